@@ -4,7 +4,9 @@ import difflib
 import unicodedata
 from collections.abc import Iterable
 
-_BIDI_CONTROLS = frozenset("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+_BIDI_CONTROLS = frozenset(
+    "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+)
 _UNSAFE_CATEGORIES = frozenset({"Cc", "Cs", "Zl", "Zp"})
 
 
@@ -38,6 +40,6 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """" Did you mean 'x'?" for the closest choice, or nothing if none is close."""
+    """ " Did you mean 'x'?" for the closest choice, or nothing if none is close."""
     close = difflib.get_close_matches(word, list(choices), n=1)
     return f" Did you mean '{close[0]}'?" if close else ""

@@ -1,0 +1,23 @@
+"""The games, and what a plugin needs to add another."""
+
+from arena.games.dice import Dice, RandomDice
+from arena.games.protocol import Game, IllegalMove, State, Statistic, places_by
+from arena.games.scene import Piece, Row, Scene
+from arena.games.values import Action, Event, Rules, View
+
+__all__ = [
+    "Action",
+    "Dice",
+    "Event",
+    "Game",
+    "IllegalMove",
+    "Piece",
+    "RandomDice",
+    "Row",
+    "Rules",
+    "Scene",
+    "State",
+    "Statistic",
+    "View",
+    "places_by",
+]

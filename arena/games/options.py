@@ -1,0 +1,43 @@
+"""A game's rules as named options, which is how configs and stores hold them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from arena.errors import UsageError
+from arena.games.protocol import Game
+from arena.games.values import Rules
+from arena.text import did_you_mean, listing
+
+
+def make_rules(game: Game, choice: Rules | str | Mapping[str, Any] | None = None) -> Rules:
+    """Rules from a preset's name, or from options with an optional `preset` among them."""
+    if isinstance(choice, Rules):
+        choice = options_of(choice)
+    options = {"preset": choice} if isinstance(choice, str) else dict(choice or {})
+    preset = options.pop("preset", next(iter(game.presets)))
+    if preset not in game.presets:
+        cure = did_you_mean(str(preset), game.presets) or f" Choose {listing(game.presets, 'or')}."
+        raise UsageError(f"{game.name} has no preset {preset!r}.{cure}")
+    rules = game.presets[preset]
+    types = {field.name: field.type for field in msgspec.structs.fields(rules)}
+    for name, value in options.items():
+        if name not in types:
+            cure = did_you_mean(name, types) or f" Its options are {listing(types) or 'none'}."
+            raise UsageError(f"{game.name} has no option {name!r}.{cure}")
+        try:
+            options[name] = msgspec.convert(value, types[name])
+        except msgspec.ValidationError as error:
+            raise UsageError(f"{name} cannot be {value!r} in {game.name}. {error}.") from None
+    return msgspec.structs.replace(rules, **options)
+
+
+def options_of(rules: Rules) -> dict[str, Any]:
+    return msgspec.structs.asdict(rules)
+
+
+def changed_options(rules: Rules) -> dict[str, Any]:
+    """Only the options away from their default, so that a new option changes no stored key."""
+    defaults = options_of(type(rules)())
+    return {name: value for name, value in options_of(rules).items() if value != defaults[name]}

@@ -1,0 +1,229 @@
+"""The rules of Perudo: rounds, challenges, calza and palifico. Raises are in `bidding`."""
+
+from __future__ import annotations
+
+from random import Random
+from typing import Self
+
+from arena.games import values
+from arena.games.dice import Dice, RandomDice
+from arena.games.perudo.bidding import (
+    ACTIONS,
+    JOKER,
+    Action,
+    Bid,
+    Challenge,
+    Rules,
+    legal_actions,
+    objection,
+)
+from arena.games.perudo.events import BidMade, CalledCalza, Challenged, Revealed, RoundBegan
+from arena.games.protocol import IllegalMove
+
+_KNOWN_ACTIONS = {action: action for action in ACTIONS}
+
+
+def _three_or_more_in(dice_counts: tuple[int, ...]) -> bool:
+    return len(dice_counts) - dice_counts.count(0) >= 3
+
+
+def _calza_allowed(rules: Rules, dice_counts: tuple[int, ...], palifico: bool) -> bool:
+    return rules.calza and not palifico and _three_or_more_in(dice_counts)
+
+
+class View(values.View, frozen=True):
+    """One player's own cup, and what the whole table knows."""
+
+    seat: int
+    rules: Rules
+    dice: tuple[int, ...]
+    """This player's faces, ascending."""
+    dice_counts: tuple[int, ...]
+    """Each seat's number of dice; 0 when it is out."""
+    bids: tuple[tuple[int, Bid], ...]
+    """This round's (seat, bid) pairs, oldest first."""
+    palifico: bool
+    out: tuple[int, ...] = ()
+    """The seats that are out, in the order in which they left."""
+    had_palifico: tuple[int, ...] = ()
+    """The seats that have already set off their palifico round."""
+
+    @property
+    def total_dice(self) -> int:
+        return sum(self.dice_counts)
+
+    @property
+    def last_bid(self) -> Bid | None:
+        return self.bids[-1][1] if self.bids else None
+
+    @property
+    def legal_actions(self) -> tuple[Action, ...]:
+        """Bids by quantity, then face; then Challenge and Calza."""
+        rules, counts, bids = self.rules, self.dice_counts, self.bids
+        calza = rules.calza and _calza_allowed(rules, counts, self.palifico)
+        return legal_actions(
+            bids[-1][1] if bids else None, rules, sum(counts), self.palifico, calza
+        )
+
+    def sample(self, rng: Random) -> State:
+        """The match from here, with the other cups and all future dice drawn from `rng`."""
+        dice = RandomDice(rng)
+        cups = [
+            self.dice if seat == self.seat else dice.roll(count, 0, seat)
+            for seat, count in enumerate(self.dice_counts)
+        ]
+        return State(self, tuple(cups), dice)
+
+
+class State:
+    """A match of Perudo."""
+
+    __slots__ = (
+        "_dice", "_round", "_seat", "bids", "cups", "dice_counts", "events", "had_palifico",
+        "out", "palifico", "rules", "to_move",
+    )  # fmt: skip
+
+    def __init__(self, position: View, cups: tuple[tuple[int, ...], ...], dice: Dice) -> None:
+        self.rules = position.rules
+        self.cups = cups
+        self.dice_counts = position.dice_counts
+        self.bids = position.bids
+        self.palifico = position.palifico
+        self.out = position.out
+        self.had_palifico = position.had_palifico
+        self.to_move: int | None = position.seat
+        self.events: list[values.Event] = []
+        self._seat = position.seat
+        self._round = 0
+        self._dice = dice
+
+    @classmethod
+    def start(cls, rules: Rules, players: int, dice: Dice) -> Self:
+        state = cls(View(0, rules, (), (rules.dice,) * players, (), False), (), dice)
+        state._begin_round(0)
+        return state
+
+    def view(self) -> View:
+        seat = self._seat
+        return View(
+            seat,
+            self.rules,
+            self.cups[seat],
+            self.dice_counts,
+            self.bids,
+            self.palifico,
+            self.out,
+            self.had_palifico,
+        )
+
+    def copy(self) -> Self:
+        twin = type(self)(self.view(), self.cups, self._dice)
+        twin.to_move = self.to_move
+        twin.events = self.events.copy()
+        twin._round = self._round
+        return twin
+
+    @property
+    def places(self) -> tuple[int, ...] | None:
+        """The last player with a die wins. The others are placed in reverse order of leaving."""
+        if self.to_move is not None:
+            return None
+        places = [1] * len(self.cups)
+        for earlier, seat in enumerate(self.out):
+            places[seat] = len(places) - earlier
+        return tuple(places)
+
+    def apply(self, action: Action) -> None:
+        if self.to_move is None:
+            raise IllegalMove("The match is over.")
+        known = _KNOWN_ACTIONS.get(action) if isinstance(action, values.Action) else None
+        if type(known) is Bid:
+            self._bid(known)
+        elif known is None:
+            raise IllegalMove(
+                "A move is Challenge(), Calza() or Bid(quantity, face), "
+                "with a whole quantity up to the dice in play and a face from 1 to 6."
+            )
+        elif not self.bids:
+            raise IllegalMove("The opener must bid.")
+        elif type(known) is Challenge:
+            self._challenge()
+        else:
+            self._calza()
+
+    def _bid(self, bid: Bid) -> None:
+        if bid.quantity > sum(self.dice_counts):
+            raise IllegalMove(f"No bid may exceed the {sum(self.dice_counts)} dice in play.")
+        last = self.bids[-1][1] if self.bids else None
+        if rule := objection(bid, last, self.rules, self.palifico):
+            raise IllegalMove(rule)
+        seat = self._seat
+        self.bids += ((seat, bid),)
+        self.events.append(BidMade(seat, bid.quantity, bid.face))
+        self.to_move = self._seat = self._first_in_from(seat + 1)
+
+    def _challenge(self) -> None:
+        bidder, bid = self.bids[-1]
+        count = self._count(bid.face)
+        loser = bidder if count < bid.quantity else self._seat
+        self.events += (Challenged(self._seat), Revealed(self.cups, count, loser, None))
+        self._end_round(loser, -1)
+
+    def _calza(self) -> None:
+        if not _calza_allowed(self.rules, self.dice_counts, self.palifico):
+            raise IllegalMove(
+                "Calza needs `calza: true` and three or more players in, outside a palifico round."
+            )
+        caller, bid = self._seat, self.bids[-1][1]
+        count = self._count(bid.face)
+        exact = count == bid.quantity
+        loser = None if exact else caller
+        gainer = caller if exact and self.dice_counts[caller] < self.rules.dice else None
+        self.events += (CalledCalza(caller), Revealed(self.cups, count, loser, gainer))
+        self._end_round(caller, -1 if not exact else 0 if gainer is None else 1)
+
+    def _count(self, face: int) -> int:
+        table = sum(self.cups, ())
+        if face == JOKER or self.palifico:
+            return table.count(face)
+        return table.count(face) + table.count(JOKER)
+
+    def _end_round(self, seat: int, dice_gained: int) -> None:
+        counts = list(self.dice_counts)
+        counts[seat] += dice_gained
+        self.dice_counts = tuple(counts)
+        if counts[seat] == 0:
+            self.out += (seat,)
+            if len(self.out) == len(counts) - 1:
+                self.to_move = None
+                return
+        self.palifico = (
+            self.rules.palifico
+            and dice_gained < 0
+            and counts[seat] == 1
+            and seat not in self.had_palifico
+            and _three_or_more_in(self.dice_counts)
+        )
+        if self.palifico:
+            self.had_palifico += (seat,)
+        self._round += 1
+        self._begin_round(self._first_in_from(seat))
+
+    def _begin_round(self, opener: int) -> None:
+        roll, number = self._dice.roll, self._round
+        self.cups = tuple(
+            [
+                roll(count, number, seat) if count else ()
+                for seat, count in enumerate(self.dice_counts)
+            ]
+        )
+        self.bids = ()
+        self.to_move = self._seat = opener
+        self.events.append(RoundBegan(opener, self.palifico, self.cups))
+
+    def _first_in_from(self, seat: int) -> int:
+        counts = self.dice_counts
+        seat %= len(counts)
+        while not counts[seat]:
+            seat = (seat + 1) % len(counts)
+        return seat

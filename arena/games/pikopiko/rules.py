@@ -1,0 +1,233 @@
+"""The rules of Piko Piko."""
+
+from __future__ import annotations
+
+from functools import cache
+from random import Random
+from typing import Annotated, Self
+
+from msgspec import Meta
+
+from arena.games import values
+from arena.games.dice import Dice, RandomDice
+from arena.games.pikopiko.events import Busted, Kept, Rolled, Took
+from arena.games.protocol import IllegalMove, places_by
+
+DICE = 8
+WORM = 6
+FACES = (1, 2, 3, 4, 5, WORM)
+TILES = tuple(range(21, 37))
+
+
+def points(face: int) -> int:
+    """What one die adds to the total. A worm counts 5."""
+    return 5 if face == WORM else face
+
+
+def worms(tile: int) -> int:
+    """The worms on a tile: one on 21 to 24, and so on up to four on 33 to 36."""
+    return (tile - 21) // 4 + 1
+
+
+def total_of(kept: tuple[int, ...]) -> int:
+    return sum(kept) - kept.count(WORM)  # a worm is face 6, but counts 5
+
+
+class Rules(values.Rules, frozen=True):
+    flip_returned: bool = False
+    """After a bust, flip the highest tile even when it was just returned."""
+    need_worm: bool = True
+    """A turn that ends with no worm aside is a bust."""
+    max_turns: Annotated[int, Meta(ge=1, le=100_000)] = 1000
+    """The game is scored as it stands after this many turns."""
+
+
+class Keep(values.Action, frozen=True):
+    """Set aside every die that shows `face`, and then stop or roll the rest."""
+
+    face: int
+    stop: bool = False
+
+
+Action = Keep
+ACTIONS = tuple(Keep(face, stop) for face in FACES for stop in (False, True))
+_KNOWN_ACTIONS = {action: action for action in ACTIONS}
+
+
+def _can_roll_again(kept: tuple[int, ...]) -> bool:
+    return len(kept) < DICE and len(set(kept)) < len(FACES)
+
+
+@cache
+def _legal_actions(roll: tuple[int, ...], faces_kept: frozenset[int]) -> tuple[Keep, ...]:
+    more_to_roll = len(set(roll)) > 1 and len(faces_kept) + 1 < len(FACES)
+    return tuple(
+        [
+            action
+            for action in ACTIONS
+            if action.face in roll
+            and action.face not in faces_kept
+            and (action.stop or more_to_roll)
+        ]
+    )
+
+
+class View(values.View, frozen=True):
+    """The whole table: nothing is hidden in Piko Piko."""
+
+    seat: int
+    rules: Rules
+    roll: tuple[int, ...]
+    """The dice just rolled, ascending."""
+    kept: tuple[int, ...]
+    """One face for each die set aside this turn."""
+    grill: tuple[int, ...]
+    """The tiles left to take, ascending."""
+    stacks: tuple[tuple[int, ...], ...]
+    """Each seat's tiles, top last."""
+    turn: int
+
+    @property
+    def total(self) -> int:
+        return total_of(self.kept)
+
+    @property
+    def has_worm(self) -> bool:
+        return WORM in self.kept
+
+    @property
+    def legal_actions(self) -> tuple[Keep, ...]:
+        """By ascending face, rolling on before stopping."""
+        return _legal_actions(self.roll, frozenset(self.kept))
+
+    def sample(self, rng: Random) -> State:
+        """The match from here, with future rolls drawn from `rng`."""
+        return State(self, RandomDice(rng))
+
+
+class State:
+    """A match of Piko Piko."""
+
+    __slots__ = (
+        "_dice", "_rolls", "_seat", "events", "grill", "kept", "roll", "rules", "stacks",
+        "to_move", "turn",
+    )  # fmt: skip
+
+    def __init__(self, position: View, dice: Dice) -> None:
+        self.rules = position.rules
+        self.roll = position.roll
+        self.kept = position.kept
+        self.grill = position.grill
+        self.stacks = position.stacks
+        self.turn = position.turn
+        self.to_move: int | None = position.seat
+        self.events: list[values.Event] = []
+        self._seat = position.seat
+        self._rolls = len(set(position.kept))
+        self._dice = dice
+
+    @classmethod
+    def start(cls, rules: Rules, players: int, dice: Dice) -> Self:
+        state = cls(View(0, rules, (), (), TILES, ((),) * players, 0), dice)
+        state._roll()
+        return state
+
+    def view(self) -> View:
+        return View(
+            self._seat, self.rules, self.roll, self.kept, self.grill, self.stacks, self.turn
+        )
+
+    def copy(self) -> Self:
+        twin = type(self)(self.view(), self._dice)
+        twin.to_move = self.to_move
+        twin.events = self.events.copy()
+        return twin
+
+    @property
+    def places(self) -> tuple[int, ...] | None:
+        """Most worms wins, and the highest tile breaks a tie."""
+        if self.to_move is not None:
+            return None
+        return places_by([(sum(map(worms, s)), max(s, default=0)) for s in self.stacks])
+
+    def apply(self, action: Keep) -> None:
+        if self.to_move is None:
+            raise IllegalMove("The match is over.")
+        keep = _KNOWN_ACTIONS.get(action) if isinstance(action, Keep) else None
+        if keep is None:
+            raise IllegalMove("A move is Keep(face, stop), with a face from 1 to 6.")
+        face = keep.face
+        if face in self.kept:
+            raise IllegalMove("Each face can be set aside only once in a turn.")
+        if face not in self.roll:
+            raise IllegalMove(f"No die in the roll {self.roll} shows that face.")
+
+        self.kept += (face,) * self.roll.count(face)
+        self._rolls += 1
+        stop = keep.stop or not _can_roll_again(self.kept)
+        self.events.append(Kept(self._seat, face, stop))
+        if stop:
+            self._score_turn()
+        else:
+            self._roll()
+
+    def _roll(self) -> None:
+        self.roll = self._dice.roll(DICE - len(self.kept), self.turn, self._rolls)
+        self.events.append(Rolled(self._seat, self.roll))
+        for face in self.roll:
+            if face not in self.kept:
+                return
+        self._bust()
+
+    def _score_turn(self) -> None:
+        total = total_of(self.kept)
+        if self.rules.need_worm and WORM not in self.kept:
+            self._bust()
+        elif total in self.grill:
+            self._take(total, None)
+        elif (victim := self._rival_showing(total)) is not None:
+            self._take(total, victim)
+        elif lower := [tile for tile in self.grill if tile < total]:
+            self._take(lower[-1], None)
+        else:
+            self._bust()
+
+    def _rival_showing(self, tile: int) -> int | None:
+        for seat, stack in enumerate(self.stacks):
+            if stack and stack[-1] == tile and seat != self._seat:
+                return seat
+        return None
+
+    def _take(self, tile: int, victim: int | None) -> None:
+        if victim is None:
+            self.grill = tuple([other for other in self.grill if other != tile])
+        else:
+            self._set_stack(victim, self.stacks[victim][:-1])
+        self._set_stack(self._seat, (*self.stacks[self._seat], tile))
+        self.events.append(Took(self._seat, tile, victim))
+        self._next_turn()
+
+    def _bust(self) -> None:
+        returned = flipped = None
+        if stack := self.stacks[self._seat]:
+            returned = stack[-1]
+            self._set_stack(self._seat, stack[:-1])
+            self.grill = tuple(sorted((*self.grill, returned)))
+            if self.rules.flip_returned or self.grill[-1] != returned:
+                flipped = self.grill[-1]
+                self.grill = self.grill[:-1]
+        self.events.append(Busted(self._seat, returned, flipped))
+        self._next_turn()
+
+    def _set_stack(self, seat: int, stack: tuple[int, ...]) -> None:
+        self.stacks = (*self.stacks[:seat], stack, *self.stacks[seat + 1 :])
+
+    def _next_turn(self) -> None:
+        self.turn += 1
+        self.kept = self.roll = ()
+        self._rolls = 0
+        if not self.grill or self.turn >= self.rules.max_turns:
+            self.to_move = None
+        else:
+            self.to_move = self._seat = (self._seat + 1) % len(self.stacks)
+            self._roll()

@@ -1,0 +1,73 @@
+"""Finding games. The built-in ones come through the same hook as anyone else's."""
+
+import re
+import warnings
+from collections.abc import Mapping
+from functools import cache
+
+import pluggy
+
+from arena.errors import UsageError
+from arena.games import perudo, pikopiko
+from arena.games.protocol import Game
+from arena.text import did_you_mean, listing
+
+ENTRY_POINT_GROUP = "arena.games"
+
+
+class _Hooks:
+    @pluggy.HookspecMarker("arena")
+    def arena_games(self) -> list[Game]:
+        """The games that a plugin adds."""
+        raise NotImplementedError
+
+
+def _games_of(plugin: object) -> dict[str, Game]:
+    manager = pluggy.PluginManager("arena")
+    manager.add_hookspecs(_Hooks)
+    manager.register(plugin)
+    games = {game.name: game for listed in manager.hook.arena_games() for game in listed}
+    if not games:
+        raise LookupError("it has no arena_games() function marked @hookimpl")
+    return games
+
+
+@cache
+def _built_in() -> Mapping[str, Game]:
+    return _games_of(pikopiko) | _games_of(perudo)
+
+
+@cache
+def all_games() -> Mapping[str, Game]:
+    """Every game by name. A plugin that is broken, or repeats a name, is passed over."""
+    from importlib.metadata import entry_points  # slow, and a host seldom needs it
+
+    games = dict(_built_in())
+    for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name):
+        try:
+            added = _games_of(entry.load())
+            if taken := sorted(added.keys() & games.keys()):
+                raise LookupError(f"there is already a game called {listing(taken)}")
+        except Exception as error:
+            warnings.warn(f"The game plugin '{entry.name}' is left out: {error}", stacklevel=1)
+        else:
+            games |= added
+    return games
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def find_game(name: str) -> Game:
+    """The game with this name or one of its other names, in any case or spacing."""
+    if name in _built_in():
+        return _built_in()[name]
+    games = all_games()
+    if name in games:
+        return games[name]
+    for game in games.values():
+        if _squeezed(name) in map(_squeezed, (game.name, game.title, *game.aliases)):
+            return game
+    cure = did_you_mean(name.casefold(), games) or f" The games are {listing(games)}."
+    raise UsageError(f"unknown game {name!r}.{cure}")

@@ -1,0 +1,65 @@
+"""The immutable values that a game is made of.
+
+They are msgspec structs, so they compare by value, hash, and cross the wire with no more code.
+"""
+
+from typing import Any, ClassVar
+
+import msgspec
+
+
+class Rules(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A game's options. Every field has a default, and the defaults are the first preset."""
+
+
+class View(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """What the seat to move may know.
+
+    A game's view has `seat`, `rules`, a `legal_actions` tuple that is never empty, and
+    `sample(rng)`. Only fields cross the wire, so make a property of whatever can be derived.
+    """
+
+
+class Action(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A move."""
+
+    @property
+    def type(self) -> str:
+        return self.__class__.__name__.lower()
+
+    def __repr__(self) -> str:
+        # As a bot would write it: Bid(3, 4), Keep(6, stop=True).
+        values = msgspec.structs.asdict(self).items()
+        written = (f"{k}={v}" if isinstance(v, bool) else repr(v) for k, v in values)
+        return f"{self.__class__.__name__}({', '.join(written)})"
+
+
+class Event(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """Something that happened. Name its type with `tag`: `class Take(Event, tag="take")`."""
+
+    private: ClassVar[bool] = False
+    """A private event is in the record, but no bot is told of it."""
+
+    @property
+    def type(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Faulted(Event, tag="fault", frozen=True):
+    """The referee's own event: a seat has forfeited, and fallback moves play it from here."""
+
+    seat: int
+    kind: str
+
+
+def plain(value: Any) -> Any:
+    """A value as JSON data: its fields and its properties, by name."""
+    if isinstance(value, Action | Event):
+        return {"type": value.type} | {k: plain(getattr(value, k)) for k in value.__struct_fields__}
+    if isinstance(value, msgspec.Struct):
+        kind = type(value)
+        derived = [k for k in dir(kind) if k[0] != "_" and isinstance(getattr(kind, k), property)]
+        return {k: plain(getattr(value, k)) for k in (*value.__struct_fields__, *derived)}
+    if isinstance(value, tuple | list):
+        return [plain(item) for item in value]
+    return value
