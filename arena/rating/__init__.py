@@ -1,0 +1,27 @@
+"""Ratings with honest intervals. Pure functions of arrays: no game, no file, no clock."""
+
+from arena.rating._head_to_head import HeadToHead, cycles, head_to_head
+from arena.rating._overall import OverallScore, overall
+from arena.rating._ratings import BotRating, Difference, OpenReason, Ratings, rate
+from arena.rating._results import Results
+from arena.rating._sequential import Estimate, SequentialTest, Verdict
+from arena.rating._settling import Snapshot, settling
+
+__all__ = [
+    "BotRating",
+    "Difference",
+    "Estimate",
+    "HeadToHead",
+    "OpenReason",
+    "OverallScore",
+    "Ratings",
+    "Results",
+    "SequentialTest",
+    "Snapshot",
+    "Verdict",
+    "cycles",
+    "head_to_head",
+    "overall",
+    "rate",
+    "settling",
+]

@@ -1,0 +1,70 @@
+"""How far the strengths may be off: a sandwich estimate over independent clusters."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import stdtrit
+
+from arena.rating._fit import Fit, difference_variances, laplacian, win_chances
+from arena.rating._pairs import pair_weight, pairs_by_cluster
+from arena.rating._results import Results
+from arena.rating._scale import Floats, Ints
+
+# Variance granted to each match of the prior, so that clones get no zero-width interval.
+FLOOR = 2.0
+# Across a clean sweep the floor is the whole variance, and at 2 even 100-0 would be too close to
+# call. At ½ the one bound there is comes out near the exact binomial one.
+SWEEP_FLOOR = 0.5
+
+
+class Scatter(NamedTuple):
+    """Sums over clusters.
+
+    Attributes:
+        residuals: The outer product of each bot's points less its expected points.
+        squared_sizes: The square of each pair's weighted number of matches.
+        clusters: How many each bot played in.
+    """
+
+    residuals: Floats
+    squared_sizes: Floats
+    clusters: Ints
+
+
+def scatter(results: Results, chances: Floats) -> Scatter:
+    bots, weight = results.bots, pair_weight(results)
+    residuals, sizes = np.zeros((bots, bots)), np.zeros((bots, bots))
+    clusters = np.zeros(bots, dtype=np.int64)
+    for pairs in pairs_by_cluster(results):
+        surprise = weight * (pairs.points - pairs.matches * chances[pairs.first, pairs.second])
+        cells = np.tile(pairs.cluster, 2), np.concatenate([pairs.first, pairs.second])
+        by_bot = csr_array(
+            (np.concatenate([surprise, -surprise]), cells), shape=(pairs.cluster[-1] + 1, bots)
+        )
+        by_bot.sum_duplicates()
+        residuals += (by_bot.T @ by_bot).toarray()
+        clusters += np.bincount(by_bot.indices, minlength=bots)
+        np.add.at(sizes.ravel(), pairs.first * bots + pairs.second, (weight * pairs.matches) ** 2)
+    return Scatter(residuals, sizes + sizes.T, clusters)
+
+
+def covariance(results: Results, fitted: Fit) -> tuple[Floats, Ints]:
+    """The covariance of the strengths, and the number of clusters behind each bot."""
+    chances = win_chances(fitted.strengths)
+    observed = scatter(results, chances)
+    bread = fitted.inverse_information
+    floor = fitted.prior * np.where(fitted.scored_on & fitted.scored_on.T, FLOOR, SWEEP_FLOOR)
+    # The fit bends towards each cluster, which hides some of its luck, and all of it where one
+    # cluster alone links two groups. Put back what the model expects to be hidden.
+    hidden = observed.squared_sizes * (chances * chances.T) ** 2 * difference_variances(bread)
+    return bread @ (observed.residuals + laplacian(floor + hidden)) @ bread, observed.clusters
+
+
+def half_widths(variances: Floats, clusters: Ints, error_rate: float) -> Floats:
+    """Student's half-width for each variance; infinite with fewer than two clusters."""
+    # The quantile is slow, and a million pairs of bots share a few cluster counts.
+    counts, positions = np.unique(np.maximum(clusters, 2), return_inverse=True)
+    factors = stdtrit(counts - 1.0, 1 - error_rate / 2) * np.sqrt(counts / (counts - 1))
+    widths = factors[positions.reshape(clusters.shape)] * np.sqrt(np.maximum(variances, 0))
+    return np.where(clusters < 2, np.inf, widths)

@@ -1,0 +1,71 @@
+"""What happened between each two bots, which a single rating cannot show."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from arena.rating._covariance import FLOOR
+from arena.rating._graph import groups, reachable, shortest_cycle
+from arena.rating._pairs import count_points, pair_weight, pairs_by_cluster
+from arena.rating._results import Results
+from arena.rating._scale import ERROR_RATE, Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class HeadToHead:
+    """Two matrices of shape (bots, bots).
+
+    Attributes:
+        points: What the row's bot took from the column's: 1 for a better place, ½ for a tie.
+        matches: The matches they shared. Under `score: wins`, only those that one of them won.
+    """
+
+    points: Floats
+    matches: Ints
+
+    def score(self, bot: int, other: int) -> float | None:
+        """`bot`'s mean score against `other`, from 0 to 1, or None without a match."""
+        matches = self.matches[bot, other]
+        return float(self.points[bot, other] / matches) if matches else None
+
+
+def head_to_head(results: Results) -> HeadToHead:
+    """Count every pair's points and matches."""
+    points = count_points(results)
+    return HeadToHead(points, (points + points.T).astype(np.int64))
+
+
+def cycles(results: Results) -> list[tuple[int, ...]]:
+    """Rock-paper-scissors loops: each bot surely beats the next, and the last beats the first.
+
+    Where loops overlap, only the shortest is given.
+    """
+    beats = _surely_beats(results)
+    reach = reachable(beats)
+    return [_shortest_loop(beats, group) for group in groups(reach & reach.T)]
+
+
+def _shortest_loop(beats: Bools, group: Ints) -> tuple[int, ...]:
+    loops = []
+    for bot in group.tolist():
+        loops.append(shortest_cycle(beats, bot))
+        if len(loops[-1]) == 3:  # none can be shorter
+            break
+    return min(loops, key=len)
+
+
+def _surely_beats(results: Results) -> Bools:
+    bots, weight = results.bots, pair_weight(results)
+    leads, squares = np.zeros((bots, bots)), np.zeros((bots, bots))
+    active = np.zeros(bots, dtype=np.bool_)
+    for pairs in pairs_by_cluster(results):
+        lead = weight * (pairs.points - pairs.matches / 2)
+        cells = pairs.first * bots + pairs.second
+        np.add.at(leads.ravel(), cells, lead)
+        np.add.at(squares.ravel(), cells, lead**2)
+        active[pairs.first] = active[pairs.second] = True
+    tests = max(1, int(active.sum() * (active.sum() - 1)))
+    z_scores = (leads - leads.T) / np.sqrt(squares + squares.T + FLOOR)
+    beats: Bools = z_scores > ndtri(1 - ERROR_RATE / tests)
+    return beats

@@ -1,0 +1,97 @@
+"""One table across divisions.
+
+It averages expected scores. An average of Elo would let the game with the widest spread decide.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit
+
+from arena.rating._covariance import half_widths
+from arena.rating._fit import laplacian, win_chances
+from arena.rating._ratings import Evidence, Ratings, ranks
+from arena.rating._scale import ERROR_RATE, Floats, Ints
+
+Division = tuple[Ratings, Sequence[int]]
+
+
+@dataclass(frozen=True)
+class OverallScore:
+    """An entrant's expected score against the others, from 0 to 1, with its 95% interval.
+
+    Every figure is None if it misses a division or has nobody to be compared with. One side is
+    None if it never wins, or never loses, anywhere; both are if a division has only one cluster.
+    """
+
+    rank: int | None = None
+    score: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+def overall(divisions: Sequence[Division], entrants: int) -> tuple[OverallScore, ...]:
+    """Score the league's entrants, numbered 0 to `entrants - 1`, over independent divisions.
+
+    Each division comes as `(ratings, numbers)`: its bot `i` is the league's entrant `numbers[i]`.
+    """
+    for ratings, numbers in divisions:
+        if not len(ratings.bots) == len(numbers) == len(set(numbers) & set(range(entrants))):
+            raise ValueError(f"each bot of a division needs its own number below {entrants}")
+    table = [OverallScore()] * entrants
+    common = _comparable_everywhere(divisions)
+    if len(common) < 2:
+        return tuple(table)
+
+    scores, variances = np.zeros(len(common)), np.zeros(len(common))
+    wins, loses = np.zeros((2, len(common)), dtype=np.bool_)
+    cluster_counts = []
+    for ratings, numbers in divisions:
+        local = {entrant: bot for bot, entrant in enumerate(numbers)}
+        bots = np.array([local[entrant] for entrant in common])
+        score, variance = _expected_scores(ratings.evidence, bots)
+        scores += score / len(divisions)
+        variances += variance / len(divisions) ** 2
+        cluster_counts.append(ratings.evidence.clusters[bots])
+        scored_on = ratings.evidence.fitted.scored_on[np.ix_(bots, bots)]
+        wins |= scored_on.sum(axis=1) > 1
+        loses |= scored_on.sum(axis=0) > 1
+
+    # On the log-odds scale the interval stays within 0 and 1, and holds for a hopeless bot.
+    inside = np.clip(scores, 1e-12, 1 - 1e-12)
+    widths = half_widths(variances, np.min(cluster_counts, axis=0), ERROR_RATE)
+    widths /= inside * (1 - inside)
+    lows, highs = expit(logit(inside) - widths), expit(logit(inside) + widths)
+    measured = np.isfinite(widths)
+    for index, (entrant, rank) in enumerate(zip(common, ranks(scores), strict=True)):
+        table[entrant] = OverallScore(
+            rank=int(rank),
+            score=float(scores[index]),
+            low=float(lows[index]) if measured[index] and wins[index] else None,
+            high=float(highs[index]) if measured[index] and loses[index] else None,
+        )
+    return tuple(table)
+
+
+def _comparable_everywhere(divisions: Sequence[Division]) -> list[int]:
+    """The largest set of entrants that share a connected part in every division."""
+    parts: dict[int, tuple[int, ...]] = {}
+    for ratings, numbers in divisions:
+        for entrant, line in zip(numbers, ratings.bots, strict=True):
+            if line.part is not None:
+                parts[entrant] = (*parts.get(entrant, ()), line.part)
+    sizes = Counter(found for found in parts.values() if len(found) == len(divisions))
+    largest = max(sorted(sizes), key=sizes.__getitem__, default=None)
+    return sorted(entrant for entrant, found in parts.items() if found == largest)
+
+
+def _expected_scores(evidence: Evidence, bots: Ints) -> tuple[Floats, Floats]:
+    """Each bot's mean chance against the other `bots`, and its variance by the delta method."""
+    chances = win_chances(evidence.fitted.strengths[bots])
+    np.fill_diagonal(chances, 0)
+    rivals = len(bots) - 1
+    jacobian = laplacian(chances * chances.T) / rivals
+    variances = (jacobian @ evidence.covariance[np.ix_(bots, bots)] * jacobian).sum(axis=1)
+    return chances.sum(axis=1) / rivals, variances

@@ -1,0 +1,110 @@
+"""Breaks tables into pairs of bots, a chunk at a time, so that memory stays flat."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.rating._results import Results
+from arena.rating._scale import Floats, Ints
+
+PAIRS_PER_CHUNK = 1 << 15
+
+
+class Pairs(NamedTuple):
+    """Parallel arrays: in `cluster`, `first` took `points` from `second` in `matches` matches."""
+
+    cluster: Ints
+    first: Ints
+    second: Ints
+    points: Floats
+    matches: Floats
+
+    def take(self, rows: slice | Ints) -> "Pairs":
+        return Pairs._make(column[rows] for column in self)
+
+
+def pair_weight(results: Results) -> float:
+    """What one pair at a table is worth, where a two-seat match is worth 1."""
+    return 2 / results.seats if results.score == "wins" else 3 / (results.seats + 1)
+
+
+def count_points(results: Results, deals: Ints | None = None) -> Floats:
+    """The points each row's bot took from each column's: 1 for a better place, ½ for a tie."""
+    points = np.zeros((results.bots, results.bots))
+    for pairs in _chunks(results, np.arange(results.deals) if deals is None else deals):
+        np.add.at(points.ravel(), pairs.first * results.bots + pairs.second, pairs.points)
+        conceded = pairs.matches - pairs.points
+        np.add.at(points.ravel(), pairs.second * results.bots + pairs.first, conceded)
+    return points
+
+
+def count_matches(results: Results) -> Ints:
+    """The matches that each bot played."""
+    deals = np.zeros(results.bots, dtype=np.int64)
+    np.add.at(deals, results.tables.ravel(), 1)
+    return deals * results.rotations
+
+
+def pairs_by_cluster(results: Results) -> Iterator[Pairs]:
+    """One row for each pair in each cluster, in batches of whole clusters.
+
+    Within a batch, clusters are renumbered from 0 in ascending order, and `first < second`.
+    """
+    unfinished: Pairs | None = None
+    for chunk in _chunks(results, np.argsort(results.clusters, kind="stable")):
+        if unfinished is not None:
+            chunk = Pairs._make(map(np.concatenate, zip(unfinished, chunk, strict=True)))
+        if not len(chunk.cluster):
+            continue
+        merged = _merge_repeats(chunk, results.bots)
+        # The last cluster may go on in the next chunk.
+        cut = int(np.searchsorted(merged.cluster, merged.cluster[-1]))
+        unfinished = merged.take(slice(cut, None))
+        if cut:
+            yield _renumbered(merged.take(slice(cut)))
+    if unfinished is not None:
+        yield _renumbered(unfinished)
+
+
+def _chunks(results: Results, deals: Ints) -> Iterator[Pairs]:
+    """One row for each pair in each of `deals`, summed over the deal's rotations."""
+    left, right = np.triu_indices(results.seats, 1)
+    size = max(1, PAIRS_PER_CHUNK // len(left))
+    for start in range(0, len(deals), size):
+        chosen = deals[start : start + size]
+        tables = results.tables[chosen].astype(np.int64)
+        # With deals along the last axis, the sums over rotations and seats are vectorised.
+        places = np.ascontiguousarray(results.places[chosen].transpose(1, 2, 0))
+        counted = np.ones((results.rotations, len(left), len(chosen)), dtype=np.bool_)
+        if results.score == "wins":
+            won = places == places.min(axis=1, keepdims=True)
+            counted = won[:, left] | won[:, right]
+        matches = counted.sum(axis=0, dtype=np.float64).T.ravel()
+        ahead = (counted & (places[:, left] < places[:, right])).sum(axis=0).T.ravel()
+        behind = (counted & (places[:, left] > places[:, right])).sum(axis=0).T.ravel()
+        one, other = tables[:, left].ravel(), tables[:, right].ravel()
+        lead = np.where(one < other, ahead - behind, behind - ahead)
+        pairs = Pairs(
+            cluster=np.repeat(results.clusters[chosen].astype(np.int64), len(left)),
+            first=np.minimum(one, other),
+            second=np.maximum(one, other),
+            points=(matches + lead) / 2,
+            matches=matches,
+        )
+        # An entrant that fills two seats learns nothing from playing itself.
+        yield pairs.take(np.flatnonzero((one != other) & (matches > 0)))
+
+
+def _renumbered(pairs: Pairs) -> Pairs:
+    starts = np.diff(pairs.cluster, prepend=pairs.cluster[0]) != 0
+    return pairs._replace(cluster=np.cumsum(starts))
+
+
+def _merge_repeats(pairs: Pairs, bots: int) -> Pairs:
+    keys = (_renumbered(pairs).cluster * bots + pairs.first) * bots + pairs.second
+    _, examples, groups = np.unique(keys, return_index=True, return_inverse=True)
+    return pairs.take(examples)._replace(
+        points=np.bincount(groups, pairs.points).astype(np.float64),
+        matches=np.bincount(groups, pairs.matches).astype(np.float64),
+    )

@@ -1,0 +1,222 @@
+"""A division's ranking: Elo, ranks and differences, each with its interval."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from arena.rating._centre import centre, check_anchor, main_group
+from arena.rating._covariance import covariance, half_widths
+from arena.rating._fit import Fit, difference_variances, fit
+from arena.rating._graph import groups
+from arena.rating._pairs import count_matches, count_points, pair_weight
+from arena.rating._results import Results
+from arena.rating._scale import CENTRE_ELO, ELO_PER_STRENGTH, ERROR_RATE, LEVEL, Bools, Floats, Ints
+
+OpenReason = Literal[
+    "no_matches",
+    "one_cluster",  # the bot, or the anchor, played one deal or line-up: luck cannot be gauged
+    "never_wins",  # the bot or its group took no point from the bots at the centre
+    "never_loses",  # the bot or its group gave no point to them
+    "anchor_never_wins",  # the anchor may be any distance below, so `high` is open
+    "anchor_never_loses",  # the anchor may be any distance above, so `low` is open
+]
+
+# The sizes of league tried in looking for one that would separate two bots: up to a millionfold.
+GROWTHS = 1.05 ** np.arange(1, 284)
+
+
+@dataclass(frozen=True)
+class BotRating:
+    """One entrant's line in the ranking. Without a match, every figure is None.
+
+    Attributes:
+        part: Its index in `Ratings.parts`. Elo and ranks compare only within a part.
+        low, high: The 95% interval; None for a side that the results cannot bound.
+        low_open, high_open: Why that side is None.
+        rank: From 1. Level bots share the better rank.
+        rank_low, rank_high: The best and the worst rank that the results allow.
+    """
+
+    matches: int = 0
+    part: int | None = None
+    elo: float | None = None
+    low: float | None = None
+    high: float | None = None
+    low_open: OpenReason | None = None
+    high_open: OpenReason | None = None
+    rank: int | None = None
+    rank_low: int | None = None
+    rank_high: int | None = None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How far one bot is above another, with a 95% interval whose open sides are None."""
+
+    elo: float
+    low: float | None
+    high: float | None
+
+    @property
+    def significant(self) -> bool:
+        """Whether the interval leaves out 0."""
+        return (self.low is not None and self.low > 0) or (self.high is not None and self.high < 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The fit and its uncertainty, from which any comparison can be made."""
+
+    fitted: Fit
+    covariance: Floats
+    clusters: Ints
+
+    def gap_variance(self, bot: int, other: int) -> float:
+        pair = np.ix_([bot, other], [bot, other])
+        return float(difference_variances(self.covariance[pair])[0, 1])
+
+    def gap_clusters(self, bot: int, other: int) -> int:
+        return int(min(self.clusters[bot], self.clusters[other]))
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """The ranking of one division.
+
+    Attributes:
+        bots: Indexed by entrant.
+        parts: The groups that never meet, the largest first, each listed from its best bot down.
+        anchor: The entrant pinned at 1500; None if none was asked for or it has no match.
+    """
+
+    bots: tuple[BotRating, ...]
+    parts: tuple[tuple[int, ...], ...]
+    anchor: int | None
+    evidence: Evidence = field(repr=False, compare=False)
+
+    def difference(self, bot: int, other: int) -> Difference | None:
+        """`bot` less `other`, or None if no chain of matches links them."""
+        if self.bots[bot].part is None or self.bots[bot].part != self.bots[other].part:
+            return None
+        if bot == other:
+            return Difference(0.0, 0.0, 0.0)
+        evidence, fitted = self.evidence, self.evidence.fitted
+        gap = fitted.strengths[bot] - fitted.strengths[other]
+        variance, clusters = evidence.gap_variance(bot, other), evidence.gap_clusters(bot, other)
+        width = half_widths(np.array([variance]), np.array([clusters]), ERROR_RATE)[0]
+        has_low = clusters > 1 and fitted.scored_on[bot, other]
+        has_high = clusters > 1 and fitted.scored_on[other, bot]
+        return Difference(
+            elo=float(gap * ELO_PER_STRENGTH),
+            low=float((gap - width) * ELO_PER_STRENGTH) if has_low else None,
+            high=float((gap + width) * ELO_PER_STRENGTH) if has_high else None,
+        )
+
+    def matches_to_separate(self, bot: int, other: int) -> int | None:
+        """Roughly how many more matches each would need, were the gap to stay as it is.
+
+        0 if they are told apart already. None if there is no gap, or no interval, to go by.
+        """
+        difference = self.difference(bot, other)
+        if difference is None:
+            return None
+        if difference.significant:
+            return 0
+        if (difference.low if difference.elo > 0 else difference.high) is None:
+            return None
+        variances = self.evidence.gap_variance(bot, other) / GROWTHS
+        clusters = (self.evidence.gap_clusters(bot, other) * GROWTHS).astype(np.int64)
+        widths = half_widths(variances, clusters, ERROR_RATE) * ELO_PER_STRENGTH
+        enough = GROWTHS[widths < abs(difference.elo)]
+        played = min(self.bots[bot].matches, self.bots[other].matches)
+        return math.ceil((enough[0] - 1) * played) if len(enough) else None
+
+
+def rate(results: Results, anchor: int | None = None) -> Ratings:
+    """Rate a division by Bradley-Terry, with intervals that are robust within clusters.
+
+    `anchor` is pinned at 1500. Without it, the well-measured bots average 1500.
+    """
+    check_anchor(anchor, results.bots)
+    fitted = fit(pair_weight(results) * count_points(results))
+    evidence = Evidence(fitted, *covariance(results, fitted))
+    matches = count_matches(results)
+    bots = [BotRating(low_open="no_matches", high_open="no_matches")] * results.bots
+    parts = []
+    for number, part in enumerate(groups(fitted.connected)):
+        lines = _rate_part(evidence, part, number, anchor, matches)
+        for bot, line in lines.items():
+            bots[bot] = line
+        parts.append(tuple(bot for _, bot in sorted((bots[bot].rank, bot) for bot in lines)))
+    anchored = anchor is not None and bots[anchor].part is not None
+    return Ratings(tuple(bots), tuple(parts), anchor if anchored else None, evidence)
+
+
+def ranks(figures: Floats) -> Ints:
+    """Ranks from 1 for the highest figure; level figures share the better rank."""
+    higher: Ints = (figures > figures[:, None] + LEVEL).sum(axis=1)
+    return 1 + higher
+
+
+def _rate_part(
+    evidence: Evidence, part: Ints, number: int, anchor: int | None, matches: Ints
+) -> dict[int, BotRating]:
+    fitted = evidence.fitted
+    core = centre(fitted, part, anchor)
+    elos = CENTRE_ELO + ELO_PER_STRENGTH * (fitted.strengths[part] - fitted.strengths[core].mean())
+    widths = ELO_PER_STRENGTH * _widths_from_centre(evidence, part, core)
+    places = ranks(fitted.strengths[part])
+    beats = _surely_better(evidence, part)
+    # The anchor is what leaves a side open if the bulk of the field would have bounded it.
+    field_at_large = main_group(fitted, part)
+    lines = {}
+    for index, bot in enumerate(part.tolist()):
+        low_open: OpenReason | None = None
+        high_open: OpenReason | None = None
+        if math.isinf(widths[index]):
+            low_open = high_open = "one_cluster"
+        else:
+            if not fitted.scored_on[bot, core].all():
+                wins_elsewhere = fitted.scored_on[bot, field_at_large].all()
+                low_open = "anchor_never_loses" if wins_elsewhere else "never_wins"
+            if not fitted.scored_on[core, bot].all():
+                loses_elsewhere = fitted.scored_on[field_at_large, bot].all()
+                high_open = "anchor_never_wins" if loses_elsewhere else "never_loses"
+        lines[bot] = BotRating(
+            matches=int(matches[bot]),
+            part=number,
+            elo=float(elos[index]),
+            low=None if low_open else float(elos[index] - widths[index]),
+            high=None if high_open else float(elos[index] + widths[index]),
+            low_open=low_open,
+            high_open=high_open,
+            rank=int(places[index]),
+            rank_low=1 + int(beats[:, index].sum()),
+            rank_high=len(part) - int(beats[index].sum()),
+        )
+    return lines
+
+
+def _widths_from_centre(evidence: Evidence, part: Ints, core: Ints) -> Floats:
+    with_centre = evidence.covariance[:, core].mean(axis=1)
+    variances = np.diag(evidence.covariance) - 2 * with_centre + with_centre[core].mean()
+    clusters = np.minimum(evidence.clusters, evidence.clusters[core].max())
+    widths = half_widths(variances[part], clusters[part], ERROR_RATE)
+    if len(core) == 1:
+        widths[part == core[0]] = 0.0
+    return widths
+
+
+def _surely_better(evidence: Evidence, part: Ints) -> Bools:
+    """Whether each row's bot is above each column's, allowing for a test against every rival."""
+    cells = np.ix_(part, part)
+    strengths, clusters = evidence.fitted.strengths[part], evidence.clusters[part]
+    widths = half_widths(
+        difference_variances(evidence.covariance[cells]),
+        np.minimum.outer(clusters, clusters),
+        ERROR_RATE / (len(part) - 1),
+    )
+    better: Bools = (strengths[:, None] - strengths > widths) & evidence.fitted.scored_on[cells]
+    return better

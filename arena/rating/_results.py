@@ -1,0 +1,56 @@
+"""What a division's matches amount to, as far as ratings are concerned."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Results:
+    """The places of every match of one division, grouped by deal.
+
+    Attributes:
+        bots: Entrants are numbered 0 to `bots - 1`. Some may have no match.
+        tables: Shape (deals, seats): the entrants of each deal.
+        places: Shape (deals, rotations, seats): `places[d, r, j]` is the place of entrant
+            `tables[d, j]` in rotation `r`. 1 is best, and ties share the better place.
+        clusters: Shape (deals,), in any order and with any gaps. Deals with one number may
+            depend on each other, through shared dice or a sampled line-up; others may not.
+        score: Whether every pair at a table counts, or only the pairs that hold a winner.
+    """
+
+    bots: int
+    tables: NDArray[np.int32]
+    places: NDArray[np.int8]
+    clusters: NDArray[np.int32]
+    score: Literal["places", "wins"] = "places"
+
+    def __post_init__(self) -> None:
+        if self.tables.ndim != 2 or self.seats < 2:
+            raise ValueError(f"tables must be (deals, 2 or more seats), not {self.tables.shape}")
+        if self.places.ndim != 3 or self.places.shape[::2] != self.tables.shape:
+            raise ValueError(
+                f"places must be ({self.deals}, rotations, {self.seats}), not {self.places.shape}"
+            )
+        if self.clusters.shape != (self.deals,):
+            raise ValueError(f"clusters must be ({self.deals},), not {self.clusters.shape}")
+        if self.score not in ("places", "wins"):
+            raise ValueError(f"score must be 'places' or 'wins', not {self.score!r}")
+        if self.deals and not self.rotations:
+            raise ValueError("places must hold at least one rotation of each deal")
+        if self.deals and not 0 <= self.tables.min() <= self.tables.max() < self.bots:
+            raise ValueError(f"tables must hold entrants from 0 to {self.bots - 1}")
+
+    @property
+    def deals(self) -> int:
+        return int(self.tables.shape[0])
+
+    @property
+    def seats(self) -> int:
+        return int(self.tables.shape[1])
+
+    @property
+    def rotations(self) -> int:
+        return int(self.places.shape[1])

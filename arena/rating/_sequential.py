@@ -1,0 +1,128 @@
+"""A test by betting, which may be looked at after every deal.
+
+Betting against a claim about the mean score is a fair game at best while the claim is true, so
+by Ville's inequality the stake ever grows n-fold with a chance of at most 1/n.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from arena.rating._scale import ELO_PER_STRENGTH, ERROR_RATE, Floats
+
+Verdict = Literal["better", "worse", "equal", "undecided"]
+
+LARGEST_BET = 1.5
+# The most of its capital that a bet may lose on one deal.
+LARGEST_LOSS = 0.9
+# The verdict's bet is sized for a gap of one margin. The interval keeps a little capital for
+# bolder ones, which bound a wide gap far more tightly.
+BOLD_BETS = (0.15, 0.4, 1.0, 4.0)
+BOLD_SHARE = 0.1
+REJECTING_GROWTH = 2 / ERROR_RATE
+# Enough for the verdict's bet to reject a claim alone, so the interval never contradicts it.
+DECISIVE = math.log(REJECTING_GROWTH / (1 - BOLD_SHARE))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The new bot's lead in Elo, and a 95% interval that holds whenever the test is stopped.
+
+    A side that the deals cannot bound is None. Stopping on a lead flatters `elo`, not the interval.
+    """
+
+    elo: float
+    low: float | None
+    high: float | None
+
+
+class SequentialTest:
+    """Tells whether a new bot is better than an old one, worse, or within `margin` Elo of it.
+
+    Add deals in seed order until `done`: the order of completion may depend on who wins.
+    """
+
+    def __init__(self, margin: float = 10.0, max_deals: int = 20_000) -> None:
+        if not 0 < margin < math.inf:
+            raise ValueError(f"the margin must be a positive number of Elo, not {margin}")
+        if max_deals < 1:
+            raise ValueError(f"max_deals must be at least 1, not {max_deals}")
+        self.margin = margin
+        self.max_deals = max_deals
+        self._edge = 1 / (1 + math.exp(-margin / ELO_PER_STRENGTH)) - 0.5
+        self._squares = 0.25
+        self._scores: list[float] = []
+        self._bets: list[float] = []
+        # The logarithm of the capital made by betting on each of four claims.
+        self._gain = self._loss = self._gain_below_margin = self._loss_below_margin = 0.0
+
+    @property
+    def deals(self) -> int:
+        return len(self._scores)
+
+    @property
+    def verdict(self) -> Verdict:
+        """`undecided` until there is an answer, and for good if `max_deals` bring none."""
+        if self._gain >= DECISIVE:
+            return "better"
+        if self._loss >= DECISIVE:
+            return "worse"
+        if min(self._gain_below_margin, self._loss_below_margin) >= DECISIVE:
+            return "equal"
+        return "undecided"
+
+    @property
+    def done(self) -> bool:
+        return self.deals >= self.max_deals or self.verdict != "undecided"
+
+    def add(self, score: float) -> None:
+        """Take the new bot's mean pairwise score in the next deal. Ignored once `done`."""
+        if not 0 <= score <= 1:
+            raise ValueError(f"a deal's score must be from 0 to 1, not {score}")
+        if self.done:
+            return
+        bet = min(self._edge * (self.deals + 1) / self._squares, LARGEST_BET)
+        lead = score - 0.5
+        self._gain += math.log1p(bet * lead)
+        self._loss += math.log1p(-bet * lead)
+        self._gain_below_margin += math.log1p(bet * (self._edge - lead))
+        self._loss_below_margin += math.log1p(bet * (self._edge + lead))
+        self._squares += lead**2
+        self._scores.append(score)
+        self._bets.append(bet)
+
+    def estimate(self) -> Estimate:
+        """Goes over every deal so far, so ask for it when showing progress, not after each deal."""
+        scores, bets = np.array(self._scores, dtype=np.float64), np.array(self._bets)
+        least, least_conceded = _lowest_mean(scores, bets), _lowest_mean(1 - scores, bets)
+        # One drawn deal keeps a clean sweep finite.
+        mean = (float(scores.sum()) + 0.5) / (self.deals + 1)
+        return Estimate(
+            elo=_elo(min(max(mean, least), 1 - least_conceded)),
+            low=_elo(least) if least else None,
+            high=-_elo(least_conceded) if least_conceded else None,
+        )
+
+
+def _elo(score: float) -> float:
+    return ELO_PER_STRENGTH * math.log(score / (1 - score))
+
+
+def _lowest_mean(scores: Floats, bets: Floats) -> float:
+    """The highest mean score that the bets reject as too low, or 0 if they reject none."""
+    values, counts = np.unique(scores, return_counts=True)
+    bold_bets = np.array(BOLD_BETS)[:, None]
+    shares = np.log([1 - BOLD_SHARE] + [BOLD_SHARE / len(BOLD_BETS)] * len(BOLD_BETS))
+    rejected, allowed = 0.0, 1.0
+    for _ in range(30):
+        mean = (rejected + allowed) / 2
+        limit = LARGEST_LOSS / mean
+        tuned = np.log1p(np.minimum(bets, limit) * (scores - mean)).sum()
+        bold = np.log1p(np.minimum(bold_bets, limit) * (values - mean)) @ counts
+        if np.logaddexp.reduce(shares + np.append(tuned, bold)) >= math.log(REJECTING_GROWTH):
+            rejected = mean
+        else:
+            allowed = mean
+    return rejected

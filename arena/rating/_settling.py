@@ -1,0 +1,74 @@
+"""How the ratings settled as deals were added."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arena.rating._centre import centre, check_anchor
+from arena.rating._fit import Fit, fit
+from arena.rating._graph import groups
+from arena.rating._pairs import count_points, pair_weight
+from arena.rating._results import Results
+from arena.rating._scale import CENTRE_ELO, ELO_PER_STRENGTH, Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Each entrant's Elo after the division's first `matches`; None if it had yet to play."""
+
+    matches: int
+    elo: tuple[float | None, ...]
+
+
+def settling(
+    results: Results, order: ArrayLike | None = None, anchor: int | None = None, steps: int = 7
+) -> list[Snapshot]:
+    """Up to `steps` refits, each on twice the deals of the one before. The last is `rate`'s.
+
+    `order` lists the index of every deal once, earliest first. By default it is the order given.
+    """
+    check_anchor(anchor, results.bots)
+    everything = np.arange(results.deals)
+    deals = everything if order is None else np.asarray(order, dtype=np.int64)
+    if not np.array_equal(np.sort(deals), everything):
+        raise ValueError(f"order must list each of the {results.deals} deals once")
+    sizes = sorted({results.deals >> halvings for halvings in range(steps)} - {0})
+    if not sizes:
+        return []
+
+    points = np.zeros((results.bots, results.bots))
+    history = []
+    for start, stop in zip([0, *sizes], sizes, strict=False):
+        points += count_points(results, deals[start:stop])
+        fitted = fit(pair_weight(results) * points)
+        history.append((stop * results.rotations, fitted.strengths, groups(fitted.connected)))
+    final, central = _centred(fitted, anchor)
+    return [
+        Snapshot(matches, _aligned(strengths, parts, final, central))
+        for matches, strengths, parts in history
+    ]
+
+
+def _centred(fitted: Fit, anchor: int | None) -> tuple[Floats, Bools]:
+    """The strengths less their part's centre, and which bots make up the centres."""
+    strengths = fitted.strengths.copy()
+    central = np.zeros(len(strengths), dtype=np.bool_)
+    for part in groups(fitted.connected):
+        core = centre(fitted, part, anchor)
+        strengths[part] -= strengths[core].mean()
+        central[core] = True
+    return strengths, central
+
+
+def _aligned(
+    strengths: Floats, parts: list[Ints], final: Floats, central: Bools
+) -> tuple[float | None, ...]:
+    """Elo about the final centre, since a centre chosen afresh would make every line jump."""
+    elos: list[float | None] = [None] * len(strengths)
+    for part in parts:
+        reference = part[central[part]] if central[part].any() else part
+        shift = (final[reference] - strengths[reference]).mean()
+        for bot in part:
+            elos[bot] = float(CENTRE_ELO + ELO_PER_STRENGTH * (strengths[bot] + shift))
+    return tuple(elos)
