@@ -35,7 +35,7 @@ class Action(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class Event(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """Something that happened. Name its type with `tag`: `class Take(Event, tag="take")`."""
+    """Something that happened. `tag` is its type: `class Go(Event, tag="go", frozen=True)`."""
 
     private: ClassVar[bool] = False
     """A private event is in the record, but no bot is told of it."""

@@ -85,7 +85,7 @@ class Manifest(msgspec.Struct, frozen=True):
 
 
 class Lineup(msgspec.Struct, frozen=True, gc=False):
-    """A line of the schedule: deals 0 to `deals` - 1 for these entrants, in order round the table."""
+    """A line of the schedule: the first `deals` deals of these entrants, in this order."""
 
     id: int
     bots: tuple[str, ...]
