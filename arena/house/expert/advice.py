@@ -1,0 +1,23 @@
+"""What an expert thinks of someone else's move."""
+
+from dataclasses import dataclass
+
+from arena.games import Action
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The answer of an expert's `review(view, played)`.
+
+    `review` is called in place of `act`, on an instance that has observed the public events, so
+    it judges only on what the player could see.
+    """
+
+    best: Action
+    """What the expert would have played."""
+    cost: float
+    """How much the move played lowered the chance of winning the match, from 0 to 1."""
+    exact: bool
+    """Whether `cost` was solved for, and not estimated."""
+    why: str
+    """A sentence or two that compare the moves, and say which of their figures are exact."""

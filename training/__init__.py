@@ -1,0 +1,1 @@
+"""Seeded scripts that rebuild the tables which the house experts ship with."""
