@@ -1,0 +1,33 @@
+"""Piko Piko: steal whenever the dice allow it.
+
+Otherwise keep worms, or else the face worth most points, and stop once there is a tile to take.
+"""
+
+from arena import Bot, hookimpl
+from arena.games import pikopiko
+from arena.games.pikopiko import WORM, Keep, points
+
+
+class Thief(Bot):
+    game = "pikopiko"
+
+    def act(self, view: pikopiko.View) -> pikopiko.Action:
+        # The total that each new face would bring us to.
+        totals = {
+            face: view.total + points(face) * view.roll.count(face)
+            for face in view.roll
+            if face not in view.kept
+        }
+        loot = [stack[-1] for seat, stack in enumerate(view.stacks) if stack and seat != view.seat]
+        for face, total in totals.items():
+            if total in loot and (view.has_worm or face == WORM):
+                return Keep(face, stop=True)
+
+        face = WORM if WORM in totals else max(totals, key=lambda face: totals[face])
+        has_worm = view.has_worm or face == WORM
+        return Keep(face, stop=has_worm and totals[face] >= view.grill[0])
+
+
+@hookimpl
+def arena_bots() -> list[type[Bot]]:
+    return [Thief]

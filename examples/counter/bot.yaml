@@ -1,0 +1,2 @@
+games: [perudo]
+command: [node, bot.js]

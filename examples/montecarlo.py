@@ -1,0 +1,46 @@
+"""Piko Piko: try each move in many imagined turns, and play the one that wins most worms.
+
+`view.sample(rng)` gives a match that agrees with the view, played by the referee's own rules.
+The search is sized by a count and not by the clock, so the same seed gives the same match.
+"""
+
+from arena import Bot, hookimpl
+from arena.games import pikopiko
+from arena.games.pikopiko import WORM, Keep, points, worms
+
+
+class MonteCarlo(Bot):
+    game = "pikopiko"
+
+    def __init__(self, playouts: int = 40) -> None:
+        self.playouts = playouts
+
+    def act(self, view: pikopiko.View) -> pikopiko.Action:
+        if len(view.legal_actions) == 1 or self.seconds_left < 1:
+            return rule_of_thumb(view)
+        return max(
+            view.legal_actions,
+            key=lambda move: sum(self.play_out(view, move) for _ in range(self.playouts)),
+        )
+
+    def play_out(self, view: pikopiko.View, move: Keep) -> float:
+        """Our lead over the average rival after one imagined turn that starts with `move`."""
+        state = view.sample(self.rng)
+        state.apply(move)
+        while state.to_move == view.seat:
+            state.apply(rule_of_thumb(state.view()))
+        held = [sum(map(worms, stack)) for stack in state.view().stacks]
+        own = held.pop(view.seat)
+        return own - sum(held) / len(held)
+
+
+def rule_of_thumb(view: pikopiko.View) -> Keep:
+    """Keep the highest face, and stop as soon as there is a tile to take."""
+    face = view.legal_actions[-1].face
+    total = view.total + points(face) * view.roll.count(face)
+    return Keep(face, stop=(view.has_worm or face == WORM) and total >= view.grill[0])
+
+
+@hookimpl
+def arena_bots() -> list[type[Bot]]:
+    return [MonteCarlo]
