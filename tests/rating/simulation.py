@@ -1,0 +1,99 @@
+"""How often the intervals and tests are wrong, in leagues whose truth is known."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena.rating import SequentialTest, cycles, overall, rate
+from arena.rating._centre import centre
+from tests.rating.leagues import Floats, League
+
+
+def holds(low: float | None, truth: float, high: float | None) -> bool:
+    return (low is None or low <= truth + 1e-9) and (high is None or truth - 1e-9 <= high)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The share of intervals that held the truth; `worst_bot` is the least `elo` of any bot."""
+
+    elo: float
+    worst_bot: float
+    difference: float
+    rank: float
+
+
+def coverage(league: League, runs: int, seed: int = 0) -> Coverage:
+    rng = np.random.default_rng(seed)
+    truth = league.true_elos(rng)
+    true_ranks = 1 + (truth > truth[:, None]).sum(axis=1)
+    elos, differences, ranks = [], [], []
+    for _ in range(runs):
+        ratings = rate(league.play(rng), league.anchor)
+        (part,) = ratings.parts
+        core = centre(ratings.evidence.fitted, np.sort(part), league.anchor)
+        centred = 1500 + truth - truth[core].mean()
+        lines = list(enumerate(ratings.bots))
+        elos.append(
+            [holds(r.low, centred[bot], r.high) for bot, r in lines if bot != league.anchor]
+        )
+        ranks += [holds(r.rank_low, true_ranks[bot], r.rank_high) for bot, r in lines]
+        shuffled = rng.permutation(len(truth)).tolist()
+        for bot, other in zip(shuffled[0:8:2], shuffled[1::2], strict=False):
+            gap = ratings.difference(bot, other)
+            assert gap is not None
+            differences.append(holds(gap.low, truth[bot] - truth[other], gap.high))
+    by_bot = np.mean(elos, axis=0)
+    return Coverage(by_bot.mean(), by_bot.min(), float(np.mean(differences)), float(np.mean(ranks)))
+
+
+def overall_coverage(leagues: list[League], runs: int, seed: int = 0) -> Floats:
+    """For each bot, the share of overall intervals that held its true score."""
+    rng = np.random.default_rng(seed)
+    elos = np.array([league.true_elos(rng) for league in leagues])
+    bots = elos.shape[1]
+    chances = 1 / (1 + 10 ** ((elos[:, None, :] - elos[:, :, None]) / 400))
+    truth = ((chances.sum(axis=2) - 0.5) / (bots - 1)).mean(axis=0)
+    held = np.zeros(bots)
+    for _ in range(runs):
+        table = overall([(rate(league.play(rng)), range(bots)) for league in leagues], bots)
+        held += [holds(line.low, true, line.high) for line, true in zip(table, truth, strict=True)]
+    return held / runs
+
+
+def false_cycles(league: League, runs: int, seed: int = 0) -> float:
+    """The share of runs that report a loop, though strength alone decides every match."""
+    rng = np.random.default_rng(seed)
+    return sum(bool(cycles(league.play(rng))) for _ in range(runs)) / runs
+
+
+@dataclass(frozen=True)
+class Comparisons:
+    """Shares of runs: with each verdict, and whose interval held the truth at the stop."""
+
+    verdicts: dict[str, float]
+    held: float
+    mean_deals: float
+
+
+def comparisons(
+    elo: float, decisive: float, runs: int, margin: float = 10.0, seed: int = 0
+) -> Comparisons:
+    """Test a bot `elo` ahead, where a share `decisive` of deals end 2-0 or 0-2."""
+    rng = np.random.default_rng(seed)
+    lead = 1 / (1 + 10 ** (-elo / 400)) - 0.5
+    chances = [decisive / 2 - lead, 1 - decisive, decisive / 2 + lead]
+    verdicts = Counter(dict.fromkeys(("better", "equal", "worse", "undecided"), 0))
+    held = deals = 0
+    for _ in range(runs):
+        test = SequentialTest(margin)
+        while not test.done:
+            for score in rng.choice([0.0, 0.5, 1.0], size=200, p=chances).tolist():
+                test.add(score)
+        estimate = test.estimate()
+        verdicts[test.verdict] += 1
+        held += holds(estimate.low, elo, estimate.high)
+        deals += test.deals
+    shares = {verdict: count / runs for verdict, count in verdicts.items()}
+    return Comparisons(shares, held / runs, deals / runs)
