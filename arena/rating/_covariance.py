@@ -9,13 +9,16 @@ from scipy.special import stdtrit
 from arena.rating._fit import Fit, difference_variances, laplacian, win_chances
 from arena.rating._pairs import pair_weight, pairs_by_cluster
 from arena.rating._results import Results
-from arena.rating._scale import Floats, Ints
+from arena.rating._scale import ERROR_RATE, Floats, Ints
 
 # Variance granted to each match of the prior, so that clones get no zero-width interval.
 FLOOR = 2.0
 # Across a clean sweep the floor is the whole variance, and at 2 even 100-0 would be too close to
 # call. At ½ the one bound there is comes out near the exact binomial one.
 SWEEP_FLOOR = 0.5
+# A gap that rests on a few upsets may be far wider than it looks. In units of its variance, the
+# skew of a small count's logarithm hides about 1, and the prior's pull about ½.
+SKEW = 1.5
 
 
 class Scatter(NamedTuple):
@@ -68,3 +71,10 @@ def half_widths(variances: Floats, clusters: Ints, error_rate: float) -> Floats:
     factors = stdtrit(counts - 1.0, 1 - error_rate / 2) * np.sqrt(counts / (counts - 1))
     widths = factors[positions.reshape(clusters.shape)] * np.sqrt(np.maximum(variances, 0))
     return np.where(clusters < 2, np.inf, widths)
+
+
+def intervals(gaps: Floats, variances: Floats, clusters: Ints) -> tuple[Floats, Floats]:
+    """The 95% bounds of each gap in log-odds, stretched on the side away from 0."""
+    widths = half_widths(variances, clusters, ERROR_RATE)
+    stretch = SKEW * np.maximum(variances, 0) * np.tanh(gaps / 2)
+    return gaps - widths + np.minimum(stretch, 0), gaps + widths + np.maximum(stretch, 0)

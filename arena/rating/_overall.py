@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from arena.rating._covariance import half_widths
+from arena.rating._covariance import intervals
 from arena.rating._fit import laplacian, win_chances
 from arena.rating._ratings import Evidence, Ratings, ranks
-from arena.rating._scale import ERROR_RATE, Floats, Ints
+from arena.rating._scale import Floats, Ints
 
 Division = tuple[Ratings, Sequence[int]]
 
@@ -61,10 +61,11 @@ def overall(divisions: Sequence[Division], entrants: int) -> tuple[OverallScore,
 
     # On the log-odds scale the interval stays within 0 and 1, and holds for a hopeless bot.
     inside = np.clip(scores, 1e-12, 1 - 1e-12)
-    widths = half_widths(variances, np.min(cluster_counts, axis=0), ERROR_RATE)
-    widths /= inside * (1 - inside)
-    lows, highs = expit(logit(inside) - widths), expit(logit(inside) + widths)
-    measured = np.isfinite(widths)
+    clusters = np.min(cluster_counts, axis=0)
+    lows, highs = expit(
+        intervals(logit(inside), variances / (inside * (1 - inside)) ** 2, clusters)
+    )
+    measured = clusters > 1
     for index, (entrant, rank) in enumerate(zip(common, ranks(scores), strict=True)):
         table[entrant] = OverallScore(
             rank=int(rank),

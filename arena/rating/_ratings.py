@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from arena.rating._centre import centre, check_anchor, main_group
-from arena.rating._covariance import covariance, half_widths
+from arena.rating._covariance import covariance, half_widths, intervals
 from arena.rating._fit import Fit, difference_variances, fit
 from arena.rating._graph import groups
 from arena.rating._pairs import count_matches, count_points, pair_weight
@@ -17,8 +17,8 @@ from arena.rating._scale import CENTRE_ELO, ELO_PER_STRENGTH, ERROR_RATE, LEVEL,
 OpenReason = Literal[
     "no_matches",
     "one_cluster",  # the bot, or the anchor, played one deal or line-up: luck cannot be gauged
-    "never_wins",  # the bot or its group took no point from the bots at the centre
-    "never_loses",  # the bot or its group gave no point to them
+    "never_wins",  # the bot or its group took no point from some bot at the centre
+    "never_loses",  # the bot or its group gave no point to one; a bot may be in both cases
     "anchor_never_wins",  # the anchor may be any distance below, so `high` is open
     "anchor_never_loses",  # the anchor may be any distance above, so `low` is open
 ]
@@ -105,13 +105,13 @@ class Ratings:
         evidence, fitted = self.evidence, self.evidence.fitted
         gap = fitted.strengths[bot] - fitted.strengths[other]
         variance, clusters = evidence.gap_variance(bot, other), evidence.gap_clusters(bot, other)
-        width = half_widths(np.array([variance]), np.array([clusters]), ERROR_RATE)[0]
+        (low,), (high,) = intervals(np.array([gap]), np.array([variance]), np.array([clusters]))
         has_low = clusters > 1 and fitted.scored_on[bot, other]
         has_high = clusters > 1 and fitted.scored_on[other, bot]
         return Difference(
             elo=float(gap * ELO_PER_STRENGTH),
-            low=float((gap - width) * ELO_PER_STRENGTH) if has_low else None,
-            high=float((gap + width) * ELO_PER_STRENGTH) if has_high else None,
+            low=float(low * ELO_PER_STRENGTH) if has_low else None,
+            high=float(high * ELO_PER_STRENGTH) if has_high else None,
         )
 
     def matches_to_separate(self, bot: int, other: int) -> int | None:
@@ -165,8 +165,7 @@ def _rate_part(
 ) -> dict[int, BotRating]:
     fitted = evidence.fitted
     core = centre(fitted, part, anchor)
-    elos = CENTRE_ELO + ELO_PER_STRENGTH * (fitted.strengths[part] - fitted.strengths[core].mean())
-    widths = ELO_PER_STRENGTH * _widths_from_centre(evidence, part, core)
+    elos, lows, highs = CENTRE_ELO + ELO_PER_STRENGTH * _gaps_from_centre(evidence, core)[:, part]
     places = ranks(fitted.strengths[part])
     beats = _surely_better(evidence, part)
     # The anchor is what leaves a side open if the bulk of the field would have bounded it.
@@ -175,7 +174,7 @@ def _rate_part(
     for index, bot in enumerate(part.tolist()):
         low_open: OpenReason | None = None
         high_open: OpenReason | None = None
-        if math.isinf(widths[index]):
+        if math.isinf(lows[index]):
             low_open = high_open = "one_cluster"
         else:
             if not fitted.scored_on[bot, core].all():
@@ -188,8 +187,8 @@ def _rate_part(
             matches=int(matches[bot]),
             part=number,
             elo=float(elos[index]),
-            low=None if low_open else float(elos[index] - widths[index]),
-            high=None if high_open else float(elos[index] + widths[index]),
+            low=None if low_open else float(lows[index]),
+            high=None if high_open else float(highs[index]),
             low_open=low_open,
             high_open=high_open,
             rank=int(places[index]),
@@ -199,14 +198,16 @@ def _rate_part(
     return lines
 
 
-def _widths_from_centre(evidence: Evidence, part: Ints, core: Ints) -> Floats:
+def _gaps_from_centre(evidence: Evidence, core: Ints) -> Floats:
+    """Three rows: each bot's strength less the core's mean, then its low and high bounds."""
+    gaps = evidence.fitted.strengths - evidence.fitted.strengths[core].mean()
     with_centre = evidence.covariance[:, core].mean(axis=1)
     variances = np.diag(evidence.covariance) - 2 * with_centre + with_centre[core].mean()
     clusters = np.minimum(evidence.clusters, evidence.clusters[core].max())
-    widths = half_widths(variances[part], clusters[part], ERROR_RATE)
+    figures = np.array([gaps, *intervals(gaps, variances, clusters)])
     if len(core) == 1:
-        widths[part == core[0]] = 0.0
-    return widths
+        figures[:, core] = 0.0
+    return figures
 
 
 def _surely_better(evidence: Evidence, part: Ints) -> Bools:

@@ -6,7 +6,13 @@ Run it from the project's root: python -m tests.benchmarks.rating_coverage
 import argparse
 
 from tests.rating.scenarios import HARD, OVERALL, USUAL, WITHOUT_CYCLES
-from tests.rating.simulation import comparisons, coverage, false_cycles, overall_coverage
+from tests.rating.simulation import (
+    comparisons,
+    coverage,
+    false_cycles,
+    least_exact_coverage,
+    overall_coverage,
+)
 
 # The true lead in Elo, and the share of deals that are decisive.
 COMPARISONS = [(0, 0.2), (10, 0.2), (0, 0.5), (10, 0.5), (5, 0.2), (10, 0.04), (100, 0.5), (0, 0)]
@@ -25,10 +31,16 @@ def row(*cells: str | float) -> None:
 
 def print_leagues(runs: int) -> None:
     for title, leagues in (("Usual sizes", USUAL), ("Hard cases", HARD)):
-        header(title, "Elo", "Elo, worst bot", "Difference", "Rank")
+        header(title, "Elo", "Elo, worst bot", "Difference", "Rank, worst bot")
         for seed, (name, league) in enumerate(leagues.items()):
             held = coverage(league, runs, seed)
             row(name, held.elo, held.worst_bot, held.difference, held.rank)
+
+
+def print_exact(_runs: int) -> None:
+    header("Two bots: deals", "Worst gap, no deal split", "Worst gap, no deal lost")
+    for deals in (5, 20, 50, 200, 500):
+        row(str(deals), *(least_exact_coverage(deals, clones) for clones in (False, True)))
 
 
 def print_overall(runs: int) -> None:
@@ -55,6 +67,7 @@ def print_comparisons(runs: int) -> None:
 
 TABLES = {
     "leagues": print_leagues,
+    "exact": print_exact,
     "overall": print_overall,
     "cycles": print_cycles,
     "compare": print_comparisons,

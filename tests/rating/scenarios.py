@@ -19,7 +19,7 @@ FOUR_SEATS = League(SIX, round_robin(6, 4, 25))
 HOPELESS = replace(TWO_SEATS, elos=[-1100, -100, -50, 0, 50, 100])
 EQUALS = League(np.linspace(0, 0.1, 8), round_robin(8, 2, 70))
 
-# Every bot plays from 400 to 1,000 matches, or more.
+# Every bot plays 500 matches or more.
 USUAL = {
     "Two seats": TWO_SEATS,
     "Mirrored deals, luck mostly shared": replace(TWO_SEATS, shared_luck=0.8),
@@ -50,6 +50,12 @@ HARD = {
     "Near-clones 5 Elo apart": League([0, 5], round_robin(2, 2, 200), shared_luck=0.995),
     "Two bots, 5 deals": League([0, 50], round_robin(2, 2, 5)),
     "Two bots 400 Elo apart, 20 deals": League([0, 400], round_robin(2, 2, 20)),
+    "A bot that scores in one league of seven": League(
+        [-1260, -100, -50, 0, 50, 100], round_robin(6, 2, 20)
+    ),
+    "A weak bot whose luck comes in whole deals, seven seats": League(
+        [-750, *np.linspace(-100, 100, 7)], round_robin(8, 7, 20), 0.7, luck_follows="bot"
+    ),
     "Six bots, 2 deals a pair": League(SIX, round_robin(6, 2, 2)),
     "Seven seats, 8 deals": League(EIGHT, round_robin(8, 7, 1)),
     "Seven seats, 8 deals, `score: wins`": League(EIGHT, round_robin(8, 7, 1), score="wins"),

@@ -4,10 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import logit
+from scipy.stats import binom
 
 from arena.rating import SequentialTest, cycles, overall, rate
 from arena.rating._centre import centre
-from tests.rating.leagues import Floats, League
+from tests.rating.leagues import ELO, Floats, League, results_of
 
 
 def holds(low: float | None, truth: float, high: float | None) -> bool:
@@ -16,7 +18,10 @@ def holds(low: float | None, truth: float, high: float | None) -> bool:
 
 @dataclass(frozen=True)
 class Coverage:
-    """The share of intervals that held the truth; `worst_bot` is the least `elo` of any bot."""
+    """The share of intervals that held the truth.
+
+    `worst_bot` is the least `elo` of any one bot, and `rank` is the least of any bot too.
+    """
 
     elo: float
     worst_bot: float
@@ -38,14 +43,33 @@ def coverage(league: League, runs: int, seed: int = 0) -> Coverage:
         elos.append(
             [holds(r.low, centred[bot], r.high) for bot, r in lines if bot != league.anchor]
         )
-        ranks += [holds(r.rank_low, true_ranks[bot], r.rank_high) for bot, r in lines]
+        ranks.append([holds(r.rank_low, true_ranks[bot], r.rank_high) for bot, r in lines])
         shuffled = rng.permutation(len(truth)).tolist()
         for bot, other in zip(shuffled[0:8:2], shuffled[1::2], strict=False):
             gap = ratings.difference(bot, other)
             assert gap is not None
             differences.append(holds(gap.low, truth[bot] - truth[other], gap.high))
     by_bot = np.mean(elos, axis=0)
-    return Coverage(by_bot.mean(), by_bot.min(), float(np.mean(differences)), float(np.mean(ranks)))
+    return Coverage(
+        by_bot.mean(), by_bot.min(), float(np.mean(differences)), np.mean(ranks, 0).min()
+    )
+
+
+def least_exact_coverage(deals: int, clones: bool) -> float:
+    """The worst coverage of two bots' gap over 2,000 true gaps, summed over every outcome.
+
+    The first bot wins some deals 2-0. It splits the rest if they are `clones`, or else loses them.
+    """
+    won, rest = [(1, 2), (1, 2)], [(1, 2) if clones else (2, 1), (2, 1)]
+    chances = np.linspace(0.0005, 0.9995, 2000)
+    truths = ELO * logit((1 + chances) / 2 if clones else chances)
+    held = np.zeros(len(chances))
+    for wins in range(deals + 1):
+        results = results_of(2, [(0, 1)] * deals, [won] * wins + [rest] * (deals - wins))
+        gap = rate(results).difference(0, 1)
+        inside = np.array([holds(gap.low, truth, gap.high) for truth in truths.tolist()])
+        held += binom.pmf(wins, deals, chances) * inside
+    return held.min()
 
 
 def overall_coverage(leagues: list[League], runs: int, seed: int = 0) -> Floats:
