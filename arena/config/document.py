@@ -1,0 +1,218 @@
+"""Parsing YAML as people type it, within limits that keep a refusal quick."""
+
+import re
+from typing import Any
+
+import yaml
+
+from arena.config import decoding
+from arena.config.nodes import Items, Mistake, Node, Pairs, Scalar, is_blank, shown
+
+MOST_BYTES = 256 * 1024
+MOST_VALUES = 20_000
+MOST_DEPTH = 20
+MOST_CHARACTERS = 1_000_000
+"""Of all values together, with aliases written out."""
+
+_TAB_WIDTHS = (2, 4, 8)
+_TAG = "tag:yaml.org,2002:"
+_PLAIN_TAGS = {_TAG + kind for kind in ("str", "int", "float", "bool", "null", "seq", "map")}
+_UNTAGGED = "?"
+_CURES = {
+    "alias": "Put quotes round a value that begins with *.",
+    "escape": "Write a path with / in place of \\, or put it in single quotes.",
+    "quoted scalar": "Close the quote.",
+    "flow": "Close each [ and {, put commas between their items, and quote text with : or ?.",
+    "mapping values": "Line this key up with its neighbours, put a space after each key's colon, "
+    "and put quotes round a value that holds ': '.",
+    "expected ':'": "Write it as 'key: value', with a space after the colon.",
+    "cannot start": "Put quotes round the value.",
+}
+
+
+def _check_size(line: int, depth: int, values: int, characters: int = 0) -> None:
+    if depth > MOST_DEPTH:
+        raise Mistake(line, f"values are nested more than {MOST_DEPTH} deep. Flatten them.")
+    if values > MOST_VALUES or characters > MOST_CHARACTERS:
+        raise Mistake(
+            line,
+            f"with its aliases written out, the file has more than {MOST_VALUES:,} values or "
+            f"{MOST_CHARACTERS:,} characters. Put a bot's data in a file in its own folder.",
+        )
+
+
+class _Composer(yaml.BaseLoader):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.depth = self.values = 0
+
+    def resolve(self, *_: Any) -> str:
+        return _UNTAGGED
+
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node | None:
+        self.depth += 1
+        self.values += 1
+        _check_size(self.line + 1, self.depth, self.values)
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+
+class _Tree:
+    """Turns PyYAML's graph into a tree, counting what its aliases expand to."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.values = self.characters = 0
+
+    def grow(self, node: yaml.Node, depth: int = 1) -> Node:
+        line = node.start_mark.line + 1
+        self.values += 1
+        self.characters += len(node.value) if isinstance(node, yaml.ScalarNode) else 0
+        _check_size(line, depth, self.values, self.characters)
+        if node.tag != _UNTAGGED and node.tag not in _PLAIN_TAGS:
+            raise Mistake(line, "YAML tags are not read. Put quotes round text that begins with !.")
+        if isinstance(node, yaml.ScalarNode):
+            return self._scalar(node, line)
+        if isinstance(node, yaml.MappingNode):
+            return self._pairs(node, line, depth)
+        for before, after in zip(node.value, node.value[1:], strict=False):
+            if _is_one_number(before, after) and re.fullmatch(r"0\d\d", after.value):
+                raise _split_number(before, after)
+        return Items(tuple(self.grow(item, depth + 1) for item in node.value), line)
+
+    def _scalar(self, node: yaml.ScalarNode, line: int) -> Scalar:
+        text: str = node.value
+        source = self.text[node.start_mark.index : node.end_mark.index]
+        if decoding.UNDECODABLE in source:
+            raise Mistake(line, "this line is not in UTF-8. Save the file with the UTF-8 encoding.")
+        if node.style in ("'", '"') and source != decoding.with_plain_spaces(source):
+            text = yaml.compose(source, _Composer).value  # inside quotes, a tab is meant
+        if node.style is None and re.search(r"\n *- ", source):
+            raise Mistake(line + 1, "this list item is indented too far. Line the dashes up.")
+        if re.search("[\ud800-\udfff]", text):  # JSON writes an emoji as two escapes
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        if node.style is None and re.fullmatch("[“„‘].*[”“’]", text):
+            return Scalar(text[1:-1], line, quoted=True)
+        return Scalar(text, line, quoted=node.style is not None or node.tag == _TAG + "str")
+
+    def _pairs(self, node: yaml.MappingNode, line: int, depth: int) -> Pairs:
+        pairs: dict[str, tuple[Scalar, Node]] = {}
+        inherited: list[Node] = []
+        for key_node, value_node in _with_numbers_joined(node.value):
+            key, value = self.grow(key_node, depth + 1), self.grow(value_node, depth + 1)
+            if not isinstance(key, Scalar):
+                raise Mistake(key.line, f"a key cannot be {shown(key)}. Write 'key: value'.")
+            if key.text in pairs:
+                raise repeated(key, pairs[key.text][0])
+            if key == Scalar("<<", line):
+                inherited += value.values if isinstance(value, Items) else [value]
+            else:
+                pairs[key.text] = key, value
+        for parent in inherited:
+            if not isinstance(parent, Pairs):
+                raise Mistake(line, "'<<' merges keys. Give it an alias of a set of keys.")
+            for key, value in parent.pairs:
+                pairs.setdefault(key.text, (key, value))
+        return Pairs(tuple(pairs.values()), line)
+
+
+def repeated(key: Scalar, first: Scalar) -> Mistake:
+    return Mistake(key.line, f"the key {shown(key)} is already on line {first.line}. Keep one.")
+
+
+def _is_one_number(before: yaml.Node, after: yaml.Node) -> bool:
+    """Whether only a comma parts two runs of digits, as in {matches_per_bot: 10,000}."""
+    return (
+        all(isinstance(node, yaml.ScalarNode) and not node.style for node in (before, after))
+        and before.end_mark.index + 1 == after.start_mark.index
+        and before.value[-1:].isdigit()
+        and after.value[:1].isdigit()
+    )
+
+
+def _split_number(before: yaml.Node, after: yaml.Node) -> Mistake:
+    return Mistake(
+        after.start_mark.line + 1,
+        f"{before.value},{after.value} could be one number or two. "
+        "Drop the comma, or put a space after it.",
+    )
+
+
+def _with_numbers_joined(
+    pairs: list[tuple[yaml.Node, yaml.Node]],
+) -> list[tuple[yaml.Node, yaml.Node]]:
+    joined: list[tuple[yaml.Node, yaml.Node]] = []
+    for key, value in pairs:
+        if joined and value.value == "" and _is_one_number(joined[-1][1], key):
+            name, head = joined.pop()
+            text = f"{head.value},{key.value}"
+            joined.append((name, yaml.ScalarNode(_UNTAGGED, text, head.start_mark, key.end_mark)))
+        else:
+            joined.append((key, value))
+    return joined
+
+
+def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> Mistake:
+    said = f"{error.context or ''} {error.problem}"
+    unclosed = "expected ':'" in said or "quoted" in said or "a flow" in said
+    mark = (error.context_mark if unclosed else None) or error.problem_mark
+    line = min(mark.line + 1 if mark else 1, text.rstrip().count("\n") + 1)
+    cure = next(
+        (cure for sign, cure in _CURES.items() if sign in said),
+        "Line this up with its neighbours, and put a space after each '-' and ':'.",
+    )
+    problem = error.context if "duplicate anchor" in said else error.problem
+    return Mistake(line, f"this is not valid YAML: {problem}. {cure}")
+
+
+def _parse(text: str) -> Node:
+    composer = _Composer(decoding.with_plain_spaces(text))
+    tree = _Tree(text)
+    documents: list[Node] = []
+    try:
+        while composer.check_node():  # type: ignore[no-untyped-call]
+            root = composer.get_node()
+            if root is not None and not is_blank(document := tree.grow(root)):
+                documents.append(document)
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_mistake(error, text) from None
+    except (ValueError, OverflowError):  # an escape or a version number that is out of range
+        raise Mistake(composer.line + 1, f"this is not valid YAML. {_CURES['escape']}") from None
+    if len(documents) > 1:
+        raise Mistake(documents[1].line, "a second YAML document starts here. Remove the '---'.")
+    return documents[0] if documents else Pairs((), 1)
+
+
+def parse(text: str) -> Node:
+    """A document's values. Tabs may indent it if their width makes no difference to them."""
+    tab = re.search(r"(?m)^ *\t[ \t]*+[^\s#]", text)
+    if tab is None:
+        return _parse(text)
+    readings: list[Node] = []
+    mistakes: list[Mistake] = []
+    for width in _TAB_WIDTHS:
+        try:
+            readings.append(_parse(decoding.with_indents_expanded(text, width)))
+        except Mistake as mistake:
+            mistakes.append(mistake)
+    if len(set(readings)) == 1:
+        return readings[0]
+    if not readings:
+        furthest = max(mistakes, key=lambda mistake: mistake.line)
+        if "not valid YAML" not in str(furthest):
+            raise furthest
+        raise Mistake(furthest.line, f"{furthest} Indent with spaces, not tabs.")
+    raise Mistake(
+        decoding.line_at(text, tab.start()),
+        "tabs and spaces both indent this file, and its meaning depends on a tab's width. "
+        "Indent with spaces only.",
+    )
+
+
+def text_of(data: bytes, most_bytes: int = MOST_BYTES) -> str:
+    if len(data) > most_bytes:
+        raise Mistake(
+            1, f"the file is over {most_bytes // 1024} KB. Keep data in a file of its own."
+        )
+    return decoding.decode(data)

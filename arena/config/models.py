@@ -1,0 +1,142 @@
+"""A config's keys, defaults and bounds. The JSON Schema for editors is made from these."""
+
+from functools import partial
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BeforeValidator, Field, WithJsonSchema
+
+from arena.config import scalars
+from arena.config.nodes import Node, Pairs, is_blank, items, shown, squeezed
+from arena.config.sections import Section
+from arena.hosting.limits import Limits
+
+MOST_MATCHES_PER_BOT = 100_000_000
+MOST_DIVISIONS = 100
+LONGEST_NAME = 80
+
+Score = Literal["places", "wins"]
+Format = Literal["round-robin", "gauntlet"]
+SandboxChoice = Literal["auto", "required", "off"]
+_DEFAULT = Limits()
+_SANDBOX_SYNONYMS = dict.fromkeys(("false", "no", "none"), "off")
+
+
+def _one_of(choices: Any, synonyms: dict[str, str] | None = None) -> BeforeValidator:
+    return BeforeValidator(partial(scalars.choice, choices=get_args(choices), synonyms=synonyms))
+
+
+def _params(node: Node) -> Any:
+    if not isinstance(node, Pairs):
+        raise ValueError(f"must be keys and values, not {shown(node)}. Write {{limit: 0.5}}.")
+    for key, value in node.pairs:
+        if is_blank(value) and (":" in key.text or "=" in key.text):
+            raise ValueError(f"has {shown(key)}. Write 'key: value', with a space after the colon.")
+    return scalars.plain_data(node)
+
+
+Text = Annotated[str, Field(max_length=1000), BeforeValidator(scalars.text)]
+Name = Annotated[str, Field(max_length=LONGEST_NAME), BeforeValidator(scalars.label)]
+Seconds = Annotated[
+    float,
+    Field(ge=0.001, le=86_400),
+    BeforeValidator(partial(scalars.number, units=scalars.SECONDS)),
+]
+Whole = BeforeValidator(scalars.whole_number)
+Listed = BeforeValidator(items)
+
+
+class BotSection(Section):
+    shorthand = "use"
+    example = "use: steady"
+
+    use: Text = Field(description="A house or installed bot, or a path or glob from this file.")
+    name: Name | None = Field(None, description="Default: its file's or folder's name.")
+    params: Annotated[dict[str, Any], BeforeValidator(_params)] = Field(
+        {}, description="Keyword arguments for the bot's class."
+    )
+
+
+class DivisionSection(Section):
+    shorthand = "game"
+    example = "game: NAME"
+
+    game: Text = Field(description="A game, by any of its names.")
+    players: Annotated[int, Field(ge=1, le=1000), Whole] = Field(2, description="Seats a table.")
+    name: Name | None = Field(None, description="Default: <game>-<players>p.")
+    rules: Annotated[Any, WithJsonSchema({"type": ["string", "object", "null"]})] = Field(
+        None, description="A preset, or options with an optional 'preset' among them."
+    )
+    matches_per_bot: Annotated[int, Field(ge=1, le=MOST_MATCHES_PER_BOT), Whole] = Field(
+        1000, description="At least this many; rounded up to a balanced schedule."
+    )
+    score: Annotated[Score, _one_of(Score)] = Field(
+        "places", description="Rate every place, or only who won."
+    )
+    format: Annotated[Format, _one_of(Format)] = Field(
+        "round-robin", description="In a gauntlet, every other entrant plays only the opponents."
+    )
+    opponents: Annotated[list[Text], Listed] = Field(
+        [], description="A gauntlet's opponents, by their names as entrants."
+    )
+
+    @classmethod
+    def homes(cls) -> dict[str, str]:
+        return _homes()
+
+
+class LimitsSection(Section):
+    example = "move_seconds: 1"
+
+    move_seconds: Seconds = Field(_DEFAULT.move_seconds, description="CPU time for one move.")
+    match_seconds: Seconds = Field(_DEFAULT.match_seconds, description="CPU time for one match.")
+    startup_seconds: Seconds = Field(_DEFAULT.startup_seconds, description="CPU time to load.")
+    memory_mb: Annotated[
+        int,
+        Field(ge=32, le=1_048_576),
+        BeforeValidator(partial(scalars.whole_number, units=scalars.MEGABYTES)),
+    ] = Field(_DEFAULT.memory_mb, description="Resident memory of one bot's process.")
+    strikes: Annotated[int, Field(ge=0, le=1_000_000_000), Whole] = Field(
+        _DEFAULT.strikes, description="Timeouts, memory faults and crashes allowed in a division."
+    )
+
+    @classmethod
+    def homes(cls) -> dict[str, str]:
+        return _homes()
+
+
+class LeagueSection(Section):
+    example = "bots: [random, steady]"
+
+    name: Name | None = Field(None, description="Names results/<name>. Default: the file's stem.")
+    seed: Annotated[Text | None, WithJsonSchema({"type": ["string", "number", "null"]})] = Field(
+        None, description="Leave it out for a contest: a secret one is drawn and stored."
+    )
+    bots: Annotated[list[BotSection], Field(min_length=1), Listed] = Field(
+        description="The entrants."
+    )
+    divisions: Annotated[
+        list[DivisionSection], Field(min_length=1, max_length=MOST_DIVISIONS), Listed
+    ] = Field(description="Each takes every entrant that plays its game.")
+    anchor: Text | None = Field(None, description="This entrant is rated 1500.")
+    limits: LimitsSection | None = Field(None, description="What each bot may use.")
+    sandbox: Annotated[SandboxChoice, _one_of(SandboxChoice, _SANDBOX_SYNONYMS)] = Field(
+        "auto", description="auto: the best this system has. off: plain processes."
+    )
+
+    @classmethod
+    def homes(cls) -> dict[str, str]:
+        return _homes()
+
+
+def _homes() -> dict[str, str]:
+    places: dict[type[Section], str] = {
+        BotSection: "in an item of 'bots'",
+        DivisionSection: "in an item of 'divisions'",
+        LimitsSection: "under 'limits'",
+        LeagueSection: "at the top level, with no indent",
+    }
+    return {
+        squeezed(key): f" It belongs {place}."
+        for section, place in places.items()
+        for key in section.model_fields
+    }

@@ -1,0 +1,123 @@
+"""From a config file to a League."""
+
+import re
+from pathlib import Path
+
+from arena.config import document
+from arena.config.league import BotChoice, DivisionChoice, League
+from arena.config.models import LONGEST_NAME, DivisionSection, LeagueSection
+from arena.config.nodes import Mistake, Node, items, line_of, node_at
+from arena.config.rules import read_rules
+from arena.errors import UsageError
+from arena.games.registry import find_game
+from arena.hosting.limits import Limits
+from arena.text import did_you_mean
+
+_RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(?=$|\.)")
+_LONGEST_FOLDER_NAME = 240
+
+
+def read_league(path: Path) -> League:
+    try:
+        text = document.text_of(_contents(path))
+        return _league(path, text, document.parse(text))
+    except Mistake as mistake:
+        raise UsageError(f"{path}:{mistake.line}: {mistake}") from None
+
+
+def _contents(path: Path) -> bytes:
+    try:
+        if path.is_dir():
+            raise UsageError(f"{path}: this is a folder. Give the path of a league's YAML file.")
+        with path.open("rb") as file:
+            return file.read(document.MOST_BYTES + 1)
+    except FileNotFoundError:
+        nearby = [str(other) for other in path.parent.glob("*.y*ml*")]
+        cure = (
+            did_you_mean(str(path), nearby) or " Check the path, or start with: arena init FOLDER"
+        )
+        raise UsageError(f"{path}: there is no such file.{cure}") from None
+    except OSError as error:
+        raise UsageError(
+            f"{path}: cannot read it ({error.strerror}). Check the path and its permissions."
+        ) from None
+
+
+def _folder_name(name: str) -> str:
+    """The nearest name that Linux, macOS and Windows all take for a folder."""
+    name = "".join(c if c.isprintable() and c not in '/\\:*?"<>|' else "-" for c in name)
+    name = name[:LONGEST_NAME].encode()[:_LONGEST_FOLDER_NAME].decode(errors="ignore").strip(". ")
+    return f"league-{name}" if _RESERVED.match(name) else name or "league"
+
+
+def _league(path: Path, text: str, root: Node) -> League:
+    config = LeagueSection.read(root)
+    if config.name and config.name != _folder_name(config.name):
+        raise Mistake(
+            line_of(root, "name"),
+            f"the name {config.name!r} cannot name a results folder on every system. "
+            f"Try {_folder_name(config.name)!r}.",
+        )
+    bots = tuple(
+        BotChoice(bot.use.strip(), f"{path}:{line_of(node, 'use')}", bot.name, bot.params)
+        for bot, node in zip(config.bots, items(node_at(root, "bots")), strict=True)
+    )
+    divisions: dict[str, DivisionChoice] = {}
+    for section, node in zip(config.divisions, items(node_at(root, "divisions")), strict=True):
+        division = _division(path, section, node)
+        first = divisions.setdefault(division.name.casefold(), division)
+        if first is not division:
+            raise Mistake(
+                line_of(node, "name"),
+                f"the division at {first.where} is also called {first.name!r}. "
+                f"Give this one a name of its own, as in 'name: {division.name}-b'.",
+            )
+    return League(
+        name=config.name or _folder_name(path.stem),
+        path=path,
+        text=text,
+        bots=bots,
+        divisions=tuple(divisions.values()),
+        seed=config.seed,
+        anchor=config.anchor,
+        anchor_where=f"{path}:{line_of(root, 'anchor')}" if config.anchor else "",
+        limits=Limits(**config.limits.model_dump()) if config.limits else Limits(),
+        sandbox=config.sandbox,
+    )
+
+
+def _division(path: Path, section: DivisionSection, node: Node) -> DivisionChoice:
+    try:
+        game = find_game(section.game.strip())
+    except UsageError as error:
+        raise Mistake(line_of(node, "game"), str(error)) from None
+    if section.players not in game.players:
+        raise Mistake(
+            line_of(node, "players"),
+            f"{game.name} cannot seat {section.players}. "
+            f"Set players from {game.players[0]} to {game.players[-1]}.",
+        )
+    opponents_line = line_of(node, "opponents")
+    if section.format == "gauntlet" and not section.opponents:
+        raise Mistake(
+            line_of(node, "format"),
+            "a gauntlet needs opponents. Name some entrants, as in 'opponents: [steady]'.",
+        )
+    if section.opponents and section.format != "gauntlet":
+        raise Mistake(
+            opponents_line, "only a gauntlet has opponents. Add 'format: gauntlet', or remove them."
+        )
+    if len(set(section.opponents)) < len(section.opponents):
+        raise Mistake(opponents_line, "an opponent is listed twice. List each once.")
+    return DivisionChoice(
+        name=section.name or f"{game.name}-{section.players}p",
+        game=game.name,
+        players=section.players,
+        rules=read_rules(game, section.rules),
+        where=f"{path}:{node.line}",
+        matches_per_bot=section.matches_per_bot,
+        score=section.score,
+        format=section.format,
+        opponents=tuple(section.opponents),
+        opponents_where=f"{path}:{opponents_line}" if section.opponents else "",
+    )

@@ -1,0 +1,109 @@
+"""Checking a document against pydantic models, and saying what is wrong in the file's terms."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from arena.config.document import repeated
+from arena.config.nodes import Mistake, Node, Pairs, Scalar, is_blank, line_of, shown, squeezed
+from arena.text import did_you_mean, listing
+
+
+def known_keys(
+    node: Pairs, keys: Iterable[str], place: str, homes: dict[str, str] | None = None
+) -> dict[str, Node]:
+    """The values that are not blank, under their keys' proper spellings."""
+    proper = {squeezed(key): key for key in keys}
+    seen: dict[str, Scalar] = {}
+    values: dict[str, Node] = {}
+    for key, value in node.pairs:
+        word = squeezed(key.text)
+        if word not in proper:
+            cure = (
+                (" Put a space after the colon." if ":" in word else "")
+                or (homes or {}).get(word)
+                or did_you_mean(key.text.lower()[:60], proper.values())
+                or f" The keys are {listing(proper.values()) or 'none'}."
+            )
+            raise Mistake(key.line, f"unknown key {shown(key)}{place}.{cure}")
+        if word in seen:
+            raise repeated(key, seen[word])
+        seen[word] = key
+        if not is_blank(value):
+            values[proper[word]] = value
+    return values
+
+
+class Section(BaseModel):
+    """A set of keys. A key with no value counts as left out."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+    shorthand: ClassVar[str | None] = None
+    """The key that a bare value stands for."""
+    example: ClassVar[str]
+
+    @classmethod
+    def homes(cls) -> dict[str, str]:
+        """Where to move keys that belong to other sections."""
+        return {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_keys(cls, node: Node) -> dict[str, Node]:
+        if isinstance(node, Scalar) and cls.shorthand:
+            return {cls.shorthand: node}
+        if not isinstance(node, Pairs):
+            raise ValueError(f"must be keys and values, not {shown(node)}. Write '{cls.example}'.")
+        try:
+            return known_keys(node, cls.model_fields, "{place}", cls.homes())
+        except Mistake as mistake:
+            raise _KeyMistake(mistake) from None
+
+    @classmethod
+    def read(cls, root: Node) -> Self:
+        try:
+            return cls.model_validate(root)
+        except ValidationError as error:
+            mistakes = [_explain(root, dict(details)) for details in error.errors()]
+            raise min(mistakes, key=lambda mistake: mistake.line) from None
+
+
+class _KeyMistake(ValueError):
+    """Carries a mistake through pydantic, which alone knows the section that it is in."""
+
+    def __init__(self, mistake: Mistake) -> None:
+        self.mistake = mistake
+
+
+def _called(path: tuple[str | int, ...]) -> str:
+    """'the file', 'limits' or 'division 2'."""
+    if path and isinstance(path[-1], int):
+        return f"{str(path[-2]).removesuffix('s')} {path[-1] + 1}"
+    return str(path[-1]) if path else "the file"
+
+
+def _within(path: tuple[str | int, ...]) -> str:
+    return f" in {_called(path)}" if path else ""
+
+
+def _explain(root: Node, error: dict[str, Any]) -> Mistake:
+    path, facts = error["loc"], error.get("ctx", {})
+    if isinstance(cause := facts.get("error"), _KeyMistake):
+        head, slot, tail = str(cause.mistake).rpartition("{place}")
+        return Mistake(cause.mistake.line, head + (_within(path) if slot else "") + tail)
+    subject = _called(path) + _within(path[: -2 if path and isinstance(path[-1], int) else -1])
+    match error["type"]:
+        case "missing":
+            said = f"{_called(path[:-1])} has no '{path[-1]}'. Add that key, with a value."
+        case "greater_than_equal":
+            said = f"{subject} is too small. The least is {facts['ge']:,}."
+        case "less_than_equal":
+            said = f"{subject} is too large. The most is {facts['le']:,.0f}."
+        case "too_short":
+            said = f"{subject} is empty. List at least one."
+        case "too_long" | "string_too_long":
+            said = f"{subject} is too long. Its greatest length is {facts['max_length']:,}."
+        case _:
+            said = f"{subject} {cause or error['msg']}"
+    return Mistake(line_of(root, *path), said)

@@ -1,0 +1,143 @@
+"""From a config's `bots`, or a command's BOT, to entrants with frozen code."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from arena import house
+from arena.config.league import BotChoice, League
+from arena.errors import ArenaError
+from arena.plugins.entrant import Entrant, Exclusion, Plugin
+from arena.submissions import search
+from arena.submissions.candidates import Candidate, Finder, installed_candidate
+from arena.submissions.files import Unfit, quoted
+from arena.submissions.folders import real
+from arena.submissions.frozen import freeze
+from arena.submissions.names import assign_names, params_key, possible_names, tidy
+from arena.submissions.packages import Installed, shape_of_package
+from arena.submissions.shapes import shape_of
+from arena.text import listing, printable
+
+_BOTS_FOLDER = "bots"
+_RESULTS = (
+    *("matches.sqlite", "matches.sqlite-wal", "matches.sqlite-shm", "logs"),
+    *("report.json", "report.md", "report.html", "rankings.csv"),
+)
+
+
+@dataclass(frozen=True)
+class Field:
+    entrants: tuple[Entrant, ...]
+    """In name order."""
+    excluded: tuple[Exclusion, ...]
+    notes: tuple[str, ...]
+
+
+class Rejected(ArenaError):
+    """A submission that a league would exclude."""
+
+    def __init__(self, bot: str, reason: str) -> None:
+        super().__init__(bot, reason)
+        self.bot = bot
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.bot}: {self.reason}"
+
+
+def gather(league: League, store: Path) -> Field:
+    """Find, name and freeze a league's bots. Only the organiser's mistakes raise UsageError."""
+    finder = Finder(league.path.parent, _private(store) | {real(league.path)})
+    return _admit([found for bot in league.bots for found in finder.all(bot)], finder, store)
+
+
+def available(store: Path) -> Field:
+    """House bots, installed bots, and whatever ./bots holds."""
+    finder = Finder(Path.cwd(), _private(store))
+    anywhere = BotChoice(_BOTS_FOLDER, "")
+    paths = search.entries_in(finder.base / _BOTS_FOLDER, finder.private)
+    candidates = [
+        *(Candidate(name, "house", anywhere) for name in house.VERSIONS),
+        *(installed_candidate(bot, anywhere) for bot in finder.installed),
+        *(finder.at(path, anywhere, listed=False) for path in paths),
+    ]
+    return _admit(candidates, finder, store)
+
+
+def resolve_bot(
+    use: str, store: Path, *, name: str | None = None, params: Mapping[str, Any] | None = None
+) -> Entrant:
+    """One bot by name or path. Raises UsageError if there is none, and Rejected if it is unfit."""
+    finder = Finder(Path.cwd(), _private(store))
+    choice = BotChoice(use, "", name, dict(params or {}))
+    spellings = [use, *(f"{_BOTS_FOLDER}/{use}{suffix}" for suffix in (".py", "", ".zip"))]
+    found = (finder.one(replace(choice, use=spelling)) for spelling in spellings if use)
+    candidate = next(filter(None, found), None)
+    if candidate is None:
+        raise finder.not_found(choice)
+    name = tidy(name) if name else next(possible_names(candidate))
+    try:
+        plugin, _ = _freeze(candidate, finder.private, store)
+    except Unfit as reason:
+        raise Rejected(name, printable(str(reason))) from None
+    return Entrant.of(name, plugin, choice.params, candidate.source)
+
+
+def _private(store: Path) -> set[Path]:
+    """The store and the results folder round it, which no frozen copy may take in."""
+    results = real(store).parent
+    return {real(store), results, *(results / name for name in _RESULTS)}
+
+
+def _freeze(candidate: Candidate, private: Set[Path], store: Path) -> tuple[Plugin, str]:
+    """The plugin, and a likeness that its copies share."""
+    origin = candidate.origin
+    if isinstance(origin, str):
+        return Plugin("house", origin, str(house.VERSIONS[origin])), origin
+    if isinstance(origin, Installed):
+        shape = shape_of_package(origin, private)
+    elif not candidate.listed and search.is_link(origin):
+        raise Unfit(
+            f"{quoted(origin.name)} is a link, which could lead to anyone's files. "
+            "Send the file itself, or list the link by its own path in the config."
+        )
+    else:
+        shape = shape_of(origin, private)
+    content = freeze(shape.files, store)
+    return Plugin(shape.kind, shape.target, content, shape.command, shape.games), shape.likeness()
+
+
+def _admit(candidates: Iterable[Candidate], finder: Finder, store: Path) -> Field:
+    named = assign_names(candidates)
+    rivals = {each.identity for each in named.values() if isinstance(each.identity, Path)}
+    private = finder.private | rivals
+    entrants, excluded = [], []
+    alike: dict[str, dict[str, Candidate]] = defaultdict(dict)
+    frozen: dict[object, tuple[Plugin, str]] = {}  # read once, so its entrants share one version
+    for name, candidate in named.items():
+        try:
+            if candidate.identity not in frozen:
+                frozen[candidate.identity] = _freeze(candidate, private, store)
+        except Unfit as reason:
+            excluded.append(Exclusion(name, None, printable(str(reason))))
+            continue
+        plugin, likeness = frozen[candidate.identity]
+        entrants.append(Entrant.of(name, plugin, candidate.choice.params, candidate.source))
+        alike[likeness][name] = candidate
+    notes = [*finder.notes, *(note for group in alike.values() for note in _copies(group))]
+    return Field(tuple(entrants), tuple(excluded), tuple(map(printable, notes)))
+
+
+def _copies(group: Mapping[str, Candidate]) -> Iterator[str]:
+    """Notes on entrants that have the same code, unless they are one plugin's variants."""
+    if len({candidate.identity for candidate in group.values()}) > 1:
+        yield f"{listing(group)} are identical submissions."
+        return
+    by_params = defaultdict(list)
+    for name, candidate in group.items():
+        by_params[params_key(candidate)].append(name)
+    for names in by_params.values():
+        if len(names) > 1:
+            yield f"{listing(names)} are identical: one plugin with the same params."

@@ -1,0 +1,107 @@
+"""A submission's files in memory, and the limits on them."""
+
+import hashlib
+import os
+import unicodedata
+from collections.abc import Mapping
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import NamedTuple
+
+from arena.text import shorten
+
+MOST_BYTES = 100 * 1024 * 1024
+MOST_FILES = 5000
+MOST_ENTRIES = 50_000
+"""Files, folders and junk together."""
+MOST_DEPTH = 30
+LONGEST_PATH = 500
+_LONGEST_NAME = 255
+
+
+class Unfit(Exception):
+    """Why a submission cannot be entered, and the cure."""
+
+
+class File(NamedTuple):
+    data: bytes
+    executable: bool = False
+
+
+Files = Mapping[str, File]
+"""By relative path, with / between folders."""
+
+
+def encoded(path: str) -> bytes:
+    return path.encode("utf-8", "surrogateescape")
+
+
+def quoted(path: str) -> str:
+    return f"'{shorten(path, 80)}'"
+
+
+def digest(files: Files) -> str:
+    """Covers paths and bytes. Modes stay out, since Windows has none."""
+    whole = hashlib.sha256()
+    for path in sorted(files, key=encoded):
+        whole.update(encoded(path) + b"\0" + hashlib.sha256(files[path].data).digest())
+    return whole.hexdigest()[:32]
+
+
+def check_path(path: str) -> None:
+    """Refuse a path that could not be written, or not inside its own folder."""
+    parts = path.split("/")
+    as_windows = PureWindowsPath(path)
+    if {"", ".", ".."} & {*parts, *as_windows.parts} or as_windows.anchor or "\0" in path:
+        raise Unfit(
+            f"The path {quoted(path)} leads out of the submission. "
+            "Put every file in one folder, and zip that."
+        )
+    if (
+        len(parts) > MOST_DEPTH
+        or len(encoded(path)) > LONGEST_PATH
+        or any(len(encoded(part)) > _LONGEST_NAME for part in parts)
+    ):
+        raise Unfit(f"The path {quoted(path)} is too long or too deep. Shorten it.")
+    if os.name == "nt" and any(
+        set(part) & set('<>:"|?*') or part[-1] in ". " or PureWindowsPath(part).is_reserved()
+        for part in parts
+    ):
+        raise Unfit(f"Windows cannot have a file called {quoted(path)}. Rename it.")
+
+
+def check_entries(count: int) -> None:
+    if count > MOST_ENTRIES:
+        raise Unfit(
+            f"It has more than {MOST_ENTRIES:,} files and folders. Send only what the bot needs."
+        )
+
+
+def check_room(size: int, room: int = MOST_BYTES) -> None:
+    if size > room:
+        raise Unfit(f"It is larger than {MOST_BYTES >> 20} MB. Send only what the bot needs.")
+
+
+class Basket:
+    """Collects files, and refuses the first that passes a limit or clashes with another."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, File] = {}
+        self.room = MOST_BYTES
+        self._taken: dict[str, str] = {}
+
+    def add(self, path: str, file: File) -> None:
+        path = unicodedata.normalize("NFC", path)  # macOS writes an accent as two characters
+        check_path(path)
+        check_room(len(file.data), self.room)
+        if len(self.files) == MOST_FILES:
+            raise Unfit(f"It has more than {MOST_FILES:,} files. Send only what the bot needs.")
+        folders = [f"{folder}/" for folder in PurePosixPath(path).parents[:-1]]
+        for name in (*folders, path):
+            first = self._taken.setdefault(name.rstrip("/").casefold(), name)
+            if first != name or name in self.files:
+                raise Unfit(
+                    f"It has both {quoted(first)} and {quoted(name)}, which are one name on "
+                    "some systems. Rename one."
+                )
+        self.room -= len(file.data)
+        self.files[path] = file

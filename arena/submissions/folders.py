@@ -1,0 +1,97 @@
+"""Reading a submission's files from the disk."""
+
+import os
+import stat
+from collections.abc import Iterator, Set
+from pathlib import Path
+
+from arena.submissions import junk
+from arena.submissions.files import (
+    MOST_BYTES,
+    Basket,
+    File,
+    Files,
+    Unfit,
+    check_entries,
+    check_path,
+    check_room,
+    quoted,
+)
+
+
+def real(path: Path) -> Path:
+    """Like `resolve`, which before Python 3.13 raises at a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def is_folder(path: Path) -> bool:
+    """Like `is_dir`, which raises where it has no permission to look."""
+    return os.path.isdir(path)  # noqa: PTH112
+
+
+def is_tool_folder(path: Path) -> bool:
+    """A virtual environment or a results folder, whatever it is called."""
+    return any(os.path.lexists(path / marker) for marker in junk.FOLDER_MARKERS)
+
+
+def unreadable(name: str, error: OSError) -> Unfit:
+    return Unfit(f"{quoted(name)} cannot be read ({error.strerror}). Send a readable copy.")
+
+
+def read_file(path: Path, name: str, room: int = MOST_BYTES) -> File:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Unfit(f"{quoted(name)} is a pipe, socket or device, not a file. Remove it.")
+        check_room(status.st_size, room)
+        with path.open("rb") as file:
+            return File(file.read(status.st_size), bool(status.st_mode & stat.S_IXUSR))
+    except OSError as error:
+        raise unreadable(name, error) from None
+
+
+def _walk(root: Path, private: Set[Path]) -> Iterator[tuple[str, Path]]:
+    """Each file's name in the submission, and where its bytes are."""
+    entries = 0
+    pending: list[tuple[str, tuple[Path, ...]]] = [("", (root,))]
+    while pending:
+        prefix, trail = pending.pop()
+        try:
+            children = sorted(trail[-1].iterdir())
+        except OSError as error:
+            raise unreadable(prefix or root.name, error) from None
+        entries += len(children)
+        check_entries(entries)
+        for child in children:
+            name = prefix + child.name
+            if junk.is_junk(child.name) or child in private or is_tool_folder(child):
+                continue
+            check_path(name)
+            target = real(child)
+            if target != child:
+                _check_link(name, target, trail, private)
+            if is_folder(target):
+                pending.append((f"{name}/", (*trail, target)))
+            else:
+                yield name, target
+
+
+def _check_link(name: str, target: Path, trail: tuple[Path, ...], private: Set[Path]) -> None:
+    root = trail[0]
+    way = [step for step in (target, *target.parents) if root in step.parents]
+    if target in trail:
+        raise Unfit(f"The link {quoted(name)} leads to a folder that holds it. Remove it.")
+    if not way or any(step in private or is_tool_folder(step) for step in way):
+        raise link_out(name)
+
+
+def link_out(name: str) -> Unfit:
+    return Unfit(f"The link {quoted(name)} leads out of the submission. Send the file itself.")
+
+
+def read_folder(root: Path, private: Set[Path]) -> Files:
+    """All but junk and `private` paths. A link within the folder becomes a copy."""
+    basket = Basket()
+    for name, path in _walk(real(root), private):
+        basket.add(name, read_file(path, name, basket.room))
+    return basket.files

@@ -1,0 +1,89 @@
+"""Naming entrants, so that no submission can take another's name."""
+
+import itertools
+import json
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from arena import house
+from arena.submissions.candidates import Candidate, mistake
+from arena.submissions.folders import is_folder, real
+from arena.submissions.packages import Installed
+from arena.text import printable
+
+
+def tidy(name: str) -> str:
+    return printable(unicodedata.normalize("NFC", name)).strip() or "unnamed"
+
+
+def params_key(candidate: Candidate) -> str:
+    return json.dumps(candidate.choice.params, sort_keys=True)
+
+
+def possible_names(candidate: Candidate) -> Iterator[str]:
+    """Best first, without end. Only the first can be free of '/', so a fallback takes no stem."""
+    origin = candidate.origin
+    if isinstance(origin, str):
+        names = [origin]
+    elif isinstance(origin, Installed):
+        names = [origin.name, origin.full_name]
+    else:
+        stem = tidy(origin.name if is_folder(origin) else origin.stem)
+        parent = real(origin.parent)
+        names = [stem, f"{parent.name}/{stem}"]
+        names += [f"{parent.name}/{origin.name}", f"{parent.parent.name}/{parent.name}/{stem}"]
+    numbered = (f"{names[-1]} ({number})" for number in itertools.count(2))
+    for name in map(tidy, itertools.chain(names, numbered)):
+        if name == origin or name not in house.VERSIONS:
+            yield name
+
+
+def _precedence(candidate: Candidate) -> tuple[object, ...]:
+    """Who chooses first. It depends on neither the config's order nor a folder's."""
+    origin = candidate.identity
+    return (
+        not candidate.choice.name,
+        not candidate.listed,
+        isinstance(origin, Path),
+        origin.parts if isinstance(origin, Path) else (str(origin),),
+        params_key(candidate),
+    )
+
+
+def _without_repeats(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    seen = set()
+    listed: dict[object, Candidate] = {}
+    for candidate in candidates:
+        if not candidate.choice.name:
+            key = (candidate.identity, params_key(candidate))
+            if key in seen:
+                continue
+            seen.add(key)
+            first = listed.setdefault(key[0], candidate) if candidate.listed else candidate
+            if first is not candidate:
+                raise mistake(
+                    candidate.choice,
+                    f"{candidate.choice.use!r} is also entered at {first.choice.where}, with other "
+                    "params. Give one of them a name, as in 'name: bold'.",
+                )
+        yield candidate
+
+
+def assign_names(candidates: Iterable[Candidate]) -> dict[str, Candidate]:
+    """Each candidate under its name, in name order. One that is entered twice alike is one."""
+    named: dict[str, Candidate] = {}
+    for candidate in _without_repeats(sorted(candidates, key=_precedence)):
+        choice = candidate.choice
+        name = tidy(choice.name) if choice.name else None
+        if name in house.VERSIONS and name != candidate.origin:
+            raise mistake(choice, f"{name!r} is a house bot's name. Choose another.")
+        if name is None and isinstance(candidate.origin, str):
+            name = candidate.origin
+        if name in named:
+            raise mistake(
+                choice,
+                f"the name {name!r} is also given at {named[name].choice.where}. Change one.",
+            )
+        named[name or next(n for n in possible_names(candidate) if n not in named)] = candidate
+    return dict(sorted(named.items()))

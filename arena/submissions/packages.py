@@ -1,0 +1,66 @@
+"""Installed bots: `arena.bots` entry points, listed and copied without being imported."""
+
+import importlib.util
+import re
+from collections.abc import Set
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from arena.submissions.files import Basket, Unfit, quoted
+from arena.submissions.folders import read_file, read_folder
+from arena.submissions.shapes import Shape
+
+ENTRY_POINT_GROUP = "arena.bots"
+
+
+@dataclass(frozen=True, order=True)
+class Installed:
+    name: str
+    distribution: str
+    version: str
+    target: str
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.distribution}/{self.name}"
+
+
+def installed_bots() -> list[Installed]:
+    return sorted(
+        {
+            Installed(
+                entry.name,
+                str(entry.dist.name) if entry.dist else "unknown",
+                str(entry.dist.version) if entry.dist else "",
+                re.sub(r"\s|\[.*", "", entry.value),
+            )
+            for entry in entry_points(group=ENTRY_POINT_GROUP)
+        }
+    )
+
+
+def shape_of_package(bot: Installed, private: Set[Path]) -> Shape:
+    top = re.split("[.:]", bot.target)[0]
+    if not re.fullmatch(r"\w+(\.\w+)*(:\w+(\.\w+)*)?", bot.target) or top == "arena":
+        raise Unfit(f"Its entry point is {quoted(bot.target)}. Point it at the bot's own module.")
+    try:
+        spec = importlib.util.find_spec(top)  # imports nothing, since the name has no dot
+    except (ImportError, ValueError):
+        spec = None
+    basket = Basket()
+    if spec and spec.submodule_search_locations:
+        # An editable namespace package also lists a placeholder that is no folder.
+        for folder in filter(Path.is_dir, map(Path, spec.submodule_search_locations)):
+            for name, file in read_folder(folder, private).items():
+                if f"{top}/{name}" not in basket.files:
+                    basket.add(f"{top}/{name}", file)
+    elif spec and spec.has_location and spec.origin:
+        name = top + "".join(Path(spec.origin).suffixes)
+        basket.add(name, read_file(Path(spec.origin), name))
+    if not basket.files:
+        raise Unfit(
+            f"Its module {quoted(top)} is not among the installed files. "
+            f"Mend the entry point, and install {bot.distribution} again."
+        )
+    return Shape("package", basket.files, bot.target)

@@ -1,0 +1,96 @@
+"""Reading a submission's files from a zip, without writing any of them."""
+
+import io
+import posixpath
+import stat
+import zipfile
+from contextlib import suppress
+
+from arena.submissions import junk
+from arena.submissions.files import (
+    Basket,
+    File,
+    Files,
+    Unfit,
+    check_entries,
+    check_path,
+    check_room,
+    quoted,
+)
+from arena.submissions.folders import link_out
+from arena.text import shorten
+
+_UTF8_FLAG = 0x800
+_ENCRYPTED_FLAG = 0x1
+_DIRECTORY_RECORD = b"PK\x01\x02"
+_AGAIN = "Zip the bot's folder again"
+
+
+def read_zip(data: bytes) -> Files:
+    check_entries(data.count(_DIRECTORY_RECORD))  # before zipfile makes an object of each
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return _read(archive)
+    except Unfit:
+        raise
+    except Exception as error:  # zipfile and its codecs raise a dozen kinds at damaged data
+        said = shorten(str(error), 80) or "it ends early"
+        raise Unfit(f"It is not a readable zip ({said}). {_AGAIN}.") from None
+
+
+def _path(member: zipfile.ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & _UTF8_FLAG:  # macOS writes UTF-8 without saying so
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode("utf-8")
+    return "/".join(part for part in name.replace("\\", "/").split("/") if part != ".")
+
+
+def _wanted(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
+    members = [(_path(member), member) for member in archive.infolist()]
+    members = [(path, member) for path, member in members if path and not path.endswith("/")]
+    tool_folders = set()
+    for path, _ in members:
+        parts = path.split("/")
+        if ".." in parts or not any(map(junk.is_junk, parts)):
+            check_path(path)
+            marked = (i for i, part in enumerate(parts) if i and part in junk.FOLDER_MARKERS)
+            tool_folders |= {"/".join(parts[:i]) for i in marked}
+    return [
+        (path, member)
+        for path, member in members
+        if not any(map(junk.is_junk, parts := path.split("/")))
+        and tool_folders.isdisjoint("/".join(parts[:i]) for i in range(1, len(parts)))
+    ]
+
+
+def _read(archive: zipfile.ZipFile) -> Files:
+    members = _wanted(archive)
+    check_room(sum(member.file_size for _, member in members))
+    basket = Basket()
+    links = {}
+    for path, member in members:
+        if member.flag_bits & _ENCRYPTED_FLAG:
+            raise Unfit(f"The zip has a password. {_AGAIN} without one.")
+        # zipfile puts no bound on what one read of bzip2 or LZMA data expands to.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Unfit(f"The zip has an unusual compression method. {_AGAIN} with Deflate.")
+        mode = member.external_attr >> 16
+        if stat.S_IFMT(mode) not in (0, stat.S_IFREG, stat.S_IFLNK):
+            raise Unfit(f"{quoted(path)} is a pipe, socket or device, not a file. Remove it.")
+        with archive.open(member) as stream:
+            data = stream.read(member.file_size + 1)
+        if stat.S_ISLNK(mode):
+            links[path] = data.decode("utf-8", "replace")
+        else:
+            basket.add(path, File(data, bool(mode & stat.S_IXUSR)))
+    for path, link in links.items():
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
+        if target.split("/")[0] in ("", ".."):
+            raise link_out(path)
+        if target not in basket.files:
+            raise Unfit(
+                f"The link {quoted(path)} leads to no file in the zip. Send a copy instead."
+            )
+        basket.add(path, basket.files[target])
+    return basket.files
