@@ -1,11 +1,73 @@
-"""The Piko Piko expert's moves."""
+"""The Piko Piko expert's moves, and its opinion of other people's."""
+
+from typing import NamedTuple
+
+import numpy as np
 
 from arena import Bot
-from arena.games.pikopiko import Keep, View
+from arena.games.pikopiko import Keep, View, worms
+from arena.house.expert.advice import Advice
+from arena.house.expert.pikopiko.dice import Array
+from arena.house.expert.pikopiko.network import WIN, shipped_network, utility
+from arena.house.expert.pikopiko.tables import BIT, NO_TILE, WORMS, Tables
+from arena.house.expert.pikopiko.turn import Plan
+
+_DIGITS = 9  # far coarser than the differences between one machine's arithmetic and another's
+_WORM_BONUS = 1e-5 * WORMS[BIT]  # keeps its play sensible when the match is as good as decided
+
+
+class _Turn(NamedTuple):
+    plan: Plan
+    results: Array
+    """By ending, as is `wins`."""
+    wins: Array
+
+
+def _think(view: View) -> _Turn:
+    tables = Tables.of(view)
+    results = tables.results()
+    prospects = shipped_network(len(view.stacks)).by_result(tables, results)[..., 0]
+    payoffs = (utility(prospects) + _WORM_BONUS).round(_DIGITS)
+    results = results[:, 0]
+    return _Turn(Plan(payoffs[results]), results, prospects[WIN, 0, results])
 
 
 class Expert(Bot):
+    """Solves each turn exactly, valuing each way to end it by a network learnt in self-play."""
+
     game = "pikopiko"
 
+    def __init__(self) -> None:
+        self._table: object = None
+
+    def _turn(self, view: View) -> _Turn:
+        table = (view.turn, view.seat, view.grill, view.stacks, view.rules)
+        if table != self._table:
+            self._table, self._thought = table, _think(view)
+        return self._thought
+
     def act(self, view: View) -> Keep:
-        return view.legal_actions[-1]
+        return self._turn(view).plan.best_move(view)
+
+    def review(self, view: View, played: Keep) -> Advice:
+        """Compare `played` with the expert's move, if the expert finished the turn after each."""
+        if played not in view.legal_actions:  # rolling on, with nothing left to roll
+            played = Keep(played.face, stop=True)
+        plan, results, wins = self._turn(view)
+        moves = [plan.best_move(view), played]
+        exact = view.turn + 1 >= view.rules.max_turns
+        if played == moves[0]:
+            return Advice(played, 0.0, exact, "The expert plays the same.")
+
+        busts = results == NO_TILE
+        stack = view.stacks[view.seat]
+        at_stake = worms(stack[-1]) if stack else 0
+        gains = np.where(busts, -at_stake, WORMS[BIT[results]])
+        win, bust, gain = (plan.expect(m.astype(float), view, moves) for m in (wins, busts, gains))
+        why = (
+            f"The move played busts {bust[1]:.0%} of the time and averages {gain[1]:+.2f} worms; "
+            f"the expert's, {bust[0]:.0%} and {gain[0]:+.2f} (exact, if the expert finishes the "
+            f"turn). The chance of winning is {win[1]:.1%} against {win[0]:.1%} "
+            f"({'exact' if exact else 'estimated'})."
+        )
+        return Advice(moves[0], min(max(win[0] - win[1], 0.0), 1.0), exact, why)

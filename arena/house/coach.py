@@ -1,0 +1,106 @@
+"""The coach: one seat's costliest moves in a match, as the house expert judges them."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from arena.errors import UsageError
+from arena.games import Action, Game, State
+from arena.house import expert
+from arena.house.expert.advice import Advice
+from arena.text import counted, listing, printable
+
+_LEAST_COST = 0.01  # smaller estimates are within the experts' own error
+_MOST_SHOWN = 5
+_WIDTH = 88
+
+
+@dataclass(frozen=True)
+class Verdict:
+    number: int
+    """The move's number in the match, from 1, counting every seat's moves."""
+    view: Any
+    played: Action
+    advice: Advice
+
+
+def judge(game: Game, steps: Iterable[tuple[State, Action | None]], seat: int) -> list[Verdict]:
+    """The expert's verdict on each move that the seat made itself, and so none after a fault.
+
+    `steps` gives the state before each move, with that move. The expert gets what the seat got:
+    its view and the public events so far.
+    """
+    reviewer = _expert_for(game)
+    verdicts: list[Verdict] = []
+    told = 0
+    for number, (state, played) in enumerate(steps, 1):
+        if played is None or state.to_move != seat:
+            continue
+        news: list[Any] = [event for event in state.events[told:] if not event.private]
+        told = len(state.events)
+        if any(event.type == "fault" and event.seat == seat for event in news):
+            break
+        for event in news:
+            reviewer.observe(event)
+        view = state.view()
+        verdicts.append(Verdict(number, view, played, reviewer.review(view, played)))
+    return verdicts
+
+
+def review(
+    game: Game, steps: Iterable[tuple[State, Action | None]], seat: int, names: Sequence[str]
+) -> str:
+    """The review of one seat as text to print. `names` has a name for each seat."""
+    names = [printable(name) for name in names]
+    verdicts = judge(game, steps, seat)
+    if not verdicts:
+        return f"{names[seat]} made no move of its own in this match, so there is none to review."
+
+    mistakes = [verdict for verdict in verdicts if verdict.advice.cost >= _LEAST_COST]
+    mistakes.sort(key=lambda verdict: -verdict.advice.cost)
+    opening = f"{names[seat]} made {counted(len(verdicts), 'move')}."
+    least = f"{_LEAST_COST:.0%} or more in the chance of winning the match"
+    if not mistakes:
+        kind = "exact figures" if all(v.advice.exact for v in verdicts) else "estimates"
+        return _wrap(f"{opening} No mistakes found: by the expert's {kind}, none cost {least}.")
+
+    shown = mistakes[:_MOST_SHOWN]
+    cut = f" Here are the costliest {len(shown)}." if len(shown) < len(mistakes) else ""
+    return "\n\n".join(
+        [
+            _wrap(f"{opening} {len(mistakes):,} cost {least}.{cut}"),
+            *(_describe(game, verdict, names) for verdict in shown),
+            _wrap(
+                f"Moves are judged only on what {names[seat]} could see, not on how the dice fell. "
+                "An exact cost is solved for; an estimate comes from the expert's model of the "
+                "rest of the match. A cost of 5% is a fall such as from 40% to 35%."
+            ),
+        ]
+    )
+
+
+def _expert_for(game: Game) -> Any:
+    experts = {kind.game: kind for kind in expert.arena_bots()}
+    if game.name not in experts:
+        raise UsageError(
+            f"There is no house expert for {game.name}, so its matches cannot be reviewed. "
+            f"The coach knows {listing(experts)}."
+        )
+    return experts[game.name]()
+
+
+def _describe(game: Game, verdict: Verdict, names: Sequence[str]) -> str:
+    advice = verdict.advice
+    cost = f"{advice.cost:.1%} (exact)" if advice.exact else f"about {advice.cost:.1%} (estimate)"
+    lines = [
+        game.describe_view(verdict.view, names),
+        f"Played: {verdict.played!r}",
+        f"Expert: {advice.best!r}",
+        _wrap(advice.why),
+    ]
+    return f"Move {verdict.number} cost {cost}\n" + textwrap.indent("\n".join(lines), "  ")
+
+
+def _wrap(text: str) -> str:
+    return textwrap.fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False)

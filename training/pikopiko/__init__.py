@@ -1,0 +1,55 @@
+"""Learns the Piko Piko expert's two networks by self-play, starting from random weights."""
+
+from typing import NamedTuple
+
+import numpy as np
+from tqdm import trange
+
+from arena.house.expert.pikopiko.network import Network, weights_file
+from training.pikopiko.learning import Adam, gradients, new_network
+from training.pikopiko.selfplay import SelfPlay
+
+SEED = 1
+_MATCHES = 256
+_TURNS = 8
+_BATCH = 256
+_MEMORY = 24
+_RATE = 3e-3
+
+
+class Course(NamedTuple):
+    seats: tuple[int, ...]
+    """The table sizes, which take turns."""
+    widths: tuple[int, int, int]
+    rounds: int
+    """Each plays `_TURNS` turns of `_MATCHES` matches, and then takes `steps` steps of Adam."""
+    steps: int
+
+
+COURSES = (
+    Course((2,), (96, 64, 32), rounds=250, steps=24),
+    Course((3, 4, 5, 6, 7), (64, 48, 32), rounds=100, steps=16),
+)
+
+
+def learn(course: Course, seed: int) -> Network:
+    rng = np.random.default_rng(seed)
+    network = new_network(course.widths, rng)
+    optimiser = Adam(network)
+    matches = [SelfPlay(players, _MATCHES, rng) for players in course.seats]
+    batches = []
+    for done in trange(course.rounds, desc=f"Seats {course.seats}", disable=None):
+        lessons = matches[done % len(matches)].lessons(network, _TURNS)
+        for batch in rng.permutation(_MATCHES * _TURNS).reshape(-1, _BATCH):
+            batches.append([part.take(batch, axis=-1) for part in lessons])
+        del batches[: -_MEMORY * _TURNS]
+        rate = _RATE * min(1, 1.25 * (1 - done / course.rounds))
+        for number in rng.integers(len(batches), size=course.steps):
+            optimiser.step(gradients(network, *batches[number]), rate)
+    return network
+
+
+def train() -> None:
+    np.empty(30_000_000, np.uint8)  # once it has freed a block this big, glibc reuses smaller ones
+    for course in COURSES:
+        np.savez(weights_file(course.seats[0]), **learn(course, SEED)._asdict())
