@@ -1,0 +1,27 @@
+"""arena export"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.commands import READERS
+
+AUDIENCE = READERS
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
+) -> None:
+    """Print every match of the latest run as JSON Lines, in schedule order."""
+    import json
+
+    from arena.store.archive import open_archive
+
+    # ASCII with escapes, so that no name can steer a terminal or depend on its encoding.
+    encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+    with open_archive(folder) as archive:
+        for match in archive.matches():
+            sys.stdout.write(encode(match.exported()) + "\n")
+    sys.stdout.flush()

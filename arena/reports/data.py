@@ -1,0 +1,96 @@
+"""The formats that programs read: report.json and rankings.csv."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from arena.reports.model import DivisionSummary, Standing, Summary
+from arena.text import printable
+
+FORMAT = 1
+_FIGURES = ("elo", "low", "high", "rank_low", "rank_high", "matches", "wins")
+
+
+def report_data(summary: Summary) -> dict[str, Any]:
+    """The content of report.json."""
+    origin = summary.origin
+    return {
+        "format": FORMAT,
+        "name": summary.name,
+        "seed": origin.seed if origin else None,
+        "seed_hash": origin.seed_hash if origin else None,
+        "complete": summary.complete,
+        "sandbox": summary.sandbox,
+        "scheduled": summary.scheduled,
+        "played": summary.played,
+        "reused": summary.reused,
+        "divisions": [_division(summary, division) for division in summary.divisions],
+        "overall": [asdict(line) for line in summary.overall],
+        "excluded": [
+            {"bot": e.bot, "division": e.division, "reason": e.reason} for e in summary.excluded
+        ],
+        "notes": list(summary.notes),
+    }
+
+
+def _division(summary: Summary, division: DivisionSummary) -> dict[str, Any]:
+    return {
+        "name": division.name,
+        "game": division.game.name,
+        "players": division.players,
+        "rules": division.rules,
+        "score": division.score,
+        "opponents": list(division.opponents),
+        "anchor": division.anchor,
+        "matches": division.matches,
+        "decisions": division.decisions,
+        "digest": division.digest if summary.origin else None,
+        "ranking": [_standing(summary, line) for line in division.ranking],
+        "seats": [asdict(seat) for seat in division.seats],
+        "cycles": [list(loop) for loop in division.cycles],
+    }
+
+
+def _standing(summary: Summary, line: Standing) -> dict[str, Any]:
+    entry = summary.origin.entries.get(line.bot) if summary.origin else None
+    return {
+        "bot": line.bot,
+        "rank": line.rank,
+        **{name: getattr(line, name) for name in _FIGURES},
+        "faults": line.faults,
+        "source": entry.source if entry else None,
+        "fingerprint": entry.fingerprint if entry else None,
+        "group": line.group,
+        "move_ms": line.move_ms,
+        "style": line.style,
+    }
+
+
+def render_json(summary: Summary) -> str:
+    return json.dumps(report_data(summary), indent=2, allow_nan=False) + "\n"
+
+
+def render_csv(summary: Summary) -> str:
+    rows = (
+        (d.name, line.rank, line.bot, *(getattr(line, name) for name in _FIGURES), line.fault_count)
+        for d in summary.divisions
+        for line in d.ranking
+    )
+    return spreadsheet(("division", "rank", "bot", *_FIGURES, "faults"), rows)
+
+
+def spreadsheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in r] for r in rows)
+    return text.getvalue()
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula; an apostrophe makes it text."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

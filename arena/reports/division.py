@@ -1,0 +1,169 @@
+"""From a division's tally to its summary."""
+
+import statistics
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+from arena import rating
+from arena.reports.featured import choose_featured
+from arena.reports.model import DivisionSummary, FaultGroup, Gap, Meeting, Share, Standing
+from arena.reports.tally import Tally
+from arena.store.archive import Archive
+from arena.store.records import Division
+
+
+def rounded(figure: float | None, digits: int) -> float | None:
+    return None if figure is None else round(float(figure), digits) + 0.0  # never -0.0
+
+
+def summarise_division(
+    archive: Archive, division: Division, shown: Callable[[str], str]
+) -> tuple[DivisionSummary, rating.Ratings]:
+    """`shown` gives the name that a bot appears under."""
+    tally = Tally(archive, division)
+    names = [shown(name) for name in tally.names]
+    wanted = archive.manifest.anchor
+    anchor = tally.names.index(wanted) if wanted in tally.names else None
+    ratings = rating.rate(tally.results, anchor)
+    snapshots = rating.settling(tally.results, _in_passes(tally), ratings.anchor)
+
+    def position(bot: int) -> tuple[bool, int, int, str]:
+        line = ratings.bots[bot]
+        return line.part is None, line.part or 0, line.rank or 0, names[bot]
+
+    order = sorted(range(len(names)), key=position)
+    ranking = _standings(tally, ratings, snapshots, names, order)
+    chasers = (_gap(ratings, names, order[0], other) for other in order[1:])
+    summary = DivisionSummary(
+        name=division.name,
+        game=tally.game,
+        players=division.players,
+        rules=division.rules,
+        score=division.score,
+        design=division.design,
+        opponents=tuple(sorted(shown(name) for name in division.opponents if name in tally.names)),
+        anchor=None if ratings.anchor is None else names[ratings.anchor],
+        scheduled=tally.scheduled,
+        matches=len(tally.deals) * division.players,
+        decisions=int(tally.totals[:, 0].sum()),
+        digest=tally.digest,
+        ranking=ranking,
+        chasers=tuple(gap for gap in chasers if gap),
+        field_style={s.key: _median_style(ranking, s.key) for s in tally.game.statistics},
+        seats=_seat_shares(tally),
+        cycles=tuple(tuple(names[bot] for bot in loop) for loop in rating.cycles(tally.results)),
+        checkpoints=tuple(snapshot.matches for snapshot in snapshots),
+        featured=choose_featured(tally, ratings, order, shown),
+    )
+    return summary, ratings
+
+
+def _standings(
+    tally: Tally,
+    ratings: rating.Ratings,
+    snapshots: Sequence[rating.Snapshot],
+    names: Sequence[str],
+    order: Sequence[int],
+) -> tuple[Standing, ...]:
+    met = rating.head_to_head(tally.results)
+    wins = np.zeros(len(names), dtype=np.int64)
+    np.add.at(wins, tally.tables, (tally.results.places == 1).sum(axis=1, dtype=np.int8))
+    leads = {bot: _gap(ratings, names, bot, below) for bot, below in pairwise(order)}
+
+    def standing(bot: int) -> Standing:
+        line = ratings.bots[bot]
+        decisions, microseconds = tally.totals[bot, :2].tolist()
+        points, matches = met.points[bot].tolist(), met.matches[bot].tolist()
+        return Standing(
+            bot=names[bot],
+            rank=line.rank,
+            rank_low=line.rank_low,
+            rank_high=line.rank_high,
+            elo=rounded(line.elo, 1),
+            low=rounded(line.low, 1),
+            high=rounded(line.high, 1),
+            open_reasons=tuple(sorted({why for why in (line.low_open, line.high_open) if why})),
+            group=None if line.part is None else line.part + 1,
+            matches=line.matches,
+            wins=int(wins[bot]),
+            move_ms=rounded(microseconds / 1000 / decisions, 4) if decisions else None,
+            style=_style(tally, bot),
+            meetings={
+                names[other]: Meeting(round(points[other] / matches[other], 4), matches[other])
+                for other in order
+                if matches[other]
+            },
+            fault_groups=_fault_groups(tally, bot),
+            lead=leads.get(bot),
+            history=tuple(rounded(snapshot.elo[bot], 1) for snapshot in snapshots),
+        )
+
+    return tuple(map(standing, order))
+
+
+def _in_passes(tally: Tally) -> NDArray[np.intp]:
+    """Every line-up's first deal, then every second deal, so that each prefix is a fair sample."""
+    scattered = np.arange(len(tally.deals), dtype=np.uint32) * np.uint32(2654435769)
+    return np.lexsort((scattered, tally.deals))
+
+
+def _gap(ratings: rating.Ratings, names: Sequence[str], bot: int, other: int) -> Gap | None:
+    found = ratings.difference(bot, other)
+    if found is None:
+        return None
+    return Gap(
+        names[other],
+        round(found.elo, 1) + 0.0,
+        rounded(found.low, 1),
+        rounded(found.high, 1),
+        found.significant,
+        0 if found.significant else ratings.matches_to_separate(bot, other),
+    )
+
+
+def _style(tally: Tally, bot: int) -> dict[str, float | None]:
+    counts = dict(zip(tally.game.counters, tally.totals[bot, 2:].tolist(), strict=True))
+    return {
+        s.key: round(counts[s.count] / counts[s.out_of], 4) if counts[s.out_of] else None
+        for s in tally.game.statistics
+    }
+
+
+def _median_style(ranking: Sequence[Standing], key: str) -> float | None:
+    known = [figure for line in ranking if (figure := line.style[key]) is not None]
+    return round(statistics.median(known), 4) if known else None
+
+
+def _fault_groups(tally: Tally, bot: int) -> tuple[FaultGroup, ...]:
+    groups = (
+        FaultGroup(found.count, found.example, found.match.id, mixed=wording is None)
+        for alike in tally.faults[bot].values()
+        for wording, found in alike.items()
+    )
+    return tuple(sorted(groups, key=lambda group: (group.mixed, -group.count)))
+
+
+def _seat_shares(tally: Tally) -> tuple[Share, ...]:
+    """A shared win is split. The interval treats clusters as independent, as the ratings do."""
+    if not len(tally.deals):
+        return ()
+    clusters = tally.results.clusters
+    sizes = np.bincount(clusters)
+    winners = (tally.by_seat == 1).sum(axis=2, dtype=np.int8).clip(min=1)
+    shares = []
+    for seat in range(tally.results.seats):
+        won = np.divide(tally.by_seat[:, :, seat] == 1, winners, dtype=np.float32).mean(axis=1)
+        share = float(won.mean(dtype=np.float64))
+        low = high = None
+        if len(sizes) > 1:
+            # One cluster's worth of variance is granted, so that a few alike deals prove nothing.
+            scatter = ((np.bincount(clusters, won) - share * sizes) ** 2).sum() + 0.25
+            error = np.sqrt(scatter * len(sizes) / (len(sizes) - 1)) / len(clusters)
+            width = float(stdtrit(len(sizes) - 1, 0.975) * error)
+            low, high = max(0.0, share - width), min(1.0, share + width)
+        shares.append(Share(round(share, 4), rounded(low, 4), rounded(high, 4)))
+    return tuple(shares)

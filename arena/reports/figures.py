@@ -1,0 +1,102 @@
+"""How figures and tables are written for people, the same in every format."""
+
+import os
+import shlex
+import subprocess
+from dataclasses import dataclass
+
+from arena.reports.model import DivisionSummary, Gap, OverallStanding, Share, Standing, Summary
+
+NOTHING = "–"
+
+
+@dataclass(frozen=True)
+class Table:
+    """The second column holds the bots' names; the others hold figures."""
+
+    header: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+def whole(figure: float | None) -> str:
+    return NOTHING if figure is None else str(round(figure))
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    return NOTHING if share is None else f"{share:.{digits}%}"
+
+
+def ordinal(number: int) -> str:
+    ending = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"
+
+
+def roughly(number: int) -> int:
+    """To two significant digits."""
+    return round(number, min(0, 2 - len(str(number))))
+
+
+def interval(line: Standing | Gap | OverallStanding | Share) -> str:
+    write = whole if isinstance(line, Standing | Gap) else percent
+    if line.low is None:
+        return NOTHING if line.high is None else f"at most {write(line.high)}"
+    if line.high is None:
+        return f"at least {write(line.low)}"
+    return f"{write(line.low)} to {write(line.high)}"
+
+
+def elo_interval(division: DivisionSummary, line: Standing) -> str:
+    return "anchor" if line.bot == division.anchor else interval(line)
+
+
+def rank(division: DivisionSummary, line: Standing) -> str:
+    """With its group, where there are several."""
+    several = division.groups > 1 and line.group
+    return f"{line.group}.{line.rank}" if several else whole(line.rank)
+
+
+def rank_range(line: Standing) -> str:
+    same = line.rank_low == line.rank_high
+    return whole(line.rank_low) if same else f"{line.rank_low}–{line.rank_high}"
+
+
+def win_rate(line: Standing) -> float | None:
+    return line.wins / line.matches if line.matches else None
+
+
+def ranking_table(division: DivisionSummary) -> Table:
+    return Table(
+        ("#", "Bot", "Elo", "95% interval", "Could be", "Matches", "Won", "Faults"),
+        [
+            (
+                rank(division, line),
+                line.bot,
+                whole(line.elo),
+                elo_interval(division, line),
+                rank_range(line),
+                f"{line.matches:,}",
+                percent(win_rate(line)),
+                f"{line.fault_count:,}",
+            )
+            for line in division.ranking
+        ],
+    )
+
+
+def overall_table(summary: Summary) -> Table:
+    return Table(
+        ("#", "Bot", "Score", "95% interval"),
+        [
+            (whole(line.rank), line.bot, percent(line.score), interval(line))
+            for line in summary.overall
+            if line.rank
+        ],
+    )
+
+
+def replay_command(summary: Summary, match_id: str | None) -> str | None:
+    if summary.origin is None or match_id is None:
+        return None
+    folder = summary.origin.folder
+    words = ["arena", "replay", f"./{folder}" if folder.startswith("-") else folder, match_id]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

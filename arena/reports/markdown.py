@@ -1,0 +1,94 @@
+"""report.md: the rankings and what they mean, for a repository or a forum."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from arena.reports import figures, wording
+from arena.reports.model import Summary
+from arena.text import printable, shorten
+
+_LONGEST_DETAIL = 300
+_MARKUP = re.compile(
+    r"""[\\`*\[\]|~#$@]                 # markup wherever it stands
+      | (?<![^\W_])_ | _(?![^\W_])      # an underscore, unless inside a word
+      | ^[-+=]                          # a list or a rule
+      | :(?=//) | (?<=www)\.            # a bare link
+    """,
+    re.VERBOSE,
+)
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def _text(text: str) -> str:
+    escaped = _MARKUP.sub(r"\\\g<0>", printable(text).strip()).translate(_ENTITIES)
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)  # not a numbered list
+
+
+def _code(text: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " if "`" in text else ""
+    return f"{fence}{padding}{printable(text)}{padding}{fence}"
+
+
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {_text(item)}" for item in items)
+
+
+def _table(table: figures.Table) -> str:
+    header, *rows = ([_text(cell) for cell in row] for row in (table.header, *table.rows))
+    rule = [":--" if column == 1 else "--:" for column in range(len(header))]
+    lines = (["Rank", *header[1:]], rule, *rows)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines) if rows else ""
+
+
+def _verdict(verdict: wording.Verdict) -> str:
+    return f"**{_text(verdict.headline)}.** {_text(verdict.detail)}"
+
+
+def _faults(summary: Summary) -> Iterator[str]:
+    for division, line in wording.faulty(summary):
+        yield _bullets([f"{line.bot} in {division.name}: {wording.fault_summary(line)}."])
+        for group in line.fault_groups:
+            if command := figures.replay_command(summary, group.match_id):
+                count = wording.faults_of(group.example.kind, group.count)
+                example = _text(shorten(group.example.detail, _LONGEST_DETAIL))
+                yield f"  - {count}, first: {example} {_code(command)}"
+
+
+def _blocks(summary: Summary) -> Iterator[str]:
+    yield f"# {_text(summary.name)}"
+    yield f"{wording.overview(summary)}."
+    yield from (f"> **{warning}**" for warning in wording.warnings(summary))
+    if summary.has_overall:
+        yield "## Overall"
+        yield _verdict(wording.overall_verdict(summary))
+        yield _table(figures.overall_table(summary))
+        yield _bullets(wording.overall_notes(summary))
+    for division in summary.divisions:
+        yield f"## {_text(division.name)}"
+        yield f"{_text(wording.setting(division))}."
+        yield _verdict(wording.verdict(summary, division))
+        yield _table(figures.ranking_table(division))
+        yield _bullets(wording.division_notes(division))
+    for title, body in (
+        ("Faults", "\n".join(_faults(summary))),
+        ("Excluded", _bullets(map(wording.exclusion, summary.excluded))),
+        ("Notes", _bullets(summary.notes)),
+    ):
+        if body:
+            yield f"## {title}\n\n{body}"
+    yield "## About these results"
+    yield (
+        "Elo is a Bradley-Terry fit to all matches, so their order does not matter. “Could be” is "
+        "the range of ranks that the results allow. A fault forfeits its match."
+    )
+    facts = [f"Played with Arena {summary.arena_version} on Python {summary.python_version}."]
+    if origin := summary.origin:
+        facts.append("The seed is secret." if origin.seed is None else f"Seed: {origin.seed}")
+        facts.append(f"SHA-256 of the seed: {origin.seed_hash}")
+        facts.extend(f"Digest of {d.name}: {d.digest}" for d in summary.divisions)
+    yield _bullets(facts)
+
+
+def render_markdown(summary: Summary) -> str:
+    return "\n\n".join(filter(None, _blocks(summary))) + "\n"

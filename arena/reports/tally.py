@@ -1,0 +1,134 @@
+"""One pass over a division's stored matches, which keeps only a few bytes of each."""
+
+import hashlib
+import re
+from array import array
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.rating import Results
+from arena.store.archive import Archive
+from arena.store.database import STORE_NAME, DamagedStore
+from arena.store.match import Match, game_of
+from arena.store.records import Division, Fault, Lineup, Row, decode_faults, decode_numbers
+
+_NUMBERS_AT_ONCE = 1 << 16
+_GROUPS_PER_KIND = 3
+_PARTICULARS = re.compile(r"0x[0-9a-f]+|\d+")
+
+
+@dataclass
+class FaultCount:
+    example: Fault
+    match: Match
+    count: int = 0
+
+
+class Tally:
+    """Arrays have a row for each deal, in schedule order. Bots are numbered as in `names`.
+
+    Attributes:
+        by_seat: Places, of shape (deals, rotations, seats).
+        totals: For each bot: decisions, CPU microseconds, and then the game's counters.
+        faults: For each bot, by kind and then by wording; None stands for all further wordings.
+    """
+
+    def __init__(self, archive: Archive, division: Division) -> None:
+        self._archive = archive
+        self._division = division
+        self.game = game_of(division)[0]
+        self.names = archive.rated(division)
+        self.scheduled = 0
+        self.totals = np.zeros((len(self.names), 2 + len(self.game.counters)), dtype=np.int64)
+        self.faults: list[dict[str, dict[str | None, FaultCount]]] = [{} for _ in self.names]
+        self._number = {name: number for number, name in enumerate(self.names)}
+        self._digest = hashlib.sha256()
+        self._lineups, self._deals, self._tables = array("q"), array("i"), array("i")
+        self._places = bytearray()
+        self._faulted = array("q")
+        self._pending = array("q")
+        self._summed_deals = 0
+
+        for lineup in archive.lineups(division):
+            self.scheduled += lineup.deals * division.players
+            for rows in archive.rows(lineup):
+                self._add(lineup, rows)
+        self._sum_pending()
+
+        seats = division.players
+        self.digest = self._digest.hexdigest()[:32]
+        self.deals = np.asarray(self._deals, dtype=np.int32)
+        self.tables = np.asarray(self._tables, dtype=np.int32).reshape(-1, seats)
+        self.by_seat = np.frombuffer(self._places, dtype=np.int8).reshape(-1, seats, seats)
+        self.sound = np.ones(self.by_seat.shape[:2], dtype=np.bool_)
+        self.sound.ravel()[np.asarray(self._faulted, dtype=np.int64)] = False
+        self.results = Results(
+            len(self.names), self.tables, self._by_bot(), self._clusters(), division.score
+        )
+
+    def match(self, deal: int, rotation: int) -> Match:
+        """The match at this row and column of the arrays, read again from the store."""
+        number = self._deals[deal]
+        bots = tuple(self.names[bot] for bot in self.tables[deal])
+        lineup = Lineup(self._lineups[deal], bots, number + 1)
+        rows = (row for rows in self._archive.rows(lineup) for row in rows)
+        row = next(row for row in rows if (row.deal, row.rotation) == (number, rotation))
+        return self._archive.match(self._division, lineup, row)
+
+    def _add(self, lineup: Lineup, rows: list[Row]) -> None:
+        seats = self._division.players
+        deals = len(rows) // seats
+        for number, row in enumerate(rows, len(self._deals) * seats):
+            self._pending.extend(decode_numbers(row.tally))
+            self._places += row.places
+            if row.faults:
+                self._faulted.append(number)
+                self._count_faults(lineup, row, row.faults)
+        self._digest.update(b"".join([row.moves + row.places for row in rows]))
+        self._deals.extend([row.deal for row in rows[::seats]])
+        self._lineups.extend([lineup.id] * deals)
+        self._tables.extend([self._number[name] for name in lineup.bots] * deals)
+        if len(self._pending) > _NUMBERS_AT_ONCE:
+            self._sum_pending()
+
+    def _sum_pending(self) -> None:
+        seats, width = self._division.players, self.totals.shape[1]
+        tables = np.array(self._tables[self._summed_deals * seats :], dtype=np.int32)
+        if (
+            len(self._pending) != len(tables) * seats * width
+            or len(self._places) != len(self._tables) * seats
+        ):
+            raise DamagedStore(self._archive.folder / STORE_NAME, "a match has the wrong seats")
+        numbers = np.array(self._pending, dtype=np.int64).reshape(-1, seats, seats, width)
+        by_bot = sum(np.roll(numbers[:, turn], turn, axis=1) for turn in range(seats))
+        np.add.at(self.totals, tables.reshape(-1, seats), by_bot)
+        self._pending = array("q")
+        self._summed_deals = len(self._deals)
+
+    def _count_faults(self, lineup: Lineup, row: Row, faults: bytes) -> None:
+        for fault in decode_faults(faults):
+            name = lineup.bots[(fault.seat + row.rotation) % len(lineup.bots)]
+            alike = self.faults[self._number[name]].setdefault(fault.kind, {})
+            wording: str | None = _PARTICULARS.sub("0", fault.detail[:200])
+            if wording not in alike and len(alike) >= _GROUPS_PER_KIND:
+                wording = None
+            if wording not in alike:
+                alike[wording] = FaultCount(fault, self._archive.match(self._division, lineup, row))
+            alike[wording].count += 1
+
+    def _by_bot(self) -> NDArray[np.int8]:
+        turns = range(self._division.players)
+        return np.stack([np.roll(self.by_seat[:, turn], turn, axis=1) for turn in turns], axis=1)
+
+    def _clusters(self) -> NDArray[np.int32]:
+        if self._division.design == "complete":
+            return np.arange(len(self.deals), dtype=np.int32)
+        if self._division.design == "sampled":
+            alike = np.asarray(self._lineups, dtype=np.int64)
+        else:  # every challenger meets the same dice against the same opponents
+            alike = self.deals.astype(np.int64)
+            for opponents in self.tables.T[1:]:
+                alike = np.unique(alike * len(self.names) + opponents, return_inverse=True)[1]
+        return np.unique(alike, return_inverse=True)[1].astype(np.int32)

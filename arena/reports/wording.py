@@ -1,0 +1,197 @@
+"""What the figures mean, in plain sentences that every format shares."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from arena.plugins.entrant import Exclusion
+from arena.reports.figures import interval, ordinal, percent, roughly, whole
+from arena.reports.model import DivisionSummary, Gap, OverallStanding, Standing, Summary
+from arena.text import counted, listing
+
+_MOST_NAMED = 5
+_OPEN_SIDES = {
+    "no_matches": "Not rated, for want of a match: {}.",
+    "one_cluster": "No interval, since one deal or line-up cannot show what is luck: {}.",
+    "never_wins": "No lower bound, having taken no point from the main field: {}.",
+    "never_loses": "No upper bound, having given no point to the main field: {}.",
+    "anchor_never_wins": "No upper bound, since the anchor took no point from them: {}.",
+    "anchor_never_loses": "No lower bound, since the anchor gave them no point: {}.",
+}
+FAULT_KINDS = {
+    "error": ("error", "errors"),
+    "illegal": ("illegal move", "illegal moves"),
+    "timeout": ("timeout", "timeouts"),
+    "memory": ("memory fault", "memory faults"),
+    "crash": ("crash", "crashes"),
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    headline: str
+    detail: str
+    clear: bool = False
+
+
+def some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
+    if len(names) <= most:
+        return listing(names)
+    return listing([*names[: most - 1], f"{len(names) - most + 1} others"])
+
+
+def warnings(summary: Summary) -> Iterator[str]:
+    if summary.matches < summary.scheduled:
+        yield (
+            f"Incomplete: {summary.matches:,} of {summary.scheduled:,} matches have been played, "
+            "so the ranking may change. Running the league again plays the rest."
+        )
+    elif not summary.complete:
+        yield "Incomplete: the run was stopped before its end. Running it again finishes it."
+    if summary.sandbox != "confined":
+        yield (
+            "Unconfined: the bots ran as plain processes with no sandbox, "
+            "so nothing stopped one from reading files or the seed."
+        )
+
+
+def overview(summary: Summary) -> str:
+    parts = counted(len(summary.overall), "bot"), counted(len(summary.divisions), "division")
+    return ", ".join([*parts, counted(summary.matches, "match", "matches")])
+
+
+def setting(division: DivisionSummary) -> str:
+    played = counted(division.matches, "match", "matches")
+    return f"{division.game.title}, {division.players} players, {played}"
+
+
+def verdict(summary: Summary, division: DivisionSummary) -> Verdict:
+    if not division.chasers:
+        why = "No match has been played." if division.scheduled else "Too few bots could play."
+        return Verdict("No ranking", why)
+    leader, nearest = division.ranking[0], division.chasers[0]
+    close = [gap for gap in division.chasers if not gap.clear]
+    if close:
+        names = [leader.bot, *(gap.other for gap in close)]
+        return Verdict(f"Too close to call between {some(names, 3)}", _doubt(leader, close[0]))
+    lead = f"It is {whole(nearest.elo)} Elo ahead of {nearest.other}{_bounds(nearest)}"
+    if leader.rank_high is not None and leader.rank_high > 1:
+        return Verdict(
+            f"{leader.bot} is probably the best",
+            f"{lead}. But with so many rivals one lead can be luck, "
+            f"so it could be as low as {ordinal(leader.rank_high)}.",
+        )
+    verb = "wins" if summary.complete and division.groups == 1 else "leads"
+    return Verdict(f"{leader.bot} {verb}", f"{lead}, which is more than luck explains.", True)
+
+
+def _bounds(gap: Gap) -> str:
+    return "" if gap.low is None and gap.high is None else f" (95% interval: {interval(gap)})"
+
+
+def _doubt(leader: Standing, gap: Gap) -> str:
+    if not round(gap.elo):
+        return f"{leader.bot} and {gap.other} are level."
+    lead = f"{leader.bot} is {whole(gap.elo)} Elo ahead of {gap.other}{_bounds(gap)}"
+    return f"{lead}, which could be luck. {remedy(gap)}"
+
+
+def remedy(gap: Gap) -> str:
+    if gap.more_matches is None:
+        if gap.low is None:
+            return "There are too few matches to say how many more would tell them apart."
+        return "No practical number of matches would tell them apart."
+    more = counted(roughly(gap.more_matches), "more match", "more matches")
+    return f"If the gap holds, about {more} each would tell them apart."
+
+
+def overall_verdict(summary: Summary) -> Verdict:
+    """Only for a summary that `has_overall`."""
+    leader, *rest = (line for line in summary.overall if line.rank)
+    close = [line.bot for line in rest if not _apart(leader, line)]
+    scores = (
+        f"{leader.bot} scores {percent(leader.score)} against the field over all divisions, "
+        f"and {rest[0].bot} {percent(rest[0].score)}."
+    )
+    if close:
+        headline = f"Too close to call overall between {some([leader.bot, *close], 3)}"
+        return Verdict(headline, f"{scores} The gap could be luck.")
+    verb = "wins" if summary.complete else "leads"
+    return Verdict(
+        f"{leader.bot} {verb} overall", f"{scores} The gap is more than luck explains.", True
+    )
+
+
+def _apart(above: OverallStanding, below: OverallStanding) -> bool:
+    return above.low is not None and below.high is not None and above.low > below.high
+
+
+def overall_notes(summary: Summary) -> Iterator[str]:
+    yield "Score is the expected result against the other bots here, averaged over the divisions."
+    if absent := [line.bot for line in summary.overall if not line.rank]:
+        yield f"Not ranked overall, for missing a division: {some(absent)}."
+
+
+def close_calls(division: DivisionSummary) -> str | None:
+    """The runs of neighbours that cannot be told apart."""
+    if len(division.rated) < 3:
+        return None  # the verdict says it all
+    runs: list[list[Standing]] = [[]]
+    for line in division.rated:
+        runs[-1].append(line)
+        if line.lead is None or line.lead.clear:
+            runs.append([])
+    named = [
+        listing(line.bot for line in run)
+        if len(run) <= _MOST_NAMED
+        else f"each bot and the next from {run[0].bot} down to {run[-1].bot}"
+        for run in runs
+        if len(run) > 1
+    ]
+    if named:
+        return f"Neighbours too close to call: {'; '.join(named)}."
+    return "Every bot is clearly ahead of the next."
+
+
+def division_notes(division: DivisionSummary) -> Iterator[str]:
+    if close := close_calls(division):
+        yield close
+    if division.design == "gauntlet" and division.opponents:
+        yield (
+            f"This is a gauntlet: the other bots played only {listing(division.opponents)}, all "
+            "with the same dice. Their order rests on results against those opponents, "
+            "not against each other."
+        )
+    if division.score == "wins":
+        yield "Only wins count here: second place is rated the same as last."
+    if division.groups > 1:
+        yield (
+            f"The bots fall into {division.groups} groups that have not met, so each is ranked "
+            "apart: 2.1 is first in group 2. Elo does not compare across groups."
+        )
+    for reason, sentence in _OPEN_SIDES.items():
+        names = [line.bot for line in division.ranking if reason in line.open_reasons]
+        if names and division.matches:
+            yield sentence.format(some(names))
+    for loop in division.cycles:
+        beats = ", which beats ".join([*loop[1:], loop[0]])
+        yield f"Rock, paper, scissors: {loop[0]} beats {beats}. One rating cannot show that."
+
+
+def faults_of(kind: str, count: int) -> str:
+    return counted(count, *FAULT_KINDS[kind])
+
+
+def fault_summary(line: Standing) -> str:
+    kinds = listing(faults_of(kind, count) for kind, count in line.faults.items())
+    return f"{kinds} in {counted(line.matches, 'match', 'matches')}"
+
+
+def faulty(summary: Summary) -> list[tuple[DivisionSummary, Standing]]:
+    """Those with the most faults first."""
+    found = [(d, line) for d in summary.divisions for line in d.ranking if line.fault_groups]
+    return sorted(found, key=lambda pair: -pair[1].fault_count)
+
+
+def exclusion(excluded: Exclusion) -> str:
+    where = "the league" if excluded.division is None else excluded.division
+    return f"{excluded.bot} is excluded from {where}: {excluded.reason}"
