@@ -1,11 +1,10 @@
-"""Rebuild the experts' tables in place: `python -m training [GAME]`."""
+"""Rebuild the experts' tables in place, each game on a core of its own."""
 
 import argparse
-import importlib
 import os
-import time
+from concurrent.futures import ProcessPoolExecutor
 
-GAMES = ("pikopiko", "perudo")
+from training import GAMES, rebuild
 
 
 def main() -> None:
@@ -15,10 +14,11 @@ def main() -> None:
     # Before numpy loads: the number of threads changes the order of sums, and so the tables.
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
-    for game in [chosen] if chosen else GAMES:
-        start = time.process_time()
-        importlib.import_module(f"training.{game}").train()
-        print(f"Rebuilt the {game} tables in {time.process_time() - start:.0f} s of CPU time.")
+    if chosen:
+        print(rebuild(chosen))
+        return
+    with ProcessPoolExecutor(len(GAMES)) as pool:
+        print(*pool.map(rebuild, GAMES), sep="\n")
 
 
 if __name__ == "__main__":
