@@ -3,12 +3,13 @@
 from arena.games.dice import Dice, RandomDice
 from arena.games.protocol import Game, IllegalMove, State, Statistic, places_by
 from arena.games.scene import Piece, Row, Scene
-from arena.games.values import Action, Event, Rules, View
+from arena.games.values import Action, Event, Faulted, Rules, View
 
 __all__ = [
     "Action",
     "Dice",
     "Event",
+    "Faulted",
     "Game",
     "IllegalMove",
     "Piece",

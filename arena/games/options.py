@@ -17,19 +17,22 @@ def make_rules(game: Game, choice: Rules | str | Mapping[str, Any] | None = None
         choice = options_of(choice)
     options = {"preset": choice} if isinstance(choice, str) else dict(choice or {})
     preset = options.pop("preset", next(iter(game.presets)))
-    if preset not in game.presets:
+    if not isinstance(preset, str) or preset not in game.presets:
         cure = did_you_mean(str(preset), game.presets) or f" Choose {listing(game.presets, 'or')}."
         raise UsageError(f"{game.name} has no preset {preset!r}.{cure}")
     rules = game.presets[preset]
     types = {field.name: field.type for field in msgspec.structs.fields(rules)}
     for name, value in options.items():
         if name not in types:
-            cure = did_you_mean(name, types) or f" Its options are {listing(types) or 'none'}."
+            cure = did_you_mean(str(name), types) or f" Its options are {listing(types) or 'none'}."
             raise UsageError(f"{game.name} has no option {name!r}.{cure}")
         try:
             options[name] = msgspec.convert(value, types[name])
         except msgspec.ValidationError as error:
-            raise UsageError(f"{name} cannot be {value!r} in {game.name}. {error}.") from None
+            kind = msgspec.inspect.type_info(types[name])
+            choices = kind.values if isinstance(kind, msgspec.inspect.LiteralType) else ()
+            why = f"Choose {listing(map(str, choices), 'or')}" if choices else error
+            raise UsageError(f"{name} cannot be {value!r} in {game.name}. {why}.") from None
     return msgspec.structs.replace(rules, **options)
 
 

@@ -32,7 +32,8 @@ class State(Protocol):
     def apply(self, action: Any) -> None:
         """Play a move, or raise IllegalMove and change nothing."""
 
-    def copy(self) -> Self: ...
+    def copy(self) -> Self:
+        """A match that can be played on without changing this one. It shares the dice."""
 
 
 @dataclass(frozen=True)
@@ -84,9 +85,13 @@ class Game(ABC):
         return [()] * players
 
     def describe(self, event: Any, names: Sequence[str]) -> str:
-        """An event as one sentence. `names` has a name for each seat."""
+        """One of `event_types` as a sentence. `names` has a name for each seat.
+
+        The sentence may be shown to a player, so it gives away nothing of a private event.
+        """
         who = f"{names[event.seat]}: " if hasattr(event, "seat") else ""
-        facts = [f"{k} {getattr(event, k)}" for k in event.__struct_fields__ if k != "seat"]
+        shown = () if event.private else event.__struct_fields__
+        facts = [f"{k} {getattr(event, k)}" for k in shown if k != "seat"]
         return who + ", ".join([event.type, *facts])
 
     def describe_view(self, view: Any, names: Sequence[str]) -> str:
@@ -110,6 +115,12 @@ class Game(ABC):
         begun = [a for a in view.legal_actions if typed and self.write_move(a).startswith(typed)]
         found = exact or begun
         return found[0] if len(found) == 1 else None
+
+
+def missing_parts(game: Game) -> list[str]:
+    """The attributes that have no default and that `game` has not set."""
+    required = ("name", "title", "players", "presets", "view_type", "event_types", "actions")
+    return [name for name in required if not getattr(game, name, None)]
 
 
 def places_by(scores: Sequence[Any]) -> tuple[int, ...]:

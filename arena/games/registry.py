@@ -9,7 +9,7 @@ import pluggy
 
 from arena.errors import UsageError
 from arena.games import perudo, pikopiko
-from arena.games.protocol import Game
+from arena.games.protocol import Game, missing_parts
 from arena.text import did_you_mean, listing
 
 ENTRY_POINT_GROUP = "arena.games"
@@ -26,10 +26,15 @@ def _games_of(plugin: object) -> dict[str, Game]:
     manager = pluggy.PluginManager("arena")
     manager.add_hookspecs(_Hooks)
     manager.register(plugin)
-    games = {game.name: game for listed in manager.hook.arena_games() for game in listed}
+    games = [game for listed in manager.hook.arena_games() for game in listed]
     if not games:
         raise LookupError("it has no arena_games() function marked @hookimpl")
-    return games
+    for game in games:
+        if not isinstance(game, Game):
+            raise TypeError(f"arena_games() must list instances of Game, and {game!r} is not one")
+        if missing := missing_parts(game):
+            raise TypeError(f"{type(game).__name__} must set {listing(missing)}")
+    return {game.name: game for game in games}
 
 
 @cache

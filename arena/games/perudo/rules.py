@@ -136,7 +136,10 @@ class State:
     def apply(self, action: Action) -> None:
         if self.to_move is None:
             raise IllegalMove("The match is over.")
-        known = _KNOWN_ACTIONS.get(action) if isinstance(action, values.Action) else None
+        try:
+            known = _KNOWN_ACTIONS.get(action)
+        except TypeError:  # it cannot be hashed, as with Bid([3], 4)
+            known = None
         if type(known) is Bid:
             self._bid(known)
         elif known is None:

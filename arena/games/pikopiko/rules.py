@@ -153,7 +153,10 @@ class State:
     def apply(self, action: Keep) -> None:
         if self.to_move is None:
             raise IllegalMove("The match is over.")
-        keep = _KNOWN_ACTIONS.get(action) if isinstance(action, Keep) else None
+        try:
+            keep = _KNOWN_ACTIONS.get(action)
+        except TypeError:  # it cannot be hashed, as with Keep([5, 5])
+            keep = None
         if keep is None:
             raise IllegalMove("A move is Keep(face, stop), with a face from 1 to 6.")
         face = keep.face

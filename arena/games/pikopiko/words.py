@@ -57,9 +57,9 @@ def write_move(action: Keep) -> str:
 def read_move(text: str) -> Keep | None:
     # A lone "s" after a digit is "stop" only when set apart: "5s" is how people write fives.
     words = re.findall(r"\ds\b|\d+|[a-z]+", text.lower().replace("ws", "w s"))
-    faces = [_FACE_OF_WORD[word] for word in words if word in _FACE_OF_WORD]
+    faces = {_FACE_OF_WORD[word] for word in words if word in _FACE_OF_WORD}
     rest = {word for word in words if word not in _FACE_OF_WORD}
     rest -= {"keep", "k", "the", "and", "then", "roll", "r", "on", "again"}
     if len(faces) != 1 or not rest <= {"s", "stop"}:
         return None
-    return Keep(faces[0], stop=bool(rest))
+    return Keep(faces.pop(), stop=bool(rest))

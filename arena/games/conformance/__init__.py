@@ -1,0 +1,70 @@
+"""The checks that every game must pass. They are plain functions, for any test runner."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from arena.games.conformance._declaration import check_declaration
+from arena.games.conformance._play import ConformanceError, Table
+from arena.games.conformance._positions import check_position
+from arena.games.conformance._records import check_record
+from arena.games.options import make_rules
+from arena.games.protocol import Game
+from arena.games.values import Rules
+
+__all__ = ["ConformanceError", "check_game", "check_match", "playthrough"]
+
+_RulesChoice = Rules | str | Mapping[str, Any] | None
+_POSITIONS_A_MATCH = 25
+
+
+def check_game(game: Game, matches: int = 2) -> None:
+    """Check what the game declares, and `matches` random matches at each preset and table size."""
+    check_declaration(game)
+    for preset in game.presets:
+        for players in game.players:
+            for seed in range(matches):
+                check_match(game, preset, players, seed)
+
+
+def check_match(
+    game: Game, rules: _RulesChoice = None, players: int | None = None, seed: int = 0
+) -> None:
+    """Check one match of random moves. Raise ConformanceError at the first promise broken."""
+    table = _table(game, rules, players, seed)
+    try:
+        state = table.start()
+        moves = table.play_at_random(state)
+        check_record(table, state, moves)
+        state = table.start()
+        for number, move in enumerate(moves):
+            if number % (len(moves) // _POSITIONS_A_MATCH + 1) == 0 or number == len(moves) - 1:
+                check_position(table, state)
+            state.apply(move)
+    except Exception as error:
+        call = f"check_match(game, {rules!r}, {table.players}, seed={seed})"
+        error.add_note(f"In {game.name}. To see it again: {call}")
+        raise
+
+
+def playthrough(
+    game: Game, rules: _RulesChoice = None, players: int | None = None, seed: int = 0
+) -> str:
+    """One match of random moves as text. Commit it, and a change of rules shows as a diff."""
+    table = _table(game, rules, players, seed)
+    moves = table.play_at_random(table.start())
+    state = table.start()
+    lines = [f"{game.title}, version {game.version}: {table.rules}"]
+    lines += [game.describe(event, table.names) for event in state.events]
+    for move in moves:
+        lines.append(f"  > {game.write_move(move)} ({len(state.view().legal_actions)} legal)")
+        told = len(state.events)
+        state.apply(move)
+        lines += [game.describe(event, table.names) for event in state.events[told:]]
+    return "\n".join([*lines, f"Places: {state.places}", ""])
+
+
+def _table(game: Game, rules: _RulesChoice, players: int | None, seed: int) -> Table:
+    players = game.players[0] if players is None else players
+    if players not in game.players:
+        raise ValueError(f"{game.name} takes {game.players[0]} to {game.players[-1]} players")
+    return Table(game, make_rules(game, rules), players, seed)

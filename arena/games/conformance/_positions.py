@@ -1,0 +1,101 @@
+"""Checks on one position: its view, its moves, its copies and its samples."""
+
+import json
+from random import Random
+from typing import Any
+
+import msgspec
+
+from arena.games.conformance._play import Table, apply_listed, outlook, require
+from arena.games.protocol import IllegalMove, State
+from arena.games.values import plain
+
+_SAMPLED_MOVES = 8
+
+
+def check_position(table: Table, state: State) -> None:
+    view = state.view()
+    _check_view(table, state, view)
+    _check_moves(table, state, view)
+    _check_samples(table, state, view)
+    _check_words(table, view)
+
+
+def over_the_wire(value: Any, kind: Any) -> Any:
+    try:
+        return msgspec.msgpack.decode(msgspec.msgpack.encode(value), type=kind)
+    except (TypeError, msgspec.MsgspecError) as error:
+        return error
+
+
+def is_plain_data(value: Any) -> bool:
+    try:
+        hash(value)
+        json.dumps(plain(value), allow_nan=False)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _check_view(table: Table, state: State, view: Any) -> None:
+    require(type(view) is table.game.view_type, "view() must return a view_type.")
+    require(view.seat == state.to_move, "A view's seat must be the seat to move.")
+    require(view.rules == table.rules, "A view's rules must be the match's.")
+    require(isinstance(view.legal_actions, tuple), "legal_actions must be a tuple.")
+    require(is_plain_data(view), "A view must hold only numbers, text, tuples and frozen structs.")
+    arrived = over_the_wire(view, type(view))
+    require(arrived == view, f"A view must match its annotations: {view} arrives as {arrived}.")
+
+
+def _check_moves(table: Table, state: State, view: Any) -> None:
+    legal = set(view.legal_actions)
+    require(len(legal) == len(view.legal_actions), "legal_actions must list each move once.")
+    require(legal <= set(table.game.actions), "Every legal move must be in the game's actions.")
+    require(table.game.fallback(view) in legal, "The fallback move must be in legal_actions.")
+
+    before = outlook(state)
+    outcomes = []
+    for move in view.legal_actions:
+        twin = state.copy()
+        require(outlook(twin) == before, "A copy must equal its original.")
+        apply_listed(twin, move)
+        require(outlook(state) == before, "A move on a copy must not change the original.")
+        outcomes.append(outlook(twin))
+
+    twin = state.copy()
+    for move in table.game.actions:
+        if move in legal:
+            continue
+        try:
+            twin.apply(move)
+        except IllegalMove as error:
+            require(str(error), "IllegalMove must say which rule forbids the move.")
+            require(outlook(twin) == before, f"Refusing {move} must change nothing.")
+        else:  # it may be another spelling of a listed move
+            require(outlook(twin) in outcomes, f"{move} is accepted, but is not in legal_actions.")
+            twin = state.copy()
+
+
+def _check_samples(table: Table, state: State, view: Any) -> None:
+    before = outlook(state)
+    ends = []
+    for source in (view, over_the_wire(view, type(view))):
+        sample = source.sample(Random(table.seed))
+        require(sample.to_move == view.seat, "A sample must have the view's seat to move.")
+        require(sample.view() == view, "A sample must agree with its view.")
+        rng = Random(table.seed)
+        for _ in range(_SAMPLED_MOVES):
+            if sample.to_move is not None:
+                apply_listed(sample, rng.choice(sample.view().legal_actions))
+        ends.append(outlook(sample))
+    require(ends[0] == ends[1], "A sample must draw all its dice from the generator it is given.")
+    require(outlook(state) == before, "Playing a sample must not change the real match.")
+
+
+def _check_words(table: Table, view: Any) -> None:
+    game = table.game
+    require(game.describe_view(view, table.names).strip(), "describe_view must say something.")
+    for move in view.legal_actions:
+        typed = game.write_move(move)
+        require(game.read_move(typed, view) == move, f"read_move must read {typed!r} as {move}.")
+    require(game.read_move("", view) is None, "read_move must give None for an empty line.")
