@@ -3,8 +3,10 @@
 import os
 import shlex
 import subprocess
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from arena.games import Statistic
 from arena.reports.model import DivisionSummary, Gap, OverallStanding, Share, Standing, Summary
 
 NOTHING = "–"
@@ -92,6 +94,23 @@ def overall_table(summary: Summary) -> Table:
             if line.rank
         ],
     )
+
+
+def rules_in_words(rules: Mapping[str, object]) -> str:
+    options = (f"{k}: {str(v).lower() if isinstance(v, bool) else v}" for k, v in rules.items())
+    return f"Rules: {', '.join(options)}." if rules else ""
+
+
+def duration(milliseconds: float | None) -> str:
+    if milliseconds is None:
+        return NOTHING
+    if milliseconds < 1:
+        return f"{milliseconds * 1000:.0f} µs" if milliseconds >= 0.001 else "under 1 µs"
+    return f"{milliseconds:.1f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:.1f} s"
+
+
+def style(statistic: Statistic, figure: float | None) -> str:
+    return percent(figure) if statistic.percent or figure is None else f"{figure:.2f}"
 
 
 def replay_command(summary: Summary, match_id: str | None) -> str | None:

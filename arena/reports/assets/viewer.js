@@ -1,0 +1,154 @@
+// The replay viewer. It draws rows of dice, tiles and text, and knows no game.
+// Other people's text only ever goes in through textContent.
+(() => {
+  "use strict";
+  const viewer = document.getElementById("viewer");
+  const replays = JSON.parse(document.getElementById("replay-data").textContent);
+  if (!viewer || !replays.length) return;
+
+  const PLAY_MILLISECONDS = 900;
+  const SWIPE_PIXELS = 30;
+  // Where each face has its pips, in a grid of nine.
+  const PIPS = { 1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8] };
+  const [slider, counter, eyes, stage, caption, felt, log, fault, playButton] = [
+    "input", "output", ".eyes select", ".stage", ".caption", ".felt", ".log ol", ".fault", "[data-do=play]",
+  ].map((selector) => viewer.querySelector(selector));
+  const picker = document.getElementById("replay-picker");
+  let replay, at, timer;
+
+  function make(tag, className, text) {
+    const element = document.createElement(tag);
+    element.className = className;
+    if (text !== undefined) element.textContent = text;
+    return element;
+  }
+
+  function drawDie(face) {
+    if (typeof face !== "number" || !PIPS[face]) return make("span", "die symbol", face);
+    const die = make("span", "die pips");
+    die.setAttribute("role", "img");
+    die.setAttribute("aria-label", face);
+    for (const cell of PIPS[face]) {
+      die.appendChild(make("i", "")).style.gridArea = `${Math.floor(cell / 3) + 1} / ${(cell % 3) + 1}`;
+    }
+    return die;
+  }
+
+  function drawPiece([kind, value, note, marked], covered) {
+    if (covered) return make("span", `${kind} covered`, "?");
+    const piece = kind === "die" ? drawDie(value) : make("span", kind, value);
+    if (kind === "tile") piece.append(make("small", "", note));
+    piece.classList.toggle("marked", marked);
+    return piece;
+  }
+
+  function drawRow([label, pieces, seat, secret], actor, over) {
+    const row = make("div", seat !== null && seat === actor ? "row acting" : "row");
+    const heading = row.appendChild(make("div", "label"));
+    if (seat !== null) heading.append(make("b", "", replay.names[seat]));
+    if (seat !== null && over) heading.append(make("span", "place", `${replay.places[seat]} · `));
+    heading.append(label);
+    const covered = secret && eyes.value !== "all" && eyes.value !== String(seat);
+    row.appendChild(make("div", "pieces")).append(...pieces.map((piece) => drawPiece(piece, covered)));
+    return row;
+  }
+
+  // One step more than there are events: the last shows the result.
+  function go(wanted) {
+    const last = replay.steps.length;
+    at = Math.max(0, Math.min(last, wanted));
+    const over = at === last;
+    const step = replay.steps[over ? last - 1 : at] ?? { rows: [] };
+    caption.textContent = over ? replay.outcome : step.text;
+    felt.replaceChildren(...step.rows.map((row) => drawRow(replay.rows[row], over ? null : step.seat, over)));
+    fault.textContent = step.fault ?? "";
+    fault.hidden = !step.fault;
+    slider.value = at;
+    counter.textContent = `${at + 1} of ${last + 1}`;
+    for (const [action, spent] of Object.entries({ first: !at, back: !at, next: over, last: over })) {
+      viewer.querySelector(`[data-do=${action}]`).setAttribute("aria-disabled", spent);
+    }
+    viewer.classList.toggle("one-seat", eyes.value !== "all");
+    log.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    log.children[at].setAttribute("aria-current", "step");
+    log.scrollTop = log.children[at].offsetTop - log.clientHeight / 2;
+    if (over) pause();
+  }
+
+  function pause() {
+    clearInterval(timer);
+    timer = null;
+    playButton.textContent = "Play";
+  }
+
+  function play() {
+    if (at === replay.steps.length) go(0);
+    timer = setInterval(() => go(at + 1), PLAY_MILLISECONDS);
+    playButton.textContent = "Pause";
+  }
+
+  function jump(wanted) {
+    pause();
+    go(wanted);
+  }
+
+  function load(number) {
+    replay = replays[number];
+    slider.max = replay.steps.length;
+    const seats = replay.names.map((name, seat) => new Option(`what ${name} sees`, seat));
+    eyes.replaceChildren(new Option("everything", "all"), ...seats);
+    eyes.parentElement.hidden = !replay.rows.some(([, , , secret]) => secret);
+    const lines = [...replay.steps.map((step) => step.text), replay.outcome];
+    log.replaceChildren(...lines.map((line) => make("li", "", line)));
+    document.querySelectorAll(".featured li").forEach((item, index) => {
+      item.classList.toggle("showing", index === number);
+    });
+    if (picker) picker.value = number;
+    jump(0);
+  }
+
+  const actions = {
+    first: () => jump(0),
+    back: () => jump(at - 1),
+    next: () => jump(at + 1),
+    last: () => jump(Infinity),
+    play: () => (timer ? pause() : play()),
+  };
+  const keys = { Home: "first", ArrowLeft: "back", ArrowRight: "next", End: "last", " ": "play" };
+
+  document.addEventListener("click", ({ target }) => {
+    actions[target.closest("[data-do]")?.dataset.do]?.();
+    const link = target.closest("[data-replay]");
+    if (!link) return;
+    load(Number(link.dataset.replay));
+    const forfeit = replay.steps.findIndex((step) => "fault" in step && String(step.seat) === link.dataset.seat);
+    if (forfeit >= 0) go(forfeit);
+    setTimeout(() => viewer.focus({ preventScroll: true }));  // once the link has been followed
+  });
+  document.addEventListener("keydown", (event) => {
+    const { target, key } = event;
+    if (!keys[key] || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (target.matches("select, input") || (key === " " && target.matches("button"))) return;
+    // Away from the viewer only the side arrows are taken, and only while it is in sight.
+    const { top, bottom } = viewer.getBoundingClientRect();
+    const beside = key.startsWith("Arrow") && top < innerHeight && bottom > 0;
+    if (picker && !viewer.contains(target) && !beside) return;
+    event.preventDefault();
+    actions[keys[key]]();
+  });
+  let touchedAt;
+  stage.addEventListener("pointerdown", (event) => (touchedAt = event.clientX));
+  stage.addEventListener("pointerup", (event) => {
+    const moved = event.clientX - touchedAt;
+    if (event.pointerType !== "mouse" && Math.abs(moved) > SWIPE_PIXELS) jump(at - Math.sign(moved));
+  });
+  log.addEventListener("click", ({ target }) => {
+    if (target !== log) jump([...log.children].indexOf(target));
+  });
+  slider.addEventListener("input", () => jump(Number(slider.value)));
+  eyes.addEventListener("change", () => go(at));
+  picker?.addEventListener("change", () => load(Number(picker.value)));
+
+  viewer.hidden = false;
+  load(0);
+})();

@@ -1,0 +1,65 @@
+"""One match, move by move: in the terminal, or as a page of its own."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from arena.games import Row
+from arena.reports.figures import rules_in_words
+from arena.reports.steps import fault_text, outcome, seat_names, steps_of, viewer_data
+from arena.reports.terminal import make_console, say
+from arena.reports.whole_file import write_whole
+from arena.store.match import Match
+from arena.text import printable
+
+_MARGIN = " " * 6
+
+
+def print_replay(match: Match) -> None:
+    steps, names, console = steps_of(match), seat_names(match), make_console()
+    say(console, f"Match {match.id} in {match.division.name}", style="bold")
+    say(console, f"{match.game.title}. {rules_in_words(match.division.rules)}")
+    say(console, *(f"Seat {seat}: {name}" for seat, name in enumerate(names)))
+    for number, step in enumerate(steps):
+        if step.private or not number:
+            console.print()
+        line = Text.assemble((f"{step.move or '':>4}  ", "dim"), step.text)
+        console.print(line, style="bold red" if step.fault else "", soft_wrap=True)
+        if step.private:
+            _print_rows(console, (row for row in step.scene if row.secret), names)
+        if step.fault:
+            _print_indented(console, fault_text(step.fault).split("\n"), "red")
+    if steps and (table := [row for row in steps[-1].scene if row.seat is not None]):
+        console.print()
+        say(console, "At the last move:")
+        _print_rows(console, table, names)
+    console.print()
+    say(console, outcome(match), style="bold")
+
+
+def _print_rows(console: Console, rows: Iterable[Row], names: Sequence[str]) -> None:
+    for row in rows:
+        label = row.label if row.seat is None else f"{names[row.seat]} ({row.label})"
+        pieces = " ".join(str(piece.value) for piece in row.pieces)
+        _print_indented(console, [printable(f"{label}: {pieces}" if pieces else label)], "cyan")
+
+
+def _print_indented(console: Console, lines: Iterable[str], style: str) -> None:
+    for line in lines:
+        console.print(Text(f"{_MARGIN}  {line}".rstrip(), style), soft_wrap=True)
+
+
+def write_replay_page(match: Match, path: Path) -> None:
+    from arena.reports.pages import render_page
+
+    page = render_page(
+        "replay.html",
+        styles=("base.css", "viewer.css"),
+        scripts=("viewer.js",),
+        match=match,
+        outcome=outcome(match),
+        replays=[viewer_data(match)],
+    )
+    write_whole(path, page)

@@ -1,0 +1,93 @@
+"""A match as the steps that a replay shows, in the terminal and on a page alike."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from arena.games import Row, Scene
+from arena.games.values import Faulted
+from arena.reports.figures import ordinal
+from arena.reports.wording import FAULT_KINDS
+from arena.store.match import Match
+from arena.store.records import Fault
+from arena.text import listing, printable
+
+
+@dataclass(frozen=True)
+class Step:
+    """One event, and the table after it."""
+
+    text: str
+    scene: Scene
+    move: int | None
+    """The move's number, from 1, if this is the first event that it caused."""
+    seat: int | None
+    private: bool
+    fault: Fault | None
+
+
+def seat_names(match: Match) -> list[str]:
+    return [printable(name) for name in match.bots]
+
+
+def steps_of(match: Match) -> list[Step]:
+    move_of_event, made = {}, 0
+    for state, action in match.steps():
+        if action is not None:
+            made += 1
+            move_of_event[len(state.events)] = made
+    names, events = seat_names(match), state.events
+    scenes = match.game.draw(match.rules, len(names), events)
+    forfeited: dict[int | None, Fault] = {}
+    steps = []
+    for number, (event, scene) in enumerate(zip(events, scenes, strict=True)):
+        seat, move, fault = getattr(event, "seat", None), move_of_event.get(number), None
+        if isinstance(event, Faulted):
+            fault = forfeited[seat] = next(f for f in match.faults if f.seat == seat)
+            text = f"{names[event.seat]} forfeits: {FAULT_KINDS[fault.kind][0]}."
+        else:
+            text = match.game.describe(event, names)
+            if move and seat in forfeited:
+                text += " (fallback move)"
+        steps.append(Step(printable(text), scene, move, seat, event.private, fault))
+    return steps
+
+
+def outcome(match: Match) -> str:
+    names = seat_names(match)
+    by_place = sorted(zip(match.places, names, strict=True))
+    winners = [name for place, name in by_place if place == 1]
+    won = f"{listing(winners)} {'wins' if len(winners) == 1 else 'share the win'}."
+    others = [f"{name} is {ordinal(place)}" for place, name in by_place if place > 1]
+    return f"{won} {listing(others)}." if others and len(names) > 2 else won
+
+
+def viewer_data(match: Match) -> dict[str, Any]:
+    """What viewer.js plays. Most rows outlast an event, so steps point into one list of them."""
+    rows: dict[Row, int] = {}
+    steps = [
+        {
+            "text": step.text,
+            "rows": [rows.setdefault(row, len(rows)) for row in step.scene],
+            "seat": step.seat,
+        }
+        | ({"fault": fault_text(step.fault)} if step.fault else {})
+        for step in steps_of(match)
+    ]
+    return {
+        "names": seat_names(match),
+        "places": [ordinal(place) for place in match.places],
+        "outcome": outcome(match),
+        "steps": steps,
+        "rows": [
+            [row.label, [msgspec.structs.astuple(p) for p in row.pieces], row.seat, row.secret]
+            for row in rows
+        ],
+    }
+
+
+def fault_text(fault: Fault) -> str:
+    position = f"The position that it faced:\n{fault.view}" if fault.view else ""
+    parts = (part.strip("\n") for part in (fault.detail, position, fault.traceback))
+    return printable("\n\n".join(filter(None, parts)), lines=True)
