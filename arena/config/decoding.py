@@ -15,6 +15,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _ODD_SPACE = re.compile("[\t\u00a0\u2000-\u200a\u202f\u3000]")
+_FENCE = re.compile(r"(?m)^```\w* *$")
+"""Copied along with an example from a Markdown page."""
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
 
 
@@ -31,6 +33,7 @@ def decode(data: bytes) -> str:
     """Bytes of an unknown code page become UNDECODABLE, which does no harm in a comment."""
     text = _INVISIBLE.sub("", data.decode(_encoding(data), errors="replace"))
     text = re.sub(r"\r\r?\n|\r", "\n", text).rstrip("\0\x1a")
+    text = _FENCE.sub("", text) if text.lstrip().startswith("```") else text
     if text.startswith("{\\rtf"):
         raise Mistake(1, "this file is rich text (RTF). Save it as plain text.")
     if found := yaml.reader.Reader.NON_PRINTABLE.search(text):

@@ -30,11 +30,15 @@ _CURES = {
 }
 
 
+class _TooLarge(Mistake):
+    pass
+
+
 def _check_size(line: int, depth: int, values: int, characters: int = 0) -> None:
     if depth > MOST_DEPTH:
-        raise Mistake(line, f"values are nested more than {MOST_DEPTH} deep. Flatten them.")
+        raise _TooLarge(line, f"values are nested more than {MOST_DEPTH} deep. Flatten them.")
     if values > MOST_VALUES or characters > MOST_CHARACTERS:
-        raise Mistake(
+        raise _TooLarge(
             line,
             f"with its aliases written out, the file has more than {MOST_VALUES:,} values or "
             f"{MOST_CHARACTERS:,} characters. Put a bot's data in a file in its own folder.",
@@ -49,11 +53,11 @@ class _Composer(yaml.BaseLoader):
     def resolve(self, *_: Any) -> str:
         return _UNTAGGED
 
-    def compose_node(self, parent: Any, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node:
         self.depth += 1
         self.values += 1
         _check_size(self.line + 1, self.depth, self.values)
-        node = super().compose_node(parent, index)
+        node: yaml.Node = super().compose_node(parent, index)
         self.depth -= 1
         return node
 
@@ -87,12 +91,12 @@ class _Tree:
         if decoding.UNDECODABLE in source:
             raise Mistake(line, "this line is not in UTF-8. Save the file with the UTF-8 encoding.")
         if node.style in ("'", '"') and source != decoding.with_plain_spaces(source):
-            text = yaml.compose(source, _Composer).value  # inside quotes, a tab is meant
+            text = yaml.load(source, yaml.BaseLoader)  # inside quotes, a tab is meant
         if node.style is None and re.search(r"\n *- ", source):
             raise Mistake(line + 1, "this list item is indented too far. Line the dashes up.")
         if re.search("[\ud800-\udfff]", text):  # JSON writes an emoji as two escapes
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        if node.style is None and re.fullmatch("[“„‘].*[”“’]", text):
+        if node.style is None and re.fullmatch("[“„\u2018].*[”“’]", text):
             return Scalar(text[1:-1], line, quoted=True)
         return Scalar(text, line, quoted=node.style is not None or node.tag == _TAG + "str")
 
@@ -171,7 +175,7 @@ def _parse(text: str) -> Node:
     tree = _Tree(text)
     documents: list[Node] = []
     try:
-        while composer.check_node():  # type: ignore[no-untyped-call]
+        while composer.check_node():
             root = composer.get_node()
             if root is not None and not is_blank(document := tree.grow(root)):
                 documents.append(document)
@@ -194,6 +198,8 @@ def parse(text: str) -> Node:
     for width in _TAB_WIDTHS:
         try:
             readings.append(_parse(decoding.with_indents_expanded(text, width)))
+        except _TooLarge:
+            raise
         except Mistake as mistake:
             mistakes.append(mistake)
     if len(set(readings)) == 1:

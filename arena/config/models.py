@@ -1,7 +1,7 @@
 """A config's keys, defaults and bounds. The JSON Schema for editors is made from these."""
 
 from functools import partial
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
@@ -36,6 +36,8 @@ def _params(node: Node) -> Any:
 
 Text = Annotated[str, Field(max_length=1000), BeforeValidator(scalars.text)]
 Name = Annotated[str, Field(max_length=LONGEST_NAME), BeforeValidator(scalars.label)]
+Keyword = Annotated[str, Field(max_length=1000), BeforeValidator(scalars.keyword)]
+EntrantName = Annotated[str, BeforeValidator(scalars.label)]
 Seconds = Annotated[
     float,
     Field(ge=0.001, le=86_400),
@@ -45,9 +47,22 @@ Whole = BeforeValidator(scalars.whole_number)
 Listed = BeforeValidator(items)
 
 
-class BotSection(Section):
+class _ConfigSection(Section):
+    home: ClassVar[str]
+
+    @classmethod
+    def homes(cls) -> dict[str, str]:
+        return {
+            squeezed(key): f" It belongs {section.home}."
+            for section in _ConfigSection.__subclasses__()
+            for key in section.model_fields
+        }
+
+
+class BotSection(_ConfigSection):
     shorthand = "use"
     example = "use: steady"
+    home = "in an item of 'bots'"
 
     use: Text = Field(description="A house or installed bot, or a path or glob from this file.")
     name: Name | None = Field(None, description="Default: its file's or folder's name.")
@@ -56,11 +71,12 @@ class BotSection(Section):
     )
 
 
-class DivisionSection(Section):
+class DivisionSection(_ConfigSection):
     shorthand = "game"
     example = "game: NAME"
+    home = "in an item of 'divisions'"
 
-    game: Text = Field(description="A game, by any of its names.")
+    game: Keyword = Field(description="A game, by any of its names.")
     players: Annotated[int, Field(ge=1, le=1000), Whole] = Field(2, description="Seats a table.")
     name: Name | None = Field(None, description="Default: <game>-<players>p.")
     rules: Annotated[Any, WithJsonSchema({"type": ["string", "object", "null"]})] = Field(
@@ -75,17 +91,14 @@ class DivisionSection(Section):
     format: Annotated[Format, _one_of(Format)] = Field(
         "round-robin", description="In a gauntlet, every other entrant plays only the opponents."
     )
-    opponents: Annotated[list[Text], Listed] = Field(
+    opponents: Annotated[list[EntrantName], Listed] = Field(
         [], description="A gauntlet's opponents, by their names as entrants."
     )
 
-    @classmethod
-    def homes(cls) -> dict[str, str]:
-        return _homes()
 
-
-class LimitsSection(Section):
+class LimitsSection(_ConfigSection):
     example = "move_seconds: 1"
+    home = "under 'limits'"
 
     move_seconds: Seconds = Field(_DEFAULT.move_seconds, description="CPU time for one move.")
     match_seconds: Seconds = Field(_DEFAULT.match_seconds, description="CPU time for one match.")
@@ -99,13 +112,10 @@ class LimitsSection(Section):
         _DEFAULT.strikes, description="Timeouts, memory faults and crashes allowed in a division."
     )
 
-    @classmethod
-    def homes(cls) -> dict[str, str]:
-        return _homes()
 
-
-class LeagueSection(Section):
+class LeagueSection(_ConfigSection):
     example = "bots: [random, steady]"
+    home = "at the top level, with no indent"
 
     name: Name | None = Field(None, description="Names results/<name>. Default: the file's stem.")
     seed: Annotated[Text | None, WithJsonSchema({"type": ["string", "number", "null"]})] = Field(
@@ -117,26 +127,8 @@ class LeagueSection(Section):
     divisions: Annotated[
         list[DivisionSection], Field(min_length=1, max_length=MOST_DIVISIONS), Listed
     ] = Field(description="Each takes every entrant that plays its game.")
-    anchor: Text | None = Field(None, description="This entrant is rated 1500.")
+    anchor: EntrantName | None = Field(None, description="This entrant is rated 1500.")
     limits: LimitsSection | None = Field(None, description="What each bot may use.")
     sandbox: Annotated[SandboxChoice, _one_of(SandboxChoice, _SANDBOX_SYNONYMS)] = Field(
         "auto", description="auto: the best this system has. off: plain processes."
     )
-
-    @classmethod
-    def homes(cls) -> dict[str, str]:
-        return _homes()
-
-
-def _homes() -> dict[str, str]:
-    places: dict[type[Section], str] = {
-        BotSection: "in an item of 'bots'",
-        DivisionSection: "in an item of 'divisions'",
-        LimitsSection: "under 'limits'",
-        LeagueSection: "at the top level, with no indent",
-    }
-    return {
-        squeezed(key): f" It belongs {place}."
-        for section, place in places.items()
-        for key in section.model_fields
-    }

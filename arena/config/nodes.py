@@ -1,6 +1,7 @@
 """A YAML document's values, each with its line, and with no guess yet made at its type."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 
 from arena.text import shorten
@@ -42,7 +43,7 @@ Node = Scalar | Items | Pairs
 
 def squeezed(word: str) -> str:
     """What `Matches per bot`, `matches-per-bot` and `matchesPerBot` have in common."""
-    return re.sub(r"[\s_'’-]", "", word.casefold())
+    return re.sub(r"[\s_'’-]", "", unicodedata.normalize("NFKC", word).casefold())
 
 
 def is_blank(node: Node) -> bool:

@@ -11,8 +11,9 @@ from arena.config.rules import read_rules
 from arena.errors import UsageError
 from arena.games.registry import find_game
 from arena.hosting.limits import Limits
-from arena.text import did_you_mean
+from arena.text import did_you_mean, printable
 
+_FORBIDDEN = re.compile(r'[/\\:*?"<>|]')
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(?=$|\.)")
 _LONGEST_FOLDER_NAME = 240
 
@@ -45,7 +46,7 @@ def _contents(path: Path) -> bytes:
 
 def _folder_name(name: str) -> str:
     """The nearest name that Linux, macOS and Windows all take for a folder."""
-    name = "".join(c if c.isprintable() and c not in '/\\:*?"<>|' else "-" for c in name)
+    name = _FORBIDDEN.sub("-", "".join(c if printable(c) == c else "-" for c in name))
     name = name[:LONGEST_NAME].encode()[:_LONGEST_FOLDER_NAME].decode(errors="ignore").strip(". ")
     return f"league-{name}" if _RESERVED.match(name) else name or "league"
 
@@ -88,7 +89,7 @@ def _league(path: Path, text: str, root: Node) -> League:
 
 def _division(path: Path, section: DivisionSection, node: Node) -> DivisionChoice:
     try:
-        game = find_game(section.game.strip())
+        game = find_game(section.game)
     except UsageError as error:
         raise Mistake(line_of(node, "game"), str(error)) from None
     if section.players not in game.players:

@@ -7,7 +7,7 @@ from msgspec import inspect
 
 from arena.config import scalars
 from arena.config.nodes import Mistake, Node, Pairs
-from arena.config.sections import known_keys
+from arena.config.sections import UnknownKey, known_keys
 from arena.errors import UsageError
 from arena.games.options import make_rules, options_of
 from arena.games.protocol import Game
@@ -44,7 +44,10 @@ def read_rules(game: Game, node: Node | None) -> dict[str, Any]:
     kinds["preset"] = inspect.LiteralType(tuple(game.presets))
     given = {"preset": node}
     if isinstance(node, Pairs):
-        given = known_keys(node, kinds, f" in the rules of {game.name}")
+        try:
+            given = known_keys(node, kinds)
+        except UnknownKey as unknown:
+            raise unknown.placed(f" in the rules of {game.name}") from None
     options = {}
     for name, value in given.items():
         try:

@@ -37,6 +37,11 @@ def label(node: Node) -> str:
     return name
 
 
+def keyword(node: Node) -> str:
+    """A word to look up, with any full-width letters made ordinary."""
+    return unicodedata.normalize("NFKC", text(node)).strip()
+
+
 def truth(node: Node) -> bool:
     word = node.text.strip().lower() if isinstance(node, Scalar) else ""
     known = _TRUTHS | {"y": True, "1": True, "n": False, "0": False}

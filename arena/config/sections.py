@@ -10,8 +10,19 @@ from arena.config.nodes import Mistake, Node, Pairs, Scalar, is_blank, line_of, 
 from arena.text import did_you_mean, listing
 
 
+class UnknownKey(ValueError):
+    """Not yet a Mistake, since only the caller knows which section the key is in."""
+
+    def __init__(self, key: Scalar, cure: str) -> None:
+        self.key = key
+        self.cure = cure
+
+    def placed(self, place: str) -> Mistake:
+        return Mistake(self.key.line, f"unknown key {shown(self.key)}{place}.{self.cure}")
+
+
 def known_keys(
-    node: Pairs, keys: Iterable[str], place: str, homes: dict[str, str] | None = None
+    node: Pairs, keys: Iterable[str], homes: dict[str, str] | None = None
 ) -> dict[str, Node]:
     """The values that are not blank, under their keys' proper spellings."""
     proper = {squeezed(key): key for key in keys}
@@ -26,7 +37,7 @@ def known_keys(
                 or did_you_mean(key.text.lower()[:60], proper.values())
                 or f" The keys are {listing(proper.values()) or 'none'}."
             )
-            raise Mistake(key.line, f"unknown key {shown(key)}{place}.{cure}")
+            raise UnknownKey(key, cure)
         if word in seen:
             raise repeated(key, seen[word])
         seen[word] = key
@@ -55,10 +66,7 @@ class Section(BaseModel):
             return {cls.shorthand: node}
         if not isinstance(node, Pairs):
             raise ValueError(f"must be keys and values, not {shown(node)}. Write '{cls.example}'.")
-        try:
-            return known_keys(node, cls.model_fields, "{place}", cls.homes())
-        except Mistake as mistake:
-            raise _KeyMistake(mistake) from None
+        return known_keys(node, cls.model_fields, cls.homes())
 
     @classmethod
     def read(cls, root: Node) -> Self:
@@ -67,13 +75,6 @@ class Section(BaseModel):
         except ValidationError as error:
             mistakes = [_explain(root, dict(details)) for details in error.errors()]
             raise min(mistakes, key=lambda mistake: mistake.line) from None
-
-
-class _KeyMistake(ValueError):
-    """Carries a mistake through pydantic, which alone knows the section that it is in."""
-
-    def __init__(self, mistake: Mistake) -> None:
-        self.mistake = mistake
 
 
 def _called(path: tuple[str | int, ...]) -> str:
@@ -89,9 +90,8 @@ def _within(path: tuple[str | int, ...]) -> str:
 
 def _explain(root: Node, error: dict[str, Any]) -> Mistake:
     path, facts = error["loc"], error.get("ctx", {})
-    if isinstance(cause := facts.get("error"), _KeyMistake):
-        head, slot, tail = str(cause.mistake).rpartition("{place}")
-        return Mistake(cause.mistake.line, head + (_within(path) if slot else "") + tail)
+    if isinstance(cause := facts.get("error"), UnknownKey):
+        return cause.placed(_within(path))
     subject = _called(path) + _within(path[: -2 if path and isinstance(path[-1], int) else -1])
     match error["type"]:
         case "missing":

@@ -27,11 +27,15 @@ class Candidate:
     """False if a glob or a folder brought it in, so that the organiser never chose it."""
 
     @cached_property
+    def location(self) -> Origin:
+        """Where it is. For a link, that is the link's own place."""
+        origin = self.origin
+        return real(origin.parent) / origin.name if isinstance(origin, Path) else origin
+
+    @cached_property
     def identity(self) -> Origin:
-        """Equal for two ways of writing one plugin's path."""
-        if not isinstance(self.origin, Path):
-            return self.origin
-        return real(self.origin) if self.listed else real(self.origin.parent) / self.origin.name
+        """Equal for two ways of reaching one plugin. Only the organiser's links are followed."""
+        return real(self.origin) if self.listed and isinstance(self.origin, Path) else self.location
 
 
 def mistake(choice: BotChoice, message: str) -> UsageError:
@@ -113,7 +117,7 @@ class Finder:
         if not is_folder(path):
             return False
         if not search.is_plugin_folder(path):
-            return True
+            return not choice.name or search.holds_several_plugins(path)
         # One entry called bot.py must not make a single bot of everybody's submissions.
         if (
             choice.name

@@ -39,27 +39,33 @@ def possible_names(candidate: Candidate) -> Iterator[str]:
             yield name
 
 
+def _claim(path: Path) -> tuple[int, bool]:
+    """alice.py has a better claim to 'alice' than the zip or the notebook that it came from."""
+    kind = 1 if is_folder(path) else {".py": 0, ".zip": 2}.get(path.suffix.lower(), 3)
+    return kind, tidy(path.stem) != path.stem
+
+
 def _precedence(candidate: Candidate) -> tuple[object, ...]:
     """Who chooses first. It depends on neither the config's order nor a folder's."""
     origin = candidate.identity
     return (
         not candidate.choice.name,
         not candidate.listed,
-        isinstance(origin, Path),
+        _claim(candidate.origin) if isinstance(candidate.origin, Path) else (),
         origin.parts if isinstance(origin, Path) else (str(origin),),
         params_key(candidate),
     )
 
 
 def _without_repeats(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-    seen = set()
+    seen: set[object] = set()
     listed: dict[object, Candidate] = {}
     for candidate in candidates:
         if not candidate.choice.name:
             key = (candidate.identity, params_key(candidate))
             if key in seen:
                 continue
-            seen.add(key)
+            seen |= {key, (candidate.location, key[1])}
             first = listed.setdefault(key[0], candidate) if candidate.listed else candidate
             if first is not candidate:
                 raise mistake(

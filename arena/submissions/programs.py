@@ -34,7 +34,7 @@ class _Manifest(Section):
     example = "command: [node, bot.js]"
 
     games: Annotated[
-        list[Annotated[str, BeforeValidator(scalars.text)]],
+        list[Annotated[str, BeforeValidator(scalars.keyword)]],
         Field(min_length=1),
         BeforeValidator(items),
     ]

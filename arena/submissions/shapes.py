@@ -69,9 +69,10 @@ def _single_file(name: str, file: File) -> Shape:
 def _shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
     """Wrapping folders come off one at a time, with any paperwork that lies beside them."""
     while not any(name.lower() in MAIN_FILES for name in files):
-        tops = {name.split("/")[0] for name in files}
-        tops = {top for top in tops if not junk.is_paperwork(top)}
         code = sorted(name for name in files if _suffix(name) == ".py")
+        mains = [name for name in files if PurePosixPath(name).name.lower() in MAIN_FILES]
+        tops = {name.split("/")[0] for name in code + mains or files}
+        tops = {top for top in tops if not (top in files and junk.is_paperwork(top))}
         if len(code) == 1 and "/" not in code[0]:
             return _lone_module(code[0], files)
         if len(tops) != 1:
