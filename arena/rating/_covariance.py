@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 from arena.rating._fit import Fit, difference_variances, laplacian, win_chances
 from arena.rating._pairs import pair_weight, pairs_by_cluster
 from arena.rating._results import Results
-from arena.rating._scale import ERROR_RATE, Floats, Ints
+from arena.rating._scale import ERROR_RATE, LEVEL, Floats, Ints
 
 # Variance granted to each match of the prior, so that clones get no zero-width interval.
 FLOOR = 2.0
@@ -19,6 +19,8 @@ SWEEP_FLOOR = 0.5
 # A gap that rests on a few upsets may be far wider than it looks. In units of its variance, the
 # skew of a small count's logarithm hides about 1, and the prior's pull about ½.
 SKEW = 1.5
+# Counting fewer than this would let one lucky deal in a thousand hide that a bot is hopeless.
+FEWEST_EFFECTIVE_CLUSTERS = 20
 
 
 class Scatter(NamedTuple):
@@ -26,11 +28,13 @@ class Scatter(NamedTuple):
 
     Attributes:
         residuals: The outer product of each bot's points less its expected points.
+        fourth_powers: The fourth power of the same, for each bot.
         squared_sizes: The square of each pair's weighted number of matches.
         clusters: How many each bot played in.
     """
 
     residuals: Floats
+    fourth_powers: Floats
     squared_sizes: Floats
     clusters: Ints
 
@@ -38,7 +42,7 @@ class Scatter(NamedTuple):
 def scatter(results: Results, chances: Floats) -> Scatter:
     bots, weight = results.bots, pair_weight(results)
     residuals, sizes = np.zeros((bots, bots)), np.zeros((bots, bots))
-    clusters = np.zeros(bots, dtype=np.int64)
+    fourth_powers, clusters = np.zeros(bots), np.zeros(bots, dtype=np.int64)
     for pairs in pairs_by_cluster(results):
         surprise = weight * (pairs.points - pairs.matches * chances[pairs.first, pairs.second])
         cells = np.tile(pairs.cluster, 2), np.concatenate([pairs.first, pairs.second])
@@ -47,13 +51,14 @@ def scatter(results: Results, chances: Floats) -> Scatter:
         )
         by_bot.sum_duplicates()
         residuals += (by_bot.T @ by_bot).toarray()
+        fourth_powers += np.bincount(by_bot.indices, np.square(by_bot.data**2), minlength=bots)
         clusters += np.bincount(by_bot.indices, minlength=bots)
         np.add.at(sizes.ravel(), pairs.first * bots + pairs.second, (weight * pairs.matches) ** 2)
-    return Scatter(residuals, sizes + sizes.T, clusters)
+    return Scatter(residuals, fourth_powers, sizes + sizes.T, clusters)
 
 
 def covariance(results: Results, fitted: Fit) -> tuple[Floats, Ints]:
-    """The covariance of the strengths, and the number of clusters behind each bot."""
+    """The covariance of the strengths, and the effective number of clusters behind each bot."""
     chances = win_chances(fitted.strengths)
     observed = scatter(results, chances)
     bread = fitted.inverse_information
@@ -61,7 +66,17 @@ def covariance(results: Results, fitted: Fit) -> tuple[Floats, Ints]:
     # The fit bends towards each cluster, which hides some of its luck, and all of it where one
     # cluster alone links two groups. Put back what the model expects to be hidden.
     hidden = observed.squared_sizes * (chances * chances.T) ** 2 * difference_variances(bread)
-    return bread @ (observed.residuals + laplacian(floor + hidden)) @ bread, observed.clusters
+    meat = observed.residuals + laplacian(floor + hidden)
+    return bread @ meat @ bread, _effective_clusters(observed)
+
+
+def _effective_clusters(observed: Scatter) -> Ints:
+    """Satterthwaite's count: a variance that rests on a few large surprises is itself unsure."""
+    squares = np.diag(observed.residuals)
+    unevenness = observed.fourth_powers - squares**2 / np.maximum(observed.clusters, 1)
+    effective = np.rint(1 + 2 * (squares + FLOOR) ** 2 / np.maximum(unevenness, LEVEL))
+    counted: Floats = np.maximum(effective, FEWEST_EFFECTIVE_CLUSTERS)
+    return np.minimum(counted, observed.clusters).astype(np.int64)
 
 
 def half_widths(variances: Floats, clusters: Ints, error_rate: float) -> Floats:

@@ -36,8 +36,10 @@ def coverage(league: League, runs: int, seed: int = 0) -> Coverage:
     elos, differences, ranks = [], [], []
     for _ in range(runs):
         ratings = rate(league.play(rng), league.anchor)
-        (part,) = ratings.parts
-        core = centre(ratings.evidence.fitted, np.sort(part), league.anchor)
+        # A sparse draw of line-ups may fall apart, and the parts then have no common truth.
+        while len(ratings.parts) > 1:
+            ratings = rate(league.play(rng), league.anchor)
+        core = centre(ratings.evidence.fitted, np.arange(len(truth)), league.anchor)
         centred = 1500 + truth - truth[core].mean()
         lines = list(enumerate(ratings.bots))
         elos.append(

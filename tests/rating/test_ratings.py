@@ -165,6 +165,15 @@ def test_repeating_a_cluster_does_not_narrow_the_interval():
     assert (repeated.low, repeated.high) == pytest.approx((gap.low, gap.high), abs=2)
 
 
+@pytest.mark.parametrize(("decisive", "clusters"), [(200, 400), (30, 75), (2, 20)])
+def test_a_variance_that_rests_on_few_deals_counts_as_few_clusters(decisive, clusters):
+    # With k residuals of ±1 among 400, Satterthwaite gives 1 + 2(k + 2)² / (k - k²/400).
+    swept = [[(1, 2), (1, 2)], [(2, 1), (2, 1)]] * (decisive // 2)
+    split = [[(1, 2), (2, 1)]] * (400 - decisive)
+    ratings = rate(results_of(2, [(0, 1)] * 400, swept + split))
+    assert ratings.evidence.clusters.tolist() == [clusters] * 2
+
+
 def test_the_matches_needed_to_separate_two_bots_are_about_enough():
     more = rate(duels(2, {(0, 1): (105, 95)})).matches_to_separate(0, 1)
     # A score of 52.5% is 1.96 standard errors from a half after (1.96 × 0.5 / 0.025)² matches.
