@@ -182,6 +182,10 @@ def test_a_default_name_is_made_safe(read, file, name):
     assert read(SMALL, file).name == name
 
 
+def test_a_name_may_hold_a_joined_emoji(read):
+    assert read(f"{SMALL}name: Club 👨\u200d🔧").name == "Club 👨\u200d🔧"
+
+
 def test_a_mangled_config_is_read_or_refused_by_line(read):
     rng = random.Random(2)
     pieces = [*"\t\n:-[]{}*&!|>'\"#%,?\\\0", "<<: ", "&a ", "*a", "1e999", '"\\U99999999"', "---\n"]
