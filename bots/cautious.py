@@ -17,12 +17,12 @@ class CautiousPikoPiko(Bot):
 
 
 class CautiousPerudo(Bot):
-    """Make the lowest bid that needs no more than a quarter of the hidden dice, or challenge."""
+    """Make the lowest bid that needs no more than a third of the hidden dice, or challenge."""
 
     game = "perudo"
 
     def act(self, view: perudo.View) -> perudo.Action:
-        hoped_for = (view.total_dice - len(view.dice)) / 4
+        hoped_for = (view.total_dice - len(view.dice)) / 3
         jokers = 0 if view.palifico else view.dice.count(perudo.JOKER)
         for bid in view.legal_actions:
             if not isinstance(bid, perudo.Bid) or bid.quantity > len(view.dice) + hoped_for:

@@ -1,6 +1,7 @@
 """Piko Piko: steal whenever the dice allow it.
 
-Otherwise keep worms, or else the face worth most points, and stop once there is a tile to take.
+Otherwise keep the face that scores most above two points a die, with a small bonus for worms, and
+stop once there is a tile to take.
 """
 
 from arena import Bot, hookimpl
@@ -23,7 +24,10 @@ class Thief(Bot):
             if total in loot and (view.has_worm or face == WORM):
                 return Keep(face, stop=True)
 
-        face = WORM if WORM in totals else max(totals, key=lambda face: totals[face])
+        def merit(face: int) -> int:
+            return (points(face) - 2) * view.roll.count(face) + (2 if face == WORM else 0)
+
+        face = max(totals, key=merit)
         has_worm = view.has_worm or face == WORM
         return Keep(face, stop=has_worm and totals[face] >= view.grill[0])
 

@@ -106,6 +106,12 @@ def play_on(state, action):
     State.apply(state, action)
 
 
+def copy_with_other_dice(state):
+    twin = State.copy(state)
+    twin._dice = OneAddressATurn(state._dice)
+    return twin
+
+
 def scenes(*rows):
     return lambda _, rules, players, events: [rows] * len(events)
 
@@ -127,6 +133,7 @@ BROKEN = {
     "must change nothing": pig_whose_state_has(apply=note_refusals),
     "after the match is over": pig_whose_state_has(apply=play_on),
     "must not change the original": pig_whose_state_has(copy=lambda state: state),
+    "same dice as its original": pig_whose_state_has(copy=copy_with_other_dice),
     "None until": pig_whose_state_has(places=(1, 2)),
     "each seat's place": pig_whose_state_has(
         places=property(lambda state: (0, 1) if state.to_move is None else None)

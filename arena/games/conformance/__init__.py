@@ -5,7 +5,7 @@ from typing import Any
 
 from arena.games.conformance._declaration import check_declaration
 from arena.games.conformance._play import ConformanceError, Table
-from arena.games.conformance._positions import check_position
+from arena.games.conformance._positions import check_positions
 from arena.games.conformance._records import check_record
 from arena.games.options import make_rules
 from arena.games.protocol import Game
@@ -14,7 +14,6 @@ from arena.games.values import Rules
 __all__ = ["ConformanceError", "check_game", "check_match", "playthrough"]
 
 _RulesChoice = Rules | str | Mapping[str, Any] | None
-_POSITIONS_A_MATCH = 25
 
 
 def check_game(game: Game, matches: int = 2) -> None:
@@ -35,11 +34,7 @@ def check_match(
         state = table.start()
         moves = table.play_at_random(state)
         check_record(table, state, moves)
-        state = table.start()
-        for number, move in enumerate(moves):
-            if number % (len(moves) // _POSITIONS_A_MATCH + 1) == 0 or number == len(moves) - 1:
-                check_position(table, state)
-            state.apply(move)
+        check_positions(table, moves)
     except Exception as error:
         call = f"check_match(game, {rules!r}, {table.players}, seed={seed})"
         error.add_note(f"In {game.name}. To see it again: {call}")

@@ -1,6 +1,7 @@
-"""Checks on one position: its view, its moves, its copies and its samples."""
+"""Checks on single positions: their views, moves, copies and samples."""
 
 import json
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
@@ -8,17 +9,28 @@ import msgspec
 
 from arena.games.conformance._play import Table, apply_listed, outlook, require
 from arena.games.protocol import IllegalMove, State
-from arena.games.values import plain
+from arena.games.values import Action, plain
 
+_POSITIONS_A_MATCH = 25
 _SAMPLED_MOVES = 8
 
 
-def check_position(table: Table, state: State) -> None:
-    view = state.view()
-    _check_view(table, state, view)
-    _check_moves(table, state, view)
-    _check_samples(table, state, view)
-    _check_words(table, view)
+def check_positions(table: Table, moves: Sequence[Action]) -> None:
+    state = table.start()
+    stride = len(moves) // _POSITIONS_A_MATCH + 1
+    for number, move in enumerate(moves):
+        if number % stride and number < len(moves) - 1:
+            state.apply(move)
+            continue
+        view = state.view()
+        _check_view(table, state, view)
+        _check_moves(table, state, view)
+        _check_samples(table, state, view)
+        _check_words(table, view)
+        twin = state.copy()
+        state.apply(move)
+        twin.apply(move)
+        require(outlook(twin) == outlook(state), "A copy must roll the same dice as its original.")
 
 
 def over_the_wire(value: Any, kind: Any) -> Any:

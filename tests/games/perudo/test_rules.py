@@ -138,7 +138,14 @@ def test_a_first_drop_to_one_die_brings_a_palifico_round():
     assert state.view().legal_actions == (Bid(4, 4), Bid(5, 4), Challenge())
     state.apply(Challenge())  # every die is a one, and ones are not wild
     assert state.events[-2].count == 0
-    assert not state.view().palifico
+    assert (state.view().palifico, state.view().had_palifico) == (False, (2,))
+
+
+def test_starting_with_one_die_is_no_drop_to_one():
+    state = after(
+        Calza(), [[2], [3], [4]], [(1, 2)], rules=replace(CLASSIC, dice=1), had_palifico=()
+    )
+    assert (state.dice_counts, state.view().palifico) == ((1, 1, 1), False)
 
 
 @pytest.mark.parametrize(

@@ -151,7 +151,7 @@ def test_the_last_tile_ends_the_game_at_once():
     [
         ([[25, 26], [36]], (1, 2)),  # five worms to four
         ([[29], [33]], (2, 1)),  # four each, so the highest tile
-        ([[29], [34, 22], [23, 30]], (3, 1, 2)),  # a buried tile breaks a tie too
+        ([[30], [34, 22], [23, 29]], (2, 1, 3)),  # a buried tile breaks a tie too
         ([[], [], [22], []], (2, 3, 1, 3)),  # players with no tile tie
     ],
 )
