@@ -1,6 +1,5 @@
 """From a division's tally to its summary."""
 
-import statistics
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
@@ -53,7 +52,6 @@ def summarise_division(
         digest=tally.digest,
         ranking=ranking,
         chasers=tuple(gap for gap in chasers if gap),
-        field_style={s.key: _median_style(ranking, s.key) for s in tally.game.statistics},
         seats=_seat_shares(tally),
         cycles=tuple(tuple(names[bot] for bot in loop) for loop in rating.cycles(tally.results)),
         checkpoints=tuple(snapshot.matches for snapshot in snapshots),
@@ -131,11 +129,6 @@ def _style(tally: Tally, bot: int) -> dict[str, float | None]:
         s.key: round(counts[s.count] / counts[s.out_of], 4) if counts[s.out_of] else None
         for s in tally.game.statistics
     }
-
-
-def _median_style(ranking: Sequence[Standing], key: str) -> float | None:
-    known = [figure for line in ranking if (figure := line.style[key]) is not None]
-    return round(statistics.median(known), 4) if known else None
 
 
 def _fault_groups(tally: Tally, bot: int) -> tuple[FaultGroup, ...]:

@@ -119,8 +119,6 @@ class DivisionSummary:
     """Best first, group by group, and last the bots with no match."""
     chasers: tuple[Gap, ...]
     """The leader's gap over each other bot of its group, nearest first."""
-    field_style: dict[str, float | None]
-    """The median bot's."""
     seats: tuple[Share, ...]
     cycles: tuple[tuple[str, ...], ...]
     checkpoints: tuple[int, ...]

@@ -1,5 +1,6 @@
 """What the figures mean, in plain sentences that every format shares."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from arena.reports.model import DivisionSummary, Gap, OverallStanding, Standing,
 from arena.text import counted, listing
 
 _MOST_NAMED = 5
+_LEVEL_SCORES = 0.0005
 _OPEN_SIDES = {
     "no_matches": "Not rated, for want of a match: {}.",
     "one_cluster": "No interval, since one deal or line-up cannot show what is luck: {}.",
@@ -107,14 +109,15 @@ def remedy(gap: Gap) -> str:
 def overall_verdict(summary: Summary) -> Verdict:
     """Only for a summary that `has_overall`."""
     leader, *rest = (line for line in summary.overall if line.rank)
-    close = [line.bot for line in rest if not _apart(leader, line)]
+    close = [line for line in rest if not _apart(leader, line)]
     scores = (
         f"{leader.bot} scores {percent(leader.score)} against the field over all divisions, "
         f"and {rest[0].bot} {percent(rest[0].score)}."
     )
     if close:
-        headline = f"Too close to call overall between {some([leader.bot, *close], 3)}"
-        return Verdict(headline, f"{scores} The gap could be luck.")
+        names = some([line.bot for line in (leader, *close)], 3)
+        headline = f"Too close to call overall between {names}"
+        return Verdict(headline, f"{scores} The gap could be luck.{_growth(leader, close[0])}")
     verb = "wins" if summary.complete else "leads"
     return Verdict(
         f"{leader.bot} {verb} overall", f"{scores} The gap is more than luck explains.", True
@@ -123,6 +126,17 @@ def overall_verdict(summary: Summary) -> Verdict:
 
 def _apart(above: OverallStanding, below: OverallStanding) -> bool:
     return above.low is not None and below.high is not None and above.low > below.high
+
+
+def _growth(above: OverallStanding, below: OverallStanding) -> str:
+    """Intervals narrow with the square root of the number of matches."""
+    if above.score is None or below.score is None or above.low is None or below.high is None:
+        return ""
+    gap = above.score - below.score
+    if gap < _LEVEL_SCORES:
+        return ""
+    times = math.ceil(((above.score - above.low + below.high - below.score) / gap) ** 2)
+    return f" If it holds, about {roughly(max(2, times)):,} times the matches would settle it."
 
 
 def overall_notes(summary: Summary) -> Iterator[str]:
@@ -175,6 +189,44 @@ def division_notes(division: DivisionSummary) -> Iterator[str]:
     for loop in division.cycles:
         beats = ", which beats ".join([*loop[1:], loop[0]])
         yield f"Rock, paper, scissors: {loop[0]} beats {beats}. One rating cannot show that."
+
+
+def standing(division: DivisionSummary, line: Standing) -> str:
+    """Where one bot stands, and how it compares with the bots on either side of it."""
+    if line.rank_low is None or line.rank_high is None:
+        return "It has played no match yet."
+    sentences = []
+    if line.rank_low != line.rank_high:
+        word = "or" if line.rank_high - line.rank_low == 1 else "to"
+        places = f"{ordinal(line.rank_low)} {word} {ordinal(line.rank_high)}"
+        sentences.append(f"Its true place could be {places}.")
+    above = next((s for s in division.ranking if s.lead and s.lead.other == line.bot), None)
+    if above and above.lead:
+        sentences.append(_beside(above.lead, "behind", above.bot))
+    if line.lead:
+        sentences.append(_beside(line.lead, "ahead of", line.lead.other))
+    return " ".join(sentences)
+
+
+def _beside(gap: Gap, side: str, other: str) -> str:
+    if gap.clear:
+        return f"It is clearly {side} {other}, by {whole(gap.elo)} Elo."
+    if not round(gap.elo):
+        return f"It is level with {other}."
+    return f"It is {whole(gap.elo)} Elo {side} {other}: too close to call."
+
+
+def seat_advantage(division: DivisionSummary) -> str:
+    fair = 1 / division.players
+    best = max(division.seats, key=lambda seat: seat.share)
+    # Stricter than the interval, since the best of several seats was picked after the fact.
+    strictness = 1 if division.players == 2 else 1.4
+    if best.low is not None and best.share - fair > strictness * (best.share - best.low):
+        finding = f"Seat {division.seats.index(best)} has the edge, with {percent(best.share)}"
+        finding += f" of the wins where {percent(fair)} would be even."
+    else:
+        finding = f"No seat is clearly ahead of an even {percent(fair)} of the wins."
+    return f"{finding} Every bot plays each deal from every seat, so it favours nobody."
 
 
 def faults_of(kind: str, count: int) -> str:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from arena.cli import tell
 from arena.cli.commands import READERS
 
 AUDIENCE = READERS
@@ -12,9 +13,20 @@ AUDIENCE = READERS
 
 def command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
+    anonymous: Annotated[
+        bool,
+        typer.Option("--anonymous", help="Write a copy with aliases for names, and a key to it."),
+    ] = False,
 ) -> None:
     """Write the reports again from the stored matches, and print the rankings."""
     from arena.reports import write_reports
+    from arena.reports.anonymous import write_anonymous_copy
     from arena.reports.terminal import print_summary
 
-    print_summary(write_reports(folder))
+    if anonymous:
+        copy = write_anonymous_copy(folder)
+        print_summary(copy.summary)
+        tell(f"\nThe copy to share: {copy.folder / 'report.html'}\nThe key to keep: {copy.key}")
+    else:
+        print_summary(write_reports(folder))
+        tell(f"\nThe report: {(folder if folder.is_dir() else folder.parent) / 'report.html'}")

@@ -1,0 +1,122 @@
+"""The geometry of the page's plots."""
+
+import math
+from bisect import bisect
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from arena.reports.model import DivisionSummary, Share, Standing
+from arena.reports.scale import Scale, main_field
+
+_MOST_LABELLED = 8
+_LABEL_HEIGHT = 7.5  # per cent of the plot's
+_SHADES = (0.02, 0.08, 0.17, 0.3)
+
+
+@dataclass(frozen=True)
+class Whisker:
+    """An estimate and its interval. An open end goes on past the plot, or has no bound."""
+
+    at: float
+    start: float
+    width: float
+    open_low: bool
+    open_high: bool
+    beyond: str = ""
+    """`below` or `above`, if the estimate itself is off the scale."""
+
+
+def whisker(scale: Scale, figure: float, low: float | None, high: float | None) -> Whisker:
+    start, end = scale(-math.inf if low is None else low), scale(math.inf if high is None else high)
+    return Whisker(
+        scale(figure),
+        start,
+        round(end - start, 2),
+        low is None or low < scale.low,
+        high is None or high > scale.high,
+        "below" if figure < scale.low else "above" if figure > scale.high else "",
+    )
+
+
+def shade(score: float) -> str:
+    """A heat map cell's class: ahead or behind, and by how much from 0 to 4."""
+    return f"{'a' if score > 0.5 else 'b'}{bisect(_SHADES, round(abs(score - 0.5), 4))}"
+
+
+def expected_score(line: Standing, other: Standing) -> float:
+    return 1 / (1 + math.pow(10, ((other.elo or 0) - (line.elo or 0)) / 400))
+
+
+def seat_scale(seats: Sequence[Share]) -> Scale:
+    """Even about the fair share."""
+    fair = 1 / len(seats)
+    ends = [end for s in seats for end in (s.share, s.low, s.high) if end is not None]
+    reach = max(0.03, *(abs(end - fair) for end in ends))
+    return Scale(fair - reach, fair + reach, 4, 96)
+
+
+@dataclass(frozen=True)
+class Trace:
+    bot: str
+    points: str
+    end: float
+    label: float | None
+    """The height of its label, if it has one."""
+
+
+@dataclass(frozen=True)
+class Settling:
+    traces: list[Trace]
+    elo_ticks: list[tuple[int, float]]
+    match_ticks: list[tuple[str, float]]
+    left_out: list[str]
+
+
+def settling(division: DivisionSummary) -> Settling | None:
+    """Each bot's Elo against the matches played, which double from one point to the next."""
+    elos = {line.bot: line.elo for line in division.ranking if line.elo is not None}
+    # Before each bot has played a few matches the lines are only noise.
+    least = 6 * len(elos) / division.players
+    skipped = min(bisect(division.checkpoints, least), max(0, len(division.checkpoints) - 3))
+    checkpoints = division.checkpoints[skipped:]
+    if len(checkpoints) < 2 or not elos:
+        return None
+    worst, best = main_field(list(elos.values()))
+    shown = [line for line in division.rated if worst <= elos[line.bot] <= best]
+    seen = [elo for line in shown for elo in line.history[skipped:] if elo is not None]
+    room = max(60.0, (best - worst) / 3)
+    up = Scale(max(min(seen), worst - room) - 5, min(max(seen), best + room) + 5, 98, 2)
+    across = Scale(math.log(checkpoints[0]), math.log(checkpoints[-1]))
+    xs = [across(math.log(matches)) for matches in checkpoints]
+    labelled = sorted(shown[:_MOST_LABELLED], key=lambda line: -elos[line.bot])
+    heights = spread([up(elos[line.bot]) for line in labelled], _LABEL_HEIGHT)
+    labels = {line.bot: height for line, height in zip(labelled, heights, strict=True)}
+
+    def trace(line: Standing) -> Trace:
+        history = zip(xs, line.history[skipped:], strict=True)
+        points = " ".join(f"{x},{up.unclipped(elo)}" for x, elo in history if elo is not None)
+        return Trace(line.bot, points, up(elos[line.bot]), labels.get(line.bot))
+
+    return Settling(
+        [trace(line) for line in shown],
+        [(tick, up(tick)) for tick in up.ticks],
+        [(_brief(matches), x) for matches, x in zip(checkpoints, xs, strict=True)][::-2],
+        [bot for bot, elo in elos.items() if not worst <= elo <= best],
+    )
+
+
+def spread(heights: Sequence[float], apart: float) -> list[float]:
+    """Move ascending heights just enough to leave `apart` between them, within 0 and 100."""
+    moved: list[float] = []
+    for height in heights:
+        moved.append(max(height, moved[-1] + apart) if moved else height)
+    return [
+        round(min(height, 100 - apart * (len(moved) - 1 - number)), 2)
+        for number, height in enumerate(moved)
+    ]
+
+
+def _brief(number: int) -> str:
+    if number < 10_000:
+        return f"{number:,}"
+    return f"{number / 1000:.0f}k" if number < 999_500 else f"{number / 1e6:.1f}M"

@@ -1,0 +1,95 @@
+"""report.html. This gathers what the templates need; they lay it out."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
+from statistics import median
+from typing import Any
+
+from arena.games import Statistic
+from arena.reports import charts, figures
+from arena.reports.model import DivisionSummary, Featured, Standing, Summary
+from arena.reports.pages import render_page
+from arena.reports.scale import Scale, elo_scale, score_scale
+from arena.reports.steps import fault_text, viewer_data
+from arena.store.match import BrokenMatch
+
+MOST_REPLAYS = 40
+MOST_IN_HEAT_MAP = 64
+
+
+@dataclass(frozen=True)
+class Replay:
+    division: DivisionSummary
+    featured: Featured
+    data: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Something that is shown for each bot beside the range and the median of the field."""
+
+    label: str
+    of: Callable[[Standing], float | None]
+    write: Callable[[float | None], str]
+    median: float | None
+    scale: Scale
+
+
+def _replays(summary: Summary) -> Iterator[Replay]:
+    each = max(2, MOST_REPLAYS // max(1, len(summary.divisions)))
+    featured = [(d, found) for d in summary.divisions for found in d.featured[:each]]
+    for division, found in featured[:MOST_REPLAYS]:
+        try:
+            yield Replay(division, found, viewer_data(found.match))
+        except BrokenMatch:
+            continue  # the ranking needs no moves, and `arena verify` names the damage
+
+
+def _measures(division: DivisionSummary) -> list[Measure]:
+    def measure(statistic: Statistic) -> Measure:
+        def of(line: Standing) -> float | None:
+            return line.style[statistic.key]
+
+        write = partial(figures.style, statistic)
+        return _measure(division, statistic.label, of, write)
+
+    time = _measure(division, "Time a move", attrgetter("move_ms"), figures.duration)
+    return [*map(measure, division.game.statistics), time]
+
+
+def _measure(
+    division: DivisionSummary,
+    label: str,
+    of: Callable[[Standing], float | None],
+    write: Callable[[float | None], str],
+) -> Measure:
+    known = [figure for line in division.ranking if (figure := of(line)) is not None]
+    scale = Scale(min(known, default=0), max(known, default=0))
+    return Measure(label, of, write, median(known) if known else None, scale)
+
+
+def render_html(summary: Summary) -> str:
+    lines = [{line.bot: line for line in division.ranking} for division in summary.divisions]
+    names = {line.bot for line in summary.overall} | {e.bot for e in summary.excluded}
+    bots = sorted(names, key=lambda name: (name.casefold(), name))
+    replays = list(_replays(summary))
+    return render_page(
+        "report.html",
+        styles=("base.css", "report.css", "plots.css", "bots.css", "viewer.css"),
+        scripts=("report.js", "viewer.js"),
+        summary=summary,
+        charts=charts,
+        elo_scale=elo_scale,
+        score_scale=score_scale,
+        most_in_heat_map=MOST_IN_HEAT_MAP,
+        # Anchors are numbers, so that no name ends up in an id or a link.
+        ids={name: f"bot-{number}" for number, name in enumerate(bots, 1)},
+        lines=lines,
+        fault_text=fault_text,
+        fault_counts={bot: sum(d[bot].fault_count for d in lines if bot in d) for bot in bots},
+        measures=[_measures(division) for division in summary.divisions],
+        featured=replays,
+        replays=[replay.data for replay in replays],
+    )

@@ -1,0 +1,98 @@
+"""Axes. Positions are percentages, so that plots stretch with the page and their text does not."""
+
+import math
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from arena.reports.model import OverallStanding, Standing
+
+_MOST_TICKS = 5
+_LEAST_SPAN_ELO = 20.0
+_LEAST_GAP_ELO = 150.0
+_SCORE_PER_ELO = 0.0014  # near an even score
+_GUTTER = 12.0
+_MARGIN = 3.0
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Maps `low` to `start` and `high` to `end`, and holds whatever lies beyond at the edge."""
+
+    low: float
+    high: float
+    start: float = 0.0
+    end: float = 100.0
+
+    def __call__(self, figure: float) -> float:
+        return self.unclipped(min(self.high, max(self.low, figure)))
+
+    def unclipped(self, figure: float) -> float:
+        share = (figure - self.low) / (self.high - self.low) if self.high > self.low else 0.5
+        return round(self.start + share * (self.end - self.start), 2)
+
+    @property
+    def percent_ticks(self) -> list[float]:
+        ticks = Scale(100 * self.low, 100 * self.high).ticks
+        return [tick / 100 for tick in ticks if 0 <= tick <= 100]
+
+    @property
+    def ticks(self) -> list[int]:
+        least = max(1.0, (self.high - self.low) / _MOST_TICKS)
+        power = 10 ** math.floor(math.log10(least))
+        step = next(power * size for size in (1, 2, 5, 10) if power * size >= least)
+        return list(range(math.ceil(self.low / step) * step, math.floor(self.high) + 1, step))
+
+
+def main_field(elos: Sequence[float], least_gap: float = _LEAST_GAP_ELO) -> tuple[float, float]:
+    """The range of ratings, less a few so remote that they would squash the rest together.
+
+    A leader must be much more remote than a straggler to be left off: it is what people look for.
+    """
+    kept = sorted(elos)
+    spare = len(kept) // 3
+    while True:
+        for count in range(spare, 0, -1):
+            below, above = kept[count] - kept[count - 1], kept[-count] - kept[-count - 1]
+            if below > max(least_gap, (kept[-1] - kept[count]) / 2):
+                kept = kept[count:]
+                break
+            if above > max(least_gap, (kept[-count - 1] - kept[0]) * 3):
+                kept = kept[:-count]
+                break
+        else:
+            return kept[0], kept[-1]
+        spare -= count
+
+
+def elo_scale(rated: Sequence[Standing]) -> Scale:
+    return _fitted([(s.elo, s.low, s.high) for s in rated if s.elo is not None], 1)
+
+
+def score_scale(overall: Sequence[OverallStanding]) -> Scale:
+    scores = [(s.score, s.low, s.high) for s in overall if s.score is not None]
+    return _fitted(scores, _SCORE_PER_ELO)
+
+
+def _fitted(estimates: Sequence[tuple[float, float | None, float | None]], elo: float) -> Scale:
+    """Fits the main field's intervals, and leaves a gutter on a side that has bots beyond it.
+
+    `elo` is the size of one Elo point in the estimates' unit.
+    """
+    figures = [figure for figure, _, _ in estimates]
+    worst, best = main_field(figures, _LEAST_GAP_ELO * elo)
+    sides = [(at, end) for at, *ends in estimates if worst <= at <= best for end in ends]
+    bounds = [(at, end) for at, end in sides if end is not None]
+    widths = [abs(end - at) for at, end in bounds if end != at]
+    reach = 3 * statistics.median(widths) if widths else 0
+    ends = [worst, best, *(min(best + reach, max(worst - reach, end)) for _, end in bounds)]
+    if len(bounds) < len(sides):  # room for an open side's arrow
+        ends += [worst - (best - worst) / 8, best + (best - worst) / 8]
+    padding = max(0.0, _LEAST_SPAN_ELO * elo - (max(ends) - min(ends))) / 2
+    low, high = min(ends) - padding, max(ends) + padding
+    return Scale(
+        low,
+        high,
+        _GUTTER if min(figures) < low else _MARGIN,
+        100 - (_GUTTER if max(figures) > high else _MARGIN),
+    )
