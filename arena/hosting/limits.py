@@ -19,3 +19,20 @@ class Limits(msgspec.Struct, frozen=True):
     startup_seconds: float = 10.0
     memory_mb: int = 1024
     strikes: int = 25
+
+    def nanoseconds(self) -> tuple[int, int]:
+        """The limits of a move and of a match."""
+        return round(self.move_seconds * 1e9), round(self.match_seconds * 1e9)
+
+
+def out_of_time(limits: Limits, in_one_move: bool) -> str:
+    if in_one_move:
+        return f"It used more than {limits.move_seconds:g} s of CPU time on one move."
+    return (
+        f"It used more than {limits.match_seconds:g} s of CPU time in one match. "
+        "`self.seconds_left` says how much remains."
+    )
+
+
+def out_of_memory(limits: Limits) -> str:
+    return f"It used more than {limits.memory_mb:,} MB of memory."

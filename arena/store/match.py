@@ -35,6 +35,24 @@ def places_after(state: State, faults: Sequence[Fault], players: int) -> tuple[i
     )
 
 
+def steps_of(
+    game: Game, state: State, moves: Sequence[int], faults: Sequence[Fault]
+) -> Iterator[tuple[State, Action | None]]:
+    for number, code in enumerate((*moves, None)):
+        state.events.extend(Faulted(f.seat, f.kind) for f in faults if f.at == number)
+        if code is None:
+            yield state, None
+            return
+        if not 0 <= code < len(game.actions):
+            raise IllegalMove(f"move {number + 1}. There is no such move.")
+        action = game.actions[code]
+        yield state, action
+        try:
+            state.apply(action)
+        except IllegalMove as error:
+            raise IllegalMove(f"move {number + 1}. {action}: {error}") from None
+
+
 def game_of(division: Division) -> tuple[Game, Rules]:
     game = find_game(division.game)
     if game.version != division.version:
@@ -91,23 +109,11 @@ class Match:
         It is one State object throughout. A fault shows in its events from the step that it
         happened at, so a seat's own moves are those before its fault's `at`.
         """
-        state = self.game.start(self.rules, len(self.bots), SeededDice(self.key))
-        for number in range(len(self.moves) + 1):
-            state.events.extend(Faulted(f.seat, f.kind) for f in self.faults if f.at == number)
-            if number == len(self.moves):
-                yield state, None
-                return
-            if not 0 <= self.moves[number] < len(self.game.actions):
-                raise self._broken(number, "There is no such move.")
-            action = self.game.actions[self.moves[number]]
-            yield state, action
-            try:
-                state.apply(action)
-            except IllegalMove as error:
-                raise self._broken(number, f"{action}: {error}") from None
-
-    def _broken(self, number: int, why: str) -> BrokenMatch:
-        return BrokenMatch(f"Match {self.id} is damaged at move {number + 1}. {why}")
+        start = self.game.start(self.rules, len(self.bots), SeededDice(self.key))
+        try:
+            yield from steps_of(self.game, start, self.moves, self.faults)
+        except IllegalMove as error:
+            raise BrokenMatch(f"Match {self.id} is damaged at {error}") from None
 
     def final_state(self) -> State:
         return next(state for state, action in self.steps() if action is None)

@@ -1,0 +1,41 @@
+"""The table that opens a run: who is in, who is out, and why."""
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from arena.store.records import Manifest
+from arena.text import counted, printable
+
+
+def print_admission(manifest: Manifest) -> None:
+    console = Console(stderr=True, highlight=False, soft_wrap=False)
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for title in ("Bot", "", "Divisions, or the reason"):
+        table.add_column(title, overflow="fold", max_width=28 if title == "Bot" else None)
+
+    out = {(exclusion.bot, exclusion.division) for exclusion in manifest.excluded}
+    admitted = 0
+    for entrant in manifest.entrants:
+        name = entrant.name
+        plays = [
+            d.name for d in manifest.divisions if name in d.entrants and (name, d.name) not in out
+        ]
+        admitted += bool(plays)
+        if plays:
+            table.add_row(_text(name), Text("in", "green"), _text(", ".join(plays)))
+        elif not any(bot == name for bot, _ in out):
+            table.add_row(_text(name), Text("out", "yellow"), "No division for it is played.")
+    for exclusion in manifest.excluded:
+        where = f"{exclusion.division}: " if exclusion.division else ""
+        table.add_row(_text(exclusion.bot), Text("out", "red"), _text(where + exclusion.reason))
+
+    how = "confined by the kernel sandbox" if manifest.sandbox == "confined" else "not confined"
+    console.print(_text(f"{manifest.name}: {counted(admitted, 'bot')} admitted, {how}."), "\n")
+    console.print(table, "")
+    for note in manifest.notes:
+        console.print(_text(f"Note: {note}"))
+
+
+def _text(words: str) -> Text:
+    return Text(printable(words))

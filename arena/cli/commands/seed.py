@@ -1,0 +1,55 @@
+from typing import Annotated
+
+import typer
+
+from arena.cli import tell
+from arena.cli.commands import ORGANISERS
+from arena.cli.options import Config, Out
+from arena.errors import UsageError
+from arena.text import printable
+
+AUDIENCE = ORGANISERS
+
+
+def command(
+    config: Config,
+    out: Out = None,
+    reveal: Annotated[
+        bool, typer.Option("--reveal", help="Print the seed itself, and let reports show it.")
+    ] = False,
+) -> None:
+    """Print the secret seed's hash, to publish before the deadline."""
+    from arena.config import read_config
+    from arena.contest import results_folder
+    from arena.league import secret
+    from arena.store.database import STORE_NAME
+    from arena.store.keys import seed_hash
+    from arena.store.writer import locked, open_writer
+
+    league = read_config(config)
+    folder = results_folder(league, out)
+    if league.seed is not None:
+        print(printable(league.seed) if reveal else seed_hash(league.seed))
+        tell(f"{config} gives its own seed, so it is no secret. For a contest, remove `seed`.")
+        return
+    if reveal and not (folder / STORE_NAME).exists():
+        raise UsageError(
+            f"{folder} has no seed to reveal. If the results are elsewhere, use --out."
+        )
+
+    with locked(folder):
+        with open_writer(folder) as store:
+            seed, played = store.secret_seed(), store.manifest() is not None
+            if reveal:
+                secret.reveal(store, seed, league, folder)
+            spent = store.is_revealed(seed)
+        print(seed if reveal else seed_hash(seed))
+        if reveal and played:
+            from arena.reports import write_reports
+
+            write_reports(folder)
+    if spent:
+        tell(f"The seed is revealed. Its SHA-256 hash is {seed_hash(seed)}.")
+        tell("A new or changed bot now needs `arena run --fresh`, which draws another.")
+    else:
+        tell(f"Publish this SHA-256 hash. The seed stays secret in {folder / STORE_NAME}.")

@@ -1,0 +1,118 @@
+"""A bot's process, from the inside: confine it, load the plugin, and answer requests."""
+
+import faulthandler
+import functools
+import io
+import mmap
+import operator
+import os
+import sys
+from collections.abc import Callable, MutableSequence
+from pathlib import Path
+from typing import Any, cast
+
+import msgspec
+
+from arena.games.registry import find_game
+from arena.games.values import Faulted
+from arena.hosting import audit, wire
+from arena.hosting.limits import out_of_memory
+from arena.hosting.paths import import_path, library_folders
+from arena.hosting.player import Player
+from arena.plugins.bot import Bot
+from arena.plugins.generators import Switch
+from arena.plugins.loader import LoadError, check_params, load_bots
+from arena.plugins.tracebacks import MOST_DETAIL
+
+MARKER_BYTES = 8
+
+
+class Channel:
+    """The host's end of the wire."""
+
+    def __init__(self, reading: int, writing: int) -> None:
+        self._read = io.BufferedReader(io.FileIO(reading, "r", closefd=False), 1 << 16).read
+        self._write = io.FileIO(writing, "w", closefd=False).write
+        self._exchange = 0
+
+    def receive(self) -> bytes:
+        header = self._read(wire.HEADER.size)
+        if len(header) < wire.HEADER.size:
+            os._exit(0)  # the referee has gone
+        _, self._exchange, length = wire.HEADER.unpack(header)
+        return self._read(length)
+
+    def send(self, message: object) -> None:
+        data = wire.framed(self._exchange, message)
+        while data:
+            data = data[self._write(data) :]
+
+
+@functools.cache
+def request_decoder(game_name: str) -> Callable[[bytes], wire.Request[Any, Any]]:
+    game = find_game(game_name)
+    events = functools.reduce(operator.or_, (Faulted, *game.event_types))
+    return msgspec.msgpack.Decoder(cast(Any, wire.Request)[game.view_type, events]).decode
+
+
+def serve(channel: Channel, marker_file: int, prepare: Callable[[wire.Spec], None]) -> None:
+    """`prepare` applies what the system has by way of limits and confinement."""
+    spec = wire.decode_spec(channel.receive())
+    folder = Path(spec.folder)
+    try:
+        marker = cast(
+            MutableSequence[int], memoryview(mmap.mmap(marker_file, MARKER_BYTES)).cast("q")
+        )
+        _settle_in(folder)
+        prepare(spec)
+    except Exception as error:
+        channel.send(wire.Started(f"{type(error).__name__}: {error}"))
+        return
+    channel.send(wire.Started())
+    channel.receive()
+    if spec.audit:
+        audit.watch(folder)
+    switch = Switch()
+    with switch.installed():
+        try:
+            bots = load_bots(spec.plugin, folder)
+            kind = bots.get(spec.game or "")
+            if kind:
+                check_params(kind, spec.params)
+        except LoadError as error:
+            reason = str(error).encode(errors="replace").decode()[:MOST_DETAIL]
+            channel.send(wire.GaveUp("error", reason))
+            return
+        except MemoryError:
+            channel.send(wire.GaveUp("memory", out_of_memory(spec.limits)))
+            return
+        if spec.game is None or kind is None:
+            channel.send(wire.Ready(list(bots)))
+            channel.receive()
+            return
+
+        player = Player(
+            kind, spec.params, find_game(spec.game), spec.limits, folder, switch, marker
+        )
+        decode = request_decoder(spec.game)
+        observes, finishes = kind.observe is not Bot.observe, kind.finish is not Bot.finish
+        channel.send(wire.Ready(list(bots), observes, observes or finishes))
+        while True:
+            request = channel.receive()
+            marker[0] = wire.BETWEEN_MOVES
+            reply = player.answer(decode(request))
+            if type(reply) is wire.Answer:
+                marker[0] = wire.BETWEEN_MOVES
+            channel.send(reply)
+
+
+def _settle_in(folder: Path) -> None:
+    library_folders()  # worked out once, from the path and the working folder as they were
+    sys.path[:] = import_path()
+    sys.argv[:] = ["bot"]
+    sys.dont_write_bytecode = True
+    os.chdir(folder)
+    os.environ["HOME"] = str(folder)
+    for stream in (sys.stdout, sys.stderr):
+        cast(io.TextIOWrapper, stream).reconfigure(line_buffering=True, errors="backslashreplace")
+    faulthandler.enable(2, all_threads=False)

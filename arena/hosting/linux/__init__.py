@@ -1,0 +1,1 @@
+"""What only Linux has: the kernel sandbox, and hosts forked from a template."""

@@ -1,0 +1,217 @@
+"""The referee's side of a template, and of each process forked from it."""
+
+import contextlib
+import fcntl
+import os
+import re
+import resource
+import select
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from arena.hosting import wire
+from arena.hosting.host import MARKER_BYTES
+from arena.hosting.linux.template import FORK_HOST, FORK_PROGRAM, NUMBER, STACK_SIGNAL
+from arena.hosting.paths import host_environment, python_command
+from arena.hosting.process import HostingFailure, Usage
+
+_FILES_PER_HOST = 3
+_FILES_FOR_THE_REST = 100
+_MOST_FILES = 8192
+_CHUNK = 1 << 16
+_STATUS = re.compile(rb"\nState:\s+(\w).*?\nVmHWM:\s+(\d+).*?\nThreads:\s+(\d+)", re.DOTALL)
+
+
+class _Template:
+    def __init__(self, *preloaded: str) -> None:
+        self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs:
+            self._process = subprocess.Popen(
+                python_command("arena.hosting.linux.template", str(theirs.fileno()), *preloaded),
+                env=host_environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # Ctrl-C is for the referee, which then ends the rest
+            )
+
+    def ask(self, number: int, files: list[int]) -> int:
+        with contextlib.suppress(OSError):
+            socket.send_fds(self._control, [NUMBER.pack(number)], files)
+            if reply := self._control.recv(NUMBER.size):
+                return int(NUMBER.unpack(reply)[0])
+        raise HostingFailure("The process that starts the bots has ended unexpectedly.")
+
+    def close(self) -> None:
+        self._control.close()
+        self._process.wait()
+
+
+class ForkedProcess:
+    def __init__(self, template: _Template, role: int, log: Callable[[bytes], None]) -> None:
+        self._template, self._log = template, log
+        self._marker: int | None = None
+        self._logged, their_log = os.pipe()
+        if role == FORK_HOST:
+            self._reading, channel = (end.detach() for end in socket.socketpair())
+            self._writing = self._reading
+            self._marker = _new_marker()
+            theirs = [channel, their_log, os.dup(self._marker)]
+        else:
+            (their_input, self._writing), (self._reading, their_output) = os.pipe(), os.pipe()
+            theirs = [their_input, their_output, their_log]
+        self._poll = select.poll()
+        for file in (self._reading, self._logged):
+            self._poll.register(file, select.POLLIN)
+        for file in (self._reading, self._writing, self._logged):
+            os.set_blocking(file, False)
+        self._unsent = b""
+        self._paused = False
+        try:
+            self._pid = template.ask(role, theirs)
+        except BaseException:
+            self.release()
+            raise
+        finally:
+            for file in theirs:
+                os.close(file)
+        self._cpu_clock = (~self._pid << 3) | 2  # as clock_getcpuclockid(3) makes it
+
+    def send(self, data: bytes) -> None:
+        if self._paused:
+            self._paused = False
+            self._signal(signal.SIGCONT)
+        self._unsent += data
+        self._flush()
+
+    def _flush(self) -> None:
+        try:
+            self._unsent = self._unsent[os.write(self._writing, self._unsent) :]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self._unsent = b""  # it has gone, as `receive` will find
+
+    def receive(self, seconds: float) -> bytes | None:
+        if self._unsent:
+            self._flush()
+            seconds = 0.0002
+        data = None
+        for file, _ in self._poll.poll(seconds * 1000):
+            if file == self._logged:
+                self._drain_log()
+            else:
+                try:
+                    data = os.read(file, _CHUNK)
+                except ConnectionError:
+                    data = b""
+        return data
+
+    def _drain_log(self) -> None:
+        with contextlib.suppress(BlockingIOError, KeyError):
+            if output := os.read(self._logged, _CHUNK):
+                self._log(output)
+            else:
+                self._poll.unregister(self._logged)
+
+    def marker(self) -> int:
+        if self._marker is None:
+            return 0
+        return int(NUMBER.unpack(os.pread(self._marker, MARKER_BYTES, 0))[0])
+
+    def cpu(self) -> int:
+        try:
+            return time.clock_gettime_ns(self._cpu_clock)
+        except OSError:
+            return 0
+
+    def usage(self) -> Usage:
+        found = _STATUS.search(_read(f"/proc/{self._pid}/status"))
+        if not found:  # its first thread has ended
+            return Usage(0, 0, False)
+        threads = int(found[3])
+        runnable = found[1] in b"RD" or (threads > 1 and self._any_thread_runnable())
+        return Usage(int(found[2]) << 10, threads, runnable)
+
+    def _any_thread_runnable(self) -> bool:
+        stats = (_read(str(path)) for path in Path(f"/proc/{self._pid}/task").glob("*/stat"))
+        return any(stat.rpartition(b") ")[2][:1] in (b"R", b"D") for stat in stats)
+
+    def pause(self) -> None:
+        if not self._paused:
+            self._paused = True
+            self._signal(signal.SIGSTOP)
+
+    def dump_stack(self) -> None:
+        if self._marker is not None:
+            self._signal(STACK_SIGNAL)
+
+    def _signal(self, number: int) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(self._pid, number)
+
+    def stop(self) -> int:
+        try:
+            return self._template.ask(self._pid, [])
+        finally:
+            self._drain_log()
+            self.release()
+
+    def release(self) -> None:
+        for file in {self._reading, self._writing, self._logged, self._marker}:
+            if file is not None:
+                os.close(file)
+
+
+def _read(path: str) -> bytes:
+    try:
+        file = os.open(path, os.O_RDONLY)
+        try:
+            return os.read(file, 4096)
+        finally:
+            os.close(file)
+    except (FileNotFoundError, ProcessLookupError):
+        return b""
+
+
+def _new_marker() -> int:
+    """Shared memory that outlives the host, and that the host cannot grow."""
+    file = os.memfd_create("marker", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+    os.write(file, NUMBER.pack(wire.BETWEEN_MOVES))
+    fcntl.fcntl(file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK)
+    return file
+
+
+@cache
+def _mentions_numpy(path: Path) -> bool:
+    """A wrong guess costs only some time or memory."""
+    files = path.rglob("*.py") if path.is_dir() else path.parent.glob(f"{path.name}.py")
+    return any(re.search(rb"numpy|scipy", file.read_bytes()) for file in files)
+
+
+class ForkLauncher:
+    def __init__(self) -> None:
+        self._templates: dict[bool, _Template] = {}
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        self._files = max(soft, min(hard, _MOST_FILES))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (self._files, hard))
+
+    def launch(self, spec: wire.Spec, log: Callable[[bytes], None]) -> ForkedProcess:
+        plugin = spec.plugin
+        numpy = _mentions_numpy(Path(spec.folder, plugin.target if plugin.kind == "house" else ""))
+        if numpy not in self._templates:
+            self._templates[numpy] = _Template(*(["numpy.random"] if numpy else []))
+        role = FORK_PROGRAM if plugin.kind == "program" else FORK_HOST
+        return ForkedProcess(self._templates[numpy], role, log)
+
+    def capacity(self) -> int:
+        return (min(self._files, _MOST_FILES) - _FILES_FOR_THE_REST) // _FILES_PER_HOST
+
+    def close(self) -> None:
+        while self._templates:
+            self._templates.popitem()[1].close()

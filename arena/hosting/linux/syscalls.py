@@ -1,0 +1,100 @@
+"""The system calls that a confined bot may make. The kernel applies the strictest filter."""
+
+import errno
+import fcntl
+import mmap
+import os
+import termios
+from functools import cache
+
+from seccompy import Action, ArgCmp, CmpOp, Filter, syscall_nr
+
+# These touch only the process itself, or files that Landlock lets it open.
+_HARMLESS = """
+    read write readv writev pread64 preadv lseek close close_range dup dup2 dup3 pipe pipe2
+    stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
+    getcwd chdir fchdir brk munmap mremap mprotect membarrier
+    futex set_robust_list set_tid_address rseq arch_prctl sched_yield sched_getaffinity getcpu
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait
+    sigaltstack restart_syscall pause alarm setitimer getitimer nanosleep clock_nanosleep
+    time gettimeofday clock_getres times getrusage getrlimit uname sysinfo getrandom
+    getpid gettid getppid getuid geteuid getgid getegid getresuid getresgid getgroups getpgrp
+    poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
+    exit exit_group
+"""
+_WITH_CONDITIONS = """
+    open openat clone clone3 mmap madvise fcntl ioctl prlimit64 clock_gettime kill tgkill
+"""
+_CLONE_THREAD = 0x10000
+_PLAIN_FCNTLS = (
+    fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL,
+)  # fmt: skip
+_PLAIN_IOCTLS = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD)
+
+
+def restrict(*, may_exec: bool) -> None:
+    signals = Filter(default=Action.ALLOW)
+    for name in ("kill", "tgkill"):
+        signals.errno(name, errno.EPERM, args=[ArgCmp(0, CmpOp.NE, os.getpid())])
+    signals.load()
+    _conditions().load()
+    _allow_list(may_exec).load()  # last, since it forbids loading another
+
+
+def compile_ahead() -> list[bytes]:
+    """Done once in the template, this saves every host the work."""
+    return [calls.program for calls in (_conditions(), _allow_list(False), _allow_list(True))]
+
+
+def _exists(name: str) -> bool:
+    try:
+        syscall_nr(name)
+    except ValueError:  # not every processor has every call
+        return False
+    return True
+
+
+@cache
+def _allow_list(may_exec: bool) -> Filter:
+    """What is not listed is refused, which covers calls that have yet to be invented."""
+    calls = Filter(default=Action.ERRNO | errno.EPERM)
+    names = [*_HARMLESS.split(), *_WITH_CONDITIONS.split(), *(["execve"] if may_exec else [])]
+    for name in filter(_exists, names):
+        calls.allow(name)
+    return calls
+
+
+@cache
+def _conditions() -> Filter:
+    calls = Filter(default=Action.ALLOW)
+
+    def bits(index: int, mask: int, value: int) -> list[ArgCmp]:
+        return [ArgCmp(index, CmpOp.MASKED_EQ, value, mask)]
+
+    # Before Linux 6.2, Landlock let a file that was not opened for writing be truncated.
+    for name, flags in (("open", 1), ("openat", 2)):
+        for mode in (os.O_RDONLY, os.O_ACCMODE) if _exists(name) else ():
+            truncating = bits(flags, os.O_ACCMODE | os.O_TRUNC, mode | os.O_TRUNC)
+            calls.errno(name, errno.EACCES, args=truncating)
+
+    # Threads, but no processes. A filter cannot see clone3's flags; the C library falls back.
+    calls.errno("clone", errno.EPERM, args=bits(0, _CLONE_THREAD, 0))
+    calls.errno("clone3", errno.ENOSYS)
+
+    # Shared memory can be kept without being resident, and so without being counted.
+    shared = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
+    calls.errno("mmap", errno.EPERM, args=bits(3, shared, shared))
+    calls.errno("madvise", errno.EINVAL, args=[ArgCmp(2, CmpOp.GE, 64)])  # root's ways to do harm
+
+    # File locks would let the hosts of two seats talk to each other.
+    for command in _PLAIN_FCNTLS:
+        calls.allow("fcntl", args={1: command})
+    calls.errno("fcntl", errno.EPERM)
+    for command in _PLAIN_IOCTLS:
+        calls.allow("ioctl", args={1: command})
+    calls.errno("ioctl", errno.ENOTTY)
+
+    calls.allow("prlimit64", args={0: 0, 2: 0})  # reading its own limits
+    calls.errno("prlimit64", errno.EPERM)
+    calls.errno("clock_gettime", errno.EINVAL, args=bits(0, 1 << 31, 1 << 31))  # others' CPU clocks
+    return calls

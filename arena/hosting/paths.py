@@ -1,0 +1,67 @@
+"""Where the interpreter and its libraries are, and how to start a clean copy of it."""
+
+import os
+import site
+import sys
+import sysconfig
+from functools import cache
+from pathlib import Path
+
+import arena
+from arena.games.registry import all_games
+
+_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR", "NUMBA")
+_NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+
+
+@cache
+def import_path() -> tuple[str, ...]:
+    """The part of `sys.path` that is installed libraries, and not somebody's project."""
+    standard = {Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "platstdlib")}
+    standard |= {Path(sys.base_prefix, "DLLs").resolve()}
+    sites = {Path(path).resolve() for path in (*site.getsitepackages(), site.getusersitepackages())}
+
+    def is_library(path: Path) -> bool:
+        if path in sites or any(path.is_relative_to(root) for root in standard):
+            return True
+        return not Path.cwd().is_relative_to(path) and any(path.glob("*.dist-info"))
+
+    return tuple(entry for entry in sys.path if entry and is_library(Path(entry).resolve()))
+
+
+@cache
+def library_folders() -> tuple[Path, ...]:
+    """The code that any bot may read: the libraries, Arena, and the games."""
+    packages = {arena.__name__} | {
+        type(g).__module__.partition(".")[0] for g in all_games().values()
+    }
+    own = [
+        path
+        for module in map(sys.modules.__getitem__, sorted(packages))
+        for path in getattr(module, "__path__", None) or [str(module.__file__)]
+    ]
+    return tuple(Path(path).resolve() for path in (*import_path(), *own))
+
+
+def python_command(module: str, *arguments: str) -> list[str]:
+    """Runs `module.main()` with this process's libraries, whatever the working folder holds."""
+    rest = [str(Path(entry).resolve()) for entry in sys.path if entry not in import_path()]
+    path = [*import_path(), *rest, str(Path(arena.__file__).parent.parent)]
+    code = f"import sys; sys.path[:] = {path!a}; from {module} import main; main()"
+    return [sys.executable, "-P", "-c", code, *arguments]
+
+
+def host_environment() -> dict[str, str]:
+    """All that a bot sees of the environment."""
+    return (
+        {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
+        | {f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS}
+        | {
+            "VECLIB_MAXIMUM_THREADS": "1",
+            "PATH": os.defpath,
+            "LANG": "C.UTF-8",
+            "PYTHONUTF8": "1",
+            "PYTHONHASHSEED": "0",
+            "PYTHONBREAKPOINT": "0",  # one left in from debugging should not cost a match
+        }
+    )

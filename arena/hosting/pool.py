@@ -1,0 +1,129 @@
+"""The hosts that one worker keeps between batches, and what they have printed."""
+
+import contextlib
+from collections.abc import Hashable, Iterator
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import psutil
+
+from arena.hosting.handle import Host
+from arena.hosting.limits import Limits, Sandbox
+from arena.hosting.process import HostingFailure, make_launcher
+from arena.hosting.program_host import ProgramHost
+from arena.hosting.python_host import PythonHost
+from arena.hosting.wire import Spec
+from arena.plugins.entrant import Entrant
+from arena.plugins.loader import folder_of
+
+MOST_OUTPUT_BYTES = 256 << 10
+"""Of one bot, between two collections."""
+_MOST_MEMORY = 1500 << 20
+_MOST_SHARED, _LEAST_OWN = 30 << 20, 5 << 20
+
+
+class Conditions(msgspec.Struct, frozen=True):
+    """What every bot of a league plays under."""
+
+    limits: Limits
+    confined: bool
+    audit: bool = False
+
+    @property
+    def sandbox(self) -> Sandbox:
+        return "confined" if self.confined else "process"
+
+
+def memory_budget(workers: int) -> int:
+    """The bytes that one of `workers` workers on this machine may keep in hosts."""
+    return min(_MOST_MEMORY, psutil.virtual_memory().available // (2 * workers))
+
+
+def own_memory(resident: int) -> int:
+    """Roughly what a host costs: much of a small one is shared with the others."""
+    return max(resident - _MOST_SHARED, 0) + _LEAST_OWN
+
+
+class HostPool:
+    def __init__(self, submissions: Path, budget: int | None = None) -> None:
+        self.submissions = submissions
+        self.starts = 0
+        self._budget = budget or memory_budget(1)
+        self._launcher = make_launcher()
+        self._hosts: dict[Hashable, Host] = {}  # the least recently used first
+        self._in_use: set[Hashable] = set()
+        self._output: dict[str, bytearray] = {}
+
+    def host(
+        self, entrant: Entrant, game: str | None, conditions: Conditions, place: Hashable
+    ) -> Host:
+        """The entrant's host for `place`, such as a seat. HostLost if the bot does not load."""
+        key = (entrant.name, entrant.fingerprint, game, conditions, place)
+        self._in_use.add(key)
+        host = self._hosts.pop(key, None)
+        if host and host.alive:
+            self._hosts[key] = host
+            return host
+        self._make_room()
+        folder = str(folder_of(entrant.plugin, self.submissions))
+        spec = Spec(
+            entrant.plugin, folder, entrant.params, game, *msgspec.structs.astuple(conditions)
+        )
+        kind = ProgramHost if entrant.plugin.kind == "program" else PythonHost
+        try:
+            host = self._hosts[key] = kind(
+                self._launcher, spec, lambda text: self._log(entrant, text)
+            )
+        except OSError as error:
+            raise HostingFailure(f"Cannot start a process for a bot: {error}.") from None
+        self.starts += 1
+        host.load()
+        return host
+
+    @contextlib.contextmanager
+    def batch(self) -> Iterator[None]:
+        """The hosts asked for within this are kept until it ends."""
+        try:
+            yield
+        except BaseException:
+            self.close()  # its hosts have seen dice that will be dealt again
+            raise
+        for key in self._in_use:
+            if (host := self._hosts.get(key)) and host.alive:
+                host.rest()
+        self._in_use.clear()
+
+    def take_output(self) -> dict[str, bytes]:
+        """What each entrant has printed since the last call, up to a cap."""
+        taken, self._output = self._output, {}
+        return {name: bytes(output) for name, output in taken.items() if output}
+
+    def close(self) -> None:
+        """End every host. The pool can still be used."""
+        self._launcher.close()
+        while self._hosts:
+            host = self._hosts.popitem()[1]
+            if host.alive:
+                host.release()
+        self._in_use.clear()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _log(self, entrant: Entrant, text: bytes) -> None:
+        output = self._output.setdefault(entrant.name, bytearray())
+        output += text[: MOST_OUTPUT_BYTES - len(output)]
+
+    def _make_room(self) -> None:
+        self._hosts = {key: host for key, host in self._hosts.items() if host.alive}
+        memory = sum(own_memory(host.memory) for host in self._hosts.values())
+        for key in [key for key in self._hosts if key not in self._in_use]:
+            if memory < self._budget and len(self._hosts) < self._launcher.capacity():
+                break
+            host = self._hosts.pop(key)
+            memory -= own_memory(host.memory)
+            host.stop()

@@ -1,0 +1,159 @@
+"""Hosts as plain processes, for systems that cannot fork them or confine them."""
+
+import contextlib
+import io
+import os
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import cast
+
+import psutil
+
+from arena.hosting import wire
+from arena.hosting.host import MARKER_BYTES
+from arena.hosting.paths import host_environment, python_command
+from arena.hosting.process import Usage
+
+_CHUNK = 1 << 16
+_CAPACITY = 56  # macOS gives a process 256 open files
+# Windows reports every process as running, so there only progress shows that one is awake.
+_STATUS_IS_TELLING = sys.platform != "win32"
+
+
+class SpawnedProcess:
+    def __init__(self, spec: wire.Spec, log: Callable[[bytes], None]) -> None:
+        file, name = tempfile.mkstemp(prefix="arena-marker-")
+        os.write(file, bytes(MARKER_BYTES))
+        os.close(file)
+        self._marker = Path(name)
+        program = spec.plugin.kind == "program"
+        module = "arena.hosting.portable_host"
+        self._child = subprocess.Popen(
+            python_command(module, name, str(os.getpid()), "program" if program else "python"),
+            env=host_environment(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        self._root = psutil.Process(self._child.pid)
+        self._family = [self._root]
+        self._exchanges = 0
+        self._cpu_seen = 0
+        self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=64)
+        self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._stopped = False
+        self._logger = _in_background(lambda: _pump(self._child.stderr, log))
+        _in_background(lambda: _pump(self._child.stdout, self._arrived))
+        _in_background(self._write)
+
+    def _arrived(self, data: bytes) -> None:
+        while not self._stopped:
+            with contextlib.suppress(queue.Full):
+                return self._incoming.put(data, timeout=0.1)
+        return None
+
+    def _write(self) -> None:
+        with contextlib.suppress(OSError), cast(io.FileIO, self._child.stdin) as stream:
+            while data := self._outgoing.get():
+                while data:
+                    data = data[stream.write(data) :]
+
+    def send(self, data: bytes) -> None:
+        self._outgoing.put(data)
+
+    def receive(self, seconds: float) -> bytes | None:
+        try:
+            data = self._incoming.get(timeout=seconds)
+        except queue.Empty:
+            data = None
+        self._exchanges += data is not None
+        if self._exchanges <= 2:  # a program, or Windows' own python, is a child of what we started
+            self._find_family()
+        return data
+
+    def _find_family(self) -> None:
+        with contextlib.suppress(psutil.Error):
+            self._family = [self._root, *self._root.children(recursive=True)]
+
+    def marker(self) -> int:
+        return int.from_bytes(self._marker.read_bytes()[:MARKER_BYTES], sys.byteorder, signed=True)
+
+    def cpu(self) -> int:
+        try:
+            return round(sum(sum(member.cpu_times()[:2]) for member in self._family) * 1e9)
+        except psutil.Error:
+            return 0
+
+    def usage(self) -> Usage:
+        before, self._cpu_seen = self._cpu_seen, self.cpu()
+        try:
+            running = any(member.status() == psutil.STATUS_RUNNING for member in self._family)
+            return Usage(
+                max(member.memory_info().rss for member in self._family),
+                max(member.num_threads() for member in self._family),
+                self._cpu_seen > before or (_STATUS_IS_TELLING and running),
+            )
+        except psutil.Error:
+            return Usage(0, 0, False)
+
+    def pause(self) -> None:
+        """Left running: a paused host could not notice that its referee had been killed."""
+
+    def dump_stack(self) -> None:
+        """There is no portable signal for it."""
+
+    def stop(self) -> int:
+        self._find_family()
+        for member in self._family:
+            with contextlib.suppress(psutil.Error):
+                member.kill()
+        status = self._child.wait()
+        self._logger.join(1)
+        self.release()
+        return status
+
+    def release(self) -> None:
+        self._stopped = True
+        self._outgoing.put(b"")
+        with contextlib.suppress(OSError):
+            self._marker.unlink()
+
+
+def _in_background(work: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread
+
+
+def _pump(stream: object, deliver: Callable[[bytes], None]) -> None:
+    with contextlib.suppress(OSError), cast(io.FileIO, stream) as opened:
+        while data := opened.read(_CHUNK):
+            deliver(data)
+    deliver(b"")
+
+
+class SpawnLauncher:
+    def __init__(self) -> None:
+        self._launched: list[SpawnedProcess] = []
+
+    def launch(self, spec: wire.Spec, log: Callable[[bytes], None]) -> SpawnedProcess:
+        self._launched = [process for process in self._launched if not process._stopped]
+        self._launched.append(SpawnedProcess(spec, log))
+        return self._launched[-1]
+
+    def capacity(self) -> int:
+        return _CAPACITY
+
+    def close(self) -> None:
+        while self._launched:
+            process = self._launched.pop()
+            if process._child.returncode is None:
+                process.stop()

@@ -1,0 +1,143 @@
+"""The referee's handle on a bot in another language, which reads and writes lines of JSON."""
+
+import itertools
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.games.registry import find_game
+from arena.games.values import plain
+from arena.hosting import wire
+from arena.hosting.handle import Host
+from arena.hosting.limits import out_of_time
+from arena.hosting.process import Launcher
+from arena.hosting.watch import HostLost, Ticket
+from arena.plugins.moves import MoveCodes, NotAMove
+from arena.text import shorten
+
+_LONGEST_LINE = 1 << 20
+
+
+def _runtime(spec: wire.Spec) -> str:
+    name = spec.plugin.command[0]
+    own = name.startswith("./")
+    if found := shutil.which(str(Path(spec.folder, name)) if own else name):
+        return str(Path(found).absolute())
+    if own:
+        raise HostLost("error", f"Its bot.yaml runs {name}, which is missing or not executable.")
+    raise HostLost(
+        "error", f"Its bot.yaml needs '{name}', which is not installed. Put '{name}' on the PATH."
+    )
+
+
+class ProgramHost(Host):
+    """One line is in flight at a time, so that the CPU time measured outside is one move's."""
+
+    def __init__(self, launcher: Launcher, spec: wire.Spec, log: Callable[[bytes], None]) -> None:
+        command = (_runtime(spec), *spec.plugin.command[1:])
+        plugin = msgspec.structs.replace(spec.plugin, command=command)
+        super().__init__(launcher, msgspec.structs.replace(spec, plugin=plugin), log)
+        self._numbers: dict[int, int] = {}
+        self._count = itertools.count(1)
+        self._closing = b""
+        self._answered = False
+
+    def load(self) -> None:
+        self.ready = wire.Ready(list(self.spec.plugin.games), observes=True, finishes=True)
+        if self.spec.game is not None:
+            self._codes = MoveCodes(find_game(self.spec.game))
+            self._begin()
+
+    def drop(self, ticket: Ticket) -> None:
+        if ticket.seed in self._numbers:
+            self._closing += self._line(ticket, events=[], over=True)
+            del self._numbers[ticket.seed]
+
+    def ask(
+        self,
+        tickets: Sequence[Ticket],
+        views: list[Any],
+        places: list[tuple[int, ...]],
+        events: list[list[Any]],
+    ) -> wire.Answer:
+        if not views:
+            for ticket, final, last in zip(tickets, places, events, strict=True):
+                self._closing += self._line(ticket, events=plain(last), over=True, places=final)
+                del self._numbers[ticket.seed]
+            self._process.send(self._closing)
+            self._closing = b""
+            return wire.Answer([wire.NO_MOVE] * len(tickets), [0] * len(tickets), {})
+
+        answer = wire.Answer([], [], {})
+        for index, (ticket, view, news) in enumerate(zip(tickets, views, events, strict=True)):
+            try:
+                move, used = self._move(ticket, view, news)
+            except HostLost as loss:
+                loss.index = index
+                last_words = self._tail.decode(errors="replace").strip()
+                if loss.kind == "crash" and last_words:
+                    loss.traceback = last_words[-1500:].replace(f"{self.spec.folder}/", "")
+                    loss.detail += f" Its output ended: {shorten(_gist(loss.traceback), 200)}"
+                self._give_up(loss, len(tickets), stuck=False)
+            answer.nanoseconds.append(used)
+            try:
+                answer.moves.append(self._codes.code_of_json(move))
+            except NotAMove as error:
+                answer.moves.append(wire.NO_MOVE)
+                answer.slips[index] = wire.Slip("illegal", str(error))
+        return answer
+
+    def _move(self, ticket: Ticket, view: Any, events: list[Any]) -> tuple[dict[str, Any], int]:
+        limits = self.spec.limits
+        left = limits.match_seconds - ticket.nanoseconds / 1e9
+        line = self._line(ticket, events=plain(events), view=plain(view), seconds_left=left)
+        line, self._closing = self._closing + line, b""
+        # A program does not say when it is ready, so its first answer is on the start-up clock.
+        starting, self._answered = not self._answered, True
+        move, used = self._converse(line, self._take_object, [ticket], starting)
+        if self._take_object() is not None:
+            twice = 'It answered twice. Write one line for each view, and none for "over".'
+            raise HostLost("crash", twice, sure=False)
+        if not starting and used > limits.nanoseconds()[0]:
+            raise HostLost("timeout", out_of_time(limits, True))
+        return move, 0 if starting else used
+
+    def _line(self, ticket: Ticket, **more: object) -> bytes:
+        if ticket.seed not in self._numbers:
+            self._numbers[ticket.seed] = next(self._count)
+        fields = {
+            "match": self._numbers[ticket.seed],
+            "game": self.spec.game,
+            "seed": ticket.seed,
+            "params": self.spec.params,
+        }
+        return msgspec.json.encode(fields | more) + b"\n"
+
+    def _take_object(self) -> dict[str, Any] | None:
+        lines = self._buffer.split(b"\n")
+        for number, line in enumerate(lines[:-1]):
+            if (move := _json_object(line)) is not None:
+                self._buffer = b"\n".join(lines[number + 1 :])
+                return move
+            self._logged(line + b"\n")
+        self._buffer = lines[-1]
+        if len(self._buffer) > _LONGEST_LINE:
+            self._logged(self._buffer)
+            self._buffer = b"\0"  # so that the rest of this line is not taken for an answer
+        return None
+
+
+def _json_object(line: bytes) -> dict[str, Any] | None:
+    line = line.removeprefix(b"\xef\xbb\xbf").strip()
+    try:
+        return dict(msgspec.json.decode(line)) if line.startswith(b"{") else None
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+
+
+def _gist(output: str) -> str:
+    lines = [line.strip() for line in output.splitlines()]
+    return next((line for line in reversed(lines) if "error" in line.lower()), lines[-1])

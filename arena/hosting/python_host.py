@@ -1,0 +1,62 @@
+"""The referee's handle on a Python bot, which answers many matches in one message."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from arena.hosting import wire
+from arena.hosting.handle import JUNK, Host
+from arena.hosting.limits import out_of_memory
+from arena.hosting.process import Launcher
+from arena.hosting.watch import HostLost, Ticket
+
+# Generous costs of the wire, in nanoseconds. Some systems count CPU time in steps of 16 ms.
+_FOR_A_REQUEST, _FOR_A_VIEW = 25_000_000, 100_000
+
+
+class PythonHost(Host):
+    def __init__(self, launcher: Launcher, spec: wire.Spec, log: Callable[[bytes], None]) -> None:
+        super().__init__(launcher, spec, log)
+        self._dropped: list[int] = []
+
+    def load(self) -> None:
+        self._begin()
+        self.ready, _ = self._call(None, wire.Ready, ())
+
+    def drop(self, ticket: Ticket) -> None:
+        self._dropped.append(ticket.seed)
+
+    def ask(
+        self,
+        tickets: Sequence[Ticket],
+        views: list[Any],
+        places: list[tuple[int, ...]],
+        events: list[list[Any]],
+    ) -> wire.Answer:
+        request = wire.Request([t.seed for t in tickets], views, places, events, self._dropped)
+        self._dropped = []
+        answer: wire.Answer
+        answer, used = self._call(request, wire.Answer, tickets)
+        count, times = len(tickets), answer.nanoseconds
+        if len(answer.moves) != count or len(times) != count:
+            self._give_up(HostLost("crash", JUNK, sure=False), count, stuck=False)
+        # What the host did not own up to, beyond the cost of the wire, is shared by its matches.
+        hidden = used - sum(times) - _FOR_A_REQUEST - _FOR_A_VIEW * count
+        if hidden > 0:
+            answer.nanoseconds = [each + hidden // count for each in times]
+        return answer
+
+    def _call(self, request: object, kind: type, tickets: Sequence[Ticket]) -> tuple[Any, int]:
+        self._exchange += 1
+        data = wire.framed(self._exchange, request)
+        try:
+            reply, used = self._converse(data, self._take_message, tickets, request is None)
+        except HostLost as loss:
+            self._give_up(loss, len(tickets), stuck=loss.kind == "timeout")
+        if type(reply) is kind and not self._buffer:
+            return reply, used
+        if type(reply) is not wire.GaveUp:
+            self._give_up(HostLost("crash", JUNK, sure=False), len(tickets), stuck=False)
+        memory = reply.kind == "memory"
+        detail = out_of_memory(self.spec.limits) if memory else reply.detail
+        gave_up = HostLost(reply.kind, detail, sure=not memory, traceback=reply.traceback)
+        self._give_up(gave_up, len(tickets), stuck=False)

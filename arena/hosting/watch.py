@@ -1,0 +1,126 @@
+"""Holding a process to its limits from outside, since a bot can tamper with all that is inside."""
+
+import re
+import signal
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from arena.hosting.limits import FaultKind, Limits, out_of_memory, out_of_time
+from arena.hosting.process import Process, Usage
+
+TICK = 0.02
+MOST_THREADS = 256
+_LONGEST_TICK = 0.1  # any longer, and it was the referee that stood still
+_FRAME = re.compile(r'File ".*?([0-9a-f]{8})[/\\](.+)", line (\d+) in (.+)')
+
+
+class Ticket:
+    """One seat's account for one match."""
+
+    __slots__ = ("asleep", "nanoseconds", "seed")
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+        self.nanoseconds = 0
+        self.asleep = 0.0
+
+
+class HostLost(Exception):
+    """The host can play no more, and the bot is the cause as far as can be seen."""
+
+    def __init__(self, kind: FaultKind, detail: str, *, sure: bool = True, traceback: str = ""):
+        super().__init__(detail)
+        self.kind: FaultKind = kind
+        self.detail = detail
+        self.traceback = traceback
+        self.sure = sure
+        """False if another match, or the machine, may be the cause."""
+        self.index: int | None = None
+        """Which of the request's matches was being played."""
+
+
+def sleep_allowance(seconds: float) -> float:
+    return 2 * seconds + 0.5
+
+
+def check_size(usage: Usage, limits: Limits) -> None:
+    if usage.memory > limits.memory_mb << 20:
+        raise HostLost("memory", out_of_memory(limits), sure=False)
+    if usage.threads > MOST_THREADS:
+        raise HostLost("memory", f"It started more than {MOST_THREADS} threads.", sure=False)
+
+
+class Watch:
+    """One wait for a reply. It samples the process, and never charges more than was used."""
+
+    def __init__(
+        self, process: Process, limits: Limits, tickets: Sequence[Ticket], starting: bool
+    ) -> None:
+        self._process, self._limits, self._tickets = process, limits, tickets
+        self._starting = starting
+        self._time = time.monotonic()
+        self._last: tuple[int, int] | None = None
+        self._cpu: Counter[int] = Counter()
+        self._wall: dict[int, float] = {}
+        self._nobody = Ticket(0)
+
+    def look(self) -> None:
+        now = time.monotonic()
+        if now - self._time < TICK:
+            return
+        elapsed, self._time = min(now - self._time, _LONGEST_TICK), now
+        process, limits = self._process, self._limits
+        index, usage, cpu = process.marker(), process.usage(), process.cpu()
+        check_size(usage, limits)
+        if index != process.marker():
+            self._last = None
+            return
+        known = 0 <= index < len(self._tickets)
+        ticket = self._tickets[index] if known else self._nobody
+        index = index if known else -1
+        if self._last and self._last[0] == index:
+            self._cpu[index] += cpu - self._last[1]
+        self._last = index, cpu
+        self._wall[index] = self._wall.get(index, 0.0) + elapsed
+
+        used = self._cpu[index] / 1e9
+        if self._starting:
+            allowed, sleeper = limits.startup_seconds, self._nobody
+            too_slow = f"It needed more than {allowed:g} s to start. Do less work at import."
+            may_sleep = allowed + 0.5
+        else:
+            allowed, sleeper = limits.move_seconds + (not known), ticket
+            too_slow = out_of_time(limits, True)
+            may_sleep = sleep_allowance(limits.move_seconds)
+            if ticket.nanoseconds / 1e9 + used > limits.match_seconds + (not known):
+                raise HostLost("timeout", out_of_time(limits, False))
+        if used > allowed:
+            raise HostLost("timeout", too_slow)
+        sleeper.asleep += 0 if usage.runnable else elapsed
+        # The second bound is for a bot that looks awake whenever it is sampled.
+        if sleeper.asleep > may_sleep or self._wall[index] > 30 * allowed + 30:
+            when = "while starting" if self._starting else "in one match"
+            raise HostLost("timeout", f"It slept or waited for more than {may_sleep:g} s {when}.")
+
+
+def death(status: int) -> HostLost:
+    if status >= 0:
+        return HostLost("crash", f"Its process exited with status {status}.")
+    names = {int(number): number.name for number in signal.Signals}
+    name = names.get(-status, f"signal {-status}")
+    from_outside = name in ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP")
+    detail = f"Its process closed its connection or was ended by {name}."
+    if not from_outside:
+        detail = f"Its process crashed with {name}."
+    return HostLost("crash", detail, sure=not from_outside)
+
+
+def stack_in(output: bytes, folder: Path) -> list[tuple[str, str, str]]:
+    """The bot's own (file, line, function) in faulthandler's last dump, innermost first."""
+    _, found, dump = output.decode(errors="replace").rpartition("(most recent call first):")
+    frames = _FRAME.findall(dump) if found else []
+    return [(file, line, name) for tail, file, line, name in frames if folder.name.endswith(tail)][
+        :8
+    ]

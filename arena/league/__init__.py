@@ -1,0 +1,1 @@
+"""Playing a league: the schedule, the referee, the workers, and the run that joins them."""

@@ -1,0 +1,212 @@
+"""Where work is done: in this process, or in one process for each core."""
+
+import contextlib
+import os
+import queue
+import signal
+import struct
+import subprocess
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Protocol
+
+import msgspec
+
+from arena.errors import ArenaError
+from arena.hosting.paths import python_command
+from arena.hosting.pool import HostPool, memory_budget
+from arena.hosting.process import HostingFailure, make_launcher
+from arena.league.qualifier import Trial, Verdict, try_out
+from arena.league.units import Played, Unit, play_unit
+from arena.store.records import encode
+
+Task = Trial | Unit
+ATTEMPTS = 4
+_LENGTH = struct.Struct("<Q")
+
+
+class Failed(msgspec.Struct, tag=True):
+    message: str
+
+
+Outcome = Verdict | Played | Failed
+decode_task = msgspec.msgpack.Decoder(Task).decode
+decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
+
+
+class Executor(Protocol):
+    room: tuple[int, int]
+    """How many hosts a worker can keep at once, and how many bytes they may take."""
+
+    def run(self, tasks: Iterable[Task]) -> Iterator[Verdict | Played]:
+        """Results as they come. A task is taken only when there is room for it."""
+
+    def close(self) -> None:
+        """Stop at once, and leave no process."""
+
+
+def perform(task: Task, pool: HostPool) -> Outcome:
+    """A failure of ours is tried again, and is never a bot's fault."""
+    for _ in range(ATTEMPTS):
+        try:
+            return try_out(task, pool) if isinstance(task, Trial) else play_unit(task, pool)
+        except HostingFailure as error:
+            failure = Failed(f"{error} Nothing is lost: run again to go on.")
+        except ArenaError as error:
+            return Failed(str(error))
+    return failure
+
+
+def succeeded(outcome: Outcome) -> Verdict | Played:
+    if isinstance(outcome, Failed):
+        raise ArenaError(outcome.message)
+    return outcome
+
+
+def all_cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def room_for(workers: int) -> tuple[int, int]:
+    return make_launcher().capacity(), memory_budget(workers)
+
+
+def local_executor(submissions: Path, workers: int) -> Executor:
+    return Inline(submissions) if workers == 1 else Processes(submissions, workers)
+
+
+class Inline:
+    def __init__(self, submissions: Path) -> None:
+        self.room = room_for(1)
+        self._pool = HostPool(submissions)
+
+    def run(self, tasks: Iterable[Task]) -> Iterator[Verdict | Played]:
+        return (succeeded(perform(task, self._pool)) for task in tasks)
+
+    def close(self) -> None:
+        self._pool.close()
+
+
+class Processes:
+    """Plain subprocesses: `multiprocessing` would run a calling script again, or copy the seed."""
+
+    def __init__(self, submissions: Path, workers: int) -> None:
+        self.room = room_for(workers)
+        self._workers = workers
+        self._command = python_command(__name__, str(submissions.resolve()), str(self.room[1]))
+        self._tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._results: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._children: list[subprocess.Popen[bytes]] = []
+        self._threads: list[threading.Thread] = []
+        self._starting = threading.Lock()
+        self._closed = False
+
+    def run(self, tasks: Iterable[Task]) -> Iterator[Verdict | Played]:
+        in_flight = 0
+        for task in tasks:
+            self._tasks.put(encode(task))
+            in_flight += 1
+            if len(self._threads) < min(in_flight, self._workers):
+                self._threads.append(threading.Thread(target=self._drive_worker, daemon=True))
+                self._threads[-1].start()
+            if in_flight > self._workers:  # one spare, so that no worker waits for the store
+                yield self._next_result()
+                in_flight -= 1
+        for _ in range(in_flight):
+            yield self._next_result()
+
+    def _next_result(self) -> Verdict | Played:
+        while True:
+            with contextlib.suppress(queue.Empty):  # on Windows, Ctrl-C ends no endless wait
+                return succeeded(decode_outcome(self._results.get(timeout=0.2)))
+
+    def _drive_worker(self) -> None:
+        child = None
+        while task := self._tasks.get():
+            result, why = b"", "it ended unexpectedly"
+            for _ in range(ATTEMPTS):
+                try:
+                    child = child or self._start()
+                    assert child.stdin and child.stdout
+                    _write(child.stdin, task)
+                    if result := _read(child.stdout):
+                        break
+                except (OSError, ValueError) as error:
+                    why = str(error)
+                child = None
+            failure = Failed(f"A worker keeps failing: {why}. Nothing is lost: run again to go on.")
+            self._results.put(result or encode(failure))
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        with self._starting:
+            if self._closed:
+                raise OSError("the run has ended")
+            self._children.append(
+                subprocess.Popen(
+                    self._command,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    start_new_session=True,  # Ctrl-C is for the referee, which then ends the rest
+                )
+            )
+            return self._children[-1]
+
+    def close(self) -> None:
+        with self._starting:
+            self._closed = True
+        for _ in self._threads:
+            self._tasks.put(b"")
+        for child in self._children:
+            child.terminate()
+        for child in self._children:
+            try:
+                child.wait(1)
+            except subprocess.TimeoutExpired:
+                child.kill()
+                child.wait()
+        for thread in self._threads:
+            thread.join()
+        for child in self._children:
+            for stream in filter(None, (child.stdin, child.stdout)):
+                with contextlib.suppress(OSError):
+                    stream.close()
+
+
+def _write(stream: IO[bytes], data: bytes) -> None:
+    stream.write(_LENGTH.pack(len(data)) + data)
+    stream.flush()
+
+
+def _read(stream: IO[bytes]) -> bytes:
+    """Empty if the other side has gone."""
+    header = stream.read(_LENGTH.size)
+    length = _LENGTH.unpack(header)[0] if len(header) == _LENGTH.size else 0
+    data = stream.read(length)
+    return data if len(data) == length else b""
+
+
+def main() -> None:
+    """A worker. It reads in a thread, so that it sees the referee go even in the middle of a task."""
+    tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    results = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+
+    def read_tasks() -> None:
+        while task := _read(sys.stdin.buffer):
+            tasks.put(task)
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    threading.Thread(target=read_tasks, daemon=True).start()
+    with (
+        contextlib.suppress(SystemExit, BrokenPipeError),
+        HostPool(Path(sys.argv[1]), int(sys.argv[2])) as pool,
+    ):
+        while True:
+            _write(results, encode(perform(decode_task(tasks.get()), pool)))
+    os._exit(0)

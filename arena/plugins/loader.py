@@ -1,0 +1,154 @@
+"""Importing a plugin and asking it for its bots. This runs contestant code: never in a referee."""
+
+import importlib
+import importlib.util
+import inspect
+import pkgutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pluggy
+
+import arena.house
+from arena.errors import ArenaError, UsageError
+from arena.games.registry import all_games, find_game
+from arena.plugins.bot import Bot
+from arena.plugins.entrant import Plugin
+from arena.plugins.tracebacks import explain
+from arena.text import did_you_mean, listing, shorten
+
+_HOOK = "`@hookimpl` and `def arena_bots(): return [YourBot]`"
+_EVERY_GAME = "*"
+
+
+class LoadError(ArenaError):
+    """A plugin that cannot play. The message has the reason and the cure."""
+
+
+class _Hooks:
+    @pluggy.HookspecMarker("arena")
+    def arena_bots(self) -> list[type[Bot]]:
+        """A plugin's bots: at most one class for each game."""
+        raise NotImplementedError
+
+
+def folder_of(plugin: Plugin, submissions: Path) -> Path:
+    """Where a plugin's code is, given the folder of frozen submissions."""
+    if plugin.kind == "house":
+        return Path(arena.house.__file__).parent
+    return submissions.resolve() / plugin.content
+
+
+def load_bots(plugin: Plugin, folder: Path) -> dict[str, type[Bot]]:
+    """The plugin's class for each game that it plays. `folder` holds its code."""
+    try:
+        return _by_game(_listed_by(_import(plugin, folder)))
+    except (LoadError, MemoryError):
+        raise
+    except BaseException as error:
+        raise LoadError(explain(error, folder)[0]) from error
+
+
+def check_params(kind: type[Bot], params: Mapping[str, Any]) -> None:
+    signature = inspect.signature(kind.__init__)
+    try:
+        signature.bind(None, **params)
+    except TypeError as error:
+        taken = list(signature.parameters)[1:]
+        guess = "".join(did_you_mean(name, taken) for name in params if name not in taken)
+        cure = guess or f" It takes {listing(taken) or 'no parameters'}: correct `params`."
+        raise LoadError(f"Wrong parameters for {kind.__name__}: {error}.{cure}") from None
+
+
+def _import(plugin: Plugin, folder: Path) -> object:
+    if plugin.kind == "house":
+        return importlib.import_module(f"{arena.house.__name__}.{plugin.target}")
+    if plugin.kind == "file":
+        # Under a private name, a file called random.py can still import the real one.
+        return _run_file("_arena_entry", folder / plugin.target, None)
+    _put_first_on_path(folder)
+    if plugin.kind == "package":
+        return pkgutil.resolve_name(plugin.target)
+    return _run_file("bot", folder / "bot.py", [str(folder)])
+
+
+def _put_first_on_path(folder: Path) -> None:
+    """Make the folder's modules the ones that its code imports, whatever they are called."""
+    own = {found.name for found in pkgutil.iter_modules([str(folder)])}
+    own -= {"arena", "__main__", *sys.builtin_module_names}
+    for name in [name for name in sys.modules if name.partition(".")[0] in own]:
+        del sys.modules[name]
+    sys.path.insert(0, str(folder))
+
+
+def _run_file(name: str, path: Path, package_path: list[str] | None) -> object:
+    loader = importlib.machinery.SourceFileLoader(name, str(path))
+    spec = importlib.util.spec_from_file_location(
+        name, path, loader=loader, submodule_search_locations=package_path
+    )
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    loader.exec_module(module)
+    return module
+
+
+def _listed_by(module: object) -> list[object]:
+    manager = pluggy.PluginManager("arena")
+    manager.add_hookspecs(_Hooks)
+    manager.register(module, "entry")
+    if not manager.hook.arena_bots.get_hookimpls():
+        raise LoadError(_why_no_hook(module))
+    listed = manager.hook.arena_bots()
+    if not listed or not isinstance(listed[0], list | tuple) or not listed[0]:
+        got = shorten(repr(listed[0] if listed else None), 60)
+        raise LoadError(f"arena_bots() returned {got}. Return a list of classes: [YourBot].")
+    return [kind for kinds in listed for kind in kinds]
+
+
+def _why_no_hook(module: object) -> str:
+    functions = {
+        name: value for name in dir(module) if inspect.isfunction(value := getattr(module, name))
+    }
+
+    def where(name: str) -> str:
+        code = functions[name].__code__
+        return f"{name}() in {Path(code.co_filename).name}, line {code.co_firstlineno}"
+
+    if "arena_bots" in functions:
+        return f"{where('arena_bots')} is not marked. Put `@hookimpl` on the line above it."
+    for name, function in functions.items():
+        if hasattr(function, "arena_impl") or did_you_mean(name, ["arena_bots"]):
+            return f"{where(name)} is not a hook that Arena knows. Call it arena_bots()."
+    return f"It has no arena_bots() hook. At the end of the file, add {_HOOK}."
+
+
+def _by_game(listed: list[object]) -> dict[str, type[Bot]]:
+    bots: dict[str, type[Bot]] = {}
+    for kind in listed:
+        if not (isinstance(kind, type) and issubclass(kind, Bot)):
+            got = kind.__name__ if isinstance(kind, type) else f"a {type(kind).__name__} object"
+            raise LoadError(
+                f"arena_bots() lists {got}. List classes that extend arena.Bot, with no () after."
+            )
+        if kind.act is Bot.act:
+            raise LoadError(f"{kind.__name__} cannot move. Give it an act(self, view) method.")
+        for game in _games_of(kind):
+            if bots.setdefault(game, kind) is not kind:
+                raise LoadError(
+                    f"{bots[game].__name__} and {kind.__name__} both play {game}. "
+                    "List one class for each game, and give the other a file of its own."
+                )
+    return bots
+
+
+def _games_of(kind: type[Bot]) -> list[str]:
+    name = getattr(kind, "game", None)
+    if not isinstance(name, str):
+        choices = listing((f'game = "{game}"' for game in all_games()), "or")
+        raise LoadError(f"{kind.__name__} names no game. In the class, add {choices}.")
+    try:
+        return list(all_games()) if name == _EVERY_GAME else [find_game(name).name]
+    except UsageError as error:
+        raise LoadError(f"{kind.__name__} plays an {error}") from None

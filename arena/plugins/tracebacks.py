@@ -1,0 +1,67 @@
+"""A bot's failure in words, pointing at its own code and not at Arena's."""
+
+import os
+import traceback
+from pathlib import Path
+
+from arena.text import shorten
+
+MOST_DETAIL = 600
+MOST_TRACEBACK = 3000
+_MOST_FRAMES = 8
+
+_CURES: dict[type[BaseException], str] = {
+    EOFError: "A bot has no keyboard to read: remove the call to input().",
+    SystemExit: "A bot must not exit: return a move instead.",
+    PermissionError: (
+        "A confined bot may read its own folder, but cannot read other files, write, "
+        "use the network or start a process."
+    ),
+    ModuleNotFoundError: (
+        "Use only installed libraries, or submit a folder with that module beside bot.py."
+    ),
+    SyntaxError: "Correct that line.",
+}
+
+
+def own_frames(error: BaseException, folder: Path) -> list[traceback.FrameSummary]:
+    """The innermost frames that are in `folder`, named relative to it."""
+    prefix = f"{folder}{os.sep}"
+    own = [
+        (frame.f_code, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename.startswith(prefix)
+    ]
+    frames = []
+    for code, line in own[-_MOST_FRAMES:]:
+        source = traceback.FrameSummary(code.co_filename, line, code.co_name).line or ""
+        name = code.co_filename.removeprefix(prefix)
+        frames.append(traceback.FrameSummary(name, line, code.co_name, line=shorten(source, 200)))
+    return frames
+
+
+def explain(error: BaseException, folder: Path) -> tuple[str, str]:
+    """One line that says what and where, and the traceback of the bot's own frames."""
+    frames = own_frames(error, folder)
+    try:
+        message = str(error)
+    except BaseException:  # the exception's own code is the bot's too
+        message = ""
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        message = str(error.msg)
+        source = shorten(error.text or "", 200)
+        frames.append(traceback.FrameSummary(error.filename, error.lineno, "<module>", line=source))
+
+    kind = type(error).__name__
+    where = f" in {frames[-1].filename}, line {frames[-1].lineno}" if frames else ""
+    said = f": {shorten(message, 300)}" if message else ""
+    detail = f"{kind}{where}{said}"
+    for cured, cure in _CURES.items():
+        if isinstance(error, cured):
+            detail = f"{detail.rstrip('.')}. {cure}"
+    lines = "".join([*traceback.format_list(frames), kind, said])
+    return _tidy(detail, folder)[:MOST_DETAIL], _tidy(lines, folder)[-MOST_TRACEBACK:]
+
+
+def _tidy(text: str, folder: Path) -> str:
+    return text.replace(f"{folder}{os.sep}", "").encode(errors="backslashreplace").decode()
