@@ -31,10 +31,11 @@ def print_admission(manifest: Manifest) -> None:
         table.add_row(_text(exclusion.bot), Text("out", "red"), _text(where + exclusion.reason))
 
     how = "confined by the kernel sandbox" if manifest.sandbox == "confined" else "not confined"
-    console.print(_text(f"{manifest.name}: {counted(admitted, 'bot')} admitted, {how}."), "\n")
-    console.print(table, "")
+    console.print(_text(f"{manifest.name}: {counted(admitted, 'bot')} admitted, {how}."))
+    console.print(table)
     for note in manifest.notes:
         console.print(_text(f"Note: {note}"))
+    console.print()
 
 
 def _text(words: str) -> Text:

@@ -113,6 +113,8 @@ def _settle_in(folder: Path) -> None:
     sys.dont_write_bytecode = True
     os.chdir(folder)
     os.environ["HOME"] = str(folder)
-    for stream in (sys.stdout, sys.stderr):
-        cast(io.TextIOWrapper, stream).reconfigure(line_buffering=True, errors="backslashreplace")
+    log = io.BufferedWriter(io.FileIO(2, "w", closefd=False))
+    sys.stdout = sys.stderr = io.TextIOWrapper(
+        log, "utf-8", "backslashreplace", line_buffering=True
+    )
     faulthandler.enable(2, all_threads=False)

@@ -1,7 +1,7 @@
 """The referee's handle on a Python bot, which answers many matches in one message."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from arena.hosting import wire
 from arena.hosting.handle import JUNK, Host
@@ -11,6 +11,8 @@ from arena.hosting.watch import HostLost, Ticket
 
 # Generous costs of the wire, in nanoseconds. Some systems count CPU time in steps of 16 ms.
 _FOR_A_REQUEST, _FOR_A_VIEW = 25_000_000, 100_000
+
+Reply = TypeVar("Reply")
 
 
 class PythonHost(Host):
@@ -34,7 +36,6 @@ class PythonHost(Host):
     ) -> wire.Answer:
         request = wire.Request([t.seed for t in tickets], views, places, events, self._dropped)
         self._dropped = []
-        answer: wire.Answer
         answer, used = self._call(request, wire.Answer, tickets)
         count, times = len(tickets), answer.nanoseconds
         if len(answer.moves) != count or len(times) != count:
@@ -45,18 +46,23 @@ class PythonHost(Host):
             answer.nanoseconds = [each + hidden // count for each in times]
         return answer
 
-    def _call(self, request: object, kind: type, tickets: Sequence[Ticket]) -> tuple[Any, int]:
+    def _call(
+        self, request: object, kind: type[Reply], tickets: Sequence[Ticket]
+    ) -> tuple[Reply, int]:
         self._exchange += 1
         data = wire.framed(self._exchange, request)
         try:
             reply, used = self._converse(data, self._take_message, tickets, request is None)
         except HostLost as loss:
             self._give_up(loss, len(tickets), stuck=loss.kind == "timeout")
-        if type(reply) is kind and not self._buffer:
-            return reply, used
-        if type(reply) is not wire.GaveUp:
-            self._give_up(HostLost("crash", JUNK, sure=False), len(tickets), stuck=False)
+        if type(reply) is not kind or self._buffer:
+            self._give_up(self._loss_from(reply, bool(tickets)), len(tickets), stuck=False)
+        return reply, used
+
+    def _loss_from(self, reply: object, playing: bool) -> HostLost:
+        # Once it plays, giving up is always a strike: it costs a process.
+        if not isinstance(reply, wire.GaveUp) or (playing and reply.kind == "error"):
+            return HostLost("crash", JUNK, sure=False)
         memory = reply.kind == "memory"
         detail = out_of_memory(self.spec.limits) if memory else reply.detail
-        gave_up = HostLost(reply.kind, detail, sure=not memory, traceback=reply.traceback)
-        self._give_up(gave_up, len(tickets), stuck=False)
+        return HostLost(reply.kind, detail, sure=not memory, traceback=reply.traceback)

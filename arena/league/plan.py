@@ -123,7 +123,7 @@ class Plan:
                 yield lineup, self._store.missing_deals(lineup, some) if stored else list(some)
 
     def units(self, pass_: int, size: UnitSize, skipped: Callable[[int], object]) -> Iterator[Unit]:
-        """Made lazily, so that each is sized by the pace so far and leaves out who has struck out."""
+        """Made lazily, so each is sized by the pace so far and omits whoever has struck out."""
         players = self.division.players
         draft = _Draft(self.division, self._paces, size)
         for lineup, deals in self._missing(pass_):

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Never
 
 import msgspec
 from tqdm import tqdm
@@ -68,7 +69,7 @@ class Run:
     def play(self) -> None:
         league, folder, options = self._league, self._folder, self._options
         with contextlib.ExitStack() as stack:
-            # A store that cannot be used is refused first; one is set aside only for a sound config.
+            # An unusable store is refused first, and none is set aside for a config that fails.
             exists = (folder / STORE_NAME).exists()
             store = (
                 stack.enter_context(open_writer(folder)) if exists and not options.fresh else None
@@ -104,7 +105,7 @@ class Run:
         given = self._league.seed if self._options.seed is None else self._options.seed
         return store.secret_seed() if given is None else given
 
-    def _bar(self, what: str, unit: str, total: int) -> "tqdm[None]":
+    def _bar(self, what: str, unit: str, total: int) -> "tqdm[Never]":
         shown = self._options.progress and sys.stderr.isatty()
         return tqdm(
             desc=what, unit=unit, total=total, disable=not shown, leave=False, smoothing=0.05

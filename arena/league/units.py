@@ -72,10 +72,10 @@ def play_unit(unit: Unit, pool: HostPool) -> Played:
                 [referee.lane(entrants[bot], seat, tag) for seat, bot in enumerate(order)]
                 for order in (seated(part.bots, rotation) for rotation in range(len(part.bots)))
             ]
-            for deal in part.deals:
-                key = keys.deal_key(part.dice, deal)
+            for number in part.deals:
+                key = keys.deal_key(part.dice, number)
                 deals.append([LiveMatch(game, rules, key, lanes) for lanes in tables])
-                labels.append((part.lineup, deal))
+                labels.append((part.lineup, number))
         done = referee.play(deals, unit.conditions.limits.strikes)
         kept = [(label, deal) for label, deal, ok in zip(labels, deals, done, strict=True) if ok]
         rows = [

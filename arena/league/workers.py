@@ -190,7 +190,7 @@ def _read(stream: IO[bytes]) -> bytes:
 
 
 def main() -> None:
-    """A worker. It reads in a thread, so that it sees the referee go even in the middle of a task."""
+    """A worker. It reads in a thread, so it sees the referee go even in the middle of a task."""
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

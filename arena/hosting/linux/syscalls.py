@@ -27,7 +27,8 @@ _WITH_CONDITIONS = """
 """
 _CLONE_THREAD = 0x10000
 _PLAIN_FCNTLS = (
-    fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL,
+    fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC,
+    fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL,
 )  # fmt: skip
 _PLAIN_IOCTLS = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD)
 

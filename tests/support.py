@@ -1,0 +1,107 @@
+"""Running small leagues in tests."""
+
+import json
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import yaml
+
+from arena.config import read_config
+from arena.league.run import Options, Run
+from arena.store.archive import open_archive
+from arena.store.writer import locked
+
+ROOT = Path(__file__).parent.parent
+ARENA = [sys.executable, "-P", "-m", "arena"]
+
+
+def arena(*arguments, cwd=None, status=0, **more):
+    """Run the command as a user would, and check its exit status."""
+    done = subprocess.run(
+        [*ARENA, *map(str, arguments)], cwd=cwd, capture_output=True, encoding="utf-8", **more
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "Traceback (most recent call last)" not in done.stderr
+    return done
+
+
+def bot_source(act="", top="", more="", game="perudo"):
+    """A plugin whose `act` runs the given lines, and then plays at random."""
+
+    def indented(code, depth):
+        return textwrap.indent(textwrap.dedent(code).strip("\n"), " " * depth)
+
+    return f"""\
+import os, sys, time
+from arena import Bot, hookimpl
+from arena.games import perudo, pikopiko
+{indented(top, 0)}
+class Entry(Bot):
+    game = {game!r}
+    def act(self, view):
+{indented(act, 8)}
+        return self.rng.choice(view.legal_actions)
+{indented(more, 4)}
+@hookimpl
+def arena_bots():
+    return [Entry]
+"""
+
+
+class Contest:
+    """A folder with a config, bots and results."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.bots = folder / "bots"
+        self.bots.mkdir(parents=True)
+        self.config = folder / "league.yaml"
+        self.results = folder / "results"
+
+    def add(self, name, source):
+        path = self.bots / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(source, encoding="utf-8")
+        return path
+
+    def configure(self, bots=("random", "steady", "bots/*"), matches=40, division=(), **keys):
+        divisions = [{"game": "perudo", "matches_per_bot": matches, **dict(division)}]
+        config = {"seed": 7, "bots": list(bots), "divisions": divisions} | keys
+        given = {key: value for key, value in config.items() if value is not None}
+        self.config.write_text(yaml.safe_dump(given), encoding="utf-8")
+        return self
+
+    def play(self, out=None, workers=1, **options):
+        """Play in this process, without writing reports."""
+        out = out or self.results
+        with locked(out):
+            Run(read_config(self.config), out, Options(workers, **options)).play()
+        return Outcome(out)
+
+    def run(self, *arguments, **more):
+        return arena("run", self.config, "--out", self.results, *arguments, **more)
+
+    def report(self):
+        return json.loads((self.results / "report.json").read_text(encoding="utf-8"))
+
+
+class Outcome:
+    def __init__(self, folder):
+        with open_archive(folder) as archive:
+            self.manifest = archive.manifest
+            self.matches = list(archive.matches())
+        self.excluded = {out.bot: out.reason for out in self.manifest.excluded}
+
+    def faults(self):
+        """Each as (bot, fault, match)."""
+        return [(m.bots[fault.seat], fault, m) for m in self.matches for fault in m.faults]
+
+    def record(self, without=None):
+        """What happened in each match, by id."""
+        return {
+            m.id: (m.bots, m.moves, m.places, [(f.seat, f.kind) for f in m.faults])
+            for m in self.matches
+            if without not in m.bots
+        }
