@@ -1,0 +1,1 @@
+"""The contestant's kit: start a bot, check it, compare it, debug it and play against it."""
