@@ -14,7 +14,7 @@ from arena.hosting import wire
 from arena.hosting.handle import Host
 from arena.hosting.limits import out_of_time
 from arena.hosting.process import Launcher
-from arena.hosting.watch import HostLost, Ticket
+from arena.hosting.watch import HostLost, MissingRuntime, Ticket
 from arena.plugins.moves import MoveCodes, NotAMove
 from arena.text import shorten
 
@@ -28,7 +28,7 @@ def _runtime(spec: wire.Spec) -> str:
         return str(Path(found).absolute())
     if own:
         raise HostLost("error", f"Its bot.yaml runs {name}, which is missing or not executable.")
-    raise HostLost(
+    raise MissingRuntime(
         "error", f"Its bot.yaml needs '{name}', which is not installed. Put '{name}' on the PATH."
     )
 

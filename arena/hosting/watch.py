@@ -41,6 +41,10 @@ class HostLost(Exception):
         """Which of the request's matches was being played."""
 
 
+class MissingRuntime(HostLost):
+    """This machine lacks the program that a bot.yaml names."""
+
+
 def sleep_allowance(seconds: float) -> float:
     return 2 * seconds + 0.5
 

@@ -32,7 +32,7 @@ def empty_divisions(league: League) -> tuple[Division, ...]:
         divisions.append(
             Division(
                 choice.name, choice.game, version, choice.players, choice.rules, (), choice.score,
-                twin=twin,
+                twin=twin, matches_per_bot=choice.matches_per_bot,
             )
         )  # fmt: skip
     return tuple(divisions)

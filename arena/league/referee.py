@@ -13,7 +13,8 @@ from arena.games.values import Faulted
 from arena.hosting.handle import Host
 from arena.hosting.limits import STRIKE_KINDS, FaultKind, out_of_time
 from arena.hosting.pool import Conditions, HostPool
-from arena.hosting.watch import HostLost, Ticket
+from arena.hosting.process import HostingFailure
+from arena.hosting.watch import HostLost, MissingRuntime, Ticket
 from arena.hosting.wire import Answer, Slip
 from arena.league.live import Lane, LiveMatch, Seat
 from arena.plugins.entrant import Entrant
@@ -118,6 +119,8 @@ class Referee:
     def _start(self, lane: Lane) -> Host:
         try:
             return self._pool.host(lane.entrant, self._game.name, self._conditions, lane.place)
+        except MissingRuntime as loss:
+            raise HostingFailure(f"{lane.entrant.name} cannot play here. {loss.detail}") from None
         except HostLost as loss:  # it loaded when it was admitted, so give it a second chance
             kind: FaultKind = loss.kind if loss.kind in STRIKE_KINDS else "crash"
             raise HostLost(kind, f"It did not start. {loss.detail}", sure=False) from None

@@ -2,14 +2,11 @@
 
 import contextlib
 import platform
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Never
 
 import msgspec
-from tqdm import tqdm
 
 from arena._version import __version__
 from arena.config.league import League
@@ -17,8 +14,10 @@ from arena.errors import UsageError
 from arena.hosting.pool import Conditions
 from arena.league import protection, secret
 from arena.league.admission import Admission, admit, check_names, empty_divisions
+from arena.league.batching import UnitSize
 from arena.league.logs import Logs
-from arena.league.plan import PASSES, Plan, UnitSize
+from arena.league.plan import PASSES, Plan
+from arena.league.progress import progress_bar
 from arena.league.qualifier import Trial, Verdict
 from arena.league.units import Played
 from arena.league.workers import Executor, all_cores, local_executor
@@ -98,24 +97,18 @@ class Run:
         if self._options.cluster:
             from arena.league.cluster import Cluster
 
-            return Cluster(self._options.cluster, self._submissions)
+            return Cluster(self._options.cluster, self._submissions, self._options.say)
         return local_executor(self._submissions, self._options.workers or all_cores())
 
     def _seed(self, store: Writer) -> str:
         given = self._league.seed if self._options.seed is None else self._options.seed
         return store.secret_seed() if given is None else given
 
-    def _bar(self, what: str, unit: str, total: int) -> "tqdm[Never]":
-        shown = self._options.progress and sys.stderr.isatty()
-        return tqdm(
-            desc=what, unit=unit, total=total, disable=not shown, leave=False, smoothing=0.05
-        )
-
     def _try_out(self, executor: Executor, field: Field) -> dict[str, Verdict]:
         divisions = empty_divisions(self._league)
         trials = (Trial(entrant, divisions, self._conditions) for entrant in field.entrants)
         verdicts = {}
-        with self._bar("Qualifying", " bots", len(field.entrants)) as bar:
+        with progress_bar("Qualifying", "bots", len(field.entrants), self._options.progress) as bar:
             for verdict in executor.run(trials):
                 assert isinstance(verdict, Verdict)
                 verdicts[verdict.bot] = verdict
@@ -156,12 +149,11 @@ class Run:
                 store,
                 manifest.seed,
                 division,
-                choice.matches_per_bot,
                 entrants,
                 self._conditions,
                 {name: verdicts[name].passed[division.name] for name in division.entrants},
             )
-            for choice, division in zip(self._league.divisions, admission.divisions, strict=True)
+            for division in admission.divisions
         ]
 
         def as_it_stands(*, finished: bool) -> Manifest:
@@ -189,7 +181,7 @@ class Run:
         by_name = {plan.division.name: plan for plan in plans}
         # More than one round is needed only when strikes have cut some units short.
         while missing := sum(plan.missing_matches() for plan in plans):
-            with self._bar("Playing", " matches", missing) as bar:
+            with progress_bar("Playing", "matches", missing, self._options.progress) as bar:
                 units = (
                     u for n in PASSES for plan in plans for u in plan.units(n, size, bar.update)
                 )

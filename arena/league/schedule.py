@@ -11,6 +11,8 @@ from hashlib import blake2s
 from itertools import combinations, combinations_with_replacement, permutations, product
 from typing import Literal
 
+from arena.store.records import Division
+
 Design = Literal["complete", "sampled", "gauntlet"]
 Line = tuple[tuple[str, ...], int]
 """A line-up, and its number of deals."""
@@ -29,6 +31,14 @@ def design_for(entrants: int, players: int, matches_per_bot: int) -> Design:
     one_round = players * math.perm(entrants - 1, players - 1)
     few = math.perm(entrants, players) // players <= _MOST_COMPLETE_LINEUPS
     return "complete" if few and one_round <= max(matches_per_bot, 100) else "sampled"
+
+
+def lines_of(division: Division) -> list[Line]:
+    names, players, matches = division.entrants, division.players, division.matches_per_bot
+    if division.design != "gauntlet":
+        return round_robin(names, players, matches)
+    challengers = [name for name in names if name not in division.opponents]
+    return gauntlet(challengers, division.opponents, players, matches)
 
 
 def round_robin(names: Sequence[str], players: int, matches_per_bot: int) -> list[Line]:

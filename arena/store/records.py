@@ -55,6 +55,8 @@ class Division(msgspec.Struct, frozen=True):
     opponents: tuple[str, ...] = ()
     twin: int = 0
     """How many earlier divisions have this game, size and rules. Each gets dice of its own."""
+    matches_per_bot: int = 0
+    """As the config asked."""
 
 
 class Manifest(msgspec.Struct, frozen=True):

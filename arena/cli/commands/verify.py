@@ -1,0 +1,88 @@
+from collections import defaultdict
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli import tell
+from arena.cli.commands import READERS
+from arena.cli.options import Results, Workers
+from arena.text import counted, printable
+
+if TYPE_CHECKING:
+    from arena.store.archive import Archive
+
+AUDIENCE = READERS
+_MOST_SHOWN = 20
+
+
+def command(
+    folder: Results,
+    bots: Annotated[
+        bool, typer.Option("--bots", help="Also have the frozen submissions play again.")
+    ] = False,
+    workers: Workers = None,
+) -> None:
+    """Referee every stored match again from its seed and moves."""
+    from arena.store.archive import open_archive
+
+    with open_archive(folder) as archive:
+        total = sum(
+            lineup.deals * division.players
+            for division in archive.manifest.divisions
+            for lineup in archive.lineups(division)
+        )
+        sound = _referee_again(archive, total)
+        if bots:
+            sound &= _play_again(archive, total, workers)
+    raise typer.Exit(0 if sound else 1)
+
+
+def _referee_again(archive: "Archive", total: int) -> bool:
+    from arena.league.progress import progress_bar
+    from arena.league.verify import problems_in
+
+    found = 0
+    with progress_bar("Refereeing", "matches", total) as bar:
+        for found, problem in enumerate(problems_in(archive, bar.update), 1):
+            if found <= _MOST_SHOWN:
+                bar.write(printable(problem))
+    matches = counted(bar.done, "match", "matches")
+    if found:
+        print(f"Not verified: {counted(found, 'problem')} in {matches}.")
+    else:
+        print(f"Verified {matches}: every move is legal, and every place follows from the moves.")
+    if not archive.manifest.finished:
+        print("The run was not finished, so some of its matches have yet to be played.")
+    return not found
+
+
+def _play_again(archive: "Archive", total: int, workers: int | None) -> bool:
+    from arena.league.progress import progress_bar
+    from arena.league.protection import choose_confinement
+    from arena.league.rematch import Departure, cannot_play_again, departures
+    from arena.league.workers import all_cores, local_executor
+
+    # Whatever the store says was in force: the folder may have come from a stranger.
+    confined = choose_confinement("auto", tell)
+    by_bot: dict[tuple[str, bool], list[Departure]] = defaultdict(list)
+    with (
+        closing(local_executor(archive.submissions, workers or all_cores())) as executor,
+        progress_bar("Playing again", "matches", total) as bar,
+    ):
+        for departure in departures(archive, executor, confined, bar.update):
+            by_bot[departure.bot, departure.timing].append(departure)
+
+    for entrant in archive.manifest.entrants:
+        if cannot_play_again(archive, entrant):
+            print(printable(f"{entrant.name} did not play again: that version of it is not here."))
+    for (bot, timing), found in sorted(by_bot.items()):
+        first = min(found)
+        did = "met a time or memory limit at another point" if timing else "moves differently"
+        where = f"{counted(len(found), 'match', 'matches')}, as at move {first.move}"
+        print(printable(f"{bot} {did} in {where} of match {first.match_id}."))
+    alike = bar.done - sum(map(len, by_bot.values()))
+    print(
+        f"The bots played {alike:,} of {counted(bar.done, 'match', 'matches')} exactly as stored."
+    )
+    return all(timing for _, timing in by_bot)

@@ -1,0 +1,75 @@
+"""What runs inside a Dask worker. Submissions arrive as data, and run only in confined hosts."""
+
+import threading
+import time
+from pathlib import Path
+
+from distributed import Worker, get_worker
+
+from arena._version import __version__
+from arena.hosting.pool import HostPool
+from arena.hosting.process import readable_by_bots, why_no_sandbox
+from arena.league.workers import Failed, decode_task, perform
+from arena.store.records import encode
+from arena.submissions import unpack
+
+MEMORY_PER_THREAD = 1 << 30
+_IDLE_SECONDS = 60
+
+_lock = threading.Lock()
+_idle: dict[str, list[tuple[HostPool, float]]] = {}
+"""By run: hosts that have seen one run's dice never serve another."""
+
+
+def _submissions(local_directory: str) -> Path:
+    return Path(local_directory, "arena-submissions")  # Dask removes it when the worker ends
+
+
+def describe(dask_worker: Worker) -> tuple[str, str | None]:
+    """Its version of Arena, and why it cannot confine bots, if it cannot."""
+    why_not = why_no_sandbox()
+    if not why_not and readable_by_bots(Path(dask_worker.local_directory)):
+        why_not = "its --local-directory is among the libraries that every bot may read"
+    return __version__, why_not
+
+
+def receive(content: str, data: bytes, dask_worker: Worker) -> None:
+    unpack(data, _submissions(dask_worker.local_directory), content)
+
+
+def work(run: str, encoded: bytes) -> bytes:
+    task = decode_task(encoded)
+    if not task.conditions.confined:
+        return encode(Failed("A cluster runs bots only in the sandbox."))
+    with _lock:
+        pools = _idle.setdefault(run, [])
+        pool = pools.pop()[0] if pools else None
+    if pool is None:
+        pool = HostPool(_submissions(get_worker().local_directory), MEMORY_PER_THREAD)
+        threading.Thread(target=_close_when_idle, args=[run, pool], daemon=True).start()
+    try:
+        return encode(perform(task, pool))
+    finally:
+        with _lock:
+            if run in _idle:
+                _idle[run].append((pool, time.monotonic()))
+            else:
+                pool.close()
+
+
+def end(run: str) -> None:
+    with _lock:
+        for pool, _ in _idle.pop(run, []):
+            pool.close()
+
+
+def _close_when_idle(run: str, pool: HostPool) -> None:
+    """A referee that was killed cannot say that its run has ended."""
+    while run in _idle:
+        time.sleep(_IDLE_SECONDS / 4)
+        with _lock:
+            for entry in _idle.get(run, []):
+                if entry[0] is pool and time.monotonic() - entry[1] > _IDLE_SECONDS:
+                    _idle[run].remove(entry)
+                    pool.close()
+                    return

@@ -1,0 +1,31 @@
+"""A progress bar with the time left, on standard error, and only on a terminal."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Never
+
+from tqdm import tqdm
+
+
+class Progress:
+    def __init__(self, bar: "tqdm[Never]") -> None:
+        self.done = 0
+        self._bar = bar
+
+    def update(self, more: int = 1) -> None:
+        self.done += more
+        self._bar.update(more)
+
+    def write(self, line: str) -> None:
+        """Print a result without tearing the bar."""
+        self._bar.write(line)
+
+
+@contextmanager
+def progress_bar(doing: str, things: str, total: int, wanted: bool = True) -> Iterator[Progress]:
+    hidden = not (wanted and sys.stderr.isatty())
+    with tqdm(
+        desc=doing, unit=f" {things}", total=total, disable=hidden, leave=False, smoothing=0.05
+    ) as bar:
+        yield Progress(bar)
