@@ -5,10 +5,12 @@ from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from arena.reports.figures import rank
 from arena.reports.model import DivisionSummary, Share, Standing
 from arena.reports.scale import Scale, main_field
 
 _MOST_LABELLED = 8
+_LABELLED_IN_A_CROWD = 5
 _LABEL_HEIGHT = 7.5  # per cent of the plot's
 _SHADES = (0.02, 0.08, 0.17, 0.3)
 
@@ -58,6 +60,7 @@ def seat_scale(seats: Sequence[Share]) -> Scale:
 @dataclass(frozen=True)
 class Trace:
     bot: str
+    rank: str
     points: str
     end: float
     label: float | None
@@ -88,14 +91,17 @@ def settling(division: DivisionSummary) -> Settling | None:
     up = Scale(max(min(seen), worst - room) - 5, min(max(seen), best + room) + 5, 98, 2)
     across = Scale(math.log(checkpoints[0]), math.log(checkpoints[-1]))
     xs = [across(math.log(matches)) for matches in checkpoints]
-    labelled = sorted(shown[:_MOST_LABELLED], key=lambda line: -elos[line.bot])
+    count = _MOST_LABELLED if len(shown) <= 2 * _MOST_LABELLED else _LABELLED_IN_A_CROWD
+    labelled = sorted(shown[:count], key=lambda line: -elos[line.bot])
     heights = spread([up(elos[line.bot]) for line in labelled], _LABEL_HEIGHT)
     labels = {line.bot: height for line, height in zip(labelled, heights, strict=True)}
 
     def trace(line: Standing) -> Trace:
         history = zip(xs, line.history[skipped:], strict=True)
         points = " ".join(f"{x},{up.unclipped(elo)}" for x, elo in history if elo is not None)
-        return Trace(line.bot, points, up(elos[line.bot]), labels.get(line.bot))
+        return Trace(
+            line.bot, rank(division, line), points, up(elos[line.bot]), labels.get(line.bot)
+        )
 
     return Settling(
         [trace(line) for line in shown],

@@ -98,7 +98,7 @@ def overall_table(summary: Summary) -> Table:
 
 def rules_in_words(rules: Mapping[str, object]) -> str:
     options = (f"{k}: {str(v).lower() if isinstance(v, bool) else v}" for k, v in rules.items())
-    return f"Rules: {', '.join(options)}." if rules else ""
+    return f"Played with {', '.join(options)}." if rules else ""
 
 
 def duration(milliseconds: float | None) -> str:

@@ -7,6 +7,8 @@ from operator import attrgetter
 from statistics import median
 from typing import Any
 
+from msgspec.structs import replace
+
 from arena.games import Statistic
 from arena.reports import charts, figures
 from arena.reports.model import DivisionSummary, Featured, Standing, Summary
@@ -14,9 +16,13 @@ from arena.reports.pages import render_page
 from arena.reports.scale import Scale, elo_scale, score_scale
 from arena.reports.steps import fault_text, viewer_data
 from arena.store.match import BrokenMatch
+from arena.store.records import Fault
+from arena.text import shorten
 
 MOST_REPLAYS = 40
 MOST_IN_HEAT_MAP = 64
+_LONGEST_TEXT = 600
+_LONGEST_TRACEBACK = 1500
 
 
 @dataclass(frozen=True)
@@ -70,10 +76,18 @@ def _measure(
     return Measure(label, of, write, median(known) if known else None, scale)
 
 
+def _fault_excerpt(fault: Fault, *, in_full: bool) -> str:
+    """Bounded, so that a class of faulty bots cannot swell the page. A replay has it all."""
+    view, traceback = (fault.view, fault.traceback) if in_full else ("", "")
+    if len(traceback) > _LONGEST_TRACEBACK:
+        traceback = "…" + traceback[-_LONGEST_TRACEBACK:]
+    detail, view = shorten(fault.detail, _LONGEST_TEXT), shorten(view, _LONGEST_TEXT)
+    return fault_text(replace(fault, detail=detail, view=view, traceback=traceback))
+
+
 def render_html(summary: Summary) -> str:
     lines = [{line.bot: line for line in division.ranking} for division in summary.divisions]
-    names = {line.bot for line in summary.overall} | {e.bot for e in summary.excluded}
-    bots = sorted(names, key=lambda name: (name.casefold(), name))
+    bots = sorted((line.bot for line in summary.overall), key=lambda name: (name.casefold(), name))
     replays = list(_replays(summary))
     return render_page(
         "report.html",
@@ -87,7 +101,7 @@ def render_html(summary: Summary) -> str:
         # Anchors are numbers, so that no name ends up in an id or a link.
         ids={name: f"bot-{number}" for number, name in enumerate(bots, 1)},
         lines=lines,
-        fault_text=fault_text,
+        fault_excerpt=_fault_excerpt,
         fault_counts={bot: sum(d[bot].fault_count for d in lines if bot in d) for bot in bots},
         measures=[_measures(division) for division in summary.divisions],
         featured=replays,

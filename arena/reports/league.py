@@ -26,8 +26,7 @@ def summarise(archive: Archive, shown: Callable[[str], str] = str) -> Summary:
     from arena.reports.division import rounded, summarise_division
 
     manifest = archive.manifest
-    barred = {exclusion.bot for exclusion in manifest.excluded if exclusion.division is None}
-    names = [name for name in everyone(archive) if name not in barred]
+    names = everyone(archive)
     number = {name: position for position, name in enumerate(names)}
     divisions, rated = [], []
     for division in manifest.divisions:

@@ -57,7 +57,8 @@ def warnings(summary: Summary) -> Iterator[str]:
 
 
 def overview(summary: Summary) -> str:
-    parts = counted(len(summary.overall), "bot"), counted(len(summary.divisions), "division")
+    bots = {line.bot for division in summary.divisions for line in division.ranking}
+    parts = counted(len(bots), "bot"), counted(len(summary.divisions), "division")
     return ", ".join([*parts, counted(summary.matches, "match", "matches")])
 
 
@@ -82,7 +83,7 @@ def verdict(summary: Summary, division: DivisionSummary) -> Verdict:
             f"{lead}. But with so many rivals one lead can be luck, "
             f"so it could be as low as {ordinal(leader.rank_high)}.",
         )
-    verb = "wins" if summary.complete and division.groups == 1 else "leads"
+    verb = "leads its group" if division.groups > 1 else "wins" if summary.complete else "leads"
     return Verdict(f"{leader.bot} {verb}", f"{lead}, which is more than luck explains.", True)
 
 
@@ -112,7 +113,7 @@ def overall_verdict(summary: Summary) -> Verdict:
     close = [line for line in rest if not _apart(leader, line)]
     scores = (
         f"{leader.bot} scores {percent(leader.score)} against the field over all divisions, "
-        f"and {rest[0].bot} {percent(rest[0].score)}."
+        f"and {rest[0].bot} scores {percent(rest[0].score)}."
     )
     if close:
         names = some([line.bot for line in (leader, *close)], 3)
@@ -136,12 +137,14 @@ def _growth(above: OverallStanding, below: OverallStanding) -> str:
     if gap < _LEVEL_SCORES:
         return ""
     times = math.ceil(((above.score - above.low + below.high - below.score) / gap) ** 2)
-    return f" If it holds, about {roughly(max(2, times)):,} times the matches would settle it."
+    more = "twice" if times <= 2 else f"{roughly(times):,} times"
+    return f" If it holds, about {more} as many matches would settle it."
 
 
 def overall_notes(summary: Summary) -> Iterator[str]:
     yield "Score is the expected result against the other bots here, averaged over the divisions."
-    if absent := [line.bot for line in summary.overall if not line.rank]:
+    barred = {excluded.bot for excluded in summary.excluded if excluded.division is None}
+    if absent := [s.bot for s in summary.overall if not s.rank and s.bot not in barred]:
         yield f"Not ranked overall, for missing a division: {some(absent)}."
 
 

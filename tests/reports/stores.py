@@ -1,6 +1,8 @@
 """Results folders made without a league: real games, played by simple policies of set skill."""
 
 import random
+import subprocess
+import sys
 from contextlib import closing
 from itertools import combinations
 
@@ -12,12 +14,23 @@ from arena.games.registry import find_game
 from arena.games.values import Faulted
 from arena.hosting.limits import Limits
 from arena.plugins.entrant import Entrant, Plugin
+from arena.reports import summarise
 from arena.store import keys
+from arena.store.archive import open_archive
 from arena.store.database import STORE_NAME, connect_to_write
 from arena.store.match import game_of, places_after, seated
 from arena.store.records import Division, Fault, Manifest, Row, encode
 
 SEED = "5f0c1d9e-the-secret-seed"
+HOSTILE_TEXT = "</script><img src=x onerror=alert(1)>[bold]\x1b[2J\u202e{{7*7}}\n# [a](b) | `c`"
+HOSTILE_NAMES = (
+    "</script><script>alert(1)</script>",
+    '" onmouseover="alert(1)',
+    "=1+1",
+    "[red]a|b[/]\x1b]0;x\x07",
+    "<!--<script>",
+    "名前" * 30,
+)
 
 
 def division(game, bots, players=2, **more):
@@ -165,3 +178,18 @@ def scripted(places_of):
         return places and Row(deal, rotation, encode([]), bytes(places), tally, None, 0)
 
     return player
+
+
+def summary_of(folder):
+    with open_archive(folder) as archive:
+        return summarise(archive)
+
+
+def matches_of(folder):
+    with open_archive(folder) as archive:
+        return list(archive.matches())
+
+
+def arena(*arguments):
+    command = [sys.executable, "-m", "arena", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)

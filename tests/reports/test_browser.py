@@ -1,0 +1,175 @@
+"""The pages in a real browser. Any script error, dialog or request fails the test."""
+
+import os
+import random
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from arena.reports import write_reports
+from arena.reports.replay import write_replay_page
+from arena.text import printable
+from tests.reports import stores
+
+PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
+
+# Pairs of labels whose boxes cross, within each plot or table heading.
+OVERLAPS = """() => [...document.querySelectorAll(".ranking thead, .settling")].flatMap((plot) => {
+  const labels = [...plot.querySelectorAll("button, .axis span, .level span, .count, .names span")]
+    .map((label) => [label.textContent, label.getBoundingClientRect()]);
+  return labels.flatMap(([one, a], at) => labels.slice(0, at)
+    .filter(([, b]) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)
+    .map(([other]) => [one, other]));
+})"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on the PATH")
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, chromium_sandbox=not as_root)
+
+
+@pytest.fixture
+def visit(browser):
+    troubles, contexts = [], []
+
+    def visit(path, **options):
+        contexts.append(browser.new_context(offline=True, **{"viewport": DESKTOP} | options))
+        page, address = contexts[-1].new_page(), path.as_uri()
+        page.on("pageerror", troubles.append)
+        page.on("console", troubles.append)  # where the page's policy reports a refusal
+        page.on("dialog", lambda dialog: (troubles.append(dialog), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url == address or troubles.append(sent))
+        page.goto(address)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert troubles == []
+
+
+def test_a_table_sorts(visit, league):
+    ranking = stores.summary_of(league).divisions[1].ranking
+    table = visit(league / "report.html").locator("#division-2 .ranking")
+
+    def after_clicking(heading):
+        table.get_by_role("button", name=heading).click()
+        return table.locator("tbody .name").all_inner_texts()
+
+    assert after_clicking("Bot") == ["Ada_1", "brahe", "curie", "dirac", "euler"]
+    assert after_clicking("Bot") == ["euler", "dirac", "curie", "brahe", "Ada_1"]
+    assert after_clicking("Faults") == [
+        s.bot for s in sorted(ranking, key=lambda s: -s.fault_count)
+    ]
+    assert after_clicking("#") == [line.bot for line in ranking]
+
+
+def test_a_bot_opens_and_leads_to_its_first_fault(visit, league):
+    page = visit(league / "report.html")
+    card = page.locator(".bot", has=page.locator("summary", has_text="curie"))
+    assert not card.get_by_text("Bust rate").is_visible()
+    page.locator("#overall").get_by_role("link", name="curie").click()
+    card.get_by_text("Bust rate").wait_for()
+    for text in ("Best against", "Worst against", "Time a move", "curie.py", "arena replay"):
+        assert text in card.inner_text()
+    card.get_by_role("link", name="Watch its first fault").first.click()
+    assert page.inner_text(".caption") == "curie forfeits: error."
+    assert "ZeroDivisionError" in page.inner_text("#viewer .fault")
+
+    page.select_option("#finder", label="dirac")
+    assert set(page.locator(".ranking .mine .name").all_inner_texts()) == {"dirac"}
+
+
+def test_a_replay_steps_to_its_end_by_keyboard(visit, league):
+    match = stores.summary_of(league).divisions[1].featured[0].match
+    page = visit(league / "report.html")
+    page.select_option("#replay-picker", label="perudo-2p: A close finish")
+    page.focus("#viewer")
+    for event in match.events():
+        assert page.inner_text(".caption") == match.game.describe(event, match.bots)
+        page.keyboard.press("ArrowRight")
+    assert page.inner_text(".caption") == f"{match.bots[match.places.index(1)]} wins."
+    page.keyboard.press("Home")
+    assert page.inner_text("output").startswith("1 of ")
+
+
+def test_a_match_page_shows_one_seat_or_all_and_answers_to_touch(visit, league, tmp_path):
+    match = stores.matches_of(league)[-1]
+    write_replay_page(match, tmp_path / "match.html")
+    page = visit(tmp_path / "match.html", viewport=PHONE, has_touch=True)
+
+    def pips():
+        return page.eval_on_selector_all(".pips", "dice => dice.map(die => die.children.length)")
+
+    cups = match.events()[0].dice
+    assert pips() == [face for cup in cups for face in cup]
+    page.select_option(".eyes select", "2")
+    assert pips() == list(cups[2])
+    assert page.locator(".covered").count() == 15
+    assert "Cups up" not in page.inner_text(".log")
+
+    page.tap("[data-do=next]")
+    for kind, x in (("pointerdown", 300), ("pointerup", 100)):
+        page.dispatch_event(".stage", kind, {"pointerType": "touch", "clientX": x})
+    assert page.inner_text("output").startswith("3 of ")
+
+
+def test_tables_and_plots_need_no_script(visit, league):
+    page = visit(league / "report.html", java_script_enabled=False)
+    for part in (".ranking tbody tr", ".plot .dot", ".heat td[title]", "polyline", ".seats .bar"):
+        assert page.locator(f"#division-1 {part}").first.is_visible(), part
+    page.click("#bot-1 summary")
+    assert page.locator("#bot-1 .measures").first.is_visible()
+    assert not page.locator("#viewer").is_visible()
+
+
+def test_hostile_text_stays_text(visit, hostile, tmp_path):
+    page = visit(hostile / "report.html", viewport=PHONE, bypass_csp=True)
+    names = page.locator(".ranking tbody .name").all_text_contents()
+    assert set(names) == set(map(printable, stores.HOSTILE_NAMES))
+    page.click("text=First fault of >> visible=true >> nth=-1")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+    write_replay_page(next(m for m in stores.matches_of(hostile) if m.faults), tmp_path / "m.html")
+    alone = visit(tmp_path / "m.html", bypass_csp=True)
+    alone.click(".log li:has-text('forfeits')")
+    assert "</script><img src=x" in alone.inner_text(".fault")
+    for shown in (page, alone):
+        assert shown.locator("script").count() == 2
+        assert shown.locator("img, [onmouseover], [onerror]").count() == 0
+
+
+@pytest.mark.parametrize("size", [2, 8, 60])
+def test_nothing_overlaps_or_overflows_and_a_hopeless_bot_squashes_nobody(visit, tmp_path, size):
+    bots = {f"student-{n:02}": 1 for n in range(size)}
+    rng = random.Random(size)
+
+    def places(seated, deal):
+        form = [rng.random() - (bot == "student-00") + int(bot[-2:]) / size / 4 for bot in seated]
+        return [1 + sum(other > own for other in form) for own in form]
+
+    played = [stores.division("perudo", bots)]
+    write_reports(stores.build(tmp_path, played, bots, 400 // size, player=stores.scripted(places)))
+    page = visit(tmp_path / "report.html")
+    for viewport in (DESKTOP, {"width": 768, "height": 1024}, PHONE):
+        page.set_viewport_size(viewport)
+        assert page.evaluate("document.documentElement.scrollWidth") == viewport["width"]
+        assert page.evaluate(OVERLAPS) == []
+    dots = page.eval_on_selector_all(
+        ".plot .dot[style]", "d => d.map(e => parseFloat(e.style.left))"
+    )
+    assert max(dots) - min(dots) > 40
+
+
+def test_the_dark_theme_is_for_screens_only(visit, league):
+    page = visit(league / "report.html", color_scheme="dark")
+    paper = "Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])"
+    assert page.evaluate(paper) < 40
+    page.emulate_media(media="print")
+    assert page.evaluate(paper) == 255

@@ -1,0 +1,54 @@
+import random
+from itertools import pairwise
+
+import pytest
+
+from arena.reports.charts import shade, spread, whisker
+from arena.reports.scale import Scale, main_field
+
+
+@pytest.mark.parametrize(
+    ("elos", "field"),
+    [
+        ([1520, 1500, 1480, 700], (1480, 1520)),
+        ([1560, 1520, 1500, 1480, 1440, 1400, 900, 880, 100], (1400, 1560)),
+        ([1700, 1600, 1500, 1400, 1300], (1300, 1700)),
+        ([1501, 1500, 1450], (1450, 1501)),
+        ([1750, 1550, 1500, 1450], (1450, 1750)),
+        ([2600, 1520, 1500, 1480], (1480, 1520)),
+        ([1900, 1100], (1100, 1900)),
+    ],
+)
+def test_only_remote_bots_are_left_off_the_scale(elos, field):
+    assert main_field(elos) == field
+
+
+def test_a_whisker_marks_what_it_cannot_show():
+    scale = Scale(1400, 1600)
+    inside = whisker(scale, 1500, 1450, 1520)
+    assert (inside.at, inside.start, inside.width, inside.open_low) == (50, 25, 35, False)
+    unbounded = whisker(scale, 1500, None, 1700)
+    assert (unbounded.width, unbounded.open_low, unbounded.open_high) == (100, True, True)
+    assert whisker(scale, 900, None, 1000).beyond == "below"
+
+
+def test_ticks_are_round_and_inside_the_scale():
+    rng = random.Random(0)
+    for _ in range(200):
+        low = rng.uniform(-500, 2000)
+        scale = Scale(low, low + 10 ** rng.uniform(1.3, 3.5))
+        assert 2 <= len(scale.ticks) <= 6
+        assert scale.low <= scale.ticks[0] < scale.ticks[-1] <= scale.high
+        assert str(scale.ticks[1] - scale.ticks[0]).rstrip("0") in "125"
+
+
+def test_labels_keep_apart_and_inside_the_plot():
+    rng = random.Random(0)
+    for _ in range(200):
+        heights = spread(sorted(rng.choice([0, 100, rng.uniform(0, 100)]) for _ in range(8)), 7.5)
+        assert 0 <= heights[0] < heights[-1] <= 100
+        assert all(below - above > 7.48 for above, below in pairwise(heights))
+
+
+def test_shades_are_symmetric():
+    assert [shade(s) for s in (0, 0.42, 0.5, 0.58, 1)] == ["b4", "b2", "b0", "a2", "a4"]
