@@ -1,35 +1,101 @@
-"""The Perudo expert: the move least likely to lose a die at once."""
+"""The Perudo expert's play, and its verdict on other players' moves."""
 
-from math import comb
+from typing import Any
 
 from arena import Bot
-from arena.games.perudo import JOKER, Action, Bid, Challenge, View
+from arena.games.perudo import Action, Bid, Calza, View
 from arena.house.expert.advice import Advice
-
-
-def _chance(view: View, bid: Bid) -> float:
-    counting = {bid.face} if view.palifico else {bid.face, JOKER}
-    needed = bid.quantity - sum(die in counting for die in view.dice)
-    hidden, p = view.total_dice - len(view.dice), len(counting) / 6
-    counts = range(max(needed, 0), hidden + 1)
-    return sum(comb(hidden, k) * p**k * (1 - p) ** (hidden - k) for k in counts)
-
-
-def _safety(view: View, action: Action) -> float:
-    if isinstance(action, Bid):
-        return _chance(view, action)
-    if isinstance(action, Challenge) and view.last_bid:
-        return 1 - _chance(view, view.last_bid)
-    return 0.0
+from arena.house.expert.perudo.appraisal import Appraisal, Price
+from arena.house.expert.perudo.endgames import Mix, solved_mix
+from arena.house.expert.perudo.habits import Habits, Round
+from arena.house.expert.perudo.stakes import stake
 
 
 class Expert(Bot):
+    """Reads the bids in the light of each rival's habits, and draws its move from a mixed strategy.
+
+    The strategy is a network's, learnt by self-play, until two players have three dice between
+    them. From there it is solved.
+    """
+
     game = "perudo"
 
+    def __init__(self) -> None:
+        self._habits = Habits()
+        self._bids: list[tuple[int, int, int]] = []
+        self._caller = 0
+        self._unread: list[Round] = []
+        self._forfeited: set[int] = set()
+
+    def observe(self, event: Any) -> None:
+        match event.type:
+            case "bid":
+                self._bids.append((event.seat, event.quantity, event.face))
+            case "challenge" | "calza":
+                self._caller = event.seat
+            case "reveal":
+                self._unread.append(Round(self._bids, self._caller, event.dice, event.loser))
+                self._bids = []
+            case "fault":
+                self._forfeited.add(event.seat)
+
     def act(self, view: View) -> Action:
-        return max(view.legal_actions, key=lambda action: _safety(view, action))
+        mix = self.mix(view)
+        return self.rng.choices(list(mix), list(mix.values()))[0]
+
+    def mix(self, view: View) -> Mix:
+        """The moves that `act` draws from, with their chances."""
+        if len(view.legal_actions) == 1:
+            return {view.legal_actions[0]: 1.0}
+        if self._next_has_forfeited(view):
+            return {self._appraise(view).safest(): 1.0}
+        return solved_mix(view) or self._appraise(view).mix()
 
     def review(self, view: View, played: Action) -> Advice:
-        best = self.act(view)
-        cost = (_safety(view, best) - _safety(view, played)) / view.total_dice
-        return Advice(best, cost, False, "It is less likely to lose a die.")
+        if len(view.legal_actions) == 1:
+            return Advice(played, 0.0, True, "It was the only legal move.")
+        mix = self.mix(view)
+        if played in mix:
+            return Advice(played, 0.0, False, f"The expert plays it {mix[played]:.0%} of the time.")
+        best = max(mix, key=mix.__getitem__)
+        prices = map(self._appraise(view).price, (played, best))
+        if self._next_has_forfeited(view):
+            prices = map(_as_if_challenged, prices)
+        theirs, ours = prices
+        cost = (_clip(ours.value) - _clip(theirs.value)) * stake(view.dice_counts, view.seat)
+        why = (
+            f"The move played {_describe(played, theirs)}; the expert's {_describe(best, ours)}. "
+            "These figures are estimates."
+        )
+        return Advice(best, _clip(cost), False, why)
+
+    def _appraise(self, view: View) -> Appraisal:
+        # Rounds wait until now because reading one takes the rules, which only a view has.
+        for finished in self._unread:
+            self._habits.learn(finished, view.rules)
+        self._unread.clear()
+        return Appraisal(view, self._habits)
+
+    def _next_has_forfeited(self, view: View) -> bool:
+        """The referee plays such a seat, and challenges every bid."""
+        if not self._forfeited:
+            return False
+        still_in = [seat for seat, dice in enumerate(view.dice_counts) if dice]
+        return still_in[(still_in.index(view.seat) + 1) % len(still_in)] in self._forfeited
+
+
+def _clip(chance: float) -> float:
+    return min(max(chance, 0.0), 1.0)
+
+
+def _as_if_challenged(price: Price) -> Price:
+    return Price(price.belief, price.belief)
+
+
+def _describe(move: Action, price: Price) -> str:
+    if isinstance(move, Bid):
+        return (
+            f"is true {price.belief:.0%} of the time "
+            f"and gets through the round {_clip(price.value):.0%} of the time"
+        )
+    return f"{'is exact' if isinstance(move, Calza) else 'wins'} {price.belief:.0%} of the time"

@@ -1,0 +1,28 @@
+"""What one die is worth, in the chance of winning the match."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+
+@lru_cache(maxsize=1 << 16)
+def _chance_of_winning(own: int, rivals: tuple[int, ...]) -> float:
+    """If each round costs a die to any player still in, each as likely as the next."""
+    if not own or not rivals:
+        return float(own > 0)
+    mine = _chance_of_winning(own - 1, rivals)
+    return (mine + len(rivals) * _after_a_rival_loses(own, rivals)) / (len(rivals) + 1)
+
+
+def _after_a_rival_loses(own: int, rivals: tuple[int, ...]) -> float:
+    losses = ([*rivals[:n], dice - 1, *rivals[n + 1 :]] for n, dice in enumerate(rivals))
+    return sum(_chance_of_winning(own, _still_in(left)) for left in losses) / len(rivals)
+
+
+def _still_in(counts: Sequence[int]) -> tuple[int, ...]:
+    return tuple(sorted(filter(None, counts)))
+
+
+def stake(dice_counts: Sequence[int], seat: int) -> float:
+    """How much likelier `seat` is to win if a rival loses this round than if it does."""
+    own, rivals = dice_counts[seat], _still_in([*dice_counts[:seat], *dice_counts[seat + 1 :]])
+    return _after_a_rival_loses(own, rivals) - _chance_of_winning(own - 1, rivals)

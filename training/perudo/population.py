@@ -1,0 +1,122 @@
+"""Sparring partners: rule-of-thumb players, each with a style drawn afresh for its match.
+
+Self-play alone teaches the network to meet itself. These teach it what the reveals say about a
+stranger, and how to profit from it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.house.expert.perudo.features import RECALL
+from arena.house.expert.perudo.odds import Array
+from training.perudo.spots import Spots, at_least
+from training.perudo.tables import CALZA_MOVE, CHALLENGE_MOVE
+
+
+class Style(NamedTuple):
+    trust: Array
+    """The dice that it credits to a rival who names a face."""
+    bluffing: Array
+    """How often it bids on a cup that it makes up."""
+    opening_nerve: Array
+    """Where it opens, in standard deviations above the count that it expects."""
+    nerve: Array
+    """The same for raises. A very low nerve always makes the least raise."""
+    content: Array
+    """The chance beyond which it cares for no more safety."""
+    ambition: Array
+    """Its liking for higher bids."""
+    loyalty: Array
+    """Its liking for faces that it holds."""
+    following: Array
+    """Its liking for the last bid's face."""
+    joker_fear: Array
+    whim: Array
+    """The noise in its choice of face."""
+    weighing: Array
+    """1 if it sets a challenge against its best raise, 0 if against a fixed bar."""
+    patience: Array
+    """The fixed bar: how likely a bid must be to be false."""
+    margin: Array
+    jitter: Array
+    """The noise in its challenges."""
+    calza_bar: Array
+    folly: Array
+    """How often it plays any legal move."""
+
+
+def draw_styles(rng: np.random.Generator, size: int) -> Array:
+    """[player, trait]"""
+
+    def trait(low: float, high: float, share: float = 1.0, otherwise: float = 0.0) -> Array:
+        return np.where(rng.random(size) < share, rng.uniform(low, high, size), otherwise)
+
+    style = Style(
+        trust=trait(0.2, 1.3, 0.6),
+        bluffing=trait(0.05, 0.7, 0.45),
+        opening_nerve=trait(-1.8, 0.3, 0.8, -9),
+        nerve=trait(-1.5, 0.1, 0.5, -9),
+        content=trait(0.55, 1, 0.5, 1),
+        ambition=trait(-0.03, 0.08),
+        loyalty=trait(0, 0.15, 0.4, 0.005),
+        following=trait(0, 0.2, 0.2),
+        joker_fear=trait(0, 0.4, 0.25),
+        whim=trait(0, 0.12, 0.4, 0.001),
+        weighing=trait(0, 1, 0.2) + (rng.random(size) < 0.6),
+        patience=trait(0.42, 0.8),
+        margin=trait(-0.2, 0.2, 0.5),
+        jitter=trait(0, 0.15, 0.4),
+        calza_bar=trait(0.22, 0.45, 0.4, 1),
+        folly=trait(0, 1.5, 0.03),
+    )
+    return np.array(style).T
+
+
+def choose(spots: Spots, traits: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Each player's move, as a quantity and a face."""
+    style, size = Style(*traits.T), len(traits)
+    own, _, total, players, made, palifico, calza = spots.table[:7]
+    each, unseen = np.arange(size), total - own
+    wild = (np.arange(6) > 0)[:, None] * (1 - palifico)
+    share, legal = (1 + wild) / 6, spots.most > 0
+
+    named = spots.faces[:, None] == np.arange(6)[:, None]
+    by_rival = (np.arange(1, RECALL + 1)[:, None] % players > 0) * np.sqrt(spots.cups / 4)
+    claims = np.minimum(np.einsum("bfd,bd->fd", named, by_rival), 0.7 * players)
+    credit = np.minimum(style.trust * claims, 0.85 * unseen)
+    whole = credit.astype(np.int64)
+
+    def chance(needed: Array) -> Array:
+        low, high = (at_least(needed - k, unseen - k, wild) for k in (whole, whole + 1))
+        mixed: Array = low + (credit - whole) * (high - low)
+        return mixed
+
+    held = spots.held.copy()
+    bluffers = np.flatnonzero(rng.random(size) < style.bluffing)
+    held[:, bluffers] = rng.binomial(own[bluffers], share[:, bluffers])
+    nerve = np.where(made > 0, style.nerve, style.opening_nerve) + rng.uniform(-0.2, 0.2, size)
+    expected = held + credit + (unseen - credit) * share
+    aim = (expected + nerve * np.sqrt(unseen * share * (1 - share)) + 0.5).astype(np.int64)
+    quantity = np.maximum(np.minimum(aim, spots.most), spots.least)
+
+    appeal = np.minimum(chance(quantity - held), style.content) + style.loyalty * held
+    appeal += style.ambition * (quantity / share - total) / np.sqrt(9 * total)
+    appeal += style.following * named[0] + style.whim * rng.standard_normal((6, size))
+    appeal[0] -= style.joker_fear
+    foolish = rng.random(size) < style.folly
+    face = (np.where(foolish, rng.random((6, size)), appeal) - 99 * ~legal).argmax(0)
+    least, most = spots.least[face, each], spots.most[face, each]
+    anything = least + (rng.random(size) * (most - least + 1)).astype(np.int64)
+    quantity = np.where(foolish, anything, quantity[face, each])
+
+    short_by = spots.quantities[0] - spots.held
+    stands, exceeded = (chance(short_by + k)[spots.faces[0], each] for k in (0, 1))
+    best_raise = (chance(spots.least - spots.held) * legal).max(0)
+    weighing = np.minimum(style.weighing, 1)
+    bar = weighing * (best_raise + style.margin) + (1 - weighing) * style.patience
+    doubts = 1 - stands > np.maximum(bar + style.jitter * rng.standard_normal(size), 0)
+    doubts = np.where(foolish, rng.random(size) < 0.15, doubts)
+    quantity[(made > 0) & (doubts | ~legal.any(0))] = CHALLENGE_MOVE
+    quantity[(calza > 0) & (stands - exceeded > style.calza_bar) & (best_raise < 0.6)] = CALZA_MOVE
+    return quantity, face
