@@ -1,0 +1,40 @@
+from typing import Annotated
+
+import typer
+
+from arena.cli import tell
+from arena.cli.commands import CONTESTANTS
+from arena.errors import UsageError
+from arena.text import listing, printable
+
+AUDIENCE = CONTESTANTS
+
+
+def command(
+    name: Annotated[str, typer.Argument(help="What to call the bot.", show_default=False)],
+    game: Annotated[
+        str | None, typer.Option(metavar="G", help="The game that it plays. Required.")
+    ] = None,
+    package: Annotated[
+        bool, typer.Option("--package", help="Write an installable package, with a test, in NAME/.")
+    ] = False,
+) -> None:
+    """Write a working bots/NAME.py."""
+    from arena.games.registry import all_games, find_game
+    from arena.kit import scaffold
+
+    name = scaffold.bot_name(name)
+    if game is None:
+        choices = listing((f"--game {known}" for known in all_games()), "or")
+        raise UsageError(f"Which game does {name} play? Add {choices}.")
+    chosen = find_game(game)
+    written = (scaffold.start_package if package else scaffold.start_bot)(name, chosen)
+    for path in written:
+        print(printable(f"Wrote {path}"))
+
+    bot = name if package else written[0].as_posix()
+    tell("\nNext:")
+    if package:
+        tell(f"  pip install -e ./{name}\n  pytest {name}")
+    tell(f"  arena check {bot}")
+    tell(f"  arena compare {bot} {scaffold.first_rival(chosen)} --game {chosen.name}")

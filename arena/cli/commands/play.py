@@ -1,0 +1,76 @@
+import contextlib
+import importlib
+import io
+import secrets
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from arena.cli import INTERRUPTED, tell
+from arena.cli.commands import CONTESTANTS
+from arena.errors import UsageError
+
+AUDIENCE = CONTESTANTS
+
+
+def command(
+    game: Annotated[str, typer.Argument(metavar="G", help="The game.", show_default=False)],
+    against: Annotated[
+        list[str] | None,
+        typer.Option(metavar="BOT", help="A name or a path. Repeat it.", show_default="steady"),
+    ] = None,
+    rules: Annotated[
+        str | None, typer.Option(metavar="R", help="A preset, or options as K=V,...")
+    ] = None,
+    seed: Annotated[
+        str | None, typer.Option(metavar="S", help="Fixes the dice.", show_default="a fresh one")
+    ] = None,
+    seat: Annotated[int, typer.Option(metavar="N", help="Your seat. Seat 0 moves first.")] = 0,
+) -> None:
+    """Play a match yourself, against bots."""
+    from arena.games.options import make_rules
+    from arena.games.registry import find_game
+    from arena.hosting.limits import Limits
+    from arena.hosting.pool import Conditions, HostPool
+    from arena.kit.check.loading import temporary_store
+    from arena.kit.compare.settings import read_rule_choice
+    from arena.kit.local import check_table
+    from arena.kit.play import Left, play_with_person
+    from arena.kit.scaffold import first_rival
+    from arena.kit.shell import command_line
+    from arena.league.protection import choose_confinement
+    from arena.submissions import resolve_bot
+
+    chosen = find_game(game)
+    options = make_rules(chosen, read_rule_choice(chosen, rules))
+    against = against or [first_rival(chosen)] * (chosen.players[0] - 1)
+    check_table(chosen, len(against) + 1)
+    if not 0 <= seat <= len(against):
+        raise UsageError(f"There is no seat {seat} at this table. Choose 0 to {len(against)}.")
+    seed = secrets.token_hex(8) if seed is None else seed
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _prepare_keyboard()
+
+    with temporary_store() as store, HostPool(store) as pool:
+        rivals = [resolve_bot(bot, store) for bot in against]
+        conditions = Conditions(Limits(), choose_confinement("auto", tell))
+        try:
+            play_with_person(pool, conditions, chosen, options, rivals, seat, seed)
+        except Left:
+            tell("You left the match.")
+        except KeyboardInterrupt:
+            tell("\nYou left the match.")
+            raise typer.Exit(INTERRUPTED) from None
+    tell(f"For the same dice again, use {command_line('--seed', seed)}")
+
+
+def _prepare_keyboard() -> None:
+    if sys.stdin is None:
+        raise UsageError("There is no input to read moves from. Run this in a terminal.")
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    if sys.stdin.isatty():
+        with contextlib.suppress(ImportError):
+            importlib.import_module("readline")  # gives input() its arrow keys

@@ -1,0 +1,149 @@
+"""A person against bots. The league's own referee runs the match, so faults are handled alike."""
+
+import textwrap
+from collections.abc import Sequence
+from random import Random
+from typing import Any
+
+from arena.errors import ArenaError, UsageError
+from arena.games import Action, Event, Game, IllegalMove, Rules
+from arena.games.options import options_of
+from arena.games.values import Faulted
+from arena.hosting import wire
+from arena.hosting.handle import Host
+from arena.hosting.pool import Conditions, HostPool
+from arena.hosting.watch import HostLost, Ticket
+from arena.kit.local import key_of
+from arena.kit.shell import show
+from arena.league.live import Lane, LiveMatch
+from arena.league.referee import Referee
+from arena.plugins.entrant import Entrant, Plugin
+from arena.reports.figures import ordinal, rules_in_words
+from arena.reports.wording import FAULT_KINDS
+from arena.text import listing, printable, shorten
+
+_PERSON = "Human"
+_ASKS_FOR_MOVES = ("?", "help", "moves", "legal", "legal moves", "list")
+_ASKS_TO_LEAVE = ("q", "quit", "exit")
+_OTHER_WORDS = "Type ? for the legal moves, or q to leave."
+_WIDTH = 80
+
+
+class Left(Exception):
+    """The person has gone before the end."""
+
+
+def play_with_person(
+    pool: HostPool,
+    conditions: Conditions,
+    game: Game,
+    rules: Rules,
+    rivals: Sequence[Entrant],
+    seat: int,
+    seed: str,
+) -> None:
+    """`rivals` fill the seats other than `seat`, in order."""
+    referee = Referee(pool, game, rules, conditions)
+    table = [*rivals[:seat], Entrant.of(_PERSON, Plugin("house", "", ""), {}, ""), *rivals[seat:]]
+    names = _distinct([entrant.name for entrant in table], keep=seat)
+    lanes = [referee.lane(entrant, number) for number, entrant in enumerate(table)]
+    for lane in lanes:
+        is_person = lane is lanes[seat]
+        lane.host = _Terminal(game, names) if is_person else _start(lane, pool, game, conditions)
+
+    show(f"{game.title}. {rules_in_words(options_of(rules))}")
+    show(f"At the table, in order: {listing(names)}. You are {_PERSON}.")
+    show(f"{game.move_help}\n{_OTHER_WORDS}\n")
+    match = LiveMatch(game, rules, key_of(seed), lanes)
+    referee.play([[match]], conditions.limits.strikes)
+
+    show("")
+    for fault in match.all_faults():  # only now, since a bot's last words may give its dice away
+        show(f"{names[fault.seat]} forfeited. {printable(fault.detail)}")
+    places = match.places()
+    for place, number in sorted(zip(places, range(len(places)), strict=True)):
+        show(f"{ordinal(place)}  {names[number]}")
+    if places[seat] > 1:
+        show(f"You came {ordinal(places[seat])}.")
+    else:
+        show("You win!" if places.count(1) == 1 else "You share the win.")
+
+
+def _start(lane: Lane, pool: HostPool, game: Game, conditions: Conditions) -> Host:
+    name = lane.entrant.name
+    try:
+        host = pool.host(lane.entrant, game.name, conditions, lane.place)
+    except HostLost as loss:
+        raise ArenaError(f"{name} cannot play. {printable(loss.detail)}") from None
+    if game.name not in host.ready.games:
+        games = printable(listing(host.ready.games))
+        raise UsageError(f"{name} plays {games}, not {game.name}. `arena bots` lists the others.")
+    return host
+
+
+def _distinct(names: Sequence[str], keep: int) -> list[str]:
+    return [
+        name if seat == keep or names.count(name) == 1 else f"{name} (seat {seat})"
+        for seat, name in enumerate(names)
+    ]
+
+
+class _Terminal(Host):
+    """Stands where a bot's process would, so the person is told only what a bot would be."""
+
+    def __init__(self, game: Game, names: Sequence[str]) -> None:
+        self._game, self._names = game, names
+        self.ready = wire.Ready([game.name], observes=True, finishes=True)
+
+    def load(self) -> None:
+        pass
+
+    def drop(self, ticket: Ticket) -> None:
+        pass
+
+    def ask(
+        self,
+        tickets: Sequence[Ticket],
+        views: list[Any],
+        places: list[tuple[int, ...]],
+        events: list[list[Any]],
+    ) -> wire.Answer:
+        for event in events[0]:
+            show(self._describe(event))
+        code = self._game.actions.index(self._choose(views[0])) if views else wire.NO_MOVE
+        return wire.Answer([code], [0], {})
+
+    def _describe(self, event: Event) -> str:
+        if isinstance(event, Faulted):
+            return f"{self._names[event.seat]} forfeits: {FAULT_KINDS[event.kind][0]}."
+        return self._game.describe(event, self._names)
+
+    def _choose(self, view: Any) -> Action:
+        game = self._game
+        show("\n" + textwrap.indent(game.describe_view(view, self._names), "    "))
+        while True:
+            try:
+                typed = " ".join(input("Your move: ").lower().split())
+            except EOFError:
+                print()
+                raise Left from None
+            if typed in _ASKS_TO_LEAVE:
+                raise Left
+            if typed in _ASKS_FOR_MOVES:
+                show(_legal_moves(game, view))
+            elif (move := game.read_move(typed, view)) is None:
+                puzzle = f"{shorten(typed, 30)!r} is not clear. " if typed else ""
+                show(f"{puzzle}{game.move_help}\n{_OTHER_WORDS}")
+            else:
+                try:
+                    view.sample(Random(0)).apply(move)  # the rules' own words, from the view alone
+                except IllegalMove as rule:
+                    show(f"{rule} {_OTHER_WORDS}")
+                else:
+                    print()
+                    return move
+
+
+def _legal_moves(game: Game, view: Any) -> str:
+    unbroken = (game.write_move(move).replace(" ", "\0") for move in view.legal_actions)
+    return textwrap.fill("Legal moves: " + ", ".join(unbroken), _WIDTH).replace("\0", " ")

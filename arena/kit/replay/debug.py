@@ -1,0 +1,185 @@
+"""Showing a bot each position that its seat faced, and comparing its moves with those stored."""
+
+import bdb
+import textwrap
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from arena.games import Action, Event, IllegalMove, State
+from arena.games.values import Faulted
+from arena.hosting.limits import Limits
+from arena.hosting.watch import HostLost
+from arena.kit import local
+from arena.kit.replay.players import Player, open_player
+from arena.kit.replay.seats import Seats
+from arena.kit.shell import show
+from arena.plugins import bot as bot_module
+from arena.plugins.moves import NotAMove
+from arena.reports.steps import outcome, seat_names, steps_of
+from arena.reports.wording import FAULT_KINDS
+from arena.store.keys import bot_seed
+from arena.store.match import Match, places_after
+from arena.text import counted
+
+_MARGIN = " " * 8
+_OUR_FILES = {Path(__file__), Path(local.__file__), Path(bot_module.__file__)}
+
+
+def debug(
+    seats: Seats, match: Match, bot: str, seat: int, limits: Limits, say: Callable[[str], None]
+) -> None:
+    code, played = seats.code_of(bot), seats.entrant(seat)
+    stand_in = code.plugin.kind == "house" and code.plugin != played.plugin
+    params = {} if stand_in else (seats.named(bot) or played).params
+    unchanged = (code.plugin.kind, code.plugin.content) == (
+        played.plugin.kind,
+        played.plugin.content,
+    )
+    unchanged = unchanged and not stand_in and params == played.params
+    say(f"Seat {seat} ({played.name}) is played by {code.words}.")
+    say(
+        f"That is {'the' if unchanged else 'not the'} code that played the match."
+        + (f" Its params are {params}." if params else "")
+    )
+    with open_player(code, params, match.game, bot_seed(match.key, seat), limits, say) as player:
+        session = _Session(match, seat, player, limits)
+        try:
+            session.run()
+        except bdb.BdbQuit:
+            say("You left the debugger.")
+            return
+    show(f"\n{session.summary()}")
+    if session.departures and unchanged:
+        show(
+            "The code has not changed, so its play depends on something outside the match: the "
+            "clock, an unseeded generator, another match, or the order of a set. A league sets "
+            "PYTHONHASHSEED=0. `arena check` looks for these."
+        )
+
+
+class _Stopped(Exception):
+    """The bot can play no further. The message says how, to follow its name."""
+
+
+class _Session:
+    def __init__(self, match: Match, seat: int, player: Player, limits: Limits) -> None:
+        self._match, self._seat, self._player, self._limits = match, seat, player, limits
+        self._names, self._steps = seat_names(match), steps_of(match)
+        self._fault = next((fault for fault in match.faults if fault.seat == seat), None)
+        self._late = {fault.seat for fault in match.faults if not fault.view}
+        """The seats that faulted on being told the result."""
+        self._shown = self._asked = 0
+        self._ending = ""
+        self.departures: list[int] = []
+
+    def run(self) -> None:
+        """After a departure the stored match goes on, so that its later positions are reached."""
+        match, fault = self._match, self._fault
+        show(f"Match {match.id} in {match.division.name}")
+        try:
+            for made, (state, stored) in enumerate(match.steps()):
+                events = self._news_of(state)
+                if fault and fault.at == made and self._seat not in self._late:
+                    self._note(f"In the league it forfeited here. {fault.detail}")
+                    move = self._ask(state, events, made + 1)
+                    self._note(f"Now it plays {move!r}.")
+                    break
+                if stored is None:
+                    self._finish(state, events)
+                elif state.to_move == self._seat:
+                    self._compare(state, stored, self._ask(state, events, made + 1), made + 1)
+        except _Stopped as stop:
+            self._ending = str(stop)
+        else:
+            if fault:
+                self._ending = f"The stored {FAULT_KINDS[fault.kind][0]} did not happen again."
+
+    def summary(self) -> str:
+        name, moves = self._names[self._seat], counted(self._asked, "move")
+        if self.departures:
+            said = (
+                f"{name} departs from the stored match at move {self.departures[0]}, "
+                f"and in {len(self.departures)} of its {moves} in all."
+            )
+        else:
+            said = f"{name} made {moves} exactly as stored." if self._asked else ""
+        return f"{said} {self._ending}".strip()
+
+    def _news_of(self, state: State) -> list[Event]:
+        """Print what is new, and give the events as they stood when the bot was asked."""
+        unknown = self._late | {self._seat}
+        events = [e for e in state.events if not (isinstance(e, Faulted) and e.seat in unknown)]
+        for step in self._steps[self._shown : len(events)]:
+            show(f"{step.move or '':>4}  {step.text}")
+        self._shown = len(events)
+        return events
+
+    def _ask(self, state: State, events: list[Event], number: int) -> Action:
+        began = time.thread_time()
+        try:
+            move = self._player.act(state.view(), events)
+        except BaseException as error:
+            self._note(self._position(state))
+            raise self._stopped(error, f"at move {number}") from None
+        try:
+            state.copy().apply(move)
+        except IllegalMove as rule:
+            self._note(self._position(state))
+            raise _Stopped(f"It forfeits at move {number}. It played {move!r}. {rule}") from None
+        if (used := time.thread_time() - began) > self._limits.move_seconds:
+            self._note(f"That took {used:.2f} s, and the limit is {self._limits.move_seconds:g} s.")
+        return move
+
+    def _compare(self, state: State, stored: Action, move: Action, number: int) -> None:
+        self._asked += 1
+        if move != stored and _effect(state, move) != _effect(state, stored):
+            self.departures.append(number)
+            self._note(
+                f"Move {number} departs: it now plays {move!r}, and the stored move is {stored!r}."
+                f"\n{self._position(state)}"
+            )
+
+    def _finish(self, state: State, events: list[Event]) -> None:
+        match = self._match
+        earlier = [fault for fault in match.faults if fault.seat not in self._late]
+        try:
+            self._player.finish(places_after(state, earlier, len(match.bots)), events)
+        except BaseException as error:
+            raise self._stopped(error, "on being told the result") from None
+        show(f"\n{outcome(match)}")
+
+    def _position(self, state: State) -> str:
+        return self._match.game.describe_view(state.view(), self._names)
+
+    def _stopped(self, error: BaseException, when: str) -> BaseException:
+        if isinstance(error, bdb.BdbQuit):
+            return error
+        if isinstance(error, NotAMove | HostLost):
+            return _Stopped(f"It forfeits {when}. {error}")
+        show(_traceback(error))
+        if isinstance(error, KeyboardInterrupt):  # the traceback shows where a stuck bot was
+            return error
+        return _Stopped(f"It raised {type(error).__name__} {when}.")
+
+    def _note(self, text: str) -> None:
+        show(textwrap.indent(text, _MARGIN))
+
+
+def _effect(state: State, move: Action) -> object:
+    """Two spellings of one move have the same effect."""
+    after = state.copy()
+    after.apply(move)
+    return after.events, after.places or after.view()
+
+
+def _traceback(error: BaseException) -> str:
+    """From the bot's first frame on."""
+    frames = error.__traceback__
+    while frames and frames.tb_next:
+        file = Path(frames.tb_frame.f_code.co_filename)
+        if file not in _OUR_FILES and file.name != "contextlib.py":
+            break
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()

@@ -1,0 +1,130 @@
+"""The files that `arena init` and `arena new` write. No file is ever overwritten."""
+
+import keyword
+import os
+import re
+import unicodedata
+from collections.abc import Mapping
+from importlib import resources
+from pathlib import Path
+from string import Template
+
+from arena import house
+from arena.errors import UsageError
+from arena.games import Game
+from arena.games.registry import all_games
+from arena.house import starters
+from arena.submissions import junk
+from arena.text import listing, shorten
+
+CONFIG = Path("configs", "league.yaml")
+BOTS = Path("bots")
+_LONGEST_NAME = 40
+_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+_STARTER_CLASS = "Starter"
+_VIEW_HEADING = "        # The view holds:\n"
+
+
+def start_league(folder: Path) -> list[Path]:
+    """Gives the files written."""
+    games = [game for game in all_games().values() if _has_starter(game)]
+    divisions = "\n".join(f"  - game: {game.name}\n    matches_per_bot: 200" for game in games)
+    files = {folder / CONFIG: _template("league.yaml", divisions=divisions)}
+    if not any((folder / BOTS).glob("[!.]*")):  # a glob that matches nothing is an error
+        files[folder / BOTS / "example.py"] = starter(games[0], "example")
+    return _write_new(files, "Choose another folder, or use the league that is there.")
+
+
+def start_bot(name: str, game: Game) -> list[Path]:
+    for path in BOTS.glob("*"):
+        if path.name.casefold() in (f"{name}{end}".casefold() for end in ("", ".py", ".zip")):
+            raise UsageError(f"{path} already exists. Choose another name.")
+    return _write_new({BOTS / f"{name}.py": starter(game, name)}, "Choose another name.")
+
+
+def start_package(name: str, game: Game) -> list[Path]:
+    if not name.isascii():
+        raise UsageError(f"pip cannot install a package called {name!r}. Leave out the accents.")
+    folder = Path(name)
+    # With a prefix, a bot called json or numpy hides no library.
+    module = "arena_bot_" + re.sub(r"[-_]+", "_", name.lower()).strip("_")
+    words = {
+        "name": name,
+        "module": module,
+        "distribution": module.replace("_", "-"),
+        "bot": _class_name(game, name),
+        "game": game.name,
+        "title": game.title.replace('"', "'"),
+        "sizes": f"{game.players[0]}, {game.players[-1] + 1}",
+    }
+    files = {
+        folder / "pyproject.toml": _template("pyproject.toml", **words),
+        folder / module / "__init__.py": starter(game, name),
+        folder / "tests" / f"test_{module}.py": _template("test_bot.py", **words),
+    }
+    return _write_new(files, "Choose another name.")
+
+
+def bot_name(typed: str) -> str:
+    """People also type the file that they expect, as in bots/mine.py."""
+    name = re.sub(r"^(\./)?bots[/\\]|\.py$", "", unicodedata.normalize("NFC", typed.strip()))
+    if not re.fullmatch(r"[^\W_][\w-]*", name) or len(name) > _LONGEST_NAME:
+        raise UsageError(
+            f"A bot cannot be called {shorten(typed, 60)!r}. Use up to {_LONGEST_NAME} letters, "
+            "digits, - and _, beginning with a letter or a digit."
+        )
+    if name.lower() in house.VERSIONS:
+        raise UsageError(f"{name!r} is a house bot's name. Choose another, such as my-{name}.")
+    if name.lower() == "bot" or junk.is_paperwork(f"{name}.py") or _WINDOWS_DEVICES.fullmatch(name):
+        raise UsageError(f"{name}.py has a meaning of its own. Choose another, such as my-{name}.")
+    return name
+
+
+def starter(game: Game, name: str) -> str:
+    """The source of a first bot."""
+    return _starter_source(game).replace(_STARTER_CLASS, _class_name(game, name))
+
+
+def first_rival(game: Game) -> str:
+    """The house bot that a first bot should try to beat."""
+    return "steady" if _has_starter(game) else "random"
+
+
+def _has_starter(game: Game) -> bool:
+    return (resources.files(starters) / f"{game.name}.py").is_file()
+
+
+def _starter_source(game: Game) -> str:
+    module = game.name if _has_starter(game) else "any_game"
+    source = (resources.files(starters) / f"{module}.py").read_text(encoding="utf-8")
+    kind = game.view_type
+    derived = [k for k in dir(kind) if k[0] != "_" and isinstance(getattr(kind, k), property)]
+    fields = "".join(f"        #   view.{field}\n" for field in (*kind.__struct_fields__, *derived))
+    return source.replace('"*"', f'"{game.name}"').replace(_VIEW_HEADING, _VIEW_HEADING + fields)
+
+
+def _class_name(game: Game, name: str) -> str:
+    words = re.split("[-_]", unicodedata.normalize("NFKC", name))
+    camel = "".join(word[:1].upper() + word[1:] for word in words)
+    taken = keyword.iskeyword(camel) or camel in re.findall(r"\w+", _starter_source(game))
+    # pytest would collect a class whose name begins with Test.
+    return camel if camel.isidentifier() and not (taken or camel.startswith("Test")) else "MyBot"
+
+
+def _template(file: str, **words: str) -> str:
+    text = (resources.files(__package__) / "templates" / f"{file}.txt").read_text(encoding="utf-8")
+    return Template(text).substitute(words)
+
+
+def _write_new(files: Mapping[Path, str], cure: str) -> list[Path]:
+    """All of them, or none."""
+    if there := [str(path) for path in files if os.path.lexists(path)]:
+        raise UsageError(f"{listing(there)} already exist{'s' * (len(there) == 1)}. {cure}")
+    for folder in {parent for path in files for parent in path.parents}:
+        if os.path.lexists(folder) and not folder.is_dir():
+            raise UsageError(f"{folder} is a file, where a folder is needed. Move it away.")
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    return list(files)
