@@ -14,7 +14,7 @@ _MATCHES = 256
 _TURNS = 8
 _BATCH = 256
 _MEMORY = 24
-_RATE = 3e-3
+_RATE = 2e-3
 
 
 class Course(NamedTuple):
@@ -27,8 +27,8 @@ class Course(NamedTuple):
 
 
 COURSES = (
-    Course((2,), (96, 64, 32), rounds=250, steps=24),
-    Course((3, 4, 5, 6, 7), (64, 48, 32), rounds=100, steps=16),
+    Course((2,), (96, 64, 32), rounds=2000, steps=24),
+    Course((3, 4, 5, 6, 7), (64, 48, 32), rounds=1000, steps=16),
 )
 
 

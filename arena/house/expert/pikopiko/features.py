@@ -11,6 +11,7 @@ _LEADS = np.array([-8, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8], np.float32)[:, 
 _GRILL_SIZES = np.array([1, 2, 3, 4, 6], np.int8)[:, None, None]
 _STACK_SIZES = np.array([0, 1, 2, 3], np.int8)[:, None, None]
 _SEATS = np.arange(_MOST_SEATS)[:, None, None]
+_DEPTHS = np.arange(3)[:, None, None]
 FEATURES = 112
 
 
@@ -18,12 +19,13 @@ def features(tables: Tables) -> Array:
     """[feature, seat, table], each of them about 1 in size."""
     players, grill = len(tables.held), tables.grill
     seat = np.arange(players)[:, None]
-    top, second = tables.tile(), tables.tile(1)
+    top, second, _ = uppermost = tables.tile(_DEPTHS)
+    top_worms, second_worms, third_worms = WORMS.take(uppermost) / 2
     scores = tables.scores()
     *_, runner_up, leader = np.sort(scores, axis=0)
     lead = scores - np.where(scores == leader, runner_up, leader)
     above_mean = scores - scores.sum(axis=0) / players
-    worms, top_worms, on_grill = WORMS[tables.held], WORMS[top], WORMS[grill]
+    on_grill = WORMS[grill]
     decided = 1 / np.sqrt(on_grill + np.float32(4))
     own_turns = (tables.turns_left - seat + (players - 1)) // players
 
@@ -41,10 +43,10 @@ def features(tables: Tables) -> Array:
         lead * decided / 2,
         above_mean / 4,
         above_mean * decided,
-        (scores - worms) * 2,
-        top_worms / 2,
-        WORMS[second] / 2,
-        WORMS[tables.tile(2)] / 2,
+        scores % 1 * 2,
+        top_worms,
+        second_worms,
+        third_worms,
         top > grill,  # it would be the highest on the grill, so a bust would flip nothing
         top * 2 > tables.held,  # losing it would weaken the tie-break
         on_grill / 20,

@@ -1,8 +1,10 @@
 """The Piko Piko expert's moves, and its opinion of other people's."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from arena import Bot
 from arena.games.pikopiko import Keep, View, worms
@@ -12,6 +14,7 @@ from arena.house.expert.pikopiko.network import WIN, shipped_network, utility
 from arena.house.expert.pikopiko.tables import BIT, NO_TILE, WORMS, Tables
 from arena.house.expert.pikopiko.turn import Plan
 
+_OPENING = 4  # turns whose tables come up again and again
 _DIGITS = 9  # far coarser than the differences between one machine's arithmetic and another's
 _WORM_BONUS = 1e-5 * WORMS[BIT]  # keeps its play sensible when the match is as good as decided
 
@@ -32,22 +35,27 @@ def _think(view: View) -> _Turn:
     return _Turn(Plan(payoffs[results]), results, prospects[WIN, 0, results])
 
 
+_recall = lru_cache(maxsize=512)(_think)  # 25 MB when full
+
+
 class Expert(Bot):
     """Solves each turn exactly, valuing each way to end it by a network learnt in self-play."""
 
     game = "pikopiko"
 
     def __init__(self) -> None:
-        self._table: object = None
+        self._table: View | None = None
 
     def _turn(self, view: View) -> _Turn:
-        table = (view.turn, view.seat, view.grill, view.stacks, view.rules)
+        table = replace(view, roll=(), kept=())
         if table != self._table:
-            self._table, self._thought = table, _think(view)
+            self._table = table
+            self._thought = _recall(table) if view.turn < _OPENING else _think(table)
         return self._thought
 
     def act(self, view: View) -> Keep:
-        return self._turn(view).plan.best_move(view)
+        moves = view.legal_actions
+        return self._turn(view).plan.best_move(view) if len(moves) > 1 else moves[0]
 
     def review(self, view: View, played: Keep) -> Advice:
         """Compare `played` with the expert's move, if the expert finished the turn after each."""

@@ -61,15 +61,15 @@ class Tables(NamedTuple):
         return Tables(*[field.take(which, axis=-1) for field in self])
 
     def over(self) -> Array:
-        return np.logical_or(self.grill == 0, self.turns_left <= 0)  # type: ignore[no-any-return]
+        return np.logical_or(self.grill == 0, self.turns_left <= 0)
 
     def scores(self) -> Array:
         """Each seat's worms, and up to half a worm for its highest tile, which breaks ties."""
-        return _SCORE[self.held]  # type: ignore[no-any-return]
+        return _SCORE.take(self.held)
 
-    def tile(self, depth: int = 0) -> Array:
+    def tile(self, depth: int | Array = 0) -> Array:
         """The mask of the tile that lies `depth` below the top of each stack, if there is one."""
-        return np.where(COUNT[self.held] > depth, BIT[self.order >> 4 * depth & 15], 0)
+        return np.where(COUNT.take(self.held) > depth, BIT.take(self.order >> 4 * depth & 15), 0)
 
     def results(self) -> Array:
         """[ending, table]: the result of ending the turn that way."""

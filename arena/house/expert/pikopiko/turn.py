@@ -1,5 +1,6 @@
 """One turn solved exactly, by dynamic programming, for any payoffs of its endings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,9 +9,8 @@ import numpy as np
 from arena.games.pikopiko import Keep, View
 from arena.house.expert.pikopiko.dice import BUST, START, Array, Group, Stage, all_stages
 
-_DIGITS = 12  # moves that differ by less are tied, so that the order of a sum decides nothing
+_TIE = 1e-12  # moves that differ by less are tied, so that the order of a sum decides nothing
 _EAGER = 2  # stages with fewer faces aside have most of the rolls, and a turn meets few of them
-_BUSTED = -1  # where a table of values keeps the payoff of a bust
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class _Layer:
     def of(cls, members: list[tuple[Group, int]]) -> "_Layer":
         options = [np.take_along_axis(g.options[..., i], g.rolls.T, axis=1) for g, i in members]
         for table in options:
-            table[0, 0] = _BUSTED
+            table[0, 0] = all_stages().nowhere + 1  # where `_stop_values` puts a bust
         return cls(
             np.array([group.stages[i] for group, i in members]),
             np.cumsum([0] + [len(group.rolls) for group, _ in members[:-1]]),
@@ -39,7 +39,7 @@ class _Layer:
         return np.add.reduceat(by_roll * self.chances, self.starts)
 
     def best_average(self, values: Array) -> Array:
-        return self.average(values.take(self.options, mode="wrap").max(axis=0))
+        return self.average(values.take(self.options, mode="clip").max(axis=0))
 
 
 @cache
@@ -58,9 +58,14 @@ def _stop_values(payoffs: Array) -> Array:
     return np.concatenate([payoffs[all_stages().ending], (-np.inf, payoffs[BUST])])
 
 
-def _stage_after(view: View, face: int) -> int:
-    stages = all_stages()
-    return int(stages.after[stages.number[Stage.of(view.kept)], face - 1, view.roll.count(face)])
+@cache
+def _stage_of(kept: tuple[int, ...]) -> int:
+    return all_stages().number[Stage.of(kept)]
+
+
+def _stages_after(view: View, moves: Sequence[Keep]) -> list[int]:
+    after, stage = all_stages().after, _stage_of(tuple(sorted(view.kept)))
+    return [after.item(stage, move.face - 1, view.roll.count(move.face)) for move in moves]
 
 
 class Plan:
@@ -88,31 +93,36 @@ class Plan:
 
     def move_values(self, view: View) -> dict[Keep, float]:
         """The expected payoff of each legal move, with best play after it."""
-        stages, early = all_stages(), _layers()[1]
-        options = stages.after[stages.number[Stage.of(view.kept)]]
+        moves, early = view.legal_actions, _layers()[1]
         values = {}
-        for move in view.legal_actions:
-            stage = options.item(move.face - 1, view.roll.count(move.face))
-            if not move.stop and stage in early:
-                self._solve(early[stage])
-            values[move] = (self._stop if move.stop else self._roll).item(stage)
+        for move, stage in zip(moves, _stages_after(view, moves), strict=True):
+            if move.stop:
+                values[move] = self._stop.item(stage)
+            elif stage in early:
+                values[move] = early[stage].best_average(self._best).item()
+            else:
+                values[move] = self._roll.item(stage)
         return values
 
     def best_move(self, view: View) -> Keep:
+        """Of moves that tie, it keeps the highest face, and stops."""
         values = self.move_values(view)
-        return max(values, key=lambda move: (round(values[move], _DIGITS), move.face, move.stop))
+        good_enough = max(values.values()) - _TIE
+        return next(move for move in reversed(values) if values[move] >= good_enough)
 
     def expect(self, measure: Array, view: View, moves: list[Keep]) -> list[float]:
         """The mean of another number for each ending, after each move and then this plan."""
         self._solve_early()
         stopping = _stop_values(measure)
         rolling, following = stopping.copy(), stopping.copy()
-        best = self._best.round(_DIGITS)
-        rolls_on = best > self._stop.round(_DIGITS)
+        rolls_on = self._roll > self._stop + _TIE
         late, early = _layers()
         for layer in [*late, *early.values()]:
             options, stages = layer.options[::-1], layer.stages  # a tie goes to the higher face
-            chosen = np.take_along_axis(options, best[options].argmax(axis=0)[None], axis=0)[0]
+            values = self._best[options]
+            first_best = (values >= values.max(axis=0) - _TIE).argmax(axis=0)
+            chosen = np.take_along_axis(options, first_best[None], axis=0)[0]
             rolling[stages] = layer.average(following[chosen])
             following[stages] = np.where(rolls_on, rolling, stopping)[stages]
-        return [float((stopping if m.stop else rolling)[_stage_after(view, m.face)]) for m in moves]
+        reached = zip(moves, _stages_after(view, moves), strict=True)
+        return [(stopping if move.stop else rolling).item(stage) for move, stage in reached]
