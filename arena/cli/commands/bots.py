@@ -1,0 +1,71 @@
+import json
+import signal
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli import tell
+from arena.cli.commands import ORGANISERS
+from arena.text import printable
+
+AUDIENCE = ORGANISERS
+_WIDEST_COLUMN = 40
+
+
+def command(
+    config: Annotated[
+        Path | None,
+        typer.Argument(
+            help="A league's YAML file. Without one: house bots, installed bots and ./bots.",
+            show_default=False,
+        ),
+    ] = None,
+) -> None:
+    """List the bots found, with their games and where each came from."""
+    from arena.config import read_config
+    from arena.hosting.limits import Limits
+    from arena.hosting.pool import Conditions
+    from arena.kit.check.loading import temporary_store
+    from arena.league.protection import choose_confinement
+    from arena.league.qualifier import Trial, Verdict
+    from arena.league.workers import all_cores, local_executor
+    from arena.submissions import available, gather
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    league = read_config(config) if config else None
+    confined = choose_confinement(league.sandbox if league else "auto", tell)
+    conditions = Conditions(league.limits if league else Limits(), confined)
+    with temporary_store() as store:
+        field = gather(league, store) if league else available(store)
+        workers = min(all_cores(), 1 + len(field.entrants) // 16)  # a worker is slow to start
+        with closing(local_executor(store, workers)) as executor:
+            listed = executor.run(Trial(entrant, (), conditions) for entrant in field.entrants)
+            verdicts = {each.bot: each for each in listed if isinstance(each, Verdict)}
+
+    rows = []
+    for entrant in field.entrants:
+        params = f" with {json.dumps(entrant.params, ensure_ascii=False)}" if entrant.params else ""
+        games = ", ".join(sorted(verdicts[entrant.name].games)) or "(does not load)"
+        rows.append((entrant.name, games, entrant.source + params))
+    rows += [(out.bot, "(cannot be read)", "") for out in field.excluded]
+    _print_table([("Bot", "Games", "From"), *sorted(rows)])
+
+    reasons = {out.bot: out.reason for out in field.excluded}
+    reasons |= {name: verdict.failure for name, verdict in verdicts.items() if verdict.failure}
+    for name, reason in sorted(reasons.items()):
+        tell(printable(f"{name}: {reason}"))
+    for note in field.notes:
+        tell(f"Note: {note}")
+
+
+def _print_table(rows: list[tuple[str, str, str]]) -> None:
+    """One line a bot, never wrapped, so that it can be searched and its path copied."""
+    from rich.cells import cell_len
+
+    safe = [[printable(cell) for cell in row] for row in rows]
+    widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in zip(*safe, strict=True)]
+    for row in safe:
+        cells = (c + " " * (width - cell_len(c)) for c, width in zip(row, widths, strict=True))
+        print("  ".join(cells).rstrip())

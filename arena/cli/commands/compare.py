@@ -1,0 +1,115 @@
+import os
+import secrets
+import signal
+import sys
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from arena.cli import INTERRUPTED, tell
+from arena.cli.commands import CONTESTANTS
+from arena.cli.options import Workers
+from arena.errors import UsageError
+
+AUDIENCE = CONTESTANTS
+_LEAST_MARGIN, _MOST_MARGIN = 0.1, 1000
+
+Side = Annotated[str, typer.Argument(help="A bot's name or path.", show_default=False)]
+Params = Annotated[
+    list[str] | None,
+    typer.Option(metavar="K=V,...", help="That side's parameters.", show_default=False),
+]
+
+
+def command(
+    new: Side,
+    old: Side,
+    game: Annotated[
+        str | None, typer.Option(metavar="G", help="Needed if they share more than one game.")
+    ] = None,
+    players: Annotated[
+        int | None, typer.Option(metavar="N", help="Seats at the table.", show_default="2")
+    ] = None,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="BOT", help="Fills the other seats. Repeat it.", show_default="steady"
+        ),
+    ] = None,
+    rules: Annotated[
+        str | None, typer.Option(metavar="R", help="A preset, or options as K=V,...")
+    ] = None,
+    new_params: Params = None,
+    old_params: Params = None,
+    margin: Annotated[
+        float, typer.Option(metavar="ELO", help="A smaller gap may be called equal.")
+    ] = 10,
+    max_deals: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Stop after this many deals.")
+    ] = 20_000,
+    seed: Annotated[
+        str | None, typer.Option(metavar="S", help="Fixes the dice.", show_default="a fresh one")
+    ] = None,
+    workers: Workers = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Play two bots until it is clear which is stronger."""
+    if not _LEAST_MARGIN <= margin <= _MOST_MARGIN:
+        raise UsageError(f"--margin must be from {_LEAST_MARGIN} to {_MOST_MARGIN} Elo.")
+    if seed is not None and not (seed.strip() and seed.isprintable()):
+        raise UsageError("--seed needs a number or some text. Leave it out for a fresh seed.")
+    seed = seed or str(secrets.randbits(63))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin on the bots' cores
+
+    from tqdm import tqdm
+
+    from arena.hosting.limits import Limits
+    from arena.hosting.pool import Conditions, HostPool
+    from arena.kit.check.loading import temporary_store
+    from arena.kit.compare import words
+    from arena.kit.compare.contest import Wish, prepare
+    from arena.kit.compare.run import standings
+    from arena.kit.compare.settings import read_params
+    from arena.kit.compare.standing import Standing
+    from arena.league.protection import choose_confinement
+    from arena.rating import SequentialTest
+
+    wish = Wish(
+        new,
+        old,
+        read_params("--new-params", new_params or ()),
+        read_params("--old-params", old_params or ()),
+        game,
+        players,
+        field or (),
+        rules,
+    )
+    conditions = Conditions(Limits(), choose_confinement("auto", tell))
+    say = tell if as_json else typer.echo
+    standing, interrupted = Standing(), False
+    with temporary_store() as store:
+        with HostPool(store) as pool:
+            contest = prepare(wish, pool, conditions)
+        test = SequentialTest(margin, max_deals)
+        line = "{n:,} matches in {elapsed}{postfix}"
+        try:
+            say(words.opening(contest, seed))
+            with (
+                tqdm(bar_format=line, disable=not sys.stderr.isatty(), leave=False) as bar,
+                closing(standings(contest, store, seed, test, workers)) as progress,
+            ):
+                for standing in progress:
+                    bar.n = standing.matches
+                    bar.set_postfix_str(words.lead(standing.estimate))
+        except KeyboardInterrupt:
+            interrupted = True
+
+    say("\n".join(words.result(contest, standing, margin, interrupted=interrupted)))
+    if forfeits := words.faults(contest, standing):
+        say("\n".join(["", *forfeits]))
+    if as_json:
+        print(words.as_json(standing))
+    if interrupted:
+        raise typer.Exit(INTERRUPTED)

@@ -1,0 +1,150 @@
+"""Putting a bot through its paces within a set time, and keeping all that was seen."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import msgspec
+
+from arena.config.league import League
+from arena.hosting.pool import Conditions
+from arena.hosting.watch import HostLost
+from arena.kit.check.loading import house_bots, load
+from arena.kit.check.meter import MeteredPool, OutOfTime, Usage
+from arena.kit.check.repeats import Repeats, play_again
+from arena.kit.check.setting import tables_for
+from arena.kit.check.sparring import Bout, Sparring
+from arena.league.qualifier import Trial, try_out
+from arena.store.records import Division
+
+MATCHES_A_GAME = 200
+# Shares of the time allowed: to reach every table, and to be spent on more matches than that.
+_FOR_PLAY, _FOR_MORE, _FOR_STRIKES, _FOR_QUALIFIERS = 0.6, 0.12, 0.04, 0.25
+
+
+@dataclass
+class LoadFailure:
+    game: str | None
+    """None if it does not load at all."""
+    reason: str
+    output: str = ""
+
+
+@dataclass
+class Evidence:
+    by_config: bool = False
+    games: list[str] = field(default_factory=list)
+    load_failures: list[LoadFailure] = field(default_factory=list)
+    tables: list[Division] = field(default_factory=list)
+    """Those of the games that it loads for, whether reached or not."""
+    bouts: list[Bout] = field(default_factory=list)
+    """Repeats included."""
+    examples: list[tuple[Bout, str]] = field(default_factory=list)
+    """The first fault of each kind in each game, with what the bot printed in that match."""
+    qualified: dict[str, bool] = field(default_factory=dict)
+    """By table: how the league's own qualifier went, where it was played."""
+    repeats: Repeats = field(default_factory=Repeats)
+    usage: Usage = field(default_factory=Usage)
+    noticed: dict[str, str] = field(default_factory=dict)
+
+
+class Examination:
+    def __init__(
+        self, pool: MeteredPool, conditions: Conditions, league: League | None, seconds: float
+    ) -> None:
+        self._pool, self._conditions, self._league = pool, conditions, league
+        self._seconds = seconds
+        self._evidence = Evidence(league is not None, usage=pool.usage, noticed=pool.noticed)
+
+    def run(self) -> Evidence:
+        evidence, pool = self._evidence, self._pool
+        self._load()
+        games = {table.game for table in evidence.tables}
+        partners = {
+            # Renamed, since the bot may be one of them.
+            game: [
+                msgspec.structs.replace(bot, name=f"\t{bot.name}")
+                for bot in house_bots(game, pool, self._conditions)
+            ]
+            for game in games
+        }
+        sparring = Sparring(pool, self._conditions, partners)
+        end = self._after(1)
+        with suppress(OutOfTime):
+            pool.deadline = self._after(_FOR_PLAY)
+            self._spar(sparring)
+        first_bouts = list(sparring.bouts)
+        with suppress(OutOfTime):
+            pool.deadline = self._after(_FOR_QUALIFIERS)
+            self._qualify(first_bouts)
+        pool.deadline = end
+        if any(not bout.fault for bout in first_bouts):
+            evidence.repeats = play_again(sparring, first_bouts, self._after(_FOR_MORE / 2))
+        evidence.bouts = list(sparring.bouts)
+        self._find_examples(sparring)
+        return evidence
+
+    def _after(self, share: float) -> float:
+        return time.monotonic() + share * self._seconds
+
+    def _load(self) -> None:
+        evidence = self._evidence
+        evidence.games = sorted(self._loads(None))
+        tables = tables_for(evidence.games, self._league)
+        games = [game for game in dict.fromkeys(t.game for t in tables) if self._loads(game)]
+        evidence.tables = [table for table in tables if table.game in games]
+
+    def _loads(self, game: str | None) -> list[str]:
+        pool = self._pool
+        try:
+            return load(pool.bot, game, pool, self._conditions).ready.games
+        except HostLost as loss:
+            self._evidence.load_failures.append(LoadFailure(game, loss.detail, pool.last_output()))
+            return []
+
+    def _spar(self, sparring: Sparring) -> None:
+        """One match at every table, and then more while they come quickly."""
+        tables = self._evidence.tables
+        per_game = Counter(table.game for table in tables)
+        wanted = {t.name: max(MATCHES_A_GAME // per_game[t.game], 2 * t.players) for t in tables}
+        dealt: Counter[str] = Counter()
+        enough_at = self._after(_FOR_MORE)
+        while unfinished := [table for table in tables if dealt[table.name] < wanted[table.name]]:
+            for table in unfinished:
+                first = dealt[table.name]
+                if first and time.monotonic() > enough_at:
+                    return
+                if sparring.seconds_on_strikes > _FOR_STRIKES * self._seconds:
+                    return
+                dealt[table.name] = min(first + sparring.batch_size(table), wanted[table.name])
+                sparring.play(table, range(first, dealt[table.name]))
+
+    def _qualify(self, bouts: Sequence[Bout]) -> None:
+        """Only the league's own qualifier can say that a bot would be excluded."""
+        played = Counter(bout.table.name for bout in bouts)
+        faulted = Counter(bout.table.name for bout in bouts if bout.fault)
+        tables = [table for table in self._evidence.tables if faulted[table.name]]
+        tables.sort(key=lambda table: -faulted[table.name] / played[table.name])
+        enough_at = self._after(_FOR_MORE / 2 if any(bout.struck for bout in bouts) else math.inf)
+        for table in tables:
+            verdict = try_out(Trial(self._pool.bot, (table,), self._conditions), self._pool)
+            self._evidence.qualified[table.name] = table.name in verdict.passed
+            if time.monotonic() > enough_at:
+                return
+
+    def _find_examples(self, sparring: Sparring) -> None:
+        firsts: dict[tuple[str, str], Bout] = {}
+        for bout in self._evidence.bouts:
+            if bout.fault:
+                firsts.setdefault((bout.table.game, bout.fault.kind), bout)
+        for bout in firsts.values():
+            # In a batch, what it printed is mixed up with other matches. So play this one alone.
+            output = ""
+            with suppress(OutOfTime):
+                self._pool.start_afresh()
+                if sparring.play(bout.table, [bout.number])[0].fault == bout.fault:
+                    output = self._pool.last_output()
+            self._evidence.examples.append((bout, output))

@@ -1,0 +1,67 @@
+"""What a bot is checked against: a league's own divisions, or every table of its games."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+
+from arena.config.league import BotChoice, League
+from arena.errors import UsageError
+from arena.games import Game
+from arena.games.options import options_of
+from arena.games.registry import find_game
+from arena.league.admission import empty_divisions
+from arena.plugins.entrant import Entrant
+from arena.store.records import Division
+from arena.submissions import Rejected, gather, resolve_bot
+from arena.submissions.candidates import Finder
+from arena.text import listing
+
+
+def find_entrant(use: str, league: League | None, store: Path) -> tuple[Entrant, list[str]]:
+    """The bot as the league would enter it, and anything to know about that."""
+    if league is None:
+        return resolve_bot(use, store), []
+    # A contestant has the organiser's config, but not the other contestants' bots.
+    present = tuple(choice for choice in league.bots if _is_here(choice, league))
+    field = gather(replace(league, bots=present), store)
+    for out in field.excluded:
+        if out.bot == use:
+            raise Rejected(out.bot, out.reason)
+    bot = next((each for each in field.entrants if each.name == use), None)
+    bot = bot or resolve_bot(use, store)
+    entries = [each for each in field.entrants if each.plugin == bot.plugin]
+    if not entries:
+        return bot, [f"{league.path} does not enter it, so it was checked with no parameters."]
+    entry = next((each for each in entries if each.name == bot.name), entries[0])
+    others = [each.name for each in entries if each.params != entry.params]
+    note = f"It is also entered with other parameters, as {listing(others)}. Check each by name."
+    return entry, [note] if others else []
+
+
+def _is_here(choice: BotChoice, league: League) -> bool:
+    try:
+        return bool(Finder(league.path.parent, set()).all(choice))
+    except UsageError:
+        return False
+
+
+def tables_for(games: Sequence[str], league: League | None) -> list[Division]:
+    if league:
+        return [division for division in empty_divisions(league) if division.game in games]
+    in_turn = zip_longest(*(_every_table(find_game(name)) for name in sorted(games)))
+    return [table for tables in in_turn for table in tables if table]
+
+
+def _every_table(game: Game) -> list[Division]:
+    """The most telling come first, since a slow bot may not reach them all."""
+    smallest, *larger = game.players
+    sizes = [smallest, *reversed(larger)]
+    presets = list(game.presets.items())
+    tables = []
+    for shift in range(len(presets)):
+        for position, players in enumerate(sizes):
+            preset, rules = presets[(position + shift) % len(presets)]
+            name = f"{game.name}-{players}p ({preset})"
+            tables.append(Division(name, game.name, game.version, players, options_of(rules), ()))
+    return tables

@@ -1,0 +1,180 @@
+"""The numbered steps of a check, in the order in which things go wrong."""
+
+from collections.abc import Collection, Sequence
+
+from arena.hosting import audit
+from arena.hosting.limits import Limits
+from arena.kit.check.evidence import Evidence
+from arena.kit.check.report import Problem, Step
+from arena.text import counted, listing, shorten
+
+LOADS, LEGAL, LIMITS, REPEATS, CONFINED = NAMES = (
+    "Loads",
+    "Plays legally",
+    "Keeps within time and memory",
+    "Repeats itself from the same seed",
+    "Keeps to its sandbox",
+)
+_LINES_OF_OUTPUT = 12
+_FAULTS = {
+    "error": ("raised an error", "Mend that line, so that it copes with this position."),
+    "illegal": ("made an illegal move", "Return one of `view.legal_actions`."),
+    "crash": ("crashed", "Its process must keep running, and answer every view with a move."),
+    "timeout": ("ran out of time", "Do less for each move, and neither sleep nor wait."),
+    "memory": ("ran out of memory", "Keep less, and put a bound on any cache."),
+}
+# Each limit, what is said of it, and the share of it that earns a warning.
+_MEASURES = (
+    ("startup_seconds", "Start-up", 0.5),
+    ("move_seconds", "Slowest move", 0.5),
+    ("match_seconds", "Slowest match", 0.5),
+    ("memory_mb", "Memory", 0.8),
+)
+_BROKEN_BY = {"timeout": ("move_seconds", "match_seconds"), "memory": ("memory_mb",)}
+_CAUSES = {
+    "chance": (
+        "It differs even when all else is the same, so it reads the clock or has an unseeded "
+        "generator. Draw from `self.rng`, and bound a search by steps, not by time."
+    ),
+    "other matches": (
+        "What it does depends on other matches, which share its process. Keep what changes on "
+        "`self`, not in a global or a class attribute, and draw from `self.rng`."
+    ),
+    None: "Draw from `self.rng`, keep what changes on `self`, and do not read the clock.",
+}
+_FORBIDDEN = {
+    audit.WRITES: "Keep it in memory, or print it to the log.",
+    audit.READS: "Submit a folder, with that file beside bot.py.",
+    audit.SOCKETS: "Do without the network.",
+    audit.PROCESSES: "Do the work in its own process.",
+}
+
+
+def loads(evidence: Evidence) -> Step:
+    problems = [
+        Problem(f"For {each.game}: " * bool(each.game) + each.reason, output=_end_of(each.output))
+        for each in evidence.load_failures
+    ]
+    if problems:
+        return Step(LOADS, "failed", "", problems)
+    return Step(LOADS, "passed", f"It plays {listing(evidence.games)}.")
+
+
+def plays_legally(evidence: Evidence) -> Step:
+    reached = {bout.table.name for bout in evidence.bouts}
+    played = f"{counted(len(evidence.bouts), 'match', 'matches')} against house bots"
+    missed = [table.name for table in evidence.tables if table.name not in reached]
+    where = f"{len(reached)} of {len(evidence.tables)} tables" if missed else _tables(evidence)
+    summary = f"{played}, at {where}."
+    if problems := _faults(evidence, ("error", "illegal", "crash")):
+        return Step(LEGAL, "failed", summary, problems)
+    if evidence.bouts and all(bout.fault for bout in evidence.bouts):
+        return Step(LEGAL, "skipped", "It finished no match.")
+    if missed:
+        problem = Problem(
+            f"The check ran out of time before {some(missed)}.",
+            cure="To reach them, raise --seconds.",
+        )
+        return Step(LEGAL, "warning", summary, [problem])
+    return Step(LEGAL, "passed", summary)
+
+
+def _tables(evidence: Evidence) -> str:
+    return (
+        some([table.name for table in evidence.tables])
+        if evidence.by_config
+        else (f"{counted(len(evidence.tables), 'table')}: every size and preset")
+    )
+
+
+def keeps_limits(evidence: Evidence, limits: Limits) -> Step:
+    faults = _faults(evidence, _BROKEN_BY)
+    kinds = {bout.fault.kind for bout in evidence.bouts if bout.fault}
+    # A move that was cut short has no measure, so the rest would give a false picture.
+    unknown = {limit for kind in kinds for limit in _BROKEN_BY.get(kind, ())}
+    lines, close = [], []
+    for limit, title, share in _MEASURES:
+        used, allowed = getattr(evidence.usage, limit), getattr(limits, limit)
+        if limit in unknown:
+            setattr(evidence.usage, limit, None)
+        elif used is not None:
+            lines.append(f"{title:<14}{_amount(limit, used):>9} of {_amount(limit, allowed)}")
+            if used > share * allowed:
+                close.append(f"{title.lower()} {used / allowed:.0%}")
+    if faults:
+        return Step(LIMITS, "failed", "\n".join(lines), faults)
+    if close:
+        problem = Problem(
+            f"It is close to a limit: {listing(close)}.",
+            cure="Leave more room: a league plays many more matches, perhaps on a slower machine.",
+        )
+        return Step(LIMITS, "warning", "\n".join(lines), [problem])
+    return Step(LIMITS, "passed" if evidence.bouts else "skipped", "\n".join(lines))
+
+
+def _amount(limit: str, value: float) -> str:
+    if limit == "memory_mb":
+        return f"{value:,.0f} MB"
+    return f"{value * 1000:.3g} ms" if value < 0.9995 else f"{round(value, 2):,g} s"
+
+
+def repeats_itself(evidence: Evidence) -> Step:
+    repeats, problems = evidence.repeats, []
+    if found := repeats.departure:
+        message = (
+            f"In one match at {found.table} it first {found.first}, and then {found.second}. "
+            "A league allows that, but cannot give the same results twice."
+        )
+        problems.append(Problem(message, found.position, cure=_CAUSES[repeats.cause]))
+    if where := evidence.noticed.get(audit.CLOCK):
+        cure = "If its moves depend on the time, they will differ from one run to the next."
+        problems.append(Problem(f"It {audit.CLOCK} ({where}).", cure=cure))
+    if problems:
+        return Step(REPEATS, "warning", "", problems)
+    if not repeats.matches:
+        return Step(REPEATS, "skipped")
+    again = counted(repeats.matches, "match", "matches")
+    return Step(REPEATS, "passed", f"{again} went the same way in new processes and another order.")
+
+
+def keeps_to_sandbox(evidence: Evidence, *, program: bool, confined: bool) -> Step:
+    problems = [
+        Problem(f"It {finding} ({where}), which a league's sandbox refuses.", cure=cure)
+        for finding, cure in _FORBIDDEN.items()
+        if (where := evidence.noticed.get(finding))
+    ]
+    if problems:
+        return Step(CONFINED, "warning", "", problems)
+    if not evidence.bouts:
+        return Step(CONFINED, "skipped")
+    if not program:
+        return Step(CONFINED, "passed", "No file written, socket opened or process started.")
+    if confined:
+        return Step(CONFINED, "passed", "It was played in the sandbox.")
+    return Step(CONFINED, "skipped", "A program can be checked only where there is a sandbox.")
+
+
+def _faults(evidence: Evidence, kinds: Collection[str]) -> list[Problem]:
+    problems = []
+    for example, output in evidence.examples:
+        fault, game = example.fault, example.table.game
+        if fault is None or fault.kind not in kinds:
+            continue
+        bouts = [bout for bout in evidence.bouts if bout.table.game == game]
+        alike = [bout for bout in bouts if bout.fault and bout.fault.kind == fault.kind]
+        tables = list(dict.fromkeys(bout.table.name for bout in alike))
+        did, cure = _FAULTS[fault.kind]
+        message = (
+            f"It {did} in {len(alike):,} of {counted(len(bouts), 'match', 'matches')} of {game}, "
+            f"at {some(tables)}.\nIn seat {fault.seat} at {tables[0]}: {fault.detail}"
+        )
+        problems.append(Problem(message, fault.view, fault.traceback, _end_of(output), cure))
+    return problems
+
+
+def _end_of(output: str) -> str:
+    return "\n".join(shorten(line, 200) for line in output.split("\n")[-_LINES_OF_OUTPUT:])
+
+
+def some(tables: Sequence[str]) -> str:
+    return listing(tables if len(tables) <= 4 else [*tables[:3], f"{len(tables) - 3} more tables"])

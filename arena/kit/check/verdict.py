@@ -1,0 +1,121 @@
+"""One check from start to end, and what a league would make of the bot."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+
+import msgspec
+
+from arena.config.league import DivisionChoice, League
+from arena.hosting.limits import STRIKE_KINDS, Limits
+from arena.hosting.pool import Conditions
+from arena.kit.check import steps
+from arena.kit.check.evidence import Evidence, Examination, LoadFailure
+from arena.kit.check.loading import temporary_store
+from arena.kit.check.meter import MeteredPool
+from arena.kit.check.report import Outcome, Report, Step
+from arena.kit.check.setting import find_entrant
+from arena.kit.check.sparring import Bout
+from arena.league.protection import choose_confinement
+from arena.submissions import Rejected
+from arena.text import counted, listing
+
+
+def check(use: str, league: League | None, seconds: float, say: Callable[[str], None]) -> Report:
+    limits = league.limits if league else Limits()
+    # `sandbox: required` binds the organiser's machine, and must not stop a check on another.
+    sandbox = "off" if league and league.sandbox == "off" else "auto"
+    confined = program = False
+    notes: list[str] = []
+    with temporary_store() as store:
+        try:
+            bot, notes = find_entrant(use, league, store)
+        except Rejected as rejected:
+            name, evidence = rejected.bot, Evidence()
+            evidence.load_failures.append(LoadFailure(None, rejected.reason))
+        else:
+            name, program = bot.name, bot.plugin.kind == "program"
+            confined = choose_confinement(sandbox, say)
+            conditions = Conditions(limits, confined, audit=True)
+            with MeteredPool(store, bot) as pool:
+                evidence = Examination(pool, conditions, league, seconds).run()
+
+    found = [steps.loads(evidence)]
+    if evidence.tables:
+        found += [
+            steps.plays_legally(evidence),
+            steps.keeps_limits(evidence, limits),
+            steps.repeats_itself(evidence),
+        ]
+    else:
+        found += [Step(title, "skipped") for title in steps.NAMES[1:-1]]
+    found.append(steps.keeps_to_sandbox(evidence, program=program, confined=confined))
+    outcome, summary = _conclusion(name, evidence, league, limits)
+    if outcome == "accepted" and (warnings := sum(len(step.problems) for step in found)):
+        summary += f" It has {counted(warnings, 'warning')}."
+    return Report(
+        bot=name,
+        ok=outcome == "accepted",
+        outcome=outcome,
+        summary=summary,
+        games=evidence.games,
+        matches=len(evidence.bouts),
+        steps=found,
+        used={limit: used and round(used, 6) for limit, used in asdict(evidence.usage).items()},
+        limits=msgspec.structs.asdict(limits),
+        notes=notes,
+    )
+
+
+def _conclusion(
+    name: str, evidence: Evidence, league: League | None, limits: Limits
+) -> tuple[Outcome, str]:
+    where = str(league.path) if league else "a league"
+    if not evidence.tables:
+        why = f"it plays {listing(evidence.games)}, which no division there has"
+        why = "it does not load" if evidence.load_failures else why
+        return "excluded", f"{name} would be excluded from {where}: {why}."
+
+    said = [
+        f"{name} would be excluded from every division of {failure.game}: it does not load."
+        for failure in evidence.load_failures
+    ]
+    out = [table.name for table in evidence.tables if evidence.qualified.get(table.name) is False]
+    if out:
+        place = where if len(out) == len(evidence.tables) else steps.some(out)
+        said.append(f"{name} would be excluded from {place}: it faults in every qualifying match.")
+    outcome: Outcome = "excluded" if said else "accepted"
+
+    rest = [bout for bout in evidence.bouts if bout.table.name not in out]
+    if out:  # where it never finished a match and time ran out, the qualifier may well fail too
+        finished = {bout.table.name for bout in rest if not bout.fault}
+        rest = [b for b in rest if b.table.name in finished | evidence.qualified.keys()]
+    if forfeits := sum(bout.fault is not None for bout in rest):
+        who = "Elsewhere it" if said else name
+        said.append(
+            f"{who} would forfeit matches in {where}: "
+            f"it faulted in {forfeits:,} of {counted(len(rest), 'match', 'matches')}."
+        )
+        said += _on_strikes(rest, league, limits)
+        outcome = "forfeits" if outcome == "accepted" else outcome
+    if not said and not evidence.bouts:
+        return outcome, f"{name} loads, but the check ran out of time before a match had ended."
+    return outcome, " ".join(said) or f"{name} would be accepted by {where}."
+
+
+def _on_strikes(bouts: Sequence[Bout], league: League | None, limits: Limits) -> list[str]:
+    played = Counter(bout.table.name for bout in bouts)
+    strikes = Counter(b.table.name for b in bouts if b.fault and b.fault.kind in STRIKE_KINDS)
+    if not strikes:
+        return []
+    sizes = {choice.name: choice.matches_per_bot for choice in league.divisions} if league else {}
+    doomed = [
+        table
+        for table, count in strikes.items()
+        if count / played[table] * sizes.get(table, DivisionChoice.matches_per_bot) > limits.strikes
+    ]
+    rule = (
+        f"More than {counted(limits.strikes, 'strike')} (timeouts, memory faults and crashes) "
+        "put a bot out of a division"
+    )
+    return [f"{rule}: at this rate, {steps.some(doomed)}." if doomed else f"{rule}."]

@@ -1,0 +1,1 @@
+"""`arena compare`: which of two bots is stronger? Their code runs only in hosts."""

@@ -1,0 +1,140 @@
+"""From what was typed to who sits at the table. Every mistake shows here, before any play."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from arena.errors import ArenaError, UsageError
+from arena.games import Game
+from arena.games.registry import find_game
+from arena.hosting.handle import Host
+from arena.hosting.pool import Conditions, HostPool, own_memory
+from arena.hosting.watch import HostLost
+from arena.kit.check.loading import house_bots, load
+from arena.kit.compare.settings import read_rule_choice
+from arena.plugins.entrant import Entrant
+from arena.store.records import Division
+from arena.submissions import resolve_bot
+from arena.text import counted, listing, shorten
+
+NEW, OLD = "new", "old"
+
+
+@dataclass(frozen=True)
+class Wish:
+    new: str
+    old: str
+    new_params: Mapping[str, Any]
+    old_params: Mapping[str, Any]
+    game: str | None = None
+    players: int | None = None
+    field: Sequence[str] = ()
+    rules: str | None = None
+
+
+@dataclass(frozen=True)
+class Contest:
+    division: Division
+    entrants: tuple[Entrant, ...]
+    """New, old and then the field, named after their roles, since their own names may clash."""
+    labels: Mapping[str, str]
+    """What to call each role."""
+    conditions: Conditions
+    memory: int
+    """Roughly the bytes of one worker's hosts."""
+
+
+def prepare(wish: Wish, pool: HostPool, conditions: Conditions) -> Contest:
+    game = find_game(wish.game) if wish.game is not None else None
+    new = resolve_bot(wish.new, pool.submissions, params=wish.new_params)
+    old = resolve_bot(wish.old, pool.submissions, params=wish.old_params)
+    others = [resolve_bot(use, pool.submissions) for use in wish.field]
+    bots = _labelled(new, old)
+    plays = {bot.name: _load(bot, None, pool, conditions).ready.games for bot in bots + others}
+    game = game or _shared_game(bots, plays)
+    for name, games in plays.items():
+        if game.name not in games:
+            raise UsageError(
+                f"{name} does not play {game.name}: it plays {listing(games)}. "
+                "Choose another bot, or another --game."
+            )
+    players = _players(game, wish)
+    rules = read_rule_choice(game, wish.rules)
+
+    if players > 2:
+        others = others or house_bots(game.name, pool, conditions)[-1:]
+        bots += [others[n % len(others)] for n in range(max(players - 2, len(others)))]
+    memory = sum(own_memory(_load(bot, game.name, pool, conditions).memory) for bot in bots)
+    roles = [NEW, OLD, *(f"field {number}" for number in range(len(bots) - 2))]
+    return Contest(
+        # In a gauntlet each first bot of a line-up has hosts of its own, as mirror images need.
+        Division(
+            f"{game.name}-{players}p", game.name, game.version, players, rules, (),
+            design="gauntlet",
+        ),
+        tuple(_renamed(bot, role) for role, bot in zip(roles, bots, strict=True)),
+        {role: bot.name for role, bot in zip(roles, bots, strict=True)},
+        conditions,
+        memory * players * (2 if players > 2 else 1),
+    )  # fmt: skip
+
+
+def _load(bot: Entrant, game: str | None, pool: HostPool, conditions: Conditions) -> Host:
+    try:
+        with pool.batch():
+            return load(bot, game, pool, conditions)
+    except HostLost as loss:
+        # It has listed its games by then, so only its parameters can be wrong.
+        kind = UsageError if game and loss.kind == "error" else ArenaError
+        raise kind(f"{bot.name} does not load. {loss.detail}") from None
+
+
+def _renamed(bot: Entrant, name: str) -> Entrant:
+    return msgspec.structs.replace(bot, name=name)
+
+
+def _labelled(new: Entrant, old: Entrant) -> list[Entrant]:
+    """Under the shortest names that tell them apart."""
+    spellings = (
+        [_with_params(bot.name, bot) for bot in (new, old)],
+        [_with_params(bot.source, bot) for bot in (new, old)],
+        [f"the new {new.name}", f"the old {old.name}"],
+    )
+    first, second = next(names for names in spellings if names[0] != names[1])
+    return [_renamed(new, first), _renamed(old, second)]
+
+
+def _with_params(name: str, bot: Entrant) -> str:
+    given = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in bot.params.items())
+    return f"{name}({shorten(', '.join(given), 60)})" if bot.params else name
+
+
+def _shared_game(pair: Sequence[Entrant], plays: Mapping[str, list[str]]) -> Game:
+    new, old = (bot.name for bot in pair)
+    shared = sorted(set(plays[new]) & set(plays[old]))
+    if not shared:
+        raise UsageError(
+            f"{new} plays {listing(plays[new])}, and {old} plays {listing(plays[old])}. "
+            "Compare two bots that play the same game."
+        )
+    if len(shared) > 1:
+        options = listing((f"--game {game}" for game in shared), "or")
+        raise UsageError(f"They share {counted(len(shared), 'game')}. Add {options}.")
+    return find_game(shared[0])
+
+
+def _players(game: Game, wish: Wish) -> int:
+    players = wish.players
+    if players is None:
+        players = min(max(2 + len(wish.field), game.players[0]), game.players[-1])
+    if players not in game.players or players < 2:
+        raise UsageError(
+            f"{game.name} cannot seat {players}. "
+            f"Set --players from {max(game.players[0], 2)} to {game.players[-1]}."
+        )
+    if players == 2 and wish.field:
+        raise UsageError("A table of 2 has no seat for --field. Raise --players, or leave it out.")
+    return players

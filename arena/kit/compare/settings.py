@@ -1,0 +1,70 @@
+"""Parameters and rules as typed on a command line. Values mean what they would in a config."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from arena.config import document
+from arena.config.nodes import Mistake, Node, Pairs, Scalar, is_blank
+from arena.config.rules import read_rules
+from arena.config.scalars import plain_data
+from arena.errors import UsageError
+from arena.games import Game
+from arena.text import shorten
+
+_FIRST_KEY = re.compile(r"\s*[\w-]+\s*=")
+_TOKEN = re.compile(r""""[^"]*"|'[^']*'|(?:^|[,\s])([\w-]+)\s*=""")
+
+
+def read_params(option: str, texts: Sequence[str]) -> dict[str, Any]:
+    """Each text is `limit=0.5,depth=2` or `{limit: 0.5, depth: 2}`."""
+    params: dict[str, Any] = {}
+    for text in texts:
+        with _blaming(option, text):
+            node = _node(text)
+            if not isinstance(node, Pairs) or any(_is_run_together(*pair) for pair in node.pairs):
+                raise Mistake(1, "write keys and values, as in limit=0.5,depth=2.")
+            for key, value in node.pairs:
+                if key.text in params:
+                    raise Mistake(1, f"{key.text!r} is given twice. Keep one.")
+                params[key.text] = plain_data(value)
+    return params
+
+
+def read_rule_choice(game: Game, text: str | None) -> dict[str, Any]:
+    """Every option, from a preset's name or from `preset=classic,calza=false`."""
+    with _blaming("--rules", text or ""):
+        return read_rules(game, None if text is None else _node(text))
+
+
+@contextmanager
+def _blaming(option: str, text: str) -> Iterator[None]:
+    try:
+        yield
+    except Mistake as mistake:
+        raise UsageError(f"{option} {shorten(text, 60)!r}: {mistake}") from None
+
+
+def _is_run_together(key: Scalar, value: Node) -> bool:
+    return is_blank(value) and (":" in key.text or "=" in key.text)
+
+
+def _node(text: str) -> Node:
+    if not _FIRST_KEY.match(text):
+        return _value(text)
+    keys = [token for token in _TOKEN.finditer(text) if token[1]]
+    ends = [key.start() for key in keys[1:]] + [len(text)]
+    return Pairs(
+        tuple(
+            (Scalar(key[1], 1), _value(text[key.end() : end].strip().rstrip(",")))
+            for key, end in zip(keys, ends, strict=True)
+        ),
+        1,
+    )
+
+
+def _value(text: str) -> Node:
+    if not text.strip():
+        raise Mistake(1, "a value is missing. Write it, or '' for empty text.")
+    return document.parse(document.text_of(text.encode(errors="replace")))

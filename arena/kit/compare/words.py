@@ -1,0 +1,106 @@
+"""A comparison in words, and as JSON."""
+
+import json
+from collections import Counter
+
+from arena.games.options import changed_options, make_rules
+from arena.games.registry import find_game
+from arena.kit.compare.contest import NEW, OLD, Contest
+from arena.kit.compare.standing import Standing
+from arena.rating import Estimate
+from arena.text import counted, listing, printable
+
+
+def opening(contest: Contest, seed: str) -> str:
+    division, labels = contest.division, contest.labels
+    game = find_game(division.game)
+    rules = make_rules(game, division.rules)
+    changes = (f"{key}={value}" for key, value in changed_options(rules).items())
+    preset = next((name for name, each in game.presets.items() if each == rules), None)
+    field = list(dict.fromkeys(labels[bot.name] for bot in contest.entrants[2:]))
+    others = f", with {listing(field)}" if field else ""
+    said = (
+        f"{labels[NEW]} against {labels[OLD]} at {game.title} ({preset or ', '.join(changes)}), "
+        f"{division.players} players{others}. Seed {seed}."
+    )
+    new, old = contest.entrants[:2]
+    if new.fingerprint == old.fingerprint:
+        return f"{printable(said)}\nThe two have the same code and parameters."
+    return printable(said)
+
+
+def lead(estimate: Estimate) -> str:
+    low, high = estimate.low, estimate.high
+    if low is None:
+        bounds = "no bounds yet" if high is None else f"at most {_signed(high)}"
+    else:
+        bounds = (
+            f"at least {_signed(low)}" if high is None else f"{_signed(low)} to {_signed(high)}"
+        )
+    return f"{_signed(estimate.elo)} Elo (95% interval: {bounds})"
+
+
+def _signed(elo: float) -> str:
+    return f"{round(elo, 1) or 0.0:+.1f}" if abs(elo) < 20 else f"{elo:+.0f}"
+
+
+def result(contest: Contest, standing: Standing, margin: float, *, interrupted: bool) -> list[str]:
+    new, old = contest.labels[NEW], contest.labels[OLD]
+    if not standing.matches:
+        return ["Interrupted before the first deal had ended."]
+    headline = {
+        "better": f"Better: {new} is stronger than {old}.",
+        "worse": f"Worse: {new} is weaker than {old}.",
+        "equal": f"Equal: {new} and {old} are within {margin:g} Elo of each other.",
+        "undecided": f"Undecided: it is not clear whether {new} or {old} is stronger.",
+    }[standing.verdict]
+    if interrupted:
+        headline = f"Interrupted. This is how {new} stood against {old}."
+    ahead, level, behind = (standing.scores.get(score, 0) for score in (1, 0.5, 0))
+    lines = [
+        headline,
+        f"Its lead is {lead(standing.estimate)}.",
+        f"In {counted(standing.matches, 'match', 'matches')} ({counted(standing.deals, 'deal')}) "
+        f"it finished ahead in {ahead:,}, level in {level:,} and behind in {behind:,}.",
+    ]
+    if standing.verdict == "undecided" and not (interrupted or standing.struck_out):
+        lines.append("To settle it, raise --max-deals or --margin.")
+    return list(map(printable, lines))
+
+
+def faults(contest: Contest, standing: Standing) -> list[str]:
+    lines = []
+    for role, label in contest.labels.items():
+        kinds = Counter({kind: n for (who, kind), n in standing.faults.items() if who == role})
+        if kinds:
+            tally = ", ".join(f"{kind}: {count:,}" for kind, count in kinds.most_common())
+            lines += [
+                f"{label} forfeited {kinds.total():,} of "
+                f"{counted(standing.matches, 'match', 'matches')} ({tally}).",
+                f"  The first: {standing.first_faults[role].detail}",
+            ]
+    if standing.struck_out:
+        lines.append(
+            f"Play stopped there: {contest.labels[standing.struck_out]} had more than "
+            f"{counted(contest.conditions.limits.strikes, 'strike')} (timeouts, memory faults and "
+            "crashes), for which a league excludes a bot."
+        )
+    if lines:
+        lines.append("A forfeit counts as a loss. `arena check BOT` shows the position.")
+    return list(map(printable, lines))
+
+
+def as_json(standing: Standing) -> str:
+    def rounded(elo: float | None) -> float | None:
+        return None if elo is None else round(elo, 2) or 0.0
+
+    estimate = standing.estimate
+    return json.dumps(
+        {
+            "verdict": standing.verdict,
+            "elo": rounded(estimate.elo),
+            "low": rounded(estimate.low),
+            "high": rounded(estimate.high),
+            "matches": standing.matches,
+        }
+    )
