@@ -1,9 +1,12 @@
 """Running small leagues in tests."""
 
 import json
+import sqlite3
 import subprocess
 import sys
 import textwrap
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 
 import yaml
@@ -25,6 +28,15 @@ def arena(*arguments, cwd=None, status=0, **more):
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback (most recent call last)" not in done.stderr
     return done
+
+
+def wait_until(condition):
+    """Gives the condition's value. The deadline is only there so that a failure ends."""
+    deadline = time.monotonic() + 120
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return value
 
 
 def bot_source(act="", top="", more="", game="perudo"):
@@ -82,6 +94,13 @@ class Contest:
 
     def run(self, *arguments, **more):
         return arena("run", self.config, "--out", self.results, *arguments, **more)
+
+    def stored(self):
+        """How many matches are in the store, even while a run writes to it."""
+        uri = f"{(self.results / 'matches.sqlite').as_uri()}?mode=ro"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as store:
+            return store.execute("SELECT count(*) FROM matches").fetchone()[0]
+        return 0
 
     def report(self):
         return json.loads((self.results / "report.json").read_text(encoding="utf-8"))

@@ -50,6 +50,8 @@ def round_robin(names: Sequence[str], players: int, matches_per_bot: int) -> lis
         deals = math.ceil(matches_per_bot / (players * math.perm(count - 1, players - 1)))
         return [(tuple(names[i] for i in table), deals) for table in _every_order(count, players)]
 
+    # Entrants near each other in this order meet alike, and name order is often order of strength.
+    names = sorted(names, key=lambda name: blake2s(name.encode()).digest())
     deals_of: Counter[tuple[int, ...]] = Counter()
     rounds = math.ceil(matches_per_bot / players**2)  # one shifted line-up gives players² each
     deals = math.ceil(rounds / _MOST_BASE_LINEUPS)

@@ -1,0 +1,143 @@
+"""A real scheduler and real workers, started here, on loopback only."""
+
+import contextlib
+import json
+import signal
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from arena.hosting.process import why_no_sandbox
+from tests.support import ARENA, Contest, Outcome, bot_source, wait_until
+
+pytestmark = pytest.mark.skipif(bool(why_no_sandbox()), reason="a cluster needs the sandbox")
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.folder, self.processes = folder, []
+        described = folder / "scheduler.json"
+        self.dask("scheduler", "--port", "0", "--scheduler-file", described)
+
+        def address():
+            with contextlib.suppress(OSError, ValueError):
+                return json.loads(described.read_text())["address"]
+
+        self.address = wait_until(address)
+
+    def dask(self, *arguments, first=""):
+        code = f"{first}\nfrom dask.__main__ import main; main()"
+        log = self.folder / f"{len(self.processes)}.log"
+        with log.open("w") as output:
+            command = [sys.executable, "-c", code, *arguments, *LOOPBACK]
+            self.processes.append(psutil.Popen(command, cwd=self.folder, stderr=output))
+        return log
+
+    def add_worker(self, name, first=""):
+        options = [
+            "--name",
+            name,
+            "--nthreads",
+            "1",
+            "--no-nanny",
+            "--local-directory",
+            self.folder,
+        ]
+        log = self.dask("worker", self.address, *options, first=first)
+        wait_until(lambda: "Registered to" in log.read_text())
+        return self.processes[-1]
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    cluster = Cluster(tmp_path)
+    yield cluster
+    for process in cluster.processes:
+        if process.poll() is None:
+            process.kill()
+            process.wait()
+
+
+def league(contest):
+    contest.add("entry/bot.py", bot_source(top="import helper"))
+    contest.add("entry/helper.py", "")
+    return contest.configure(matches=6000)
+
+
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    return league(Contest(tmp_path_factory.mktemp("local"))).play(workers=2).record()
+
+
+def start(contest, cluster):
+    command = [
+        *ARENA,
+        "run",
+        contest.config,
+        "--out",
+        contest.results,
+        "--cluster",
+        cluster.address,
+    ]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+
+def test_a_worker_killed_in_mid_run_changes_nothing(contest, cluster, local):
+    survivor, victim = cluster.add_worker("one"), cluster.add_worker("two")
+    with start(league(contest), cluster) as run:
+        wait_until(contest.stored)
+        wait_until(lambda: len(victim.children(recursive=True)) > 1)
+        victim.kill()
+        assert contest.stored() < len(local)
+        said = run.communicate()[1]
+    assert run.returncode == 0, said
+    assert "The worker two" in said and "has left" in said
+    outcome = Outcome(contest.results)
+    assert outcome.manifest.sandbox == "confined"
+    assert outcome.record() == local and not outcome.faults()
+    wait_until(lambda: not survivor.children())
+
+
+def test_an_interrupted_cluster_run_resumes_locally(contest, cluster, local):
+    cluster.add_worker("one")
+    with start(league(contest), cluster) as run:
+        wait_until(contest.stored)
+        run.send_signal(signal.SIGINT)
+        said = run.communicate()[1]
+    assert run.returncode == 130, said
+    outcome = contest.play(workers=2)
+    assert 0 < outcome.manifest.reused < len(local)
+    assert outcome.record() == local
+
+
+def test_an_unfit_worker_is_refused_by_name(contest, cluster):
+    cluster.add_worker("old", "import arena._version as v; v.__version__ = '0.0.1'")
+    cluster.add_worker("bare", "import landlockpy; landlockpy.supported = lambda: False")
+    cluster.add_worker("empty", "import sys; sys.modules['arena'] = None")
+    said = league(contest).run("--cluster", cluster.address, status=1).stderr
+    lines = {line.split()[2]: line for line in said.splitlines() if "is refused" in line}
+    assert "it has Arena 0.0.1" in lines["old"]
+    assert "no Landlock" in lines["bare"]
+    assert "cannot run Arena" in lines["empty"]
+    assert "Every worker" in said
+
+
+def test_an_unreachable_scheduler_is_explained(contest):
+    with socket.socket() as unused:  # bound here, and not listening
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        said = league(contest).run("--cluster", address, status=1).stderr
+    assert said.startswith(f"Cannot reach a Dask scheduler at {address}")
+
+
+def test_a_missing_extra_is_explained(contest):
+    code = "import sys; sys.modules['distributed'] = None; from arena.cli import main; main()"
+    arguments = ["run", league(contest).config, "--out", contest.results, "--cluster", "unused"]
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "pip install 'dice-arena[cluster]'" in done.stderr
