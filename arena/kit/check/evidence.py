@@ -21,8 +21,10 @@ from arena.league.qualifier import Trial, try_out
 from arena.store.records import Division
 
 MATCHES_A_GAME = 200
-# Shares of the time allowed: to reach every table, and to be spent on more matches than that.
-_FOR_PLAY, _FOR_MORE, _FOR_STRIKES, _FOR_QUALIFIERS = 0.6, 0.12, 0.04, 0.25
+# Shares of the time allowed. Play and the qualifiers are cut off there.
+_FOR_PLAY, _FOR_QUALIFIERS = 0.6, 0.25
+# Past these nothing more is begun: further matches at a table, repeats, and play after strikes.
+_FOR_MORE, _FOR_REPEATS, _FOR_STRIKES = 0.08, 0.04, 0.04
 
 
 @dataclass
@@ -82,7 +84,7 @@ class Examination:
             self._qualify(first_bouts)
         pool.deadline = end
         if any(not bout.fault for bout in first_bouts):
-            evidence.repeats = play_again(sparring, first_bouts, self._after(_FOR_MORE / 2))
+            evidence.repeats = play_again(sparring, first_bouts, _FOR_REPEATS * self._seconds)
         evidence.bouts = list(sparring.bouts)
         self._find_examples(sparring)
         return evidence
@@ -111,11 +113,10 @@ class Examination:
         per_game = Counter(table.game for table in tables)
         wanted = {t.name: max(MATCHES_A_GAME // per_game[t.game], 2 * t.players) for t in tables}
         dealt: Counter[str] = Counter()
-        enough_at = self._after(_FOR_MORE)
         while unfinished := [table for table in tables if dealt[table.name] < wanted[table.name]]:
             for table in unfinished:
                 first = dealt[table.name]
-                if first and time.monotonic() > enough_at:
+                if first and sparring.seconds > _FOR_MORE * self._seconds:
                     return
                 if sparring.seconds_on_strikes > _FOR_STRIKES * self._seconds:
                     return
@@ -128,7 +129,7 @@ class Examination:
         faulted = Counter(bout.table.name for bout in bouts if bout.fault)
         tables = [table for table in self._evidence.tables if faulted[table.name]]
         tables.sort(key=lambda table: -faulted[table.name] / played[table.name])
-        enough_at = self._after(_FOR_MORE / 2 if any(bout.struck for bout in bouts) else math.inf)
+        enough_at = self._after(_FOR_STRIKES if any(bout.struck for bout in bouts) else math.inf)
         for table in tables:
             verdict = try_out(Trial(self._pool.bot, (table,), self._conditions), self._pool)
             self._evidence.qualified[table.name] = table.name in verdict.passed
@@ -145,6 +146,7 @@ class Examination:
             output = ""
             with suppress(OutOfTime):
                 self._pool.start_afresh()
-                if sparring.play(bout.table, [bout.number])[0].fault == bout.fault:
+                again = sparring.play(bout.table, [bout.number])[0]
+                if again.fault and again.moves == bout.moves:
                     output = self._pool.last_output()
             self._evidence.examples.append((bout, output))

@@ -65,10 +65,8 @@ class MeteredPool(HostPool):
             raise OutOfTime
 
     def start_afresh(self) -> None:
-        """End every host, so that none meets the same dice twice, and forget what was printed."""
-        for host in self._started:
-            if host.alive:
-                host.stop()
+        """Become as another worker would be: no host, and other addresses in memory."""
+        self.close()
         self._started.clear()
         self._tail = b""
 

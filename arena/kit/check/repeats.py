@@ -1,6 +1,5 @@
 """Does the bot play the same match the same way, whatever was played before and beside it?"""
 
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -32,9 +31,9 @@ class Repeats:
     cause: Literal["chance", "other matches"] | None = None
 
 
-def play_again(sparring: Sparring, bouts: Sequence[Bout], enough_at: float) -> Repeats:
+def play_again(sparring: Sparring, bouts: Sequence[Bout], seconds: float) -> Repeats:
     """On fresh hosts, last first: a few matches alone, and then many in batches of another size."""
-    repeats = Repeats()
+    repeats, enough = Repeats(), sparring.seconds + seconds
     done: list[tuple[list[Bout], list[Bout]]] = []
     with suppress(OutOfTime):
         sparring.pool.start_afresh()
@@ -43,7 +42,7 @@ def play_again(sparring: Sparring, bouts: Sequence[Bout], enough_at: float) -> R
             done.append((batch, again))
             repeats.matches += len(again)
             repeats.departure = _first_departure(batch, again)
-            if repeats.departure or time.monotonic() > enough_at:
+            if repeats.departure or sparring.seconds > enough:
                 break
         if repeats.departure:
             # A bot that only remembers does repeat itself when all that came before is the same.
@@ -82,7 +81,10 @@ def _first_departure(before: Sequence[Bout], after: Sequence[Bout]) -> Departure
     earlier = {bout.number: bout for bout in before if not bout.struck}
     for second in after:
         first = earlier.get(second.number)
-        if first and not second.struck and _doings(first) != _doings(second):
+        if first is None or second.struck:
+            continue
+        alike = (first.moves, first.faults) == (second.moves, second.faults)
+        if not alike and _doings(first) != _doings(second):
             return _departure(first, second)
     return None
 

@@ -16,6 +16,7 @@ from arena.store.records import Division, Fault
 
 _SEED = "check"
 _BATCH_SECONDS = 1.0
+_BUSY_MACHINE = 8
 _STRIKES_IN_A_BATCH = 1  # each may take seconds
 
 
@@ -48,6 +49,9 @@ class Sparring:
         self.pool, self._conditions, self._partners = pool, conditions, partners
         self.bouts: list[Bout] = []
         """All that have been played, repeats included."""
+        self.seconds = 0.0
+        """What play has cost. It is the bot's own time, unless the clock has run far ahead of that,
+        so that a busy machine plays the same matches as an idle one."""
         self.seconds_on_strikes = 0.0
         self._seconds_a_match: dict[str, float] = {}
 
@@ -72,14 +76,18 @@ class Sparring:
         began = time.monotonic()
         with self.pool.batch():
             played = referee.play([[match] for _, match in matches], _STRIKES_IN_A_BATCH)
-        seconds = time.monotonic() - began
+        elapsed = time.monotonic() - began
 
-        bouts = []
+        bouts, used = [], 0.0
         for number, (seat, match), ended in zip(numbers, matches, played, strict=True):
             if ended:
                 bouts.append(Bout(table, number, seat, match.key, match.moves, match.all_faults()))
-                self.pool.usage.note("match_seconds", match.seats[seat].nanoseconds / 1e9)
+                own = match.seats[seat]
+                self.pool.usage.note("match_seconds", own.nanoseconds / 1e9)
+                used += own.nanoseconds / 1e9 + own.asleep
+        seconds = max(used, elapsed / _BUSY_MACHINE)
         self._seconds_a_match[table.name] = seconds / len(bouts)
-        self.seconds_on_strikes += seconds * any(bout.struck for bout in bouts)
+        self.seconds += seconds
+        self.seconds_on_strikes += elapsed * any(bout.struck for bout in bouts)
         self.bouts += bouts
         return bouts

@@ -33,8 +33,8 @@ _MEASURES = (
 _BROKEN_BY = {"timeout": ("move_seconds", "match_seconds"), "memory": ("memory_mb",)}
 _CAUSES = {
     "chance": (
-        "It differs even when all else is the same, so it reads the clock or has an unseeded "
-        "generator. Draw from `self.rng`, and bound a search by steps, not by time."
+        "It differs even when all else is the same. Look for an unseeded generator (use "
+        "`self.rng`), a search that stops by the clock, or a loop over a set of objects."
     ),
     "other matches": (
         "What it does depends on other matches, which share its process. Keep what changes on "

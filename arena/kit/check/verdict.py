@@ -100,7 +100,10 @@ def _conclusion(
         outcome = "forfeits" if outcome == "accepted" else outcome
     if not said and not evidence.bouts:
         return outcome, f"{name} loads, but the check ran out of time before a match had ended."
-    return outcome, " ".join(said) or f"{name} would be accepted by {where}."
+    said = said or [f"{name} would be accepted by {where}."]
+    if missed := len(evidence.tables) - len({bout.table.name for bout in evidence.bouts}):
+        said.append(f"The check stopped before {counted(missed, 'more table')}.")
+    return outcome, " ".join(said)
 
 
 def _on_strikes(bouts: Sequence[Bout], league: League | None, limits: Limits) -> list[str]:

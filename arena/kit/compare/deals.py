@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from arena.kit.compare.contest import NEW, OLD, Contest
-from arena.league.plan import UnitSize
+from arena.league.batching import UnitSize
 from arena.league.units import Played, Slice, Unit
 from arena.league.workers import Executor
 from arena.store.keys import DivisionKeys

@@ -8,7 +8,7 @@ from arena.hosting.pool import memory_budget
 from arena.kit.compare.contest import Contest
 from arena.kit.compare.deals import Deals
 from arena.kit.compare.standing import Scorer, Standing
-from arena.league.plan import UnitSize
+from arena.league.batching import UnitSize
 from arena.league.workers import all_cores, local_executor
 from arena.rating import SequentialTest
 
