@@ -4,6 +4,7 @@ Names, reasons, notes and fault texts are other people's: each renderer makes th
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from arena.games import Game
@@ -182,6 +183,11 @@ class Summary:
     @property
     def matches(self) -> int:
         return self.played + self.reused
+
+    @cached_property
+    def competitors(self) -> frozenset[str]:
+        """The bots that some division lists."""
+        return frozenset(line.bot for division in self.divisions for line in division.ranking)
 
     @property
     def has_overall(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from arena.plugins.entrant import Exclusion
-from arena.reports.figures import interval, ordinal, percent, roughly, whole
+from arena.reports.figures import interval, ordinal, percent, rank, roughly, whole
 from arena.reports.model import DivisionSummary, Gap, OverallStanding, Standing, Summary
 from arena.text import counted, listing
 
@@ -57,8 +57,7 @@ def warnings(summary: Summary) -> Iterator[str]:
 
 
 def overview(summary: Summary) -> str:
-    bots = {line.bot for division in summary.divisions for line in division.ranking}
-    parts = counted(len(bots), "bot"), counted(len(summary.divisions), "division")
+    parts = counted(len(summary.competitors), "bot"), counted(len(summary.divisions), "division")
     return ", ".join([*parts, counted(summary.matches, "match", "matches")])
 
 
@@ -143,8 +142,7 @@ def _growth(above: OverallStanding, below: OverallStanding) -> str:
 
 def overall_notes(summary: Summary) -> Iterator[str]:
     yield "Score is the expected result against the other bots here, averaged over the divisions."
-    barred = {excluded.bot for excluded in summary.excluded if excluded.division is None}
-    if absent := [s.bot for s in summary.overall if not s.rank and s.bot not in barred]:
+    if absent := [s.bot for s in summary.overall if not s.rank and s.bot in summary.competitors]:
         yield f"Not ranked overall, for missing a division: {some(absent)}."
 
 
@@ -160,7 +158,7 @@ def close_calls(division: DivisionSummary) -> str | None:
     named = [
         listing(line.bot for line in run)
         if len(run) <= _MOST_NAMED
-        else f"each bot and the next from {run[0].bot} down to {run[-1].bot}"
+        else f"ranks {rank(division, run[0])} to {rank(division, run[-1])}"
         for run in runs
         if len(run) > 1
     ]

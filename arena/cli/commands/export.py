@@ -1,19 +1,14 @@
 """arena export"""
 
 import sys
-from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from arena.cli.commands import READERS
+from arena.cli.options import Results
 
 AUDIENCE = READERS
 
 
-def command(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
-) -> None:
+def command(folder: Results) -> None:
     """Print every match of the latest run as JSON Lines, in schedule order."""
     import json
 

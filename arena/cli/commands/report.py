@@ -1,18 +1,18 @@
 """arena report"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from arena.cli import tell
 from arena.cli.commands import READERS
+from arena.cli.options import Results
 
 AUDIENCE = READERS
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
+    folder: Results,
     anonymous: Annotated[
         bool,
         typer.Option("--anonymous", help="Write a copy with aliases for names, and a key to it."),
