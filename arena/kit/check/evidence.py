@@ -1,6 +1,5 @@
 """Putting a bot through its paces within a set time, and keeping all that was seen."""
 
-import math
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -21,10 +20,10 @@ from arena.league.qualifier import Trial, try_out
 from arena.store.records import Division
 
 MATCHES_A_GAME = 200
-# Shares of the time allowed. Play and the qualifiers are cut off there.
-_FOR_PLAY, _FOR_QUALIFIERS = 0.6, 0.25
-# Past these nothing more is begun: further matches at a table, repeats, and play after strikes.
-_FOR_MORE, _FOR_REPEATS, _FOR_STRIKES = 0.08, 0.04, 0.04
+# Shares of the time allowed. Play, and then the qualifiers, are cut off at these points.
+_END_OF_PLAY, _END_OF_QUALIFIERS = 0.6, 0.85
+# Once this much has gone on each, no more of it is begun.
+_FOR_MORE_MATCHES, _FOR_REPEATS, _FOR_STRIKES, _FOR_QUALIFIERS = 0.08, 0.04, 0.04, 0.2
 
 
 @dataclass
@@ -74,13 +73,13 @@ class Examination:
             for game in games
         }
         sparring = Sparring(pool, self._conditions, partners)
-        end = self._after(1)
+        end_of_qualifiers, end = self._after(_END_OF_QUALIFIERS), self._after(1)
         with suppress(OutOfTime):
-            pool.deadline = self._after(_FOR_PLAY)
+            pool.deadline = self._after(_END_OF_PLAY)
             self._spar(sparring)
         first_bouts = list(sparring.bouts)
         with suppress(OutOfTime):
-            pool.deadline = self._after(_FOR_QUALIFIERS)
+            pool.deadline = end_of_qualifiers
             self._qualify(first_bouts)
         pool.deadline = end
         if any(not bout.fault for bout in first_bouts):
@@ -116,7 +115,7 @@ class Examination:
         while unfinished := [table for table in tables if dealt[table.name] < wanted[table.name]]:
             for table in unfinished:
                 first = dealt[table.name]
-                if first and sparring.seconds > _FOR_MORE * self._seconds:
+                if first and sparring.seconds > _FOR_MORE_MATCHES * self._seconds:
                     return
                 if sparring.seconds_on_strikes > _FOR_STRIKES * self._seconds:
                     return
@@ -129,7 +128,8 @@ class Examination:
         faulted = Counter(bout.table.name for bout in bouts if bout.fault)
         tables = [table for table in self._evidence.tables if faulted[table.name]]
         tables.sort(key=lambda table: -faulted[table.name] / played[table.name])
-        enough_at = self._after(_FOR_STRIKES if any(bout.struck for bout in bouts) else math.inf)
+        hangs = any(bout.fault and bout.fault.kind == "timeout" for bout in bouts)
+        enough_at = self._after(_FOR_STRIKES if hangs else _FOR_QUALIFIERS)
         for table in tables:
             verdict = try_out(Trial(self._pool.bot, (table,), self._conditions), self._pool)
             self._evidence.qualified[table.name] = table.name in verdict.passed

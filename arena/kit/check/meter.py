@@ -33,7 +33,8 @@ class Usage:
     memory_mb: float | None = None
 
     def note(self, limit: str, used: float) -> None:
-        setattr(self, limit, max(getattr(self, limit) or 0.0, used))
+        if used > (getattr(self, limit) or 0):
+            setattr(self, limit, used)
 
 
 class MeteredPool(HostPool):
@@ -99,7 +100,6 @@ class _MeteredHost:
         try:
             answer = self._host.ask(*request)
         finally:
-            if self._host.memory:
-                usage.note("memory_mb", self._host.memory / (1 << 20))
+            usage.note("memory_mb", self._host.memory / (1 << 20))
         usage.note("move_seconds", max(answer.nanoseconds) / 1e9)
         return answer

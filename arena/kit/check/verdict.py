@@ -87,9 +87,10 @@ def _conclusion(
     outcome: Outcome = "excluded" if said else "accepted"
 
     rest = [bout for bout in evidence.bouts if bout.table.name not in out]
-    if out:  # where it never finished a match and time ran out, the qualifier may well fail too
-        finished = {bout.table.name for bout in rest if not bout.fault}
-        rest = [b for b in rest if b.table.name in finished | evidence.qualified.keys()]
+    admitted = {bout.table.name for bout in rest if not bout.fault} | evidence.qualified.keys()
+    if out and (hopeless := {bout.table.name for bout in rest} - admitted):
+        said.append(f"It finished no match at {counted(len(hopeless), 'other table')} either.")
+        rest = [bout for bout in rest if bout.table.name in admitted]
     if forfeits := sum(bout.fault is not None for bout in rest):
         who = "Elsewhere it" if said else name
         said.append(
