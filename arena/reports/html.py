@@ -1,13 +1,13 @@
 """report.html. This gathers what the templates need; they lay it out."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
 from statistics import median
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from arena.games import Statistic
 from arena.reports import charts, figures
@@ -47,8 +47,9 @@ def _replays(summary: Summary) -> Iterator[Replay]:
     each = max(2, MOST_REPLAYS // max(1, len(summary.divisions)))
     featured = [(d, found) for d in summary.divisions for found in d.featured[:each]]
     for division, found in featured[:MOST_REPLAYS]:
+        match = replace(found.match, faults=tuple(map(_excerpt, found.match.faults)))
         try:
-            yield Replay(division, found, viewer_data(found.match))
+            yield Replay(division, found, viewer_data(match))
         except BrokenMatch:
             continue  # the ranking needs no moves, and `arena verify` names the damage
 
@@ -76,13 +77,13 @@ def _measure(
     return Measure(label, of, write, median(known) if known else None, scale)
 
 
-def _fault_excerpt(fault: Fault, *, in_full: bool) -> str:
-    """Bounded, so that a class of faulty bots cannot swell the page. A replay has it all."""
+def _excerpt(fault: Fault, *, in_full: bool = True) -> Fault:
+    """Bounded, so that a class of faulty bots cannot swell the page. `arena replay` has it all."""
     view, traceback = (fault.view, fault.traceback) if in_full else ("", "")
     if len(traceback) > _LONGEST_TRACEBACK:
         traceback = "…" + traceback[-_LONGEST_TRACEBACK:]
     detail, view = shorten(fault.detail, _LONGEST_TEXT), shorten(view, _LONGEST_TEXT)
-    return fault_text(replace(fault, detail=detail, view=view, traceback=traceback))
+    return structs.replace(fault, detail=detail, view=view, traceback=traceback)
 
 
 def render_html(summary: Summary) -> str:
@@ -101,7 +102,8 @@ def render_html(summary: Summary) -> str:
         # Anchors are numbers, so that no name ends up in an id or a link.
         ids={name: f"bot-{number}" for number, name in enumerate(bots, 1)},
         lines=lines,
-        fault_excerpt=_fault_excerpt,
+        excerpt=_excerpt,
+        fault_text=fault_text,
         fault_counts={bot: sum(d[bot].fault_count for d in lines if bot in d) for bot in bots},
         measures=[_measures(division) for division in summary.divisions],
         featured=replays,

@@ -204,3 +204,23 @@ def test_a_folder_with_no_results_is_a_wrong_call(tmp_path, command):
     done = stores.arena(command, tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert "holds no matches.sqlite" in done.stderr
+
+
+def test_a_huge_fault_does_not_swell_the_reports(tmp_path):
+    bots, huge = {"a": 1, "b": 1}, "x" * 1_000_000
+    faults = {"a": (1, stores.fault("error", f"First{huge}", f"{huge}Last"))}
+    write_reports(stores.build(tmp_path, [stores.division("pikopiko", bots)], bots, 1, faults))
+    page = read(tmp_path, "report.html")
+    assert "Firstx" in page
+    assert "xLast" in page
+    assert len(page) + len(read(tmp_path, "report.md")) < 200_000
+
+
+def test_a_match_that_cannot_be_replayed_is_rated_but_not_featured(tmp_path):
+    def player(*arguments):
+        return stores.play(*arguments)._replace(moves=b"\x92\0\0")  # the same bid twice
+
+    bots = {"a": 1, "b": 0}
+    stores.build(tmp_path, [stores.division("perudo", bots)], bots, player=player)
+    assert write_reports(tmp_path).matches == 8
+    assert 'id="viewer"' not in read(tmp_path, "report.html")
