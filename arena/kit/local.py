@@ -20,7 +20,7 @@ from arena.hosting.limits import Limits
 from arena.plugins.bot import Bot, make_bot
 from arena.plugins.entrant import Plugin
 from arena.plugins.generators import Generators, Switch
-from arena.plugins.loader import check_params, folder_of, load_bots
+from arena.plugins.loader import LoadError, check_params, folder_of, load_bots
 from arena.plugins.moves import MoveCodes, NotAMove
 from arena.store.keys import bot_seed
 from arena.text import did_you_mean, listing, shorten
@@ -145,7 +145,10 @@ def _entry(bot: object, game: Game) -> tuple[type[Bot], Mapping[str, Any]]:
     plays = getattr(kind, "game", "*")
     if plays != "*" and find_game(plays) is not game:
         raise UsageError(f"{kind.__name__} plays {plays}, not {game.name}.")
-    check_params(kind, params)
+    try:
+        check_params(kind, params)
+    except LoadError as error:
+        raise UsageError(str(error)) from None
     return kind, params
 
 

@@ -83,7 +83,7 @@ def _start(lane: Lane, pool: HostPool, game: Game, conditions: Conditions) -> Ho
 
 def _distinct(names: Sequence[str], keep: int) -> list[str]:
     return [
-        name if seat == keep or names.count(name) == 1 else f"{name} (seat {seat})"
+        name if seat == keep or names.count(name) == 1 else f"{name}#{seat}"
         for seat, name in enumerate(names)
     ]
 
@@ -131,8 +131,8 @@ class _Terminal(Host):
                 raise Left
             if typed in _ASKS_FOR_MOVES:
                 show(_legal_moves(game, view))
-            elif (move := game.read_move(typed, view)) is None:
-                puzzle = f"{shorten(typed, 30)!r} is not clear. " if typed else ""
+            elif (move := game.read_move(typed, view)) is None or move not in game.actions:
+                puzzle = f"{shorten(typed, 30)!r} is not a move. " if typed else ""
                 show(f"{puzzle}{game.move_help}\n{_OTHER_WORDS}")
             else:
                 try:

@@ -33,11 +33,7 @@ def debug(
     code, played = seats.code_of(bot), seats.entrant(seat)
     stand_in = code.plugin.kind == "house" and code.plugin != played.plugin
     params = {} if stand_in else (seats.named(bot) or played).params
-    unchanged = (code.plugin.kind, code.plugin.content) == (
-        played.plugin.kind,
-        played.plugin.content,
-    )
-    unchanged = unchanged and not stand_in and params == played.params
+    unchanged = seats.same_code(played.plugin, code.plugin) and params == played.params
     say(f"Seat {seat} ({played.name}) is played by {code.words}.")
     say(
         f"That is {'the' if unchanged else 'not the'} code that played the match."

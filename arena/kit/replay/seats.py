@@ -70,13 +70,20 @@ class Seats:
         path = _path_of(present)
         evidence = (
             [path is not None and self._source_of(each) == path for each in seated],
-            [_same_code(each.plugin, present.plugin) for each in seated],
+            [self.same_code(each.plugin, present.plugin) for each in seated],
             [each.name == present.name and each.plugin.kind != "house" for each in seated],
             [each.plugin.kind != "house" and self._is_newcomer(present) for each in seated],
         )
         return next(
             ([s for s, fit in enumerate(fits) if fit] for fits in evidence if any(fits)), []
         )
+
+    def same_code(self, played: Plugin, present: Plugin) -> bool:
+        if played.kind == present.kind == "file":  # a digest covers the file's name too
+            old = folder_of(played, self._archive.submissions) / played.target
+            new = next(folder_of(present, self._scratch).glob("*.py"), old)
+            return old.is_file() and old.read_bytes() == new.read_bytes()
+        return (played.target, played.content) == (present.target, present.content)
 
     def _is_newcomer(self, present: Entrant) -> bool:
         return present.plugin.kind != "house" and present.name not in self._entrants
@@ -158,7 +165,3 @@ class Seats:
 def _path_of(entrant: Entrant) -> Path | None:
     """Of an entrant found from the working folder."""
     return None if entrant.plugin.kind in ("house", "package") else Path(entrant.source).resolve()
-
-
-def _same_code(one: Plugin, other: Plugin) -> bool:
-    return one.content == other.content and (one.kind != "house" or one.target == other.target)

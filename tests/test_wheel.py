@@ -1,0 +1,114 @@
+"""Arena as a contestant gets it: a wheel, installed far from this checkout, in an empty folder."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT
+
+OFFLINE = ("--no-deps", "--no-index", "--no-compile", "--disable-pip-version-check")
+
+
+class Installation:
+    """A virtual environment that borrows this one's libraries, but not its editable Arena."""
+
+    def __init__(self, folder):
+        venv.create(folder, symlinks=os.name != "nt")
+        paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
+        self.scripts, self.site = Path(paths["scripts"]), Path(paths["purelib"])
+        # Python reads no .pth file in a folder that a .pth file names.
+        borrowed = {sysconfig.get_path("purelib"), sysconfig.get_path("platlib")}
+        (self.site / "borrowed.pth").write_text("\n".join(borrowed), encoding="utf-8")
+
+    def run(self, program, *arguments, cwd):
+        clean = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "PYTEST"))}
+        done = subprocess.run(
+            [self.scripts / program, *arguments],
+            cwd=cwd,
+            env=clean | {"PYTHONUTF8": "1"},
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def install(self, *arguments, cwd):
+        self.run("python", "-m", "pip", "install", *OFFLINE, *arguments, cwd=cwd)
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, ROOT]
+    subprocess.run(build, cwd=folder, check=True)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def installed(wheel, tmp_path_factory):
+    installation = Installation(tmp_path_factory.mktemp("venv"))
+    installation.install("--ignore-installed", wheel, cwd=wheel.parent)
+    return installation
+
+
+def test_it_holds_the_whole_package_and_nothing_else(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
+    files = (path for path in (ROOT / "arena").rglob("*") if path.is_file())
+    assert shipped == {
+        p.relative_to(ROOT).as_posix() for p in files if "__pycache__" not in p.parts
+    }
+    kinds = {Path(name).suffix for name in shipped}
+    assert {".html", ".css", ".js", ".npz", ".json", ".txt", ".typed"} <= kinds
+
+
+def test_help_comes_from_the_wheel_and_imports_neither_numpy_nor_scipy(installed, tmp_path):
+    code = (
+        "import arena.cli, atexit, json, sys\n"
+        "atexit.register(lambda: print(json.dumps([arena.__file__, sys.path, [*sys.modules]])))\n"
+        "arena.cli.main()"
+    )
+    *usage, last = installed.run("python", "-c", code, "--help", cwd=tmp_path).splitlines()
+    file, path, modules = json.loads(last)
+    assert Path(file).is_relative_to(installed.site) and str(ROOT) not in path
+    assert "compare" in "".join(usage)
+    assert not {"numpy", "scipy"} & set(modules)
+
+
+def test_a_contestant_goes_from_nothing_to_a_league(installed, tmp_path):
+    def arena(line):
+        return installed.run("arena", *line.split(), cwd=tmp_path)
+
+    arena("init .")
+    arena("new mine --game perudo")
+    assert "would be accepted" in arena("check bots/mine.py")
+    compared = arena("compare bots/mine.py random --game perudo --seed 1 --workers 1 --json")
+    assert json.loads(compared)["verdict"] == "better"
+
+    arena("new My-Pack --game perudo --package")
+    installed.install("--no-build-isolation", "./My-Pack", cwd=tmp_path)
+    assert "5 passed" in installed.run("python", "-m", "pytest", "My-Pack", cwd=tmp_path)
+    (tmp_path / "My-Pack").rename(tmp_path / ".gone")
+    assert any("My-Pack" in line and "0.1.0" in line for line in arena("bots").splitlines())
+
+    config = tmp_path / "configs" / "league.yaml"
+    text = config.read_text(encoding="utf-8").replace("  - steady\n", "  - steady\n  - My-Pack\n")
+    config.write_text(text.replace("200", "20"), encoding="utf-8")
+    arena("run configs/league.yaml --workers 1")
+    report = json.loads((tmp_path / "results" / "league" / "report.json").read_bytes())
+    assert (report["complete"], report["excluded"]) == (True, [])
+    assert report["sandbox"] == ("confined" if sys.platform == "linux" else "process")
+    lines = [line for division in report["divisions"] for line in division["ranking"]]
+    assert {line["bot"] for line in lines} == {"random", "steady", "example", "mine", "My-Pack"}
+    assert all(line["matches"] and not line["faults"] for line in lines)
+
+    matches = map(json.loads, arena("export results/league").splitlines())
+    match = next(match for match in matches if "My-Pack" in match["bots"])
+    assert "exactly as stored" in arena(f"replay results/league {match['id']} --debug My-Pack")
