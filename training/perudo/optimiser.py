@@ -12,12 +12,13 @@ OUTPUT_RATE = 0.4
 def _whiten(matrix: Array) -> Array:
     """Bring the singular values near 1, by Muon's Newton-Schulz iteration."""
     if matrix.shape[0] > matrix.shape[1]:
-        return np.transpose(_whiten(matrix.T))
-    matrix = matrix / (np.linalg.norm(matrix) + 1e-9)
+        turned: Array = _whiten(matrix.T).T
+        return turned
+    white: Array = matrix / (np.linalg.norm(matrix) + 1e-9)
     for _ in range(4):
-        gram = matrix @ matrix.T
-        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
-    return matrix
+        gram = white @ white.T
+        white = 3.4445 * white + (2.0315 * gram @ gram - 4.775 * gram) @ white
+    return white
 
 
 class Optimiser:

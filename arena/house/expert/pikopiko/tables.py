@@ -61,7 +61,8 @@ class Tables(NamedTuple):
         return Tables(*[field.take(which, axis=-1) for field in self])
 
     def over(self) -> Array:
-        return np.logical_or(self.grill == 0, self.turns_left <= 0)
+        ended: Array = (self.grill == 0) | (self.turns_left <= 0)
+        return ended
 
     def scores(self) -> Array:
         """Each seat's worms, and up to half a worm for its highest tile, which breaks ties."""

@@ -1,0 +1,145 @@
+"""Decisions a second with trivial bots, on one core: confined Arena beside unprotected loops.
+
+    python -m tests.benchmarks.speed [--rounds N] [--matches N]
+
+Every bot picks a legal move with `random.Random.choice`. The contenders take turns, and each ratio
+is taken within a round. Arena's time is the whole of `arena run`; the others' is their loop alone.
+A peer that is not installed is left out. kaggle-environments pins much that connectx does not
+need, so install it with: pip install requests && pip install --no-deps kaggle-environments
+"""
+
+import argparse
+import contextlib
+import functools
+import io
+import os
+import random
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from arena.games.dice import SeededDice
+from arena.games.registry import find_game
+from arena.house.random import Random as RandomBot
+from arena.plugins.bot import make_bot
+from tests.benchmarks.leagues import one_core, spread, timed_run
+from tests.support import Contest
+
+LOOP_SECONDS = 4
+# A match between random players is about 31 decisions in Perudo, and 1,000 in Piko Piko.
+MATCHES_PER_PERUDO_MATCH = {"perudo": 1, "pikopiko": 1 / 40}
+
+
+def rate_of(play_one):
+    """`play_one` plays a match, and gives its number of decisions."""
+    play_one()
+    decisions, began = 0, time.perf_counter()
+    while (seconds := time.perf_counter() - began) < LOOP_SECONDS:
+        decisions += play_one()
+    return decisions / seconds
+
+
+def confined(game, matches):
+    with tempfile.TemporaryDirectory() as folder:
+        bots = [{"use": "random", "name": name} for name in ("one", "two")]
+        matches = round(matches * MATCHES_PER_PERUDO_MATCH[game])
+        contest = Contest(Path(folder)).configure(bots, matches, {"game": game}, sandbox="required")
+        return timed_run(contest, "--workers", 1).decisions_a_second
+
+
+def in_one_process(name):
+    game = find_game(name)
+
+    def play_one():
+        state = game.start(game.default_rules, 2, SeededDice(os.urandom(32)))
+        bots = [make_bot(RandomBot, {}, random.getrandbits(53), 10) for _ in range(2)]
+        decisions = 0
+        while state.to_move is not None:
+            state.apply(bots[state.to_move].act(state.view()))
+            decisions += 1
+        return decisions
+
+    return rate_of(play_one)
+
+
+def openspiel(compiled):
+    import numpy
+    import pyspiel
+    from open_spiel.python.algorithms.evaluate_bots import evaluate_bots
+
+    class Trivial(pyspiel.Bot):
+        def __init__(self):
+            pyspiel.Bot.__init__(self)
+            self.rng = random.Random(0)
+
+        def restart_at(self, state):
+            pass
+
+        def step(self, state):
+            return self.rng.choice(state.legal_actions())
+
+    game, bots = pyspiel.load_game("liars_dice"), [Trivial(), Trivial()]
+    rng = numpy.random.RandomState(0)
+    rolls = game.max_chance_nodes_in_history()
+
+    def play_one():
+        state = game.new_initial_state()
+        if compiled:
+            pyspiel.evaluate_bots(state, bots, random.getrandbits(30))
+        else:
+            evaluate_bots(state, bots, rng)
+        return state.move_number() - rolls
+
+    return rate_of(play_one)
+
+
+def kaggle():
+    with contextlib.redirect_stdout(io.StringIO()):  # it lists the games that it cannot load
+        from kaggle_environments import make
+
+    rng, connectx = random.Random(0), make("connectx")
+
+    def trivial(observation, configuration):
+        return rng.choice([c for c in range(configuration.columns) if not observation.board[c]])
+
+    return rate_of(lambda: len(connectx.run([trivial, trivial])) - 1)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--matches", type=int, default=100_000, help="of Perudo, in each round")
+    options = parser.parse_args()
+    ours = {game: f"Arena confined, {game}" for game in MATCHES_PER_PERUDO_MATCH}
+    contenders = {
+        ours["perudo"]: (functools.partial(confined, "perudo", options.matches), None),
+        "One process, perudo": (lambda: in_one_process("perudo"), "perudo"),
+        "OpenSpiel evaluate_bots, liars_dice": (lambda: openspiel(compiled=False), "perudo"),
+        "The same with OpenSpiel's C++ loop": (lambda: openspiel(compiled=True), "perudo"),
+        "kaggle-environments, connectx": (kaggle, "perudo"),
+        ours["pikopiko"]: (functools.partial(confined, "pikopiko", options.matches), None),
+        "One process, pikopiko": (lambda: in_one_process("pikopiko"), "pikopiko"),
+    }
+    rates = {name: [] for name in contenders}
+    with one_core():
+        for _ in range(options.rounds):
+            for name, (measure, _) in contenders.items():
+                with contextlib.suppress(ImportError):
+                    rates[name].append(measure())
+
+    print("| Contender | Decisions a second | Confined Arena against it |\n|---|---|---|")
+    for name, (_, game) in contenders.items():
+        if not rates[name]:
+            print(f"| {name} | not installed | |")
+            continue
+        ratios = (
+            [a / b for a, b in zip(rates[ours[game]], rates[name], strict=True)] if game else []
+        )
+        print(
+            f"| {name} | {statistics.median(rates[name]):,.0f} | {spread(ratios) if game else ''} |"
+        )
+
+
+if __name__ == "__main__":
+    main()
