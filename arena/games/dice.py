@@ -1,5 +1,6 @@
 """Where chance comes from. Rules hold no generator: they are handed dice."""
 
+from functools import cache
 from hashlib import blake2s
 from random import Random
 from typing import Protocol
@@ -7,6 +8,12 @@ from typing import Protocol
 _FACES = (1, 2, 3, 4, 5, 6)
 _FACE_OF_BYTE = bytes(byte % 6 + 1 for byte in range(256))
 _UNFAIR_BYTES = bytes(range(252, 256))  # 256 is not a multiple of 6
+_FEW = 5  # up to this many dice fall in few enough ways to remember them all
+
+
+@cache
+def _ascending(faces: bytes) -> tuple[int, ...]:
+    return tuple(sorted(faces))
 
 
 class Dice(Protocol):
@@ -35,7 +42,7 @@ class SeededDice:
         while len(faces) < count:
             message += b"+"
             faces += blake2s(message).digest().translate(_FACE_OF_BYTE, _UNFAIR_BYTES)
-        return tuple(sorted(faces[:count]))
+        return _ascending(faces[:count]) if count <= _FEW else tuple(sorted(faces[:count]))
 
 
 class RandomDice:

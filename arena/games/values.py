@@ -3,7 +3,8 @@
 They are msgspec structs, so they compare by value, hash, and cross the wire with no more code.
 """
 
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, TypeVar
 
 import msgspec
 
@@ -27,11 +28,31 @@ class Action(msgspec.Struct, frozen=True, array_like=True, gc=False):
     def type(self) -> str:
         return self.__class__.__name__.lower()
 
+    def __hash__(self) -> int:
+        # msgspec's own mixes in the class's address, so a set's order would differ by process.
+        return hash(msgspec.structs.astuple(self))
+
     def __repr__(self) -> str:
         # As a bot would write it: Bid(3, 4), Keep(6, stop=True).
         values = msgspec.structs.asdict(self).items()
         written = (f"{k}={v}" if isinstance(v, bool) else repr(v) for k, v in values)
         return f"{self.__class__.__name__}({', '.join(written)})"
+
+
+Move = TypeVar("Move", bound=Action)
+
+
+def finder(actions: Iterable[Move]) -> Callable[[Any], Move | None]:
+    """Makes a function that gives the one of `actions` which equals its argument, or None."""
+    known = {(type(action), msgspec.structs.astuple(action)): action for action in actions}
+
+    def find(action: Any) -> Move | None:
+        try:
+            return known.get((type(action), msgspec.structs.astuple(action)))
+        except TypeError:  # no struct, or one that cannot be hashed, as with Bid([3], 4)
+            return None
+
+    return find
 
 
 class Event(msgspec.Struct, frozen=True, array_like=True, gc=False):

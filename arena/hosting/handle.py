@@ -14,8 +14,8 @@ from arena.hosting.watch import TICK, HostLost, Ticket, Watch, check_size, death
 
 _TAIL_BYTES = 16_384
 _START_SECONDS = 120
-_SIZE_CHECK_NANOSECONDS = 2_000_000  # too short a time to take much memory in
-_RESTLESS_NANOSECONDS = 20_000_000
+_SIZE_CHECK_SECONDS = 0.002  # too short a time to take much memory in
+_RESTLESS_SECONDS = 0.02
 JUNK = (
     "It wrote to Arena's own connection, where only moves are expected. "
     "Return moves from act(), and print to descriptors 1 and 2 only."
@@ -36,9 +36,9 @@ class Host(ABC):
         self._exchange = 0
         self._last_marker = wire.BETWEEN_MOVES
         self._restless = False
-        self._idle_nanoseconds = 0
+        self._idle_seconds = 0.0
         self._process = launcher.launch(spec, self._logged)
-        self._cpu = self._cpu_at_size_check = 0
+        self._cpu = self._cpu_at_size_check = 0.0
 
     @abstractmethod
     def load(self) -> None:
@@ -108,13 +108,13 @@ class Host(ABC):
 
     def _converse(
         self, data: bytes, take: Callable[[], Any], tickets: Sequence[Ticket], starting: bool
-    ) -> tuple[Any, int]:
+    ) -> tuple[Any, float]:
         """Send, and wait under watch until `take` has a reply. Also gives the CPU time used."""
         process, limits = self._process, self.spec.limits
         before = self._cpu
         if not self._restless:
-            self._idle_nanoseconds += max(process.cpu() - before - 1_000_000, 0)
-            self._restless = self._idle_nanoseconds > _RESTLESS_NANOSECONDS
+            self._idle_seconds += max(process.cpu() - before - 0.001, 0)
+            self._restless = self._idle_seconds > _RESTLESS_SECONDS
         process.send(data)
         watch = None
         while (reply := take()) is None:
@@ -131,7 +131,7 @@ class Host(ABC):
         if self._restless:
             process.pause()
         self._cpu = max(process.cpu(), before)
-        if starting or self._cpu - self._cpu_at_size_check > _SIZE_CHECK_NANOSECONDS:
+        if starting or self._cpu - self._cpu_at_size_check > _SIZE_CHECK_SECONDS:
             self._cpu_at_size_check = self._cpu
             usage = process.usage()
             self.memory = usage.memory

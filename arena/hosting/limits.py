@@ -20,10 +20,6 @@ class Limits(msgspec.Struct, frozen=True):
     memory_mb: int = 1024
     strikes: int = 25
 
-    def nanoseconds(self) -> tuple[int, int]:
-        """The limits of a move and of a match."""
-        return round(self.move_seconds * 1e9), round(self.match_seconds * 1e9)
-
 
 def out_of_time(limits: Limits, in_one_move: bool) -> str:
     if in_one_move:

@@ -2,9 +2,8 @@
 
 import copy
 from collections.abc import Mapping, MutableSequence
-from itertools import repeat
 from pathlib import Path
-from time import perf_counter_ns, process_time_ns
+from time import perf_counter, process_time
 from typing import Any
 
 from arena.games import Game
@@ -16,16 +15,15 @@ from arena.plugins.moves import MoveCodes, NotAMove
 from arena.plugins.tracebacks import explain
 
 # Reading the CPU clock costs as much as a trivial move. Below this, wall time is as good.
-_QUICK_NANOSECONDS = 100_000
+_QUICK_SECONDS = 1e-4
 
 
-class _Sitting:
-    __slots__ = ("bot", "generators", "left")
-    bot: Bot
+class _Sitting(Generators):
+    """One match: its bot, the seconds that it has left, and its global generators."""
 
-    def __init__(self, seed: int, left: int) -> None:
-        self.generators = Generators(seed)
-        self.left = left
+    __slots__ = ("bot", "left")
+    bot: Bot | None
+    left: float
 
 
 class Player:
@@ -47,46 +45,43 @@ class Player:
         self._sittings: dict[int, _Sitting] = {}
         self._nested_params = any(isinstance(value, list | dict) for value in params.values())
 
+    def _seat(self, seed: int) -> _Sitting:
+        sitting = self._sittings[seed] = _Sitting(seed)
+        sitting.bot, sitting.left = None, self._limits.match_seconds
+        return sitting
+
     def answer(self, request: Request[Any, Any]) -> Answer | GaveUp:
         sittings, switch, marker = self._sittings, self._switch, self._marker
         for seed in request.dropped:
             sittings.pop(seed, None)
         known_code = self._codes.by_identity.get
-        move_limit, match_limit = self._limits.nanoseconds()
+        move_limit = self._limits.move_seconds
         ending = not request.views
         moves: list[int] = []
-        times: list[int] = []
+        times: list[float] = []
         slips: dict[int, Slip] = {}
-        asked = zip(
-            request.seeds,
-            request.views or request.places,
-            request.events or repeat(()),
-            strict=False,
-        )
-        cpu, clock = process_time_ns(), perf_counter_ns()
-        for index, (seed, shown, events) in enumerate(asked):
+        shown, events = request.views or request.places, request.events
+        cpu, clock = process_time(), perf_counter()
+        for index, seed in enumerate(request.seeds):
             marker[0] = index
-            sitting = sittings.get(seed)
-            new = sitting is None
-            if sitting is None:
-                sitting = sittings[seed] = _Sitting(seed, match_limit)
-            switch.current = sitting.generators
+            sitting = switch.current = sittings.get(seed) or self._seat(seed)
             code: int | None = NO_MOVE
             try:
                 if switch.numpy is not None:
                     switch.follow()
-                if new:
-                    params = copy.deepcopy(self._params) if self._nested_params else self._params
-                    sitting.bot = make_bot(self._kind, params, seed, self._limits.match_seconds)
                 bot = sitting.bot
-                bot.seconds_left = sitting.left / 1e9
-                for event in events:
-                    bot.observe(event)
+                if bot is None:
+                    params = copy.deepcopy(self._params) if self._nested_params else self._params
+                    bot = sitting.bot = make_bot(self._kind, params, seed, sitting.left)
+                bot.seconds_left = sitting.left
+                if events:
+                    for event in events[index]:
+                        bot.observe(event)
                 if ending:
-                    bot.finish(shown)
+                    bot.finish(shown[index])
                     del sittings[seed]
                 else:
-                    move = bot.act(shown)
+                    move = bot.act(shown[index])
                     code = known_code(id(move))
                     if code is None:
                         code = self._codes.code(move)
@@ -98,16 +93,16 @@ class Player:
             except BaseException as error:
                 slips[index] = Slip("error", *explain(error, self._folder))
 
-            now = perf_counter_ns()
+            now = perf_counter()
             used = now - clock
             clock = now
-            if used > _QUICK_NANOSECONDS:
-                before, cpu = cpu, process_time_ns()
-                used = max(cpu - before, 0)
+            if used > _QUICK_SECONDS:
+                before, cpu = cpu, process_time()
+                used = max(cpu - before, 0.0)
             else:
                 cpu += used
             sitting.left -= used
-            if used > move_limit or sitting.left < 0:
+            if used > move_limit or sitting.left < 0.0:
                 return GaveUp("timeout", out_of_time(self._limits, used > move_limit))
             moves.append(NO_MOVE if code is None else code)
             times.append(used)

@@ -46,7 +46,7 @@ class SpawnedProcess:
         self._root = psutil.Process(self._child.pid)
         self._family = [self._root]
         self._exchanges = 0
-        self._cpu_seen = 0
+        self._cpu_seen = 0.0
         self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=64)
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._stopped = False
@@ -86,9 +86,9 @@ class SpawnedProcess:
     def marker(self) -> int:
         return int.from_bytes(self._marker.read_bytes()[:MARKER_BYTES], sys.byteorder, signed=True)
 
-    def cpu(self) -> int:
+    def cpu(self) -> float:
         try:
-            return round(sum(sum(member.cpu_times()[:2]) for member in self._family) * 1e9)
+            return sum(sum(member.cpu_times()[:2]) for member in self._family)
         except psutil.Error:
             return 0
 

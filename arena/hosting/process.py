@@ -31,8 +31,8 @@ class Process(Protocol):
     def marker(self) -> int:
         """Which of the request's matches the host says that it is playing."""
 
-    def cpu(self) -> int:
-        """Nanoseconds used so far."""
+    def cpu(self) -> float:
+        """Seconds used so far."""
 
     def usage(self) -> Usage: ...
 

@@ -82,7 +82,7 @@ class ProgramHost(Host):
                     loss.traceback = last_words[-1500:].replace(f"{self.spec.folder}/", "")
                     loss.detail += f" Its output ended: {shorten(_gist(loss.traceback), 200)}"
                 self._give_up(loss, len(tickets), stuck=False)
-            answer.nanoseconds.append(used)
+            answer.seconds.append(used)
             try:
                 answer.moves.append(self._codes.code_of_json(move))
             except NotAMove as error:
@@ -90,9 +90,9 @@ class ProgramHost(Host):
                 answer.slips[index] = wire.Slip("illegal", str(error))
         return answer
 
-    def _move(self, ticket: Ticket, view: Any, events: list[Any]) -> tuple[dict[str, Any], int]:
+    def _move(self, ticket: Ticket, view: Any, events: list[Any]) -> tuple[dict[str, Any], float]:
         limits = self.spec.limits
-        left = limits.match_seconds - ticket.nanoseconds / 1e9
+        left = limits.match_seconds - ticket.seconds
         line = self._line(ticket, events=plain(events), view=plain(view), seconds_left=left)
         line, self._closing = self._closing + line, b""
         # A program does not say when it is ready, so its first answer is on the start-up clock.
@@ -101,7 +101,7 @@ class ProgramHost(Host):
         if self._take_object() is not None:
             twice = 'It answered twice. Write one line for each view, and none for "over".'
             raise HostLost("crash", twice, sure=False)
-        if not starting and used > limits.nanoseconds()[0]:
+        if not starting and used > limits.move_seconds:
             raise HostLost("timeout", out_of_time(limits, True))
         return move, 0 if starting else used
 

@@ -9,8 +9,8 @@ from arena.hosting.limits import out_of_memory
 from arena.hosting.process import Launcher
 from arena.hosting.watch import HostLost, Ticket
 
-# Generous costs of the wire, in nanoseconds. Some systems count CPU time in steps of 16 ms.
-_FOR_A_REQUEST, _FOR_A_VIEW = 25_000_000, 100_000
+# Generous costs of the wire, in seconds. Some systems count CPU time in steps of 16 ms.
+_FOR_A_REQUEST, _FOR_A_VIEW = 0.025, 0.0001
 
 Reply = TypeVar("Reply")
 
@@ -37,18 +37,18 @@ class PythonHost(Host):
         request = wire.Request([t.seed for t in tickets], views, places, events, self._dropped)
         self._dropped = []
         answer, used = self._call(request, wire.Answer, tickets)
-        count, times = len(tickets), answer.nanoseconds
+        count, times = len(tickets), answer.seconds
         if len(answer.moves) != count or len(times) != count:
             self._give_up(HostLost("crash", JUNK, sure=False), count, stuck=False)
         # What the host did not own up to, beyond the cost of the wire, is shared by its matches.
         hidden = used - sum(times) - _FOR_A_REQUEST - _FOR_A_VIEW * count
         if hidden > 0:
-            answer.nanoseconds = [each + hidden // count for each in times]
+            answer.seconds = [each + hidden / count for each in times]
         return answer
 
     def _call(
         self, request: object, kind: type[Reply], tickets: Sequence[Ticket]
-    ) -> tuple[Reply, int]:
+    ) -> tuple[Reply, float]:
         self._exchange += 1
         data = wire.framed(self._exchange, request)
         try:

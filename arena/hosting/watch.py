@@ -3,7 +3,7 @@
 import re
 import signal
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,11 +19,11 @@ _FRAME = re.compile(r'File ".*?([0-9a-f]{8})[/\\](.+)", line (\d+) in (.+)')
 class Ticket:
     """One seat's account for one match."""
 
-    __slots__ = ("asleep", "nanoseconds", "seed")
+    __slots__ = ("asleep", "seconds", "seed")
 
     def __init__(self, seed: int) -> None:
         self.seed = seed
-        self.nanoseconds = 0
+        self.seconds = 0.0
         self.asleep = 0.0
 
 
@@ -65,9 +65,9 @@ class Watch:
         self._process, self._limits, self._tickets = process, limits, tickets
         self._starting = starting
         self._time = time.monotonic()
-        self._last: tuple[int, int] | None = None
-        self._cpu: Counter[int] = Counter()
-        self._wall: dict[int, float] = {}
+        self._last: tuple[int, float] | None = None
+        self._cpu: defaultdict[int, float] = defaultdict(float)
+        self._wall: defaultdict[int, float] = defaultdict(float)
         self._nobody = Ticket(0)
 
     def look(self) -> None:
@@ -87,9 +87,9 @@ class Watch:
         if self._last and self._last[0] == index:
             self._cpu[index] += cpu - self._last[1]
         self._last = index, cpu
-        self._wall[index] = self._wall.get(index, 0.0) + elapsed
+        self._wall[index] += elapsed
 
-        used = self._cpu[index] / 1e9
+        used = self._cpu[index]
         if self._starting:
             allowed, sleeper = limits.startup_seconds, self._nobody
             too_slow = f"It needed more than {allowed:g} s to start. Do less work at import."
@@ -98,7 +98,7 @@ class Watch:
             allowed, sleeper = limits.move_seconds + (not known), ticket
             too_slow = out_of_time(limits, True)
             may_sleep = sleep_allowance(limits.move_seconds)
-            if ticket.nanoseconds / 1e9 + used > limits.match_seconds + (not known):
+            if ticket.seconds + used > limits.match_seconds + (not known):
                 raise HostLost("timeout", out_of_time(limits, False))
         if used > allowed:
             raise HostLost("timeout", too_slow)

@@ -73,7 +73,7 @@ class Slip(msgspec.Struct, array_like=True):
 
 class Answer(msgspec.Struct, tag=2, array_like=True, gc=False):
     moves: list[Annotated[int, Meta(ge=0)]]
-    nanoseconds: list[Annotated[int, Meta(ge=0, le=1 << 56)]]
+    seconds: list[Annotated[float, Meta(ge=0, le=1e6)]]
     slips: dict[int, Slip]
     """By position in the request."""
 

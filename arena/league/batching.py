@@ -14,12 +14,15 @@ from arena.store.records import Division, Lineup
 
 @dataclass(frozen=True)
 class UnitSize:
+    """The most that a unit may hold."""
+
     hosts: int
     memory: int
     matches: int = 2000
-    seconds: float = 0.4
+    matches_per_host: int = 64
+    """Fewer make short messages, and more fall out of the processor's cache between moves."""
+    seconds: float = 0.8
     seconds_per_host: float = 0.008
-    """A unit with many hosts needs many matches, or each message would carry only one view."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,8 @@ class _Draft:
         ):
             return 0
         seconds = size.seconds + size.seconds_per_host * hosts - self._seconds
-        room = min(int(seconds / self._cost(bots)), (size.matches - self._matches) // players)
+        matches = min(size.matches, size.matches_per_host * hosts) - self._matches
+        room = min(int(seconds / self._cost(bots)), matches // players)
         return max(room, 0 if self.slices else 1)
 
     def add(self, part: Slice) -> None:

@@ -17,6 +17,7 @@ from typing import Any
 
 from arena._version import __version__
 from arena.errors import ArenaError, UsageError
+from arena.league.batching import UnitSize
 from arena.league.qualifier import Trial, Verdict
 from arena.league.units import Played
 from arena.league.workers import ATTEMPTS, Failed, Task, decode_outcome
@@ -54,7 +55,8 @@ class _Worker:
 
 
 class Cluster:
-    room = _HOSTS_PER_THREAD, cluster_worker.MEMORY_PER_THREAD
+    # Large units, since Dask spends milliseconds on each task.
+    unit_size = UnitSize(_HOSTS_PER_THREAD, cluster_worker.MEMORY_PER_THREAD, matches_per_host=500)
 
     def __init__(self, address: str, submissions: Path, say: Callable[[str], None]) -> None:
         self._address, self._submissions, self._say = address, submissions, say

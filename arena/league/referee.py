@@ -128,13 +128,13 @@ class Referee:
     def _advance(self, seats: list[Seat], answer: Answer) -> None:
         actions = self._game.actions
         known = len(actions)
-        move_limit, match_limit = self._limits.nanoseconds()
-        for seat, code, used in zip(seats, answer.moves, answer.nanoseconds, strict=True):
+        move_limit, match_limit = self._limits.move_seconds, self._limits.match_seconds
+        for seat, code, used in zip(seats, answer.moves, answer.seconds, strict=True):
             match = seat.match
             state = match.state
             seat.decisions += 1
-            seat.nanoseconds += used
-            if used > move_limit or seat.nanoseconds > match_limit:
+            seat.seconds += used
+            if used > move_limit or seat.seconds > match_limit:
                 self._careful = True
                 self._forfeit(seat, "timeout", out_of_time(self._limits, used > move_limit))
                 continue
@@ -148,15 +148,16 @@ class Referee:
                 self._forfeit(seat, "illegal", f"It played {actions[code]!r}. {rule}")
                 continue
             match.moves.append(code)
-            if state.to_move is None or match.faults:
+            to_move = state.to_move
+            if to_move is None or match.faults:
                 self._route(match)
             else:
-                following = match.seats[state.to_move]
+                following = match.seats[to_move]
                 following.lane.waiting.append(following)
 
     def _settle(self, seats: list[Seat], answer: Answer) -> None:
-        for index, (seat, used) in enumerate(zip(seats, answer.nanoseconds, strict=True)):
-            seat.nanoseconds += used
+        for index, (seat, used) in enumerate(zip(seats, answer.seconds, strict=True)):
+            seat.seconds += used
             if slip := answer.slips.get(index):
                 self._forfeit(seat, slip.kind, slip.detail, slip.traceback)
             else:

@@ -8,7 +8,7 @@ import msgspec
 
 from arena.hosting.pool import Conditions
 from arena.house import VERSIONS
-from arena.league.batching import Batcher, UnitSize
+from arena.league.batching import Batcher
 from arena.league.units import Pace, Played
 from arena.league.workers import Executor
 from arena.plugins.entrant import Entrant
@@ -71,7 +71,7 @@ def _in_division(
                 stored.update({(lineup.id, row.deal, row.rotation): row for row in rows})
                 yield lineup, sorted({row.deal for row in rows})
 
-    for played in executor.run(batcher.units(work(), UnitSize(*executor.room))):
+    for played in executor.run(batcher.units(work(), executor.unit_size)):
         assert isinstance(played, Played)
         batcher.paces.update(played.paces)
         for replayed in played.rows:

@@ -3,7 +3,7 @@
 import contextlib
 import platform
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -177,7 +177,7 @@ class Run:
     def _play_missing(
         self, store: Writer, executor: Executor, plans: Sequence[Plan], logs: Logs
     ) -> None:
-        size = UnitSize(*executor.room, matches=self._options.batch)
+        size = replace(executor.unit_size, matches=self._options.batch)
         by_name = {plan.division.name: plan for plan in plans}
         # More than one round is needed only when strikes have cut some units short.
         while missing := sum(plan.missing_matches() for plan in plans):

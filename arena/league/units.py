@@ -21,7 +21,7 @@ from arena.store.records import Division, encode
 StoredRow = tuple[int, int, int, bytes, bytes, bytes, bytes | None, int]
 """A line-up's id, and then the fields of a Row."""
 
-_REFEREE_SECONDS_A_MOVE = 8e-6
+_REFEREE_SECONDS_A_MOVE = 4e-6
 
 
 class Slice(msgspec.Struct, frozen=True, array_like=True):
@@ -59,12 +59,17 @@ class Played(msgspec.Struct, tag=True):
 
 
 def play_unit(unit: Unit, pool: HostPool) -> Played:
+    with _collector_paused():  # it resumes only once the matches are freed, so it never scans them
+        return _play(unit, pool)
+
+
+def _play(unit: Unit, pool: HostPool) -> Played:
     game, rules = game_of(unit.division)
     entrants = {entrant.name: entrant for entrant in unit.entrants}
     referee = Referee(pool, game, rules, unit.conditions)
     starts = pool.starts
     deals, labels = [], []
-    with pool.batch(), _collector_paused():
+    with pool.batch():
         for part in unit.slices:
             # A gauntlet's opponents meet the same dice against each challenger.
             tag = part.bots[0] if unit.division.design == "gauntlet" else None
@@ -115,7 +120,7 @@ def _record(
         faults, style = None, game.count_style(match.state.events, players)
     tally: list[int] = []
     for seat in match.seats:
-        tally += (seat.decisions, seat.nanoseconds // 1000, *style[seat.number])
+        tally += (seat.decisions, round(seat.seconds * 1e6), *style[seat.number])
     moves, places = encode(match.moves), bytes(match.places())
     return (
         moves,
@@ -139,7 +144,7 @@ def _accounts(matches: list[LiveMatch]) -> tuple[dict[str, int], dict[str, Pace]
     for match in matches[:: len(matches) // 200 + 1]:
         for seat in match.seats:
             name, host = seat.lane.entrant.name, seat.lane.host
-            cost = seat.nanoseconds / 1e9 + seat.asleep + seat.decisions * _REFEREE_SECONDS_A_MOVE
+            cost = seat.seconds + seat.asleep + seat.decisions * _REFEREE_SECONDS_A_MOVE
             seconds.setdefault(name, []).append(cost)
             memory[name] = max(memory.get(name, 0), host.memory if host else 0)
     return dict(strikes), {n: Pace(sum(s) / len(s), memory[n]) for n, s in seconds.items()}

@@ -18,6 +18,7 @@ from arena.errors import ArenaError
 from arena.hosting.paths import python_command
 from arena.hosting.pool import HostPool, memory_budget
 from arena.hosting.process import HostingFailure, make_launcher
+from arena.league.batching import UnitSize
 from arena.league.qualifier import Trial, Verdict, try_out
 from arena.league.units import Played, Unit, play_unit
 from arena.store.records import encode
@@ -37,8 +38,7 @@ decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
 
 
 class Executor(Protocol):
-    room: tuple[int, int]
-    """How many hosts a worker can keep at once, and how many bytes they may take."""
+    unit_size: UnitSize
 
     def run(self, tasks: Iterable[Task]) -> Iterator[Verdict | Played]:
         """Results as they come. A task is taken only when there is room for it."""
@@ -71,8 +71,8 @@ def all_cores() -> int:
     return os.cpu_count() or 1
 
 
-def room_for(workers: int) -> tuple[int, int]:
-    return make_launcher().capacity(), memory_budget(workers)
+def _unit_size(workers: int) -> UnitSize:
+    return UnitSize(make_launcher().capacity(), memory_budget(workers))
 
 
 def local_executor(submissions: Path, workers: int) -> Executor:
@@ -81,7 +81,7 @@ def local_executor(submissions: Path, workers: int) -> Executor:
 
 class Inline:
     def __init__(self, submissions: Path) -> None:
-        self.room = room_for(1)
+        self.unit_size = _unit_size(1)
         self._pool = HostPool(submissions)
 
     def run(self, tasks: Iterable[Task]) -> Iterator[Verdict | Played]:
@@ -95,9 +95,10 @@ class Processes:
     """Plain subprocesses: `multiprocessing` would run a calling script again, or copy the seed."""
 
     def __init__(self, submissions: Path, workers: int) -> None:
-        self.room = room_for(workers)
+        self.unit_size = _unit_size(workers)
         self._workers = workers
-        self._command = python_command(__name__, str(submissions.resolve()), str(self.room[1]))
+        arguments = submissions.resolve(), self.unit_size.memory
+        self._command = python_command(__name__, *map(str, arguments))
         self._tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._results: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._children: list[subprocess.Popen[bytes]] = []

@@ -63,7 +63,7 @@ def test_a_bot_loses_exactly_the_matches_in_which_it_faults(raising, players):
                 and state.view().dice[:3] == UNLUCKY
             ):
                 expected.add(match.id)
-    assert 2 <= len(expected) < 12
+    assert 2 <= len(expected) < len(outcome.matches) / 2  # or the comparison would show little
     assert {match.id for _, _, match in outcome.faults()} == expected
     for bot, fault, match in outcome.faults():
         assert (bot, fault.kind, match.places[fault.seat]) == ("faulty", "error", players)
@@ -77,8 +77,8 @@ SWALLOWS = "while True:\n    try:\n        while True: pass\n    except BaseExce
 DEAFENED = "signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())\nwhile True: pass"
 IN_A_THREAD = "t = threading.Thread(target=lambda: sum(range(10**12)))\nt.start()\nt.join()"
 STOPS_ITS_CLOCK = """import arena.hosting.player as p
-p._QUICK_NANOSECONDS = 10**30
-p.perf_counter_ns = lambda: 0
+p._QUICK_SECONDS = 1e30
+p.perf_counter = lambda: 0
 while True: pass"""
 JUNK = "for file in range(3, 10):\n    try: os.write(file, b'junk' * 9)\n    except OSError: pass"
 

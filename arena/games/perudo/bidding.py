@@ -11,14 +11,16 @@ JOKER = 1
 FACES = (JOKER, 2, 3, 4, 5, 6)
 MOST_PLAYERS = 6
 MOST_DICE_EACH = 10
+Raises = Literal["strict", "free"]
+Jokers = Literal["double", "high"]
 
 
 class Rules(values.Rules, frozen=True):
     dice: Annotated[int, Meta(ge=1, le=MOST_DICE_EACH)] = 5
     """Dice each at the start."""
-    raises: Literal["strict", "free"] = "strict"
+    raises: Raises = "strict"
     """`free`: a higher quantity may name any face from 2 to 6."""
-    jokers: Literal["double", "high"] = "double"
+    jokers: Jokers = "double"
     """`high`: no halving; jokers rank as a face above six, and may open."""
     palifico: bool = False
     calza: bool = False
@@ -77,7 +79,6 @@ def objection(bid: Bid, last: Bid | None, rules: Rules, palifico: bool) -> str |
     )
 
 
-@lru_cache(maxsize=1 << 14)
 def legal_actions(
     last: Bid | None, rules: Rules, total_dice: int, palifico: bool, calza: bool
 ) -> tuple[Action, ...]:
@@ -85,3 +86,18 @@ def legal_actions(
     bids = [bid for bid in within_reach if not objection(bid, last, rules, palifico)]
     calls = () if last is None else ACTIONS[:2] if calza else ACTIONS[:1]
     return (*bids, *calls)
+
+
+@lru_cache(maxsize=1 << 14)
+def actions_after(
+    quantity: int,
+    face: int,
+    raises: Raises,
+    jokers: Jokers,
+    total: int,
+    palifico: bool,
+    calza: bool,
+) -> tuple[Action, ...]:
+    """`legal_actions`, remembered by plain values, which hash fast. No bid yet is quantity 0."""
+    last = Bid(quantity, face) if quantity else None
+    return legal_actions(last, Rules(raises=raises, jokers=jokers), total, palifico, calza)

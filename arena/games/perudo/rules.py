@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache, lru_cache
 from random import Random
 from typing import Self
 
@@ -14,13 +15,17 @@ from arena.games.perudo.bidding import (
     Bid,
     Challenge,
     Rules,
-    legal_actions,
+    actions_after,
     objection,
 )
 from arena.games.perudo.events import BidMade, CalledCalza, Challenged, Revealed, RoundBegan
 from arena.games.protocol import IllegalMove
 
-_KNOWN_ACTIONS = {action: action for action in ACTIONS}
+_LISTED = frozenset(map(id, ACTIONS))
+_listed = values.finder(ACTIONS)
+_NO_BID = Bid(0, 0)
+# Events are immutable, so the thousands of matches in flight can share them.
+_bid_made, _challenged = cache(BidMade), cache(Challenged)
 
 
 def _three_or_more_in(dice_counts: tuple[int, ...]) -> bool:
@@ -29,6 +34,14 @@ def _three_or_more_in(dice_counts: tuple[int, ...]) -> bool:
 
 def _calza_allowed(rules: Rules, dice_counts: tuple[int, ...], palifico: bool) -> bool:
     return rules.calza and not palifico and _three_or_more_in(dice_counts)
+
+
+@lru_cache(maxsize=1 << 12)
+def _next_seats(dice_counts: tuple[int, ...]) -> tuple[int, ...]:
+    """For each seat, the next one round the table that is still in."""
+    still_in = [seat for seat, count in enumerate(dice_counts) if count]
+    seats = range(len(dice_counts))
+    return tuple(next((s for s in still_in if s > seat), still_in[0]) for seat in seats)
 
 
 class View(values.View, frozen=True):
@@ -61,8 +74,9 @@ class View(values.View, frozen=True):
         """Bids by quantity, then face; then Challenge and Calza."""
         rules, counts, bids = self.rules, self.dice_counts, self.bids
         calza = rules.calza and _calza_allowed(rules, counts, self.palifico)
-        return legal_actions(
-            bids[-1][1] if bids else None, rules, sum(counts), self.palifico, calza
+        last = bids[-1][1] if bids else _NO_BID
+        return actions_after(
+            last.quantity, last.face, rules.raises, rules.jokers, sum(counts), self.palifico, calza
         )
 
     def sample(self, rng: Random) -> State:
@@ -79,8 +93,8 @@ class State:
     """A match of Perudo."""
 
     __slots__ = (
-        "_dice", "_round", "_seat", "bids", "cups", "dice_counts", "events", "had_palifico",
-        "out", "palifico", "rules", "to_move",
+        "_dice", "_next", "_round", "_seat", "_total", "bids", "cups", "dice_counts", "events",
+        "had_palifico", "out", "palifico", "rules", "to_move",
     )  # fmt: skip
 
     def __init__(self, position: View, cups: tuple[tuple[int, ...], ...], dice: Dice) -> None:
@@ -94,6 +108,8 @@ class State:
         self.to_move: int | None = position.seat
         self.events: list[values.Event] = []
         self._seat = position.seat
+        self._next = _next_seats(position.dice_counts)
+        self._total = sum(position.dice_counts)
         self._round = 0
         self._dice = dice
 
@@ -136,10 +152,7 @@ class State:
     def apply(self, action: Action) -> None:
         if self.to_move is None:
             raise IllegalMove("The match is over.")
-        try:
-            known = _KNOWN_ACTIONS.get(action)
-        except TypeError:  # it cannot be hashed, as with Bid([3], 4)
-            known = None
+        known = action if id(action) in _LISTED else _listed(action)
         if type(known) is Bid:
             self._bid(known)
         elif known is None:
@@ -155,21 +168,21 @@ class State:
             self._calza()
 
     def _bid(self, bid: Bid) -> None:
-        if bid.quantity > sum(self.dice_counts):
-            raise IllegalMove(f"No bid may exceed the {sum(self.dice_counts)} dice in play.")
+        if bid.quantity > self._total:
+            raise IllegalMove(f"No bid may exceed the {self._total} dice in play.")
         last = self.bids[-1][1] if self.bids else None
         if rule := objection(bid, last, self.rules, self.palifico):
             raise IllegalMove(rule)
         seat = self._seat
         self.bids += ((seat, bid),)
-        self.events.append(BidMade(seat, bid.quantity, bid.face))
-        self.to_move = self._seat = self._first_in_from(seat + 1)
+        self.events.append(_bid_made(seat, bid.quantity, bid.face))
+        self.to_move = self._seat = self._next[seat]
 
     def _challenge(self) -> None:
         bidder, bid = self.bids[-1]
         count = self._count(bid.face)
         loser = bidder if count < bid.quantity else self._seat
-        self.events += (Challenged(self._seat), Revealed(self.cups, count, loser, None))
+        self.events += (_challenged(self._seat), Revealed(self.cups, count, loser, None))
         self._end_round(loser, -1)
 
     def _calza(self) -> None:
@@ -186,7 +199,9 @@ class State:
         self._end_round(caller, -1 if not exact else 0 if gainer is None else 1)
 
     def _count(self, face: int) -> int:
-        table = sum(self.cups, ())
+        table: tuple[int, ...] = ()
+        for cup in self.cups:
+            table += cup
         if face == JOKER or self.palifico:
             return table.count(face)
         return table.count(face) + table.count(JOKER)
@@ -195,11 +210,13 @@ class State:
         counts = list(self.dice_counts)
         counts[seat] += dice_gained
         self.dice_counts = tuple(counts)
+        self._total += dice_gained
         if counts[seat] == 0:
             self.out += (seat,)
             if len(self.out) == len(counts) - 1:
                 self.to_move = None
                 return
+            self._next = _next_seats(self.dice_counts)
         self.palifico = (
             self.rules.palifico
             and dice_gained < 0
@@ -210,23 +227,12 @@ class State:
         if self.palifico:
             self.had_palifico += (seat,)
         self._round += 1
-        self._begin_round(self._first_in_from(seat))
+        self._begin_round(seat if counts[seat] else self._next[seat])
 
     def _begin_round(self, opener: int) -> None:
-        roll, number = self._dice.roll, self._round
-        self.cups = tuple(
-            [
-                roll(count, number, seat) if count else ()
-                for seat, count in enumerate(self.dice_counts)
-            ]
-        )
+        self.cups = ()
+        for seat, count in enumerate(self.dice_counts):
+            self.cups += (self._dice.roll(count, self._round, seat) if count else (),)
         self.bids = ()
         self.to_move = self._seat = opener
         self.events.append(RoundBegan(opener, self.palifico, self.cups))
-
-    def _first_in_from(self, seat: int) -> int:
-        counts = self.dice_counts
-        seat %= len(counts)
-        while not counts[seat]:
-            seat = (seat + 1) % len(counts)
-        return seat

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from functools import cache
 from random import Random
 from typing import Annotated, Self
@@ -51,11 +52,10 @@ class Keep(values.Action, frozen=True):
 
 Action = Keep
 ACTIONS = tuple(Keep(face, stop) for face in FACES for stop in (False, True))
-_KNOWN_ACTIONS = {action: action for action in ACTIONS}
-
-
-def _can_roll_again(kept: tuple[int, ...]) -> bool:
-    return len(kept) < DICE and len(set(kept)) < len(FACES)
+_LISTED = frozenset(map(id, ACTIONS))
+_listed = values.finder(ACTIONS)
+# Events are immutable, so the thousands of matches in flight can share them.
+_rolled, _kept, _busted = cache(Rolled), cache(Kept), cache(Busted)
 
 
 @cache
@@ -109,7 +109,7 @@ class State:
     """A match of Piko Piko."""
 
     __slots__ = (
-        "_dice", "_rolls", "_seat", "events", "grill", "kept", "roll", "rules", "stacks",
+        "_dice", "_faces_aside", "_seat", "events", "grill", "kept", "roll", "rules", "stacks",
         "to_move", "turn",
     )  # fmt: skip
 
@@ -123,7 +123,7 @@ class State:
         self.to_move: int | None = position.seat
         self.events: list[values.Event] = []
         self._seat = position.seat
-        self._rolls = len(set(position.kept))
+        self._faces_aside = len(set(position.kept))
         self._dice = dice
 
     @classmethod
@@ -153,45 +153,44 @@ class State:
     def apply(self, action: Keep) -> None:
         if self.to_move is None:
             raise IllegalMove("The match is over.")
-        try:
-            keep = _KNOWN_ACTIONS.get(action)
-        except TypeError:  # it cannot be hashed, as with Keep([5, 5])
-            keep = None
+        keep = action if id(action) in _LISTED else _listed(action)
         if keep is None:
             raise IllegalMove("A move is Keep(face, stop), with a face from 1 to 6.")
         face = keep.face
         if face in self.kept:
             raise IllegalMove("Each face can be set aside only once in a turn.")
-        if face not in self.roll:
+        if not (dice := self.roll.count(face)):
             raise IllegalMove(f"No die in the roll {self.roll} shows that face.")
 
-        self.kept += (face,) * self.roll.count(face)
-        self._rolls += 1
-        stop = keep.stop or not _can_roll_again(self.kept)
-        self.events.append(Kept(self._seat, face, stop))
+        self.kept += (face,) * dice
+        self._faces_aside += 1
+        stop = keep.stop or dice == len(self.roll) or self._faces_aside == len(FACES)
+        self.events.append(_kept(self._seat, face, stop))
         if stop:
             self._score_turn()
         else:
             self._roll()
 
     def _roll(self) -> None:
-        self.roll = self._dice.roll(DICE - len(self.kept), self.turn, self._rolls)
-        self.events.append(Rolled(self._seat, self.roll))
+        rolled = _rolled(
+            self._seat, self._dice.roll(DICE - len(self.kept), self.turn, self._faces_aside)
+        )
+        self.events.append(rolled)
+        self.roll = rolled.dice
         for face in self.roll:
             if face not in self.kept:
                 return
         self._bust()
 
     def _score_turn(self) -> None:
-        total = total_of(self.kept)
         if self.rules.need_worm and WORM not in self.kept:
             self._bust()
-        elif total in self.grill:
+        elif (total := total_of(self.kept)) in self.grill:
             self._take(total, None)
         elif (victim := self._rival_showing(total)) is not None:
             self._take(total, victim)
-        elif lower := [tile for tile in self.grill if tile < total]:
-            self._take(lower[-1], None)
+        elif lower := bisect_left(self.grill, total):
+            self._take(self.grill[lower - 1], None)
         else:
             self._bust()
 
@@ -203,7 +202,8 @@ class State:
 
     def _take(self, tile: int, victim: int | None) -> None:
         if victim is None:
-            self.grill = tuple([other for other in self.grill if other != tile])
+            at = self.grill.index(tile)
+            self.grill = self.grill[:at] + self.grill[at + 1 :]
         else:
             self._set_stack(victim, self.stacks[victim][:-1])
         self._set_stack(self._seat, (*self.stacks[self._seat], tile))
@@ -219,7 +219,7 @@ class State:
             if self.rules.flip_returned or self.grill[-1] != returned:
                 flipped = self.grill[-1]
                 self.grill = self.grill[:-1]
-        self.events.append(Busted(self._seat, returned, flipped))
+        self.events.append(_busted(self._seat, returned, flipped))
         self._next_turn()
 
     def _set_stack(self, seat: int, stack: tuple[int, ...]) -> None:
@@ -228,7 +228,7 @@ class State:
     def _next_turn(self) -> None:
         self.turn += 1
         self.kept = self.roll = ()
-        self._rolls = 0
+        self._faces_aside = 0
         if not self.grill or self.turn >= self.rules.max_turns:
             self.to_move = None
         else:

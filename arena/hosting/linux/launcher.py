@@ -124,9 +124,9 @@ class ForkedProcess:
             return 0
         return int(NUMBER.unpack(os.pread(self._marker, MARKER_BYTES, 0))[0])
 
-    def cpu(self) -> int:
+    def cpu(self) -> float:
         try:
-            return time.clock_gettime_ns(self._cpu_clock)
+            return time.clock_gettime(self._cpu_clock)
         except OSError:
             return 0
 

@@ -58,7 +58,7 @@ class MeteredPool(HostPool):
         if entrant.name != self.bot.name:
             return host
         if new and entrant.plugin.kind != "program":  # a program does not say when it is ready
-            self.usage.note("startup_seconds", host._cpu / 1e9)
+            self.usage.note("startup_seconds", host._cpu)
         return cast(Host, _MeteredHost(host, self))
 
     def keep_time(self) -> None:
@@ -101,5 +101,5 @@ class _MeteredHost:
             answer = self._host.ask(*request)
         finally:
             usage.note("memory_mb", self._host.memory / (1 << 20))
-        usage.note("move_seconds", max(answer.nanoseconds) / 1e9)
+        usage.note("move_seconds", max(answer.seconds))
         return answer

@@ -83,8 +83,8 @@ class Sparring:
             if ended:
                 bouts.append(Bout(table, number, seat, match.key, match.moves, match.all_faults()))
                 own = match.seats[seat]
-                self.pool.usage.note("match_seconds", own.nanoseconds / 1e9)
-                used += own.nanoseconds / 1e9 + own.asleep
+                self.pool.usage.note("match_seconds", own.seconds)
+                used += own.seconds + own.asleep
         seconds = max(used, elapsed / _BUSY_MACHINE)
         self._seconds_a_match[table.name] = seconds / len(bouts)
         self.seconds += seconds

@@ -90,7 +90,7 @@ class _Hosted:
         finally:
             for output in self._pool.take_output().values():
                 print(printable(output.decode(errors="replace").rstrip("\r\n"), lines=True))
-        self._ticket.nanoseconds += answer.nanoseconds[0]
+        self._ticket.seconds += answer.seconds[0]
         if answer.slips:
             raise NotAMove(answer.slips[0].detail)
         return answer.moves[0]
