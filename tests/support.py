@@ -1,6 +1,7 @@
 """Running small leagues in tests."""
 
 import json
+import os
 import sqlite3
 import subprocess
 import sys
@@ -9,15 +10,24 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+import pytest
 import yaml
 
 from arena.config import read_config
+from arena.errors import ArenaError
+from arena.hosting.process import why_no_sandbox
 from arena.league.run import Options, Run
 from arena.store.archive import open_archive
+from arena.store.database import connect_to_read
 from arena.store.writer import locked
 
 ROOT = Path(__file__).parent.parent
 ARENA = [sys.executable, "-P", "-m", "arena"]
+
+needs_sandbox = pytest.mark.skipif(
+    bool(why_no_sandbox()) and not (os.environ.get("CI") and sys.platform == "linux"),
+    reason="no kernel sandbox here",
+)
 
 
 def arena(*arguments, cwd=None, status=0, **more):
@@ -97,8 +107,8 @@ class Contest:
 
     def stored(self):
         """How many matches are in the store, even while a run writes to it."""
-        uri = f"{(self.results / 'matches.sqlite').as_uri()}?mode=ro"
-        with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as store:
+        path = self.results / "matches.sqlite"
+        with suppress(sqlite3.Error, ArenaError), closing(connect_to_read(path)) as store:
             return store.execute("SELECT count(*) FROM matches").fetchone()[0]
         return 0
 

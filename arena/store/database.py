@@ -68,12 +68,21 @@ def explained(path: Path) -> Iterator[None]:
 
 def connect_to_read(path: Path) -> sqlite3.Connection:
     with explained(path):
-        connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
         try:
-            _check_format(connection, path)
-        except BaseException:
-            connection.close()
-            raise
+            return _connect(path, "ro")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_READONLY_ROLLBACK":
+                raise
+        return _connect(path, "rw")  # a killed run left half a change, which SQLite must undo
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True)
+    try:
+        _check_format(connection, path)
+    except BaseException:
+        connection.close()
+        raise
     return connection
 
 

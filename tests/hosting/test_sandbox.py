@@ -1,6 +1,5 @@
 """A confined bot tries things on files, a process and a listener that this test has made."""
 
-import os
 import re
 import socket
 import subprocess
@@ -9,13 +8,7 @@ import sys
 import pytest
 
 from arena.errors import ArenaError, UsageError
-from arena.hosting.process import why_no_sandbox
-from tests.support import Contest, bot_source
-
-needs_sandbox = pytest.mark.skipif(
-    bool(why_no_sandbox()) and not (os.environ.get("CI") and sys.platform == "linux"),
-    reason="no kernel sandbox here",
-)
+from tests.support import Contest, bot_source, needs_sandbox
 
 REFUSED = {
     "read the config": "open(ROOT + '/league.yaml').read()",
