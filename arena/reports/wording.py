@@ -16,6 +16,7 @@ _OPEN_SIDES = {
     "one_cluster": "No interval, since one deal or line-up cannot show what is luck: {}.",
     "never_wins": "No lower bound, having taken no point from the main field: {}.",
     "never_loses": "No upper bound, having given no point to the main field: {}.",
+    "cut_off": "No interval, since only clean sweeps link them to the rest: {}.",
     "anchor_never_wins": "No upper bound, since the anchor took no point from them: {}.",
     "anchor_never_loses": "No lower bound, since the anchor gave them no point: {}.",
 }
@@ -184,12 +185,16 @@ def division_notes(division: DivisionSummary) -> Iterator[str]:
             "apart: 2.1 is first in group 2. Elo does not compare across groups."
         )
     for reason, sentence in _OPEN_SIDES.items():
-        names = [line.bot for line in division.ranking if reason in line.open_reasons]
+        names = [line.bot for line in division.ranking if reason in _open_reasons(line)]
         if names and division.matches:
             yield sentence.format(some(names))
     for loop in division.cycles:
         beats = ", which beats ".join([*loop[1:], loop[0]])
         yield f"Rock, paper, scissors: {loop[0]} beats {beats}. One rating cannot show that."
+
+
+def _open_reasons(line: Standing) -> tuple[str, ...]:
+    return ("cut_off",) if line.open_reasons == ("never_loses", "never_wins") else line.open_reasons
 
 
 def standing(division: DivisionSummary, line: Standing) -> str:

@@ -145,3 +145,11 @@ def test_ordinals_and_round_numbers():
         "1st", "2nd", "3rd", "4th", "11th", "12th", "13th", "21st", "112th",
     ]  # fmt: skip
     assert [figures.roughly(n) for n in (7, 97, 1934, 28_499)] == [7, 97, 1900, 28_000]
+
+
+def test_a_bot_that_lost_every_match_is_not_said_to_have_given_no_point(tmp_path):
+    _, played = two_seats(
+        tmp_path, "abc", earlier_name_wins(100), design="gauntlet", opponents=("a",)
+    )
+    assert "having given no point to the main field: a." in notes(played)
+    assert "only clean sweeps link them to the rest: b and c." in notes(played)
