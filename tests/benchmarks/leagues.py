@@ -3,7 +3,7 @@
 import contextlib
 import os
 import statistics
-import subprocess
+import threading
 import time
 from dataclasses import dataclass
 
@@ -17,6 +17,8 @@ class Timed:
     seconds: float
     megabytes: float
     """The peak over all processes, with each shared page counted once (PSS)."""
+    referee_seconds: float
+    """The CPU time of the command's own process, without its workers and hosts."""
     report: dict
 
     @property
@@ -29,19 +31,26 @@ def timed_run(contest, *arguments, weigh=False, **popen):
     command = [*ARENA, "run", contest.config, "--out", contest.results, *map(str, arguments)]
     peak, began = 0, time.perf_counter()
     log = contest.folder / "output.txt"
+
+    def keep_weighing():
+        nonlocal peak
+        while run.is_running():
+            started = time.perf_counter()
+            peak = max(peak, _memory_of(run))
+            time.sleep(0.1 + 20 * (time.perf_counter() - started))  # leave the cores to the run
+
     with (
         log.open("w") as output,
         psutil.Popen(command, stdout=output, stderr=output, **popen) as run,
     ):
-        while weigh and run.poll() is None:
-            peak = max(peak, _memory_of(run))
-            with contextlib.suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                run.wait(0.1 + peak / 1e9)  # weighing many processes takes time of its own
+        if weigh:
+            threading.Thread(target=keep_weighing, daemon=True).start()
+        os.waitid(os.P_PID, run.pid, os.WEXITED | os.WNOWAIT)  # its CPU time can still be read
+        seconds, own = time.perf_counter() - began, sum(run.cpu_times()[:2])
         status = run.wait()
-    seconds = time.perf_counter() - began
     if status:
         raise SystemExit(log.read_text())
-    return Timed(seconds, peak / 2**20, contest.report())
+    return Timed(seconds, peak / 2**20, own, contest.report())
 
 
 def _memory_of(run):
@@ -65,4 +74,5 @@ def one_core():
 
 
 def spread(values, form=".2f"):
+    values = list(values)
     return f"{statistics.median(values):{form}} ({min(values):{form}} to {max(values):{form}})"

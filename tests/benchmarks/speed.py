@@ -12,6 +12,7 @@ import argparse
 import contextlib
 import functools
 import io
+import operator
 import os
 import random
 import statistics
@@ -26,9 +27,9 @@ from arena.plugins.bot import make_bot
 from tests.benchmarks.leagues import one_core, spread, timed_run
 from tests.support import Contest
 
-LOOP_SECONDS = 4
-# A match between random players is about 31 decisions in Perudo, and 1,000 in Piko Piko.
-MATCHES_PER_PERUDO_MATCH = {"perudo": 1, "pikopiko": 1 / 40}
+LOOP_SECONDS = 3
+# A match between random players is about 31 decisions in Perudo, and 830 in Piko Piko.
+MATCHES_PER_PERUDO_MATCH = {"perudo": 1, "pikopiko": 1 / 27}
 
 
 def rate_of(play_one):
@@ -63,10 +64,11 @@ def in_one_process(name):
     return rate_of(play_one)
 
 
-def openspiel(compiled):
+def openspiel(dice, *, its_own_bot=False, compiled=False):
     import numpy
     import pyspiel
     from open_spiel.python.algorithms.evaluate_bots import evaluate_bots
+    from open_spiel.python.bots.uniform_random import UniformRandomBot
 
     class Trivial(pyspiel.Bot):
         def __init__(self):
@@ -79,8 +81,8 @@ def openspiel(compiled):
         def step(self, state):
             return self.rng.choice(state.legal_actions())
 
-    game, bots = pyspiel.load_game("liars_dice"), [Trivial(), Trivial()]
-    rng = numpy.random.RandomState(0)
+    game, rng = pyspiel.load_game("liars_dice", {"numdice": dice}), numpy.random.RandomState(0)
+    bots = [UniformRandomBot(seat, rng) if its_own_bot else Trivial() for seat in range(2)]
     rolls = game.max_chance_nodes_in_history()
 
     def play_one():
@@ -115,8 +117,10 @@ def main():
     contenders = {
         ours["perudo"]: (functools.partial(confined, "perudo", options.matches), None),
         "One process, perudo": (lambda: in_one_process("perudo"), "perudo"),
-        "OpenSpiel evaluate_bots, liars_dice": (lambda: openspiel(compiled=False), "perudo"),
-        "The same with OpenSpiel's C++ loop": (lambda: openspiel(compiled=True), "perudo"),
+        "OpenSpiel, five dice each": (lambda: openspiel(5), "perudo"),
+        "OpenSpiel, one die each": (lambda: openspiel(1), "perudo"),
+        "OpenSpiel, one die, its own bot": (lambda: openspiel(1, its_own_bot=True), "perudo"),
+        "OpenSpiel, five dice, C++ loop": (lambda: openspiel(5, compiled=True), "perudo"),
         "kaggle-environments, connectx": (kaggle, "perudo"),
         ours["pikopiko"]: (functools.partial(confined, "pikopiko", options.matches), None),
         "One process, pikopiko": (lambda: in_one_process("pikopiko"), "pikopiko"),
@@ -133,12 +137,8 @@ def main():
         if not rates[name]:
             print(f"| {name} | not installed | |")
             continue
-        ratios = (
-            [a / b for a, b in zip(rates[ours[game]], rates[name], strict=True)] if game else []
-        )
-        print(
-            f"| {name} | {statistics.median(rates[name]):,.0f} | {spread(ratios) if game else ''} |"
-        )
+        ratio = spread(map(operator.truediv, rates[ours[game]], rates[name])) if game else ""
+        print(f"| {name} | {statistics.median(rates[name]):,.0f} | {ratio} |")
 
 
 if __name__ == "__main__":

@@ -1,66 +1,23 @@
 """A real scheduler and real workers, started here, on loopback only."""
 
 import contextlib
-import json
 import signal
 import socket
 import subprocess
 import sys
 
-import psutil
 import pytest
 
-from arena.hosting.process import why_no_sandbox
-from tests.support import ARENA, Contest, Outcome, bot_source, wait_until
+from tests.league.loopback import Cluster
+from tests.support import ARENA, Contest, Outcome, bot_source, needs_sandbox, wait_until
 
-pytestmark = pytest.mark.skipif(bool(why_no_sandbox()), reason="a cluster needs the sandbox")
-
-LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-
-
-class Cluster:
-    def __init__(self, folder):
-        self.folder, self.processes = folder, []
-        described = folder / "scheduler.json"
-        self.dask("scheduler", "--port", "0", "--scheduler-file", described)
-
-        def address():
-            with contextlib.suppress(OSError, ValueError):
-                return json.loads(described.read_text())["address"]
-
-        self.address = wait_until(address)
-
-    def dask(self, *arguments, first=""):
-        code = f"{first}\nfrom dask.__main__ import main; main()"
-        log = self.folder / f"{len(self.processes)}.log"
-        with log.open("w") as output:
-            command = [sys.executable, "-c", code, *arguments, *LOOPBACK]
-            self.processes.append(psutil.Popen(command, cwd=self.folder, stderr=output))
-        return log
-
-    def add_worker(self, name, first=""):
-        options = [
-            "--name",
-            name,
-            "--nthreads",
-            "1",
-            "--no-nanny",
-            "--local-directory",
-            self.folder,
-        ]
-        log = self.dask("worker", self.address, *options, first=first)
-        wait_until(lambda: "Registered to" in log.read_text())
-        return self.processes[-1]
+pytestmark = needs_sandbox
 
 
 @pytest.fixture
 def cluster(tmp_path):
-    cluster = Cluster(tmp_path)
-    yield cluster
-    for process in cluster.processes:
-        if process.poll() is None:
-            process.kill()
-            process.wait()
+    with contextlib.closing(Cluster(tmp_path)) as cluster:
+        yield cluster
 
 
 def league(contest):

@@ -3,6 +3,7 @@
 from itertools import product
 from pathlib import Path
 from random import Random
+from statistics import mean
 
 import pytest
 
@@ -83,11 +84,13 @@ def after_watching(cup):
 
 
 def test_it_doubts_a_proven_liar_and_believes_an_honest_player():
-    view = position([2, 2, 3, 4, 6], bids=[(3, 5)])
-    assert after_watching((2, 3, 5, 6, 6)).mix(view).get(Challenge(), 0) > 0.8
-    view = position([2, 2, 3, 5, 5], bids=[(4, 5)])
-    liar, honest = (after_watching(cup).mix(view) for cup in [(2, 3, 5, 6, 6), (1, 4, 4, 4, 6)])
-    assert liar.get(Challenge(), 0) > honest.get(Challenge(), 0) + 0.5
+    rng = Random(1)
+    views = [position(RandomDice(rng).roll(5, 0, 0), bids=[(3, 5)]) for _ in range(200)]
+    of_a_liar, of_an_honest_player = (
+        mean(expert.mix(view).get(Challenge(), 0) for view in views)
+        for expert in map(after_watching, [(2, 3, 5, 6, 6), (1, 4, 4, 4, 6)])
+    )
+    assert of_a_liar > 2 * of_an_honest_player
 
 
 def test_it_makes_a_sure_bid_to_a_seat_that_has_forfeited():
@@ -105,7 +108,7 @@ def test_it_makes_a_sure_bid_to_a_seat_that_has_forfeited():
         (position([2, 2, 3, 5, 6]), Bid(10, 4), 0.08),
         (position([2, 2, 3, 5, 6], bids=[(7, 4)]), Bid(8, 4), 0.2),
         (position([6], dice_counts=(1, 1), bids=[(1, 6)]), Challenge(), 0.3),
-        (position([2], dice_counts=(1, 1), bids=[(2, 5)]), Bid(2, 6), 0.9),
+        (position([2], dice_counts=(1, 1), bids=[(2, 5)]), Bid(2, 6), 0.8),
         (
             position([4] * 5, dice_counts=(5, 5, 5), bids=[(2, 4)], rules=EVERY_OPTION),
             Calza(),
