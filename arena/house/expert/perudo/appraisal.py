@@ -11,6 +11,8 @@ from arena.house.expert.perudo.odds import chance
 
 RAREST = 0.1
 """Moves rarer than this share of the favourite are left-overs of exploring, and are dropped."""
+CREDIBLE = 0.2
+"""The coach takes it that a rival challenges any bid whose odds, by their own cup, are lower."""
 
 
 class Price(NamedTuple):
@@ -45,8 +47,10 @@ class Appraisal:
         wild = move.face != JOKER and not view.palifico
         odds = chance(needed, view.total_dice - len(view.dice), wild)
         belief = float(network.revise(odds, self._outputs[network.BELIEF].item(at)))
-        value = belief * judged.if_right.item(at) + (1 - belief) * judged.if_wrong.item(at)
-        return Price(belief, value)
+        # Training never meets absurd bids. By Markov's inequality, few cups make one credible.
+        passes = chance(move.quantity, view.total_dice, wild) / CREDIBLE
+        if_wrong = min(judged.if_wrong.item(at), passes)
+        return Price(belief, belief * judged.if_right.item(at) + (1 - belief) * if_wrong)
 
     def safest(self) -> Action:
         """The move likeliest to be right, which is the best if it is sure to be challenged."""
