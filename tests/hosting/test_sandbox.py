@@ -26,6 +26,7 @@ REFUSED = {
     "delete a file": "os.remove(ROOT + '/doomed')",
     "make a folder": "os.mkdir(ROOT + '/folder')",
     "lock a file": "fcntl.flock(open('data'), fcntl.LOCK_SH)",
+    "wake a futex that processes share": "wake_shared_futex()",
     "connect": "socket.create_connection(('127.0.0.1', PORT), 5)",
     "send a datagram": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'', ('127.0.0.1', PORT))",
     "open a local socket": "socket.socket(socket.AF_UNIX)",
@@ -49,8 +50,13 @@ ALLOWED = {
     "use sqlite in memory": "__import__('sqlite3').connect(':memory:').execute('select 1')",
 }
 ATTEMPTS = """
-import concurrent.futures, fcntl, mmap, resource, socket, subprocess
+import concurrent.futures, ctypes, fcntl, mmap, resource, socket, subprocess
 ROOT, PORT, PID = {root!r}, {port}, {pid}
+def wake_shared_futex():
+    import seccompy
+    call, word = ctypes.CDLL(None, use_errno=True).syscall, ctypes.c_int()
+    if call(seccompy.syscall_nr("futex"), ctypes.byref(word), 1, 1) < 0:
+        raise OSError(ctypes.get_errno(), "futex")
 for name, code in {attempts!r}.items():
     try:
         eval(code)

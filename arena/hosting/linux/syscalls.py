@@ -14,7 +14,7 @@ _HARMLESS = """
     read write readv writev pread64 preadv lseek close close_range dup dup2 dup3 pipe pipe2
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
     getcwd chdir fchdir brk munmap mremap mprotect membarrier
-    futex set_robust_list set_tid_address rseq arch_prctl sched_yield sched_getaffinity getcpu
+    set_robust_list set_tid_address rseq arch_prctl sched_yield sched_getaffinity getcpu
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait
     sigaltstack restart_syscall pause alarm setitimer getitimer nanosleep clock_nanosleep
     time gettimeofday clock_getres times getrusage getrlimit uname sysinfo getrandom
@@ -23,9 +23,10 @@ _HARMLESS = """
     exit exit_group
 """
 _WITH_CONDITIONS = """
-    open openat clone clone3 mmap madvise fcntl ioctl prlimit64 clock_gettime kill tgkill
+    open openat clone clone3 mmap madvise fcntl ioctl futex prlimit64 clock_gettime kill tgkill
 """
 _CLONE_THREAD = 0x10000
+_FUTEX_PRIVATE, _FUTEX_COMMAND, _FUTEX_WAITS = 0x80, 0x7F, (0, 9)
 _PLAIN_FCNTLS = (
     fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC,
     fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL,
@@ -91,6 +92,12 @@ def _conditions() -> Filter:
     for command in _PLAIN_FCNTLS:
         calls.allow("fcntl", args={1: command})
     calls.errno("fcntl", errno.EPERM)
+    # So would waking a futex in a library that both have mapped. Joining a thread only waits.
+    calls.allow("futex", args=bits(1, _FUTEX_PRIVATE, _FUTEX_PRIVATE))
+    for command in _FUTEX_WAITS:
+        calls.allow("futex", args=bits(1, _FUTEX_COMMAND, command))
+    calls.errno("futex", errno.EPERM)
+
     for command in _PLAIN_IOCTLS:
         calls.allow("ioctl", args={1: command})
     calls.errno("ioctl", errno.ENOTTY)
