@@ -22,7 +22,8 @@ class UnitSize:
     matches_per_host: int = 64
     """Fewer make short messages, and more fall out of the processor's cache between moves."""
     seconds: float = 0.8
-    seconds_per_host: float = 0.008
+    seconds_per_host: float = 0.05
+    """A unit with many hosts needs many matches, or each message would carry only one view."""
 
 
 @dataclass(frozen=True)

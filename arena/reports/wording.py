@@ -165,6 +165,8 @@ def close_calls(division: DivisionSummary) -> str | None:
     ]
     if named:
         return f"Neighbours too close to call: {'; '.join(named)}."
+    if any(line.rank_low != line.rank_high for line in division.rated):
+        return "Taken pair by pair, every bot is ahead of the next by more than luck explains."
     return "Every bot is clearly ahead of the next."
 
 
