@@ -22,19 +22,25 @@ def run_and_report(league: League, folder: Path, options: Options) -> "Summary":
     run = Run(league, folder, options)
     with locked(folder):
         # Imported while the bots play, so that Ctrl-C does not have to wait for numpy and scipy.
-        importer = threading.Thread(target=importlib.import_module, args=["arena.reports.html"])
+        importer = threading.Thread(target=_import_reports)
         importer.start()
         try:
             run.play()
+            importer.join()
+            return _write_reports(folder)
         except KeyboardInterrupt:
-            if run.recorded:
-                importer.join()
-                _write_reports(folder)
-                options.say(f"Interrupted. The reports in {folder} are marked incomplete.")
-            options.say("Run the same command again to go on from here.")
+            importer.join()
+            if run.recorded and _write_reports(folder).complete:
+                options.say(f"Interrupted, but every match is played. The reports are in {folder}.")
+                raise
+            marked = f" The reports in {folder} are marked incomplete." if run.recorded else ""
+            options.say(f"Interrupted.{marked} Run the same command again to go on from here.")
             raise
-        importer.join()
-        return _write_reports(folder)
+
+
+def _import_reports() -> None:
+    for module in ("arena.reports.division", "arena.reports.html"):
+        importlib.import_module(module)
 
 
 def _write_reports(folder: Path) -> "Summary":

@@ -4,6 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from arena.store.keys import seed_hash
 from arena.store.records import Manifest
 from arena.text import counted, printable
 
@@ -32,6 +33,8 @@ def print_admission(manifest: Manifest) -> None:
 
     how = "confined by the kernel sandbox" if manifest.sandbox == "confined" else "not confined"
     console.print(_text(f"{manifest.name}: {counted(admitted, 'bot')} admitted, {how}."))
+    if manifest.secret:
+        console.print(f"The seed's hash: {seed_hash(manifest.seed)}", soft_wrap=True)
     console.print(table)
     for note in manifest.notes:
         console.print(_text(f"Note: {note}"))

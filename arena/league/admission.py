@@ -100,8 +100,10 @@ def _check_enough(choice: DivisionChoice, names: Sequence[str]) -> None:
                 "Choose one that does."
             )
     if shortage := _shortage(choice, names):
+        few_opponents = choice.format == "gauntlet" and len(choice.opponents) < choice.players - 1
+        cure = "List more `opponents`" if few_opponents else "Add more bots"
         smaller = ", or lower `players`" if choice.players > 2 else ""
-        raise UsageError(f"{choice.where}: {choice.name} {shortage}. Add more bots{smaller}.")
+        raise UsageError(f"{choice.where}: {choice.name} {shortage}. {cure}{smaller}.")
 
 
 def _shortage(choice: DivisionChoice, names: Sequence[str]) -> str:

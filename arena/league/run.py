@@ -102,7 +102,14 @@ class Run:
 
     def _seed(self, store: Writer) -> str:
         given = self._league.seed if self._options.seed is None else self._options.seed
-        return store.secret_seed() if given is None else given
+        if given is not None:
+            return given
+        if store.meta("secret") is None:
+            self._options.say(
+                f"Drew a new secret seed for {self._folder}. If you have published another's hash, "
+                "stop, and run from the same folder and with the same --out as `arena seed`."
+            )
+        return store.secret_seed()
 
     def _try_out(self, executor: Executor, field: Field) -> dict[str, Verdict]:
         divisions = empty_divisions(self._league)

@@ -75,7 +75,7 @@ def _wrong_with(match: Match, row: Row) -> str | None:
             return f"has a move of its own, number {number + 1}, for a seat that had forfeited"
     if match.places != (places := places_after(state, match.faults, players)):
         return f"is stored with the places {list(match.places)}, but its moves give {list(places)}"
-    if row.seal != keys.seal(match.key, row.rotation, row.moves, row.places, row.faults):
+    if not match.is_sealed_in(row):
         return "has been changed since it was played: its checksum is wrong"
     tally, width = decode_numbers(row.tally), 2 + len(game.counters)
     counted = [tally[seat * width + 2 : (seat + 1) * width] for seat in range(players)]

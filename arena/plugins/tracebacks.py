@@ -1,6 +1,8 @@
 """A bot's failure in words, pointing at its own code and not at Arena's."""
 
 import os
+import re
+import sys
 import traceback
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from arena.text import shorten
 MOST_DETAIL = 600
 MOST_TRACEBACK = 3000
 _MOST_FRAMES = 8
+_MODULE = re.compile(r"(?:module|from) '(\w+)'")
 
 _CURES: dict[type[BaseException], str] = {
     EOFError: "A bot has no keyboard to read: remove the call to input().",
@@ -56,11 +59,20 @@ def explain(error: BaseException, folder: Path) -> tuple[str, str]:
     where = f" in {frames[-1].filename}, line {frames[-1].lineno}" if frames else ""
     said = f": {shorten(message, 300)}" if message else ""
     detail = f"{kind}{where}{said}"
-    for cured, cure in _CURES.items():
-        if isinstance(error, cured):
-            detail = f"{detail.rstrip('.')}. {cure}"
+    if cure := _cure(error, message, folder):
+        detail = f"{detail.rstrip('.')}. {cure}"
     lines = "".join([*traceback.format_list(frames), kind, said])
     return _tidy(detail, folder)[:MOST_DETAIL], _tidy(lines, folder)[-MOST_TRACEBACK:]
+
+
+def _cure(error: BaseException, message: str, folder: Path) -> str | None:
+    if "null bytes" in message and "source code" in message:
+        return "Save the file as plain text in UTF-8: it is in UTF-16, or is not text."
+    if isinstance(error, AttributeError | ImportError) and (found := _MODULE.search(message)):
+        name = found[1]
+        if name in sys.stdlib_module_names and (folder / f"{name}.py").exists():
+            return f"If you meant Python's own {name}, rename your {name}.py, which hides it."
+    return next((cure for kind, cure in _CURES.items() if isinstance(error, kind)), None)
 
 
 def _tidy(text: str, folder: Path) -> str:

@@ -50,11 +50,12 @@ def expected_score(line: Standing, other: Standing) -> float:
 
 
 def seat_scale(seats: Sequence[Share]) -> Scale:
-    """Even about the fair share."""
+    """About the fair share, between whole percentages."""
     fair = 1 / len(seats)
     ends = [end for s in seats for end in (s.share, s.low, s.high) if end is not None]
     reach = max(0.03, *(abs(end - fair) for end in ends))
-    return Scale(fair - reach, fair + reach, 4, 96)
+    low, high = math.floor(100 * (fair - reach)) / 100, math.ceil(100 * (fair + reach)) / 100
+    return Scale(max(low, 0), min(high, 1), 4, 96)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from arena.reports import figures, wording
 from arena.reports.model import Summary
-from arena.text import printable, shorten
+from arena.text import listing, printable, shorten
 
 _MOST_COLUMNS = 100
 _MOST_FAULTS = 5
@@ -48,7 +48,11 @@ def print_summary(summary: Summary) -> None:
     _print_faults(console, summary)
     if summary.excluded or summary.notes:
         console.print()
-        say(console, *map(wording.exclusion, summary.excluded), *summary.notes, style="yellow")
+        excluded = list(map(wording.exclusion, summary.excluded))
+        if len(excluded) > _MOST_FAULTS:  # the reasons would push the ranking off the screen
+            names = listing(dict.fromkeys(exclusion.bot for exclusion in summary.excluded))
+            excluded = [f"Excluded from some or all divisions: {names}. The report says why."]
+        say(console, *excluded, *summary.notes, style="yellow")
 
 
 def _print_ranking(

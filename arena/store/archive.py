@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -17,7 +18,7 @@ from arena.store.database import (
     explained,
     read_meta,
 )
-from arena.store.match import Match, game_of
+from arena.store.match import BrokenMatch, Match, game_of
 from arena.store.records import Division, Lineup, Manifest, Row
 from arena.text import listing
 
@@ -89,22 +90,24 @@ class Archive:
     def find(self, prefix: str) -> Match:
         """The match whose id starts with `prefix`, rated or not."""
         prefix = prefix.strip().lower()
-        found: list[Match] = []
-        for match in self._starting_with(prefix):
-            found.append(match)
-            if len(found) == 3:
-                break
+        found = list(islice(self._starting_with(prefix), 3))
         if not found:
             raise UsageError(
                 f"No match in {self.folder} has an id that starts with {prefix!r}. "
                 "The report and `arena export` give the ids."
             )
         if len(found) > 1:
-            examples = listing(match.id for match in found)
+            examples = listing(match.id for match, _ in found)
             raise UsageError(f"{prefix!r} starts several ids, such as {examples}. Give more of it.")
-        return found[0]
+        match, sealed = found[0]
+        if not sealed:
+            raise BrokenMatch(
+                f"Match {match.id} has been changed since it was played. "
+                "`arena verify` says how, and finds any others."
+            )
+        return match
 
-    def _starting_with(self, prefix: str) -> Iterator[Match]:
+    def _starting_with(self, prefix: str) -> Iterator[tuple[Match, bool]]:
         for division in self.manifest.divisions:
             for lineup in self.lineups(division, unrated_too=True):
                 dice = self.dice_key(division, lineup)
@@ -113,9 +116,9 @@ class Archive:
                         prefix[1:]
                     ):
                         for row in self._connection.execute(_ROWS, (lineup.id, deal, deal + 1)):
-                            match = self.match(division, lineup, Row._make(row))
+                            match = self.match(division, lineup, stored := Row._make(row))
                             if match.id.startswith(prefix):
-                                yield match
+                                yield match, match.is_sealed_in(stored)
 
 
 @contextmanager

@@ -103,6 +103,9 @@ class Match:
             key,
         )
 
+    def is_sealed_in(self, row: Row) -> bool:
+        return row.seal == keys.seal(self.key, row.rotation, row.moves, row.places, row.faults)
+
     def steps(self) -> Iterator[tuple[State, Action | None]]:
         """The state before each move, with that move; and last, the final state with None.
 

@@ -104,7 +104,9 @@ class Finder:
     def _glob(self, choice: BotChoice) -> list[Path]:
         if not search.is_glob(choice.use) or "\0" in choice.use:
             raise self.not_found(choice)
-        paths = search.glob_entries(self.base, _portable(choice.use), self.private)
+        paths = search.glob_entries(
+            self.base, _portable(choice.use), self.private, self._note_split
+        )
         if not paths:
             raise mistake(
                 choice,
@@ -112,6 +114,12 @@ class Finder:
                 "Mend the path, or put a bot there.",
             )
         return paths
+
+    def _note_split(self, folder: Path) -> None:
+        self.notes.append(
+            f"The folder {folder.name!r} holds several bots, and each is an entry of its own. "
+            "If they have one author, keep just one."
+        )
 
     def _is_collection(self, path: Path, choice: BotChoice) -> bool:
         if not is_folder(path):
@@ -134,6 +142,9 @@ class Finder:
     def not_found(self, choice: BotChoice) -> UsageError:
         use = _portable(choice.use)
         folder = Path(use).parent
+        if "," in use:
+            cure = "For several, give each a line that begins with `- `, or put [ ] round them."
+            return mistake(choice, f"there is no bot called {choice.use!r}. {cure}")
         nearby = [] if "\0" in use else search.entries_in(self.base / folder, self.private)
         paths = [(folder / path.name).as_posix() for path in nearby]
         if "/" in use or Path(use).suffix:

@@ -3,7 +3,7 @@
 import fnmatch
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from pathlib import Path
 
 from arena.submissions import junk
@@ -95,7 +95,10 @@ def _may_be_searched(path: Path) -> bool:
     return is_folder(path) and not (hidden or is_link(path) or is_tool_folder(path))
 
 
-def glob_entries(base: Path, pattern: str, private: Set[Path]) -> list[Path]:
+def glob_entries(
+    base: Path, pattern: str, private: Set[Path], split: Callable[[Path], None]
+) -> list[Path]:
+    """`split` is told of each matched folder that stands for the several plugins in it."""
     parts = Path(pattern).parts
     fixed = 0
     while fixed < len(parts) - 1 and (
@@ -110,6 +113,7 @@ def glob_entries(base: Path, pattern: str, private: Set[Path]) -> list[Path]:
         if not _may_be_entered(path, private):
             continue
         if not (is_link(path) or is_plugin_folder(path)) and holds_several_plugins(path):
+            split(path)
             found += entries_in(path, private)
         else:
             found.append(path)

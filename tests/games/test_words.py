@@ -77,8 +77,8 @@ def test_a_piko_piko_position_in_words():
 def test_a_perudo_position_in_words():
     view = perudo.position([5, 1], dice_counts=[2, 0, 3], bids=[(2, 6), (1, 1)])
     assert PERUDO.describe_view(view, NAMES).splitlines() == [
-        "Dice in play: 5 (red 2, green 3)",
-        "Bids: red 2 sixes, green 1 joker",
+        "Dice in play: 5 (red: 2, green: 3)",
+        "Bids: red: 2 sixes, green: 1 joker",
         "Own cup: 1 5",
     ]
 

@@ -1,6 +1,7 @@
 """However a run ends, no process is left, no bot is blamed, and the next run ends the same."""
 
 import contextlib
+import math
 import os
 import random
 import signal
@@ -48,11 +49,14 @@ def test_twenty_kills_of_the_referee(contest, undisturbed):
         before = contest.stored()
         with start(contest, workers=1 + kill % 2) as run:
             # Moments are counted in the referee's progress, so that a busy machine hits the same.
-            if kill % 4 == 3:
-                wait_until(lambda n=before: contest.stored() > n or run.poll() is not None)
-            else:
-                spent = rng.uniform(0.1, 0.9)
-                wait_until(lambda s=spent: run.poll() is not None or sum(run.cpu_times()[:2]) > s)
+            spent = math.inf if kill % 3 == 2 else rng.uniform(0.1, 1.2)
+            wait_until(
+                lambda spent=spent, before=before: (
+                    run.poll() is not None
+                    or sum(run.cpu_times()[:2]) > spent
+                    or contest.stored() > before
+                )
+            )
             family = []
             with contextlib.suppress(psutil.NoSuchProcess):
                 run.suspend()

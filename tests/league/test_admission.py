@@ -28,7 +28,8 @@ BROKEN = {
     "always-raises": (bot_source("[][1]"), "all 12 qualifying matches (error). IndexError in"),
     "always-loops": (bot_source("while True: pass"), "all 4 qualifying matches (timeout)"),
     "empty": ("", "no arena_bots() hook"),
-    "binary": ("\0\1\2", "null bytes"),
+    "binary": ("\0\1\2", "plain text in UTF-8"),
+    "hider/bot": (bot_source(top="import random; random.choice"), "rename your random.py"),
 }
 
 
@@ -37,6 +38,7 @@ def outcome(tmp_path_factory):
     contest = Contest(tmp_path_factory.mktemp("admission"))
     for name, (source, _) in BROKEN.items():
         contest.add(f"{name}.py", source)
+    contest.add("hider/random.py", "")
     contest.add("sound.py", bot_source(more="def __init__(self, limit=1): pass", game="Dudo"))
     contest.add("elsewhere.py", bot_source(game="pikopiko"))
     typo = {"use": "bots/sound.py", "name": "typo", "params": {"limt": 2}}
@@ -46,7 +48,7 @@ def outcome(tmp_path_factory):
 
 @pytest.mark.parametrize("name", BROKEN)
 def test_a_broken_entry_is_told_why(outcome, name):
-    assert BROKEN[name][1] in outcome.excluded[name]
+    assert BROKEN[name][1] in outcome.excluded[name.removesuffix("/bot")]
 
 
 def test_a_wrong_parameter_gets_the_right_one(outcome):
@@ -55,7 +57,7 @@ def test_a_wrong_parameter_gets_the_right_one(outcome):
 
 def test_the_others_play(outcome):
     assert {frozenset(match.bots) for match in outcome.matches} == {frozenset({"sound", "steady"})}
-    assert outcome.excluded.keys() == {*BROKEN, "typo"}
+    assert outcome.excluded.keys() == {name.removesuffix("/bot") for name in (*BROKEN, "typo")}
     assert "elsewhere plays only pikopiko, which no division here has." in outcome.manifest.notes
 
 
@@ -75,9 +77,21 @@ def test_a_bot_that_fails_at_one_table_size_plays_the_others(contest):
         ({"division": {"players": 3}}, r"league.yaml:\d+: .* that play perudo, and has 2"),
         ({"anchor": "stedy"}, r"league.yaml:1: the anchor 'stedy' .* Did you mean 'steady'"),
         ({"division": {"format": "gauntlet", "opponents": ["tiles"]}}, "does not play perudo"),
+        (
+            {"division": {"players": 3, "format": "gauntlet", "opponents": ["steady"]}},
+            "has 1. List more `opponents`",
+        ),
+        ({"bots": ["random, steady"]}, r"put \[ \] round them"),
     ],
 )
 def test_the_organisers_own_mistakes_stop_the_league(contest, keys, message):
     contest.add("tiles.py", bot_source(game="pikopiko"))
     with pytest.raises(UsageError, match=message):
         contest.configure(**keys).play()
+
+
+def test_a_folder_that_becomes_several_entrants_is_pointed_out(contest):
+    contest.add("max/first.py", bot_source())
+    contest.add("max/final.py", bot_source("pass"))
+    (note,) = contest.configure(matches=2).play().manifest.notes
+    assert note.startswith("The folder 'max' holds several bots")

@@ -6,7 +6,10 @@ from contextlib import closing
 
 import pytest
 
+from arena.config import read_config
+from arena.contest import run_and_report
 from arena.errors import ArenaError
+from arena.league.run import Options
 from arena.store.writer import Writer, locked
 from tests.support import arena, bot_source
 
@@ -141,3 +144,27 @@ def test_the_secret_seed_from_commitment_to_reveal(contest):
     with pytest.raises(ArenaError, match=r"could know the dice: entry. Use --fresh"):
         contest.play()
     assert contest.play(fresh=True).manifest.seed != seed
+
+
+def test_a_run_says_which_secret_seed_it_uses_and_when_that_is_new(contest):
+    contest.configure(["random", "steady"], 2, seed=None)
+    published = arena("seed", contest.config, "--out", contest.results).stdout.strip()
+    said = contest.run().stderr
+    assert published in said and "new secret seed" not in said
+
+    (contest.results / "matches.sqlite").write_text("damaged " * 99)
+    said = contest.run("--fresh").stderr
+    assert published not in said and "Drew a new secret seed" in said
+
+
+def test_ctrl_c_while_the_reports_are_written_still_writes_them(contest, monkeypatch):
+    def interrupt(summary):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("arena.reports.html.render_html", interrupt)
+    league, said = read_config(contest.configure(["random", "steady"], 2).config), []
+    with pytest.raises(KeyboardInterrupt):
+        run_and_report(league, contest.results, Options(1, say=said.append))
+    assert (contest.results / "report.html").exists()
+    assert "every match is played" in said[-1]

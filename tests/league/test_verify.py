@@ -5,7 +5,7 @@ from contextlib import closing
 import msgspec
 import pytest
 
-from tests.support import Contest, arena, bot_source
+from tests.support import Contest, Outcome, arena, bot_source
 
 
 @pytest.fixture(scope="module")
@@ -69,3 +69,11 @@ def test_only_the_bot_that_moves_differently_is_named(contest):
     said = arena("verify", contest.results, "--bots", status=1).stdout
     assert "fickle moves differently in 8 matches" in said
     assert said.count("moves differently") == 1
+
+
+def test_a_changed_match_is_not_replayed(played, tmp_path):
+    copy = shutil.copytree(played, tmp_path / "copy")
+    with closing(sqlite3.connect(copy / "matches.sqlite")) as store, store:
+        store.execute("UPDATE matches SET places = x'0101' WHERE length(places) = 2")
+    said = arena("replay", copy, Outcome(played).matches[0].id, status=1).stderr
+    assert "has been changed since it was played" in said

@@ -55,8 +55,8 @@ def describe(event: Event, names: Sequence[str]) -> str:
 
 
 def describe_view(view: View, names: Sequence[str]) -> str:
-    counts = ", ".join(f"{n} {c}" for n, c in zip(names, view.dice_counts, strict=True) if c)
-    bids = ", ".join(f"{names[s]} {say_bid(bid.quantity, bid.face)}" for s, bid in view.bids)
+    counts = ", ".join(f"{n}: {c}" for n, c in zip(names, view.dice_counts, strict=True) if c)
+    bids = ", ".join(f"{names[s]}: {say_bid(bid.quantity, bid.face)}" for s, bid in view.bids)
     lines = [
         f"Dice in play: {view.total_dice} ({counts})",
         f"Bids: {bids or 'none yet'}",
