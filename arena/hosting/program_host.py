@@ -44,6 +44,10 @@ class ProgramHost(Host):
         self._count = itertools.count(1)
         self._closing = b""
         self._answered = False
+        self._told_of_an_end = False
+        """Since its last answer."""
+        self._stray = b""
+        """The last line of this move's standard output that was no answer."""
 
     def load(self) -> None:
         self.ready = wire.Ready(list(self.spec.plugin.games), observes=True, finishes=True)
@@ -77,7 +81,11 @@ class ProgramHost(Host):
                 move, used = self._move(ticket, view, news)
             except HostLost as loss:
                 loss.index = index
+                if loss.kind == "timeout":
+                    loss.detail += self._why_unanswered()
                 last_words = self._tail.decode(errors="replace").strip()
+                if loss.kind == "crash" and loss.sure and self._told_of_an_end:
+                    loss.detail += ' Note that a line with "over" has no "view".'
                 if loss.kind == "crash" and last_words:
                     loss.traceback = last_words[-1500:].replace(f"{self.spec.folder}/", "")
                     loss.detail += f" Its output ended: {shorten(_gist(loss.traceback), 200)}"
@@ -90,14 +98,20 @@ class ProgramHost(Host):
                 answer.slips[index] = wire.Slip("illegal", str(error))
         return answer
 
+    def _why_unanswered(self) -> str:
+        if written := (self._stray or self._buffer).decode(errors="replace").strip():
+            return f" It wrote {shorten(written, 80)!r}, which is not one whole line of JSON."
+        return " If it did answer, it must flush its output."
+
     def _move(self, ticket: Ticket, view: Any, events: list[Any]) -> tuple[dict[str, Any], float]:
         limits = self.spec.limits
         left = limits.match_seconds - ticket.seconds
         line = self._line(ticket, events=plain(events), view=plain(view), seconds_left=left)
         line, self._closing = self._closing + line, b""
         # A program does not say when it is ready, so its first answer is on the start-up clock.
-        starting, self._answered = not self._answered, True
+        starting, self._answered, self._stray = not self._answered, True, b""
         move, used = self._converse(line, self._take_object, [ticket], starting)
+        self._told_of_an_end = False
         if self._take_object() is not None:
             twice = 'It answered twice. Write one line for each view, and none for "over".'
             raise HostLost("crash", twice, sure=False)
@@ -106,6 +120,7 @@ class ProgramHost(Host):
         return move, 0 if starting else used
 
     def _line(self, ticket: Ticket, **more: object) -> bytes:
+        self._told_of_an_end |= "over" in more
         if ticket.seed not in self._numbers:
             self._numbers[ticket.seed] = next(self._count)
         fields = {
@@ -123,6 +138,7 @@ class ProgramHost(Host):
                 self._buffer = b"\n".join(lines[number + 1 :])
                 return move
             self._logged(line + b"\n")
+            self._stray = line.strip() or self._stray
         self._buffer = lines[-1]
         if len(self._buffer) > _LONGEST_LINE:
             self._logged(self._buffer)

@@ -61,6 +61,9 @@ def play_with_person(
     for fault in match.all_faults():  # only now, since a bot's last words may give its dice away
         show(f"{names[fault.seat]} forfeited. {printable(fault.detail)}")
     places = match.places()
+    *_, table_at_the_end = (), *game.draw(rules, len(names), match.state.events)
+    if held := [f"{names[r.seat]} had {r.label}" for r in table_at_the_end if r.seat is not None]:
+        show(f"At the last move, {listing(held)}.")
     for place, number in sorted(zip(places, range(len(places)), strict=True)):
         show(f"{ordinal(place)}  {names[number]}")
     if places[seat] > 1:

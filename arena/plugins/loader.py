@@ -128,9 +128,11 @@ def _by_game(listed: list[object]) -> dict[str, type[Bot]]:
     bots: dict[str, type[Bot]] = {}
     for kind in listed:
         if not (isinstance(kind, type) and issubclass(kind, Bot)):
-            got = kind.__name__ if isinstance(kind, type) else f"a {type(kind).__name__} object"
             raise LoadError(
-                f"arena_bots() lists {got}. List classes that extend arena.Bot, with no () after."
+                f"{kind.__name__} does not extend arena.Bot. Write `class {kind.__name__}(Bot):`."
+                if isinstance(kind, type)
+                else f"arena_bots() lists a {type(kind).__name__} object. "
+                "List classes that extend arena.Bot, with no () after."
             )
         if kind.act is Bot.act:
             raise LoadError(f"{kind.__name__} cannot move. Give it an act(self, view) method.")

@@ -30,6 +30,8 @@ class MoveCodes:
                 return self._by_value[type(move)(*values)]
         except (KeyError, TypeError):
             pass
+        if isinstance(move, type) and issubclass(move, Action):
+            raise NotAMove(f"It returned the class {move.__name__}. Add brackets to make a move.")
         forms = (f"{kind.__name__}({', '.join(kind.__struct_fields__)})" for kind in self._examples)
         raise NotAMove(self._complaint(repr(move), listing(forms, "or")))
 

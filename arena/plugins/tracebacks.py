@@ -11,6 +11,8 @@ from arena.text import shorten
 MOST_DETAIL = 600
 MOST_TRACEBACK = 3000
 _MOST_FRAMES = 8
+_ARGUMENTS = {"act": "view", "observe": "event", "finish": "places"}
+_SIGNATURE = re.compile(rf"\.({'|'.join(_ARGUMENTS)})\(\) (?:takes|missing) \d")
 _MODULE = re.compile(r"(?:module|from) '(\w+)'")
 
 _CURES: dict[type[BaseException], str] = {
@@ -68,6 +70,8 @@ def explain(error: BaseException, folder: Path) -> tuple[str, str]:
 def _cure(error: BaseException, message: str, folder: Path) -> str | None:
     if "null bytes" in message and "source code" in message:
         return "Save the file as plain text in UTF-8: it is in UTF-16, or is not text."
+    if isinstance(error, TypeError) and (found := _SIGNATURE.search(message)):
+        return f"Define it as `def {found[1]}(self, {_ARGUMENTS[found[1]]}):`."
     if isinstance(error, AttributeError | ImportError) and (found := _MODULE.search(message)):
         name = found[1]
         if name in sys.stdlib_module_names and (folder / f"{name}.py").exists():

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
@@ -79,11 +79,11 @@ class Archive:
         game, rules = self._games[division.name]
         return Match.of(division, game, rules, lineup.bots, self.dice_key(division, lineup), row)
 
-    def matches(self) -> Iterator[Match]:
-        """Every rated match that has been played, in schedule order."""
+    def matches(self, holding: Collection[str] = ()) -> Iterator[Match]:
+        """Every rated match that has been played with all of those entrants, in schedule order."""
         for division in self.manifest.divisions:
             for lineup in self.lineups(division):
-                for rows in self.rows(lineup):
+                for rows in self.rows(lineup) if set(holding) <= set(lineup.bots) else ():
                     for row in rows:
                         yield self.match(division, lineup, row)
 
@@ -94,7 +94,7 @@ class Archive:
         if not found:
             raise UsageError(
                 f"No match in {self.folder} has an id that starts with {prefix!r}. "
-                "The report and `arena export` give the ids."
+                "`arena matches` lists the ids."
             )
         if len(found) > 1:
             examples = listing(match.id for match, _ in found)

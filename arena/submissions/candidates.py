@@ -1,7 +1,7 @@
 """What each item of a config's `bots` stands for, before anything is named or read."""
 
 import os
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -139,7 +139,7 @@ class Finder:
         )
         return True
 
-    def not_found(self, choice: BotChoice) -> UsageError:
+    def not_found(self, choice: BotChoice, more_names: Sequence[str] = ()) -> UsageError:
         use = _portable(choice.use)
         folder = Path(use).parent
         if "," in use:
@@ -150,7 +150,7 @@ class Finder:
         if "/" in use or Path(use).suffix:
             cure = did_you_mean(use, paths) or f" Paths start from {self.base}."
             return mistake(choice, f"there is no file or folder {choice.use!r}.{cure}")
-        names = [*house.VERSIONS, *(bot.name for bot in self.installed)]
+        names = [*house.VERSIONS, *(bot.name for bot in self.installed), *more_names]
         cure = (
             did_you_mean(use.lower(), names + paths)
             or f" Give a plugin's path, or one of {listing(names, 'or')}."

@@ -76,7 +76,8 @@ def resolve_bot(
     found = (finder.one(replace(choice, use=spelling)) for spelling in spellings if use)
     candidate = next(filter(None, found), None)
     if candidate is None:
-        raise finder.not_found(choice)
+        own = search.entries_in(finder.base / _BOTS_FOLDER, finder.private)
+        raise finder.not_found(choice, [path.stem for path in own])
     name = tidy(name) if name else next(possible_names(candidate))
     try:
         plugin, _ = _freeze(candidate, finder.private, store)

@@ -102,6 +102,11 @@ def _lone_module(name: str, files: Files) -> Shape:
 def _no_main_file(files: Files, code: list[str]) -> Unfit:
     if not files:
         return Unfit("It is empty. Put a bot.py in it.")
+    if "pyproject.toml" in files:
+        return Unfit(
+            "It is a package. Install it with pip and give its name, not its path; "
+            "or hand in its code as a folder with a bot.py."
+        )
     notebooks = [name for name in files if _suffix(name) == ".ipynb"]
     if notebooks and not code:
         return _stray(min(notebooks))

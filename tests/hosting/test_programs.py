@@ -30,6 +30,7 @@ MISDEEDS = {
     "illegal": ('move = {type: "bid", quantity: 2.5, face: 3}', "illegal"),
     "unknown": ('move = {type: "dance"}', "illegal"),
     "hangs": ("for (;;);", "timeout"),
+    "no JSON": ("return console.log(move)", "timeout"),
     "silent": ("return", "timeout"),
     "exits": ("process.exit(2)", "crash"),
     "throws": ("view.nothing.here", "crash"),
@@ -97,3 +98,9 @@ def test_a_program_plays_the_same_as_a_plain_process(contest, tmp_path, request)
     request.getfixturevalue("portable_hosts")
     assert not forked.faults()
     assert contest.play(tmp_path / "portable").record() == forked.record()
+
+
+def test_a_timeout_quotes_what_was_written_in_place_of_an_answer(played):
+    details = {bot: fault.detail for bot, fault, _ in played[1].faults()}
+    assert "It wrote \"{ type: '" in details["no JSON"]
+    assert "flush its output" in details["silent"]

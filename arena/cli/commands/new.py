@@ -38,3 +38,5 @@ def command(
         tell(f"  pip install -e ./{name}\n  pytest {name}")
     tell(f"  arena check {bot}")
     tell(f"  arena compare {bot} {scaffold.first_rival(chosen)} --game {chosen.name}")
+    if package:
+        tell(f"To enter it in a league, add `- {name}` under `bots` in the config.")

@@ -53,6 +53,7 @@ def command(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     _prepare_keyboard()
 
+    status = 0
     with temporary_store() as store, HostPool(store) as pool:
         rivals = [resolve_bot(bot, store) for bot in against]
         conditions = Conditions(Limits(), choose_confinement("auto", tell))
@@ -62,8 +63,9 @@ def command(
             tell("You left the match.")
         except KeyboardInterrupt:
             tell("\nYou left the match.")
-            raise typer.Exit(INTERRUPTED) from None
+            status = INTERRUPTED
     tell(f"For the same dice again, use {command_line('--seed', seed)}")
+    raise typer.Exit(status)
 
 
 def _prepare_keyboard() -> None:

@@ -21,7 +21,7 @@ def position(
     the last by the player before `seat`.
     """
     rules = rules or Rules()
-    cup = tuple(sorted(dice))
+    cup = tuple(sorted(dice, key=str))  # so that a face of another type is refused below
     counts = tuple(dice_counts or [len(cup) if s == seat else rules.dice for s in range(2)])
     if not 2 <= len(counts) <= MOST_PLAYERS or not 0 <= seat < len(counts):
         raise ValueError("give dice_counts for 2 to 6 seats, and a seat among them")

@@ -16,14 +16,17 @@ def position(
     rules: Rules | None = None,
 ) -> View:
     """The view of a player who has just rolled. The grill defaults to every tile not in a stack."""
+    roll, kept = tuple(roll), tuple(kept)
+    if len(roll + kept) != DICE or not set(roll + kept) <= set(FACES):
+        raise ValueError(
+            f"roll and kept must hold {DICE} dice between them, with faces 1 to 6; a worm is 6"
+        )
     piles = tuple(tuple(stack) for stack in stacks)
     held = [tile for pile in piles for tile in pile]
     on_grill = tuple(sorted(set(TILES) - set(held) if grill is None else grill))
-    view = View(seat, rules or Rules(), tuple(sorted(roll)), tuple(kept), on_grill, piles, turn)
+    view = View(seat, rules or Rules(), tuple(sorted(roll)), kept, on_grill, piles, turn)
 
-    dice, tiles = view.roll + view.kept, [*on_grill, *held]
-    if len(dice) != DICE or not set(dice) <= set(FACES):
-        raise ValueError(f"roll and kept must hold {DICE} dice between them, with faces 1 to 6")
+    tiles = [*on_grill, *held]
     if set(view.roll) <= set(view.kept):
         raise ValueError("the roll shows no new face, so the turn is a bust and nobody moves")
     if len(set(tiles)) < len(tiles) or not set(tiles) <= set(TILES):

@@ -17,9 +17,9 @@ LOADS, LEGAL, LIMITS, REPEATS, CONFINED = NAMES = (
 )
 _LINES_OF_OUTPUT = 12
 _FAULTS = {
-    "error": ("raised an error", "Mend that line, so that it copes with this position."),
+    "error": ("raised an error", "Mend it, so that it copes with this position."),
     "illegal": ("made an illegal move", "Return one of `view.legal_actions`."),
-    "crash": ("crashed", "Its process must keep running, and answer every view with a move."),
+    "crash": ("crashed", "Its process must keep running until it is ended."),
     "timeout": ("ran out of time", "Do less for each move, and neither sleep nor wait."),
     "memory": ("ran out of memory", "Keep less, and put a bound on any cache."),
 }
@@ -50,14 +50,15 @@ _FORBIDDEN = {
 }
 
 
-def loads(evidence: Evidence) -> Step:
+def loads(evidence: Evidence, *, program: bool) -> Step:
     problems = [
         Problem(f"For {each.game}: " * bool(each.game) + each.reason, output=_end_of(each.output))
         for each in evidence.load_failures
     ]
     if problems:
         return Step(LOADS, "failed", "", problems)
-    return Step(LOADS, "passed", f"It plays {listing(evidence.games)}.")
+    untried = " Its program first runs in the next step." * program
+    return Step(LOADS, "passed", f"It plays {listing(evidence.games)}.{untried}")
 
 
 def plays_legally(evidence: Evidence) -> Step:
@@ -168,7 +169,8 @@ def _faults(evidence: Evidence, kinds: Collection[str]) -> list[Problem]:
             f"It {did} in {len(alike):,} of {counted(len(bouts), 'match', 'matches')} of {game}, "
             f"at {some(tables)}.\nIn seat {fault.seat} at {tables[0]}: {fault.detail}"
         )
-        problems.append(Problem(message, fault.view, fault.traceback, _end_of(output), cure))
+        printed = "" if fault.traceback.endswith(output[-200:].strip()) else _end_of(output)
+        problems.append(Problem(message, fault.view, fault.traceback, printed, cure))
     return problems
 
 

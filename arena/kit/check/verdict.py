@@ -40,7 +40,7 @@ def check(use: str, league: League | None, seconds: float, say: Callable[[str], 
             with MeteredPool(store, bot) as pool:
                 evidence = Examination(pool, conditions, league, seconds).run()
 
-    found = [steps.loads(evidence)]
+    found = [steps.loads(evidence, program=program)]
     if evidence.tables:
         found += [
             steps.plays_legally(evidence),

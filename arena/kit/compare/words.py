@@ -86,7 +86,10 @@ def faults(contest: Contest, standing: Standing) -> list[str]:
             "crashes), for which a league excludes a bot."
         )
     if lines:
-        lines.append("A forfeit counts as a loss. `arena check BOT` shows the position.")
+        lines.append(
+            "A forfeit counts as a loss. Unless it comes from the parameters given here, "
+            "`arena check BOT` shows the position."
+        )
     return list(map(printable, lines))
 
 

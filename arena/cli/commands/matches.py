@@ -1,0 +1,55 @@
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+from arena.cli import tell
+from arena.cli.commands import READERS
+from arena.cli.options import Results
+from arena.errors import UsageError
+from arena.text import did_you_mean, listing, printable
+
+AUDIENCE = READERS
+
+
+def command(
+    folder: Results,
+    bots: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[BOT]...", help="Only matches with all of these entrants."),
+    ] = None,
+    lost: Annotated[
+        bool, typer.Option("--lost", help="Only those that the first BOT did not win.")
+    ] = False,
+    most: Annotated[int, typer.Option(min=1, metavar="N", help="List at most this many.")] = 20,
+) -> None:
+    """List matches with their ids, to choose one to replay."""
+    from arena.reports.figures import ordinal
+    from arena.store.archive import open_archive
+
+    wanted = bots or []
+    if lost and not wanted:
+        raise UsageError(f"--lost needs a bot: arena matches {folder} BOT --lost")
+    with open_archive(folder) as archive:
+        known = {name for d in archive.manifest.divisions for name in archive.rated(d)}
+        for name in wanted:
+            if name not in known:
+                cure = did_you_mean(name, known) or f" Choose from {listing(sorted(known), 'or')}."
+                raise UsageError(f"No rated entrant in {folder} is called {name!r}.{cure}")
+        fitting = (
+            match
+            for match in archive.matches(holding=wanted)
+            if not lost or match.places[match.bots.index(wanted[0])] > 1
+        )
+        found = list(islice(fitting, most + 1))
+    for match in found[:most]:
+        faults = {fault.seat: f" ({fault.kind})" for fault in match.faults}
+        result = ", ".join(
+            f"{ordinal(place)} {match.bots[seat]}{faults.get(seat, '')}"
+            for seat, place in sorted(enumerate(match.places), key=lambda each: each[1])
+        )
+        print(printable(f"{match.id}  {match.division.name}  {result}"))
+    if not found:
+        tell("There is no such match.")
+    elif len(found) > most:
+        tell("There are more: raise --most, or name an opponent too.")
