@@ -67,3 +67,17 @@ class LiveMatch:
         if not self.late_faults:
             return self.result
         return places_after(self.state, self.all_faults(), len(self.seats))
+
+
+def circles_of(matches: Sequence[LiveMatch]) -> list[list[Lane]]:
+    """The matches' lanes, in the smallest groups that no match crosses."""
+    circles: dict[Lane, list[Lane]] = {}
+    for match in matches:
+        first = match.seats[0].lane
+        circle = circles.setdefault(first, [first])
+        for seat in match.seats:
+            if (other := circles.get(seat.lane)) is not circle:
+                joining = other or [seat.lane]
+                circle += joining
+                circles.update(dict.fromkeys(joining, circle))
+    return list({id(circle): circle for circle in circles.values()}.values())

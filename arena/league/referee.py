@@ -16,7 +16,7 @@ from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.process import HostingFailure
 from arena.hosting.watch import HostLost, MissingRuntime, Ticket
 from arena.hosting.wire import Answer, Slip
-from arena.league.live import Lane, LiveMatch, Seat
+from arena.league.live import Lane, LiveMatch, Seat, circles_of
 from arena.plugins.entrant import Entrant
 from arena.store.match import places_after, steps_of
 from arena.store.records import Fault
@@ -40,11 +40,12 @@ class Referee:
 
     def play(self, deals: Sequence[Sequence[LiveMatch]], strikes: int) -> list[bool]:
         """Says which deals were played. The rest hold an entrant with more than `strikes`."""
-        for deal in deals:
-            for match in deal:
-                self._route(match)
-        while not self._careful and self._sweep():
-            pass
+        matches = [match for deal in deals for match in deal]
+        for match in matches:
+            self._route(match)
+        for lanes in circles_of(matches):  # one at a time, so that each stays in the cache
+            while not self._careful and self._sweep(lanes):
+                pass
         if not self._careful:
             return [True] * len(deals)
 
@@ -62,9 +63,8 @@ class Referee:
                     lane.host.stop()
         return played
 
-    def _sweep(self) -> bool:
+    def _sweep(self, lanes: Sequence[Lane]) -> bool:
         """Ask each host once. Results are told last, and so in few messages."""
-        lanes = self._lanes.values()
         ending = not any(lane.waiting for lane in lanes)
         asked = False
         for lane in lanes:

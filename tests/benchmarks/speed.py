@@ -27,7 +27,7 @@ from arena.plugins.bot import make_bot
 from tests.benchmarks.leagues import one_core, spread, timed_run
 from tests.support import Contest
 
-LOOP_SECONDS = 3
+LOOP_SECONDS = 4
 # A match between random players is about 31 decisions in Perudo, and 830 in Piko Piko.
 MATCHES_PER_PERUDO_MATCH = {"perudo": 1, "pikopiko": 1 / 27}
 
