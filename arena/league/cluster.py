@@ -38,6 +38,7 @@ _FIRST_WORKER_SECONDS = 15
 _NEXT_WORKER_SECONDS = 60
 _ROLL_CALL_SECONDS = 1.0
 _HOSTS_PER_THREAD = 256  # within the usual limit of 1,024 open files
+_PARCEL_BYTES = 16 << 20
 _RESUME = "Nothing is lost: run again, with or without --cluster, to go on."
 
 
@@ -174,10 +175,7 @@ class Cluster:
         entrants = [task.entrant] if isinstance(task, Trial) else task.entrants
         needed = {entrant.plugin.content for entrant in entrants if entrant.plugin.kind != "house"}
         try:
-            for content in needed - worker.shipped:
-                data = pack(self._submissions, content)
-                self._client.run(cluster_worker.receive, content, data, workers=[address])
-                worker.shipped.add(content)
+            self._ship(needed - worker.shipped, address)
             future = self._client.submit(
                 cluster_worker.work, self._run, encode(task), workers=[address], pure=False
             )
@@ -187,6 +185,16 @@ class Cluster:
             return
         worker.running[future] = task, tries
         future.add_done_callback(lambda done: self._done.put((address, done)))
+
+    def _ship(self, contents: set[str], address: str) -> None:
+        """Several at a time, since the referee waits for each message to arrive."""
+        while contents:
+            parcel: dict[str, bytes] = {}
+            while contents and sum(map(len, parcel.values())) < _PARCEL_BYTES:
+                content = contents.pop()
+                parcel[content] = pack(self._submissions, content)
+            self._client.run(cluster_worker.receive, parcel, workers=[address])
+            self._workers[address].shipped.update(parcel)
 
     def _collect(self, address: str, future: Any) -> Verdict | Played | None:
         worker = self._workers.get(address)

@@ -33,8 +33,9 @@ def describe(dask_worker: Worker) -> tuple[str, str | None]:
     return __version__, why_not
 
 
-def receive(content: str, data: bytes, dask_worker: Worker) -> None:
-    unpack(data, _submissions(dask_worker.local_directory), content)
+def receive(parcel: dict[str, bytes], dask_worker: Worker) -> None:
+    for content, data in parcel.items():
+        unpack(data, _submissions(dask_worker.local_directory), content)
 
 
 def work(run: str, encoded: bytes) -> bytes:

@@ -66,22 +66,21 @@ def store(folder, _):
     return figures
 
 
-def cluster(folder, matches):
-    """What the referee and the scheduler spend on each further match, which no worker can share."""
+def cluster(folder, _):
+    """What no worker can share, for each further match of a wide league with six a pair."""
     with contextlib.closing(Cluster(folder)) as dask:
         dask.add_worker("one"), dask.add_worker("two")
         costs = []
-        for count in (matches // 100, matches // 5):
-            contest = league_of(folder / str(count), TRIVIAL, 2, count)
+        for entrants in (8, 120):
+            matches = 6 * math.comb(entrants, 2)
+            contest = league_of(folder / str(entrants), TRIVIAL, entrants, matches)
             before = sum(dask.processes[0].cpu_times()[:2])
             run = timed_run(contest, "--cluster", dask.address)
             scheduler = sum(dask.processes[0].cpu_times()[:2]) - before
-            costs.append((run.report["played"], run.referee_seconds, scheduler))
-    more, referee, scheduler = (large - small for small, large in zip(*costs, strict=True))
-    return {
-        "Cluster: the referee's µs a match": 1e6 * referee / more,
-        "Cluster: the scheduler's µs a match": 1e6 * scheduler / more,
-    }
+            costs.append((run.report["played"], run.referee_seconds, scheduler, 2 * run.seconds))
+    more, *spent = (large - small for small, large in zip(*costs, strict=True))
+    names = "the referee's", "the scheduler's", "both cores'"
+    return {f"Cluster: {n} µs a match": 1e6 * s / more for n, s in zip(names, spent, strict=True)}
 
 
 def main():
