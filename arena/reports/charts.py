@@ -55,7 +55,7 @@ def seat_scale(seats: Sequence[Share]) -> Scale:
     ends = [end for s in seats for end in (s.share, s.low, s.high) if end is not None]
     reach = max(0.03, *(abs(end - fair) for end in ends))
     low, high = math.floor(100 * (fair - reach)) / 100, math.ceil(100 * (fair + reach)) / 100
-    return Scale(max(low, 0), min(high, 1), 4, 96)
+    return Scale(max(low, 0), min(high, 1), 12, 92)
 
 
 @dataclass(frozen=True)
