@@ -100,18 +100,19 @@ def _check_enough(choice: DivisionChoice, names: Sequence[str]) -> None:
                 "Choose one that does."
             )
     if shortage := _shortage(choice, names):
-        few_opponents = choice.format == "gauntlet" and len(choice.opponents) < choice.players - 1
-        cure = "List more `opponents`" if few_opponents else "Add more bots"
+        cure = "List more `opponents`" if _lacks_opponents(choice) else "Add more bots"
         smaller = ", or lower `players`" if choice.players > 2 else ""
         raise UsageError(f"{choice.where}: {choice.name} {shortage}. {cure}{smaller}.")
 
 
+def _lacks_opponents(choice: DivisionChoice) -> bool:
+    return choice.format == "gauntlet" and len(choice.opponents) < choice.players - 1
+
+
 def _shortage(choice: DivisionChoice, names: Sequence[str]) -> str:
+    if _lacks_opponents(choice):
+        return f"needs {counted(choice.players - 1, 'opponent')} and has {len(choice.opponents)}"
     if choice.format == "gauntlet":
-        if len(choice.opponents) < choice.players - 1:
-            return (
-                f"needs {counted(choice.players - 1, 'opponent')} and has {len(choice.opponents)}"
-            )
         if set(names) <= set(choice.opponents):
             return "needs an entrant besides its opponents"
     elif len(names) < choice.players:

@@ -55,7 +55,6 @@ class Played(msgspec.Struct, tag=True):
     strikes: dict[str, int]
     paces: dict[str, Pace]
     output: dict[str, bytes]
-    host_starts: int
 
 
 def play_unit(unit: Unit, pool: HostPool) -> Played:
@@ -67,7 +66,6 @@ def _play(unit: Unit, pool: HostPool) -> Played:
     game, rules = game_of(unit.division)
     entrants = {entrant.name: entrant for entrant in unit.entrants}
     referee = Referee(pool, game, rules, unit.conditions)
-    starts = pool.starts
     deals, labels = [], []
     with pool.batch():
         for part in unit.slices:
@@ -92,9 +90,7 @@ def _play(unit: Unit, pool: HostPool) -> Played:
         for deal in deals:
             for match in deal:
                 match.seats.clear()  # breaks the cycle, so that no collection is needed
-    return Played(
-        unit.division.name, rows, strikes, paces, pool.take_output(), pool.starts - starts
-    )
+    return Played(unit.division.name, rows, strikes, paces, pool.take_output())
 
 
 @contextmanager

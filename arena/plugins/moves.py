@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from arena.games import Action, Game
+from arena.games.values import finder
 from arena.text import listing, shorten
 
 
@@ -18,7 +19,7 @@ class MoveCodes:
 
     def __init__(self, game: Game) -> None:
         self._game = game
-        self._by_value = {action: code for code, action in enumerate(game.actions)}
+        self._listed = finder(game.actions)
         self._examples = {type(action): action for action in game.actions}
         self.by_identity = {id(action): code for code, action in enumerate(game.actions)}
         """The quick way, for a move picked out of `legal_actions`."""
@@ -27,8 +28,9 @@ class MoveCodes:
         try:
             if isinstance(move, Action):
                 values = map(_plain_value, msgspec.structs.astuple(move))
-                return self._by_value[type(move)(*values)]
-        except (KeyError, TypeError):
+                if (listed := self._listed(type(move)(*values))) is not None:
+                    return self.by_identity[id(listed)]
+        except TypeError:
             pass
         if isinstance(move, type) and issubclass(move, Action):
             raise NotAMove(f"It returned the class {move.__name__}. Add brackets to make a move.")

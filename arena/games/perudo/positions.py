@@ -21,7 +21,7 @@ def position(
     the last by the player before `seat`.
     """
     rules = rules or Rules()
-    cup = tuple(sorted(dice, key=str))  # so that a face of another type is refused below
+    cup = tuple(dice)
     counts = tuple(dice_counts or [len(cup) if s == seat else rules.dice for s in range(2)])
     if not 2 <= len(counts) <= MOST_PLAYERS or not 0 <= seat < len(counts):
         raise ValueError("give dice_counts for 2 to 6 seats, and a seat among them")
@@ -39,4 +39,4 @@ def position(
     history = tuple((still_in[(opener + n) % len(still_in)], bid) for n, bid in enumerate(made))
     out = tuple(s for s, count in enumerate(counts) if not count)
     had_palifico = tuple(s for s, count in enumerate(counts) if count == 1 and rules.palifico)
-    return View(seat, rules, cup, counts, history, palifico, out, had_palifico)
+    return View(seat, rules, tuple(sorted(cup)), counts, history, palifico, out, had_palifico)
