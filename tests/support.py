@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -27,6 +28,9 @@ ARENA = [sys.executable, "-P", "-m", "arena"]
 needs_sandbox = pytest.mark.skipif(
     bool(why_no_sandbox()) and not (os.environ.get("CI") and sys.platform == "linux"),
     reason="no kernel sandbox here",
+)
+needs_node = pytest.mark.skipif(
+    not shutil.which("node") and not os.environ.get("CI"), reason="needs Node.js"
 )
 
 

@@ -1,7 +1,6 @@
 """The sample entries in bots/ and examples/."""
 
 import json
-import shutil
 import subprocess
 
 import pytest
@@ -13,6 +12,7 @@ from arena.games.perudo.events import BidMade, Revealed
 from arena.games.values import plain
 from arena.house.random import Random
 from tests.games.table import ROOT, load, play, share_beaten, tables
+from tests.support import needs_node
 
 # By name, since bots/ is also where an organiser drops other people's entries.
 NAMES = ("almanac", "cautious.py", "doubter.py", "gambler.py", "listener.py", "thief.py")
@@ -50,7 +50,7 @@ def test_the_monte_carlo_sample_plays_a_match():
     assert play("pikopiko", [MONTE_CARLO, Random, Random]).places[0] == 1
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+@needs_node
 def test_the_javascript_sample_speaks_the_line_protocol():
     folder = ROOT / "examples" / "counter"
     command = yaml.safe_load((folder / "bot.yaml").read_bytes())["command"]

@@ -1,16 +1,11 @@
 """Bots in other languages, through bot.yaml."""
 
-import os
-import shutil
-
 import pytest
 
 from arena.hosting.process import why_no_sandbox
-from tests.support import ROOT, Contest
+from tests.support import ROOT, Contest, needs_node, needs_sandbox
 
-pytestmark = pytest.mark.skipif(
-    not shutil.which("node") and not os.environ.get("CI"), reason="node is not installed"
-)
+pytestmark = needs_node
 
 SCRIPT = """
 const fs = require("fs");
@@ -80,7 +75,7 @@ def test_the_sample_plays_without_a_fault(played):
     assert played[1].manifest.sandbox == ("process" if why_no_sandbox() else "confined")
 
 
-@pytest.mark.skipif(bool(why_no_sandbox()), reason="no kernel sandbox here")
+@needs_sandbox
 def test_a_program_reads_its_own_folder_only(contest):
     add_program(contest, "reader", "")
     script = contest.bots / "reader/bot.js"

@@ -9,7 +9,7 @@ from arena.errors import UsageError
 from arena.kit.replay.seats import Seats
 from arena.store.archive import open_archive
 from arena.submissions import intact
-from tests.support import ROOT, Contest, arena, bot_source
+from tests.support import ROOT, Contest, arena, bot_source, needs_node
 
 # Its moves rest on every source of chance and knowledge that a league gives a bot.
 MIXER = bot_source(
@@ -151,7 +151,7 @@ def test_a_breakpoint_stops_in_the_bot(league):
     assert "You left the debugger." in done.stderr
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+@needs_node
 def test_a_program_plays_again_in_a_host(league):
     done = league.replay(league.match("counter", "steady"), "--debug", "counter")
     assert "exactly as stored" in done.stdout and "unconfined" not in done.stderr

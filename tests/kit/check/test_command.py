@@ -1,5 +1,4 @@
 import json
-import shutil
 import zipfile
 
 import pytest
@@ -7,7 +6,7 @@ import pytest
 from arena.config import read_config
 from arena.kit.check.setting import find_entrant, tables_for
 from arena.kit.check.verdict import check
-from tests.support import arena, bot_source
+from tests.support import arena, bot_source, needs_node
 
 PROGRAM = """
 require("readline").createInterface({input: process.stdin}).on("line", (line) => {
@@ -83,7 +82,7 @@ def test_a_missing_runtime_is_named(checked):
     assert "no-such-runtime" in report.steps[0].problems[0].message
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+@needs_node
 @pytest.mark.parametrize(
     ("move", "outcome"),
     [("view.legal_actions[0]", "accepted"), ("{type: 'fold'}", "excluded")],
