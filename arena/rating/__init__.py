@@ -1,6 +1,8 @@
 """Ratings with honest intervals. Pure functions of arrays: no game, no file, no clock."""
 
+from arena.rating._adaptive import Step, field_weights, next_step
 from arena.rating._head_to_head import HeadToHead, cycles, head_to_head
+from arena.rating._luck import deal_luck
 from arena.rating._overall import OverallScore, overall
 from arena.rating._ratings import BotRating, Difference, OpenReason, Ratings, rate
 from arena.rating._results import Results
@@ -18,9 +20,13 @@ __all__ = [
     "Results",
     "SequentialTest",
     "Snapshot",
+    "Step",
     "Verdict",
     "cycles",
+    "deal_luck",
+    "field_weights",
     "head_to_head",
+    "next_step",
     "overall",
     "rate",
     "settling",

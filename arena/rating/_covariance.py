@@ -12,10 +12,8 @@ from arena.rating._results import Results
 from arena.rating._scale import ERROR_RATE, LEVEL, Floats, Ints
 
 # Variance granted to each match of the prior, so that clones get no zero-width interval.
+# Across a clean sweep it is the whole variance, and gives about the exact binomial bound on deals.
 FLOOR = 2.0
-# Across a clean sweep the floor is the whole variance, and at 2 even 100-0 would be too close to
-# call. At ½ the one bound there is comes out near the exact binomial one.
-SWEEP_FLOOR = 0.5
 # A gap that rests on a few upsets may be far wider than it looks. In units of its variance, the
 # skew of a small count's logarithm hides about 1, and the prior's pull about ½.
 SKEW = 1.5
@@ -39,12 +37,13 @@ class Scatter(NamedTuple):
     clusters: Ints
 
 
-def scatter(results: Results, chances: Floats) -> Scatter:
+def scatter(results: Results, chances: Floats, luck_shares: Floats | None = None) -> Scatter:
     bots, weight = results.bots, pair_weight(results)
     residuals, sizes = np.zeros((bots, bots)), np.zeros((bots, bots))
     fourth_powers, clusters = np.zeros(bots), np.zeros(bots, dtype=np.int64)
-    for pairs in pairs_by_cluster(results):
-        surprise = weight * (pairs.points - pairs.matches * chances[pairs.first, pairs.second])
+    for pairs in pairs_by_cluster(results, luck_shares):
+        expected = pairs.matches * chances[pairs.first, pairs.second]
+        surprise = weight * (pairs.points - pairs.luck - expected)
         cells = np.tile(pairs.cluster, 2), np.concatenate([pairs.first, pairs.second])
         by_bot = csr_array(
             (np.concatenate([surprise, -surprise]), cells), shape=(pairs.cluster[-1] + 1, bots)
@@ -60,36 +59,45 @@ def scatter(results: Results, chances: Floats) -> Scatter:
 def covariance(results: Results, fitted: Fit) -> tuple[Floats, Ints]:
     """The covariance of the strengths, and the effective number of clusters behind each bot."""
     chances = win_chances(fitted.strengths)
-    observed = scatter(results, chances)
+    observed = scatter(results, chances, fitted.luck_shares)
     bread = fitted.inverse_information
-    floor = fitted.prior * np.where(fitted.scored_on & fitted.scored_on.T, FLOOR, SWEEP_FLOOR)
+    floor = fitted.prior * FLOOR
     # The fit bends towards each cluster, which hides some of its luck, and all of it where one
     # cluster alone links two groups. Put back what the model expects to be hidden.
     hidden = observed.squared_sizes * (chances * chances.T) ** 2 * difference_variances(bread)
-    meat = observed.residuals + laplacian(floor + hidden)
-    return bread @ meat @ bread, _effective_clusters(observed)
+    meat = observed.residuals + laplacian((floor + hidden) * fitted.units)
+    own_units = np.diag(np.broadcast_to(fitted.units, meat.shape))
+    return bread @ meat @ bread, _effective_clusters(observed, own_units)
 
 
-def _effective_clusters(observed: Scatter) -> Ints:
+def _effective_clusters(observed: Scatter, units: Floats) -> Ints:
     """Satterthwaite's count: a variance that rests on a few large surprises is itself unsure."""
     squares = np.diag(observed.residuals)
     unevenness = observed.fourth_powers - squares**2 / np.maximum(observed.clusters, 1)
-    effective = np.rint(1 + 2 * (squares + FLOOR) ** 2 / np.maximum(unevenness, LEVEL))
+    scale = np.where(units > 0, units, 1) ** 2
+    effective = np.rint(
+        1 + 2 * (squares / scale + FLOOR) ** 2 / np.maximum(unevenness / scale**2, LEVEL)
+    )
     counted: Floats = np.maximum(effective, FEWEST_EFFECTIVE_CLUSTERS)
     return np.minimum(counted, observed.clusters).astype(np.int64)
 
 
-def half_widths(variances: Floats, clusters: Ints, error_rate: float) -> Floats:
-    """Student's half-width for each variance; infinite with fewer than two clusters."""
+def quantiles(clusters: Ints, error_rate: float) -> Floats:
+    """The standard errors in Student's half-width, for each number of clusters from two up."""
     # The quantile is slow, and a million pairs of bots share a few cluster counts.
     counts, positions = np.unique(np.maximum(clusters, 2), return_inverse=True)
-    factors = stdtrit(counts - 1.0, 1 - error_rate / 2) * np.sqrt(counts / (counts - 1))
-    widths = factors[positions.reshape(clusters.shape)] * np.sqrt(np.maximum(variances, 0))
+    factors: Floats = stdtrit(counts - 1.0, 1 - error_rate / 2) * np.sqrt(counts / (counts - 1))
+    return factors[positions.reshape(clusters.shape)]
+
+
+def half_widths(variances: Floats, clusters: Ints, error_rate: float) -> Floats:
+    """Student's half-width for each variance; infinite with fewer than two clusters."""
+    widths = quantiles(clusters, error_rate) * np.sqrt(np.maximum(variances, 0))
     return np.where(clusters < 2, np.inf, widths)
 
 
-def intervals(gaps: Floats, variances: Floats, clusters: Ints) -> tuple[Floats, Floats]:
-    """The 95% bounds of each gap in log-odds, stretched on the side away from 0."""
-    widths = half_widths(variances, clusters, ERROR_RATE)
-    stretch = SKEW * np.maximum(variances, 0) * np.tanh(gaps / 2)
-    return gaps - widths + np.minimum(stretch, 0), gaps + widths + np.maximum(stretch, 0)
+def lower_bounds(gaps: Floats, variances: Floats, clusters: Ints) -> Floats:
+    """The lower end of each gap's 95% interval in log-odds, stretched if it leads away from 0."""
+    stretch = SKEW * variances * np.minimum(np.tanh(gaps / 2), 0)
+    lows: Floats = gaps - half_widths(variances, clusters, ERROR_RATE) + stretch
+    return lows

@@ -20,17 +20,23 @@ class Fit:
 
     Attributes:
         prior: The drawn matches that were added between each pair.
+        units: The weight of one match of each pair.
+        pair_information: What each pair's matches tell of its gap, if they are independent.
         inverse_information: The textbook covariance, true only of independent pairs.
         connected: Whether a chain of matches links two bots.
         scored_on: Whether a chain of wins or ties leads from the row's bot to the column's.
             Without one, nothing limits how far behind the row's bot may be.
+        luck_shares: How much of each pair's luck was taken off its points, if any was.
     """
 
     strengths: Floats
     prior: Floats
+    units: Floats | float
+    pair_information: Floats
     inverse_information: Floats
     connected: Bools
     scored_on: Bools
+    luck_shares: Floats | None = None
 
 
 def laplacian(weights: Floats) -> Floats:
@@ -50,20 +56,26 @@ def difference_variances(covariance: Floats) -> Floats:
     return variances
 
 
-def fit(wins: Floats, prior_matches: float = 1.0) -> Fit:
-    """Fit weighted win counts, plus about `prior_matches` draws a bot to keep them finite."""
+def fit(
+    wins: Floats,
+    prior_matches: float = 1.0,
+    units: Floats | float = 1.0,
+    luck: Floats | float = 0.0,
+) -> Fit:
+    """Fit weighted wins less `luck`, plus about `prior_matches` draws a bot to stay finite."""
     played = wins + wins.T
     totals = played.sum(axis=1, keepdims=True)
     shares = np.divide(played, totals, out=np.zeros_like(played), where=totals > 0)
-    prior = prior_matches * (shares + shares.T) / 2
+    prior = prior_matches * units * (shares + shares.T) / 2
     connected = reachable(played > 0)
     # No result says where a part's mean lies. Adding this projection onto the means makes the
     # information invertible, and taking it off again leaves the pseudo-inverse.
     part_means = connected / connected.sum(axis=1, keepdims=True)
-    strengths = _maximise(wins + prior / 2, part_means)
-    information = _information(played + prior, win_chances(strengths))
-    inverse = np.linalg.inv(information + part_means) - part_means
-    return Fit(strengths, prior, inverse, connected, reachable(wins > 0))
+    strengths = _maximise(wins - luck + prior / 2, part_means)
+    chances = win_chances(strengths)
+    information = (played + prior) * chances * chances.T
+    inverse = np.linalg.inv(laplacian(information) + part_means) - part_means
+    return Fit(strengths, prior, units, information, inverse, connected, reachable(wins > 0))
 
 
 def _information(played: Floats, chances: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """What happened between each two bots, which a single rating cannot show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -31,8 +31,8 @@ class HeadToHead:
 
 
 def head_to_head(results: Results) -> HeadToHead:
-    """Count every pair's points and matches."""
-    points = count_points(results)
+    """Count every pair's real points and matches, with no weights and no luck taken out."""
+    points = count_points(replace(results, weights=None))
     return HeadToHead(points, (points + points.T).astype(np.int64))
 
 
@@ -41,7 +41,7 @@ def cycles(results: Results) -> list[tuple[int, ...]]:
 
     Where loops overlap, only the shortest is given.
     """
-    beats = _surely_beats(results)
+    beats = _surely_beats(replace(results, weights=None))
     reach = reachable(beats)
     return [_shortest_loop(beats, group) for group in groups(reach & reach.T)]
 

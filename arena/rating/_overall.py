@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from arena.rating._covariance import intervals
+from arena.rating._covariance import lower_bounds
+from arena.rating._evidence import Evidence
 from arena.rating._fit import laplacian, win_chances
-from arena.rating._ratings import Evidence, Ratings, ranks
+from arena.rating._ratings import Ratings, ranks
 from arena.rating._scale import Floats, Ints
 
 Division = tuple[Ratings, Sequence[int]]
@@ -45,7 +46,7 @@ def overall(divisions: Sequence[Division], entrants: int) -> tuple[OverallScore,
     if len(common) < 2:
         return tuple(table)
 
-    scores, variances = np.zeros(len(common)), np.zeros(len(common))
+    scores, variances = np.zeros(len(common)), np.zeros((2, len(common)))
     wins, loses = np.zeros((2, len(common)), dtype=np.bool_)
     cluster_counts = []
     for ratings, numbers in divisions:
@@ -62,9 +63,9 @@ def overall(divisions: Sequence[Division], entrants: int) -> tuple[OverallScore,
     # On the log-odds scale the interval stays within 0 and 1, and holds for a hopeless bot.
     inside = np.clip(scores, 1e-12, 1 - 1e-12)
     clusters = np.min(cluster_counts, axis=0)
-    lows, highs = expit(
-        intervals(logit(inside), variances / (inside * (1 - inside)) ** 2, clusters)
-    )
+    below, above = variances / (inside * (1 - inside)) ** 2
+    lows = expit(lower_bounds(logit(inside), below, clusters))
+    highs = expit(-lower_bounds(-logit(inside), above, clusters))
     measured = clusters > 1
     for index, (entrant, rank) in enumerate(zip(common, ranks(scores), strict=True)):
         table[entrant] = OverallScore(
@@ -89,10 +90,14 @@ def _comparable_everywhere(divisions: Sequence[Division]) -> list[int]:
 
 
 def _expected_scores(evidence: Evidence, bots: Ints) -> tuple[Floats, Floats]:
-    """Each bot's mean chance against the other `bots`, and its variance by the delta method."""
+    """Each bot's mean chance against the other `bots`, and two rows of delta-method variances.
+
+    The first sets the lower bounds, and the second the upper.
+    """
     chances = win_chances(evidence.fitted.strengths[bots])
     np.fill_diagonal(chances, 0)
     rivals = len(bots) - 1
-    jacobian = laplacian(chances * chances.T) / rivals
-    variances = (jacobian @ evidence.covariance[np.ix_(bots, bots)] * jacobian).sum(axis=1)
-    return chances.sum(axis=1) / rivals, variances
+    jacobian = np.zeros((len(bots), len(evidence.clusters)))
+    jacobian[:, bots] = laplacian(chances * chances.T) / rivals
+    sides = [evidence.variances_below(side * jacobian, evidence.clusters[bots]) for side in (1, -1)]
+    return chances.sum(axis=1) / rivals, np.array(sides)

@@ -12,13 +12,17 @@ PAIRS_PER_CHUNK = 1 << 15
 
 
 class Pairs(NamedTuple):
-    """Parallel arrays: in `cluster`, `first` took `points` from `second` in `matches` matches."""
+    """Parallel arrays: in `cluster`, `first` took `points` from `second` in `matches` matches.
+
+    All are weighted by deal. `luck` is the part of those points that is put down to the dice.
+    """
 
     cluster: Ints
     first: Ints
     second: Ints
     points: Floats
     matches: Floats
+    luck: Floats
 
     def take(self, rows: slice | Ints) -> "Pairs":
         return Pairs._make(column[rows] for column in self)
@@ -29,10 +33,20 @@ def pair_weight(results: Results) -> float:
     return 2 / results.seats if results.score == "wins" else 3 / (results.seats + 1)
 
 
+def pair_units(results: Results) -> Floats | float:
+    """About what weight one match of each pair has: the lesser of the two bots' typical ones."""
+    if results.weights is None or not results.deals:
+        return 1.0
+    seated, weights = results.tables.ravel(), np.repeat(results.weights, results.seats)
+    sums, squares = (np.bincount(seated, weights**power, results.bots) for power in (1, 2))
+    typical = np.divide(squares, sums, out=np.zeros(results.bots), where=sums > 0)
+    return np.minimum.outer(typical, typical)
+
+
 def count_points(results: Results, deals: Ints | None = None) -> Floats:
-    """The points each row's bot took from each column's: 1 for a better place, ½ for a tie."""
+    """The weighted points each row's bot took from each column's: 1 if ahead, ½ for a tie."""
     points = np.zeros((results.bots, results.bots))
-    for pairs in _chunks(results, np.arange(results.deals) if deals is None else deals):
+    for pairs in pairs_by_deal(results, deals):
         np.add.at(points.ravel(), pairs.first * results.bots + pairs.second, pairs.points)
         conceded = pairs.matches - pairs.points
         np.add.at(points.ravel(), pairs.second * results.bots + pairs.first, conceded)
@@ -46,13 +60,13 @@ def count_matches(results: Results) -> Ints:
     return deals * results.rotations
 
 
-def pairs_by_cluster(results: Results) -> Iterator[Pairs]:
+def pairs_by_cluster(results: Results, luck_shares: Floats | None = None) -> Iterator[Pairs]:
     """One row for each pair in each cluster, in batches of whole clusters.
 
     Within a batch, clusters are renumbered from 0 in ascending order, and `first < second`.
     """
     unfinished: Pairs | None = None
-    for chunk in _chunks(results, np.argsort(results.clusters, kind="stable")):
+    for chunk in pairs_by_deal(results, np.argsort(results.clusters, kind="stable"), luck_shares):
         if unfinished is not None:
             chunk = Pairs._make(map(np.concatenate, zip(unfinished, chunk, strict=True)))
         if not len(chunk.cluster):
@@ -67,8 +81,14 @@ def pairs_by_cluster(results: Results) -> Iterator[Pairs]:
         yield _renumbered(unfinished)
 
 
-def _chunks(results: Results, deals: Ints) -> Iterator[Pairs]:
-    """One row for each pair in each of `deals`, summed over the deal's rotations."""
+def pairs_by_deal(
+    results: Results, deals: Ints | None = None, luck_shares: Floats | None = None
+) -> Iterator[Pairs]:
+    """One row for each pair in each of `deals`, summed over the deal's rotations.
+
+    `luck_shares` is how much of a row's bot's luck counts against each column's; by default none.
+    """
+    deals = np.arange(results.deals) if deals is None else deals
     left, right = np.triu_indices(results.seats, 1)
     size = max(1, PAIRS_PER_CHUNK // len(left))
     for start in range(0, len(deals), size):
@@ -84,16 +104,26 @@ def _chunks(results: Results, deals: Ints) -> Iterator[Pairs]:
         ahead = (counted & (places[:, left] < places[:, right])).sum(axis=0).T.ravel()
         behind = (counted & (places[:, left] > places[:, right])).sum(axis=0).T.ravel()
         one, other = tables[:, left].ravel(), tables[:, right].ravel()
-        lead = np.where(one < other, ahead - behind, behind - ahead)
+        weights = 1.0 if results.weights is None else np.repeat(results.weights[chosen], len(left))
+        for_first = np.where(one < other, weights, -weights)
+        luck = np.zeros(len(one))
+        if results.luck is not None and luck_shares is not None:
+            given = results.luck[chosen]
+            if results.score == "wins":
+                luck += luck_shares[one, other] * given[:, left].ravel()
+                luck -= luck_shares[other, one] * given[:, right].ravel()
+            else:
+                luck += luck_shares[one, other] * given.ravel()
         pairs = Pairs(
             cluster=np.repeat(results.clusters[chosen].astype(np.int64), len(left)),
             first=np.minimum(one, other),
             second=np.maximum(one, other),
-            points=(matches + lead) / 2,
-            matches=matches,
+            points=(weights * matches + for_first * (ahead - behind)) / 2,
+            matches=weights * matches,
+            luck=for_first * luck,
         )
         # An entrant that fills two seats learns nothing from playing itself.
-        yield pairs.take(np.flatnonzero((one != other) & (matches > 0)))
+        yield pairs.take(np.flatnonzero((one != other) & ((matches > 0) | (luck != 0))))
 
 
 def _renumbered(pairs: Pairs) -> Pairs:
@@ -107,4 +137,5 @@ def _merge_repeats(pairs: Pairs, bots: int) -> Pairs:
     return pairs.take(examples)._replace(
         points=np.bincount(groups, pairs.points).astype(np.float64),
         matches=np.bincount(groups, pairs.matches).astype(np.float64),
+        luck=np.bincount(groups, pairs.luck).astype(np.float64),
     )

@@ -7,12 +7,13 @@ from typing import Literal
 import numpy as np
 
 from arena.rating._centre import centre, check_anchor, main_group
-from arena.rating._covariance import covariance, half_widths, intervals
-from arena.rating._fit import Fit, difference_variances, fit
+from arena.rating._covariance import covariance, half_widths
+from arena.rating._evidence import Evidence
 from arena.rating._graph import groups
-from arena.rating._pairs import count_matches, count_points, pair_weight
+from arena.rating._luck import fit_results
+from arena.rating._pairs import count_matches
 from arena.rating._results import Results
-from arena.rating._scale import CENTRE_ELO, ELO_PER_STRENGTH, ERROR_RATE, LEVEL, Bools, Floats, Ints
+from arena.rating._scale import CENTRE_ELO, ELO_PER_STRENGTH, ERROR_RATE, LEVEL, Floats, Ints
 
 OpenReason = Literal[
     "no_matches",
@@ -65,22 +66,6 @@ class Difference:
         return (self.low is not None and self.low > 0) or (self.high is not None and self.high < 0)
 
 
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """The fit and its uncertainty, from which any comparison can be made."""
-
-    fitted: Fit
-    covariance: Floats
-    clusters: Ints
-
-    def gap_variance(self, bot: int, other: int) -> float:
-        pair = np.ix_([bot, other], [bot, other])
-        return float(difference_variances(self.covariance[pair])[0, 1])
-
-    def gap_clusters(self, bot: int, other: int) -> int:
-        return int(min(self.clusters[bot], self.clusters[other]))
-
-
 @dataclass(frozen=True)
 class Ratings:
     """The ranking of one division.
@@ -102,12 +87,11 @@ class Ratings:
             return None
         if bot == other:
             return Difference(0.0, 0.0, 0.0)
-        evidence, fitted = self.evidence, self.evidence.fitted
-        gap = fitted.strengths[bot] - fitted.strengths[other]
-        variance, clusters = evidence.gap_variance(bot, other), evidence.gap_clusters(bot, other)
-        (low,), (high,) = intervals(np.array([gap]), np.array([variance]), np.array([clusters]))
-        has_low = clusters > 1 and fitted.scored_on[bot, other]
-        has_high = clusters > 1 and fitted.scored_on[other, bot]
+        contrast, clusters = self.evidence.gaps(np.array([bot]), np.array([other]))
+        (gap,), (low,), (high,) = self.evidence.intervals(contrast, clusters)
+        scored_on = self.evidence.fitted.scored_on
+        has_low = clusters[0] > 1 and scored_on[bot, other]
+        has_high = clusters[0] > 1 and scored_on[other, bot]
         return Difference(
             elo=float(gap * ELO_PER_STRENGTH),
             low=float(low * ELO_PER_STRENGTH) if has_low else None,
@@ -126,8 +110,10 @@ class Ratings:
             return 0
         if (difference.low if difference.elo > 0 else difference.high) is None:
             return None
-        variances = self.evidence.gap_variance(bot, other) / GROWTHS
-        clusters = (self.evidence.gap_clusters(bot, other) * GROWTHS).astype(np.int64)
+        contrast, counted = self.evidence.gaps(np.array([bot]), np.array([other]))
+        lead = contrast if difference.elo > 0 else -contrast
+        variances = self.evidence.variances_below(lead, counted) / GROWTHS
+        clusters = (counted * GROWTHS).astype(np.int64)
         widths = half_widths(variances, clusters, ERROR_RATE) * ELO_PER_STRENGTH
         enough = GROWTHS[widths < abs(difference.elo)]
         played = min(self.bots[bot].matches, self.bots[other].matches)
@@ -140,7 +126,7 @@ def rate(results: Results, anchor: int | None = None) -> Ratings:
     `anchor` is pinned at 1500. Without it, the well-measured bots average 1500.
     """
     check_anchor(anchor, results.bots)
-    fitted = fit(pair_weight(results) * count_points(results))
+    fitted = fit_results(results)
     evidence = Evidence(fitted, *covariance(results, fitted))
     matches = count_matches(results)
     bots = [BotRating(low_open="no_matches", high_open="no_matches")] * results.bots
@@ -165,9 +151,10 @@ def _rate_part(
 ) -> dict[int, BotRating]:
     fitted = evidence.fitted
     core = centre(fitted, part, anchor)
-    elos, lows, highs = CENTRE_ELO + ELO_PER_STRENGTH * _gaps_from_centre(evidence, core)[:, part]
+    elos, lows, highs = CENTRE_ELO + ELO_PER_STRENGTH * _gaps_from_centre(evidence, part, core)
     places = ranks(fitted.strengths[part])
-    beats = _surely_better(evidence, part)
+    # Each bot is tested against every rival at once.
+    beats = evidence.surely_above(part, ERROR_RATE / (len(part) - 1))
     # The anchor is what leaves a side open if the bulk of the field would have bounded it.
     field_at_large = main_group(fitted, part)
     lines = {}
@@ -198,26 +185,12 @@ def _rate_part(
     return lines
 
 
-def _gaps_from_centre(evidence: Evidence, core: Ints) -> Floats:
+def _gaps_from_centre(evidence: Evidence, part: Ints, core: Ints) -> Floats:
     """Three rows: each bot's strength less the core's mean, then its low and high bounds."""
-    gaps = evidence.fitted.strengths - evidence.fitted.strengths[core].mean()
-    with_centre = evidence.covariance[:, core].mean(axis=1)
-    variances = np.diag(evidence.covariance) - 2 * with_centre + with_centre[core].mean()
-    clusters = np.minimum(evidence.clusters, evidence.clusters[core].max())
-    figures = np.array([gaps, *intervals(gaps, variances, clusters)])
+    contrasts = np.eye(len(evidence.clusters))[part]
+    contrasts[:, core] -= 1 / len(core)
+    clusters = np.minimum(evidence.clusters[part], evidence.clusters[core].max())
+    figures = evidence.intervals(contrasts, clusters)
     if len(core) == 1:
-        figures[:, core] = 0.0
+        figures[:, part == core[0]] = 0.0
     return figures
-
-
-def _surely_better(evidence: Evidence, part: Ints) -> Bools:
-    """Whether each row's bot is above each column's, allowing for a test against every rival."""
-    cells = np.ix_(part, part)
-    strengths, clusters = evidence.fitted.strengths[part], evidence.clusters[part]
-    widths = half_widths(
-        difference_variances(evidence.covariance[cells]),
-        np.minimum.outer(clusters, clusters),
-        ERROR_RATE / (len(part) - 1),
-    )
-    better: Bools = (strengths[:, None] - strengths > widths) & evidence.fitted.scored_on[cells]
-    return better

@@ -1,5 +1,6 @@
 """What a division's matches amount to, as far as ratings are concerned."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,6 +20,9 @@ class Results:
         clusters: Shape (deals,), in any order and with any gaps. Deals with one number may
             depend on each other, through shared dice or a sampled line-up; others may not.
         score: Whether every pair at a table counts, or only the pairs that hold a winner.
+        luck: What the dice added in each deal, summed over its rotations, as `deal_luck` packs it.
+            Shape (deals, pairs of columns of `tables`), or under `score: wins` (deals, seats).
+        weights: Shape (deals,): what each deal counts for in a rating. Only their ratios matter.
     """
 
     bots: int
@@ -26,6 +30,8 @@ class Results:
     places: NDArray[np.int8]
     clusters: NDArray[np.int32]
     score: Literal["places", "wins"] = "places"
+    luck: NDArray[np.float32] | None = None
+    weights: NDArray[np.float64] | None = None
 
     def __post_init__(self) -> None:
         if self.tables.ndim != 2 or self.seats < 2:
@@ -42,6 +48,17 @@ class Results:
             raise ValueError("places must hold at least one rotation of each deal")
         if self.deals and not 0 <= self.tables.min() <= self.tables.max() < self.bots:
             raise ValueError(f"tables must hold entrants from 0 to {self.bots - 1}")
+        if self.luck is not None:
+            columns = self.seats if self.score == "wins" else math.comb(self.seats, 2)
+            if self.luck.shape != (self.deals, columns):
+                raise ValueError(f"luck must be ({self.deals}, {columns}), not {self.luck.shape}")
+            if not np.isfinite(self.luck).all():
+                raise ValueError("luck must be finite")
+        if self.weights is not None:
+            if self.weights.shape != (self.deals,):
+                raise ValueError(f"weights must be ({self.deals},), not {self.weights.shape}")
+            if not (np.isfinite(self.weights) & (self.weights > 0)).all():
+                raise ValueError("weights must be positive and finite")
 
     @property
     def deals(self) -> int:

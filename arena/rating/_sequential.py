@@ -24,6 +24,10 @@ BOLD_SHARE = 0.1
 REJECTING_GROWTH = 2 / ERROR_RATE
 # Enough for the verdict's bet to reject a claim alone, so the interval never contradicts it.
 DECISIVE = math.log(REJECTING_GROWTH / (1 - BOLD_SHARE))
+# How far outside 0 to 1 the bets allow for a score to lie, once its luck is taken out.
+OVERSHOOT = 0.5
+# All of the luck is taken out at first. This much of its variance must be seen to halve that trust.
+LUCK_PRIOR = 0.25
 
 
 @dataclass(frozen=True)
@@ -42,9 +46,12 @@ class SequentialTest:
     """Tells whether a new bot is better than an old one, worse, or within `margin` Elo of it.
 
     Add deals in seed order until `done`: the order of completion may depend on who wins.
+    An `adjusted` test takes each deal's luck too, and needs fewer deals the more that explains.
     """
 
-    def __init__(self, margin: float = 10.0, max_deals: int = 20_000) -> None:
+    def __init__(
+        self, margin: float = 10.0, max_deals: int = 20_000, *, adjusted: bool = False
+    ) -> None:
         if not 0 < margin < math.inf:
             raise ValueError(f"the margin must be a positive number of Elo, not {margin}")
         if max_deals < 1:
@@ -52,6 +59,11 @@ class SequentialTest:
         self.margin = margin
         self.max_deals = max_deals
         self._edge = 1 / (1 + math.exp(-margin / ELO_PER_STRENGTH)) - 0.5
+        self._luck = _LuckRemover() if adjusted else None
+        self._overshoot = OVERSHOOT if adjusted else 0.0
+        self._largest_bet = (
+            LARGEST_LOSS / (0.5 + self._edge + OVERSHOOT) if adjusted else LARGEST_BET
+        )
         self._squares = 0.25
         self._scores: list[float] = []
         self._bets: list[float] = []
@@ -77,13 +89,22 @@ class SequentialTest:
     def done(self) -> bool:
         return self.deals >= self.max_deals or self.verdict != "undecided"
 
-    def add(self, score: float) -> None:
-        """Take the new bot's mean pairwise score in the next deal. Ignored once `done`."""
+    def add(self, score: float, luck: float = 0.0) -> None:
+        """Take the new bot's mean pairwise score in the next deal. Ignored once `done`.
+
+        `luck` is what the dice added to that mean.
+        """
+        if not math.isfinite(luck):
+            raise ValueError(f"a deal's luck must be finite, not {luck}")
+        if luck and not self._luck:
+            raise ValueError("only a test made with adjusted=True takes luck")
         if not 0 <= score <= 1:
             raise ValueError(f"a deal's score must be from 0 to 1, not {score}")
         if self.done:
             return
-        bet = min(self._edge * (self.deals + 1) / self._squares, LARGEST_BET)
+        if self._luck:
+            score = self._luck.adjust(score, luck)
+        bet = min(self._edge * (self.deals + 1) / self._squares, self._largest_bet)
         lead = score - 0.5
         self._gain += math.log1p(bet * lead)
         self._loss += math.log1p(-bet * lead)
@@ -96,9 +117,11 @@ class SequentialTest:
     def estimate(self) -> Estimate:
         """Goes over every deal so far, so ask for it when showing progress, not after each deal."""
         scores, bets = np.array(self._scores, dtype=np.float64), np.array(self._bets)
-        least, least_conceded = _lowest_mean(scores, bets), _lowest_mean(1 - scores, bets)
+        least, least_conceded = (
+            _lowest_mean(side, bets, self._overshoot) for side in (scores, 1 - scores)
+        )
         # One drawn deal keeps a clean sweep finite.
-        mean = (float(scores.sum()) + 0.5) / (self.deals + 1)
+        mean = (min(max(float(scores.sum()), 0), self.deals) + 0.5) / (self.deals + 1)
         return Estimate(
             elo=_elo(min(max(mean, least), 1 - least_conceded)),
             low=_elo(least) if least else None,
@@ -106,11 +129,34 @@ class SequentialTest:
         )
 
 
+class _LuckRemover:
+    """Takes from each score the share of its luck that would have served earlier deals best.
+
+    The share is fixed before the deal is seen, so the mean score stays as it was.
+    """
+
+    def __init__(self) -> None:
+        self._deals, self._total = 1, 0.5
+        self._products = self._squares = LUCK_PRIOR
+        self._carried = 0.0
+
+    def adjust(self, score: float, luck: float) -> float:
+        share = min(max(self._products / self._squares, 0), 1)
+        self._products += luck * (score - self._total / self._deals)
+        self._squares += luck**2
+        self._deals, self._total = self._deals + 1, self._total + score
+        # What overshoots too far goes to the next deal. Dropped, it would favour a skewed luck.
+        owed = score - share * luck + self._carried
+        adjusted = min(max(owed, -OVERSHOOT), 1 + OVERSHOOT)
+        self._carried = owed - adjusted
+        return adjusted
+
+
 def _elo(score: float) -> float:
     return ELO_PER_STRENGTH * math.log(score / (1 - score))
 
 
-def _lowest_mean(scores: Floats, bets: Floats) -> float:
+def _lowest_mean(scores: Floats, bets: Floats, overshoot: float) -> float:
     """The highest mean score that the bets reject as too low, or 0 if they reject none."""
     values, counts = np.unique(scores, return_counts=True)
     bold_bets = np.array(BOLD_BETS)[:, None]
@@ -118,7 +164,7 @@ def _lowest_mean(scores: Floats, bets: Floats) -> float:
     rejected, allowed = 0.0, 1.0
     for _ in range(30):
         mean = (rejected + allowed) / 2
-        limit = LARGEST_LOSS / mean
+        limit = LARGEST_LOSS / (mean + overshoot)
         tuned = np.log1p(np.minimum(bets, limit) * (scores - mean)).sum()
         bold = np.log1p(np.minimum(bold_bets, limit) * (values - mean)) @ counts
         if np.logaddexp.reduce(shares + np.append(tuned, bold)) >= math.log(REJECTING_GROWTH):

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arena.rating._centre import centre, check_anchor
-from arena.rating._fit import Fit, fit
+from arena.rating._fit import Fit
 from arena.rating._graph import groups
-from arena.rating._pairs import count_points, pair_weight
+from arena.rating._luck import fit_results
 from arena.rating._results import Results
 from arena.rating._scale import CENTRE_ELO, ELO_PER_STRENGTH, Bools, Floats, Ints
 
@@ -37,11 +37,9 @@ def settling(
     if not sizes:
         return []
 
-    points = np.zeros((results.bots, results.bots))
     history = []
-    for start, stop in zip([0, *sizes], sizes, strict=False):
-        points += count_points(results, deals[start:stop])
-        fitted = fit(pair_weight(results) * points)
+    for stop in sizes:
+        fitted = fit_results(results, deals[:stop])
         history.append((stop * results.rotations, fitted.strengths, groups(fitted.connected)))
     final, central = _centred(fitted, anchor)
     return [

@@ -4,13 +4,16 @@ Run it from the project's root: python -m tests.benchmarks.rating_coverage
 """
 
 import argparse
+import itertools
+from functools import partial
 
-from tests.rating.scenarios import HARD, OVERALL, USUAL, WITHOUT_CYCLES
+from tests.rating.scenarios import ADJUSTED, HARD, OVERALL, USUAL, WITHOUT_CYCLES
 from tests.rating.simulation import (
     comparisons,
     coverage,
     false_cycles,
     least_exact_coverage,
+    lucky_comparisons,
     overall_coverage,
 )
 
@@ -29,12 +32,11 @@ def row(*cells: str | float) -> None:
     print("|", " | ".join(texts), "|", flush=True)
 
 
-def print_leagues(runs: int) -> None:
-    for title, leagues in (("Usual sizes", USUAL), ("Hard cases", HARD)):
-        header(title, "Elo", "Elo, worst bot", "Difference", "Rank, worst bot")
-        for seed, (name, league) in enumerate(leagues.items()):
-            held = coverage(league, runs, seed)
-            row(name, held.elo, held.worst_bot, held.difference, held.rank)
+def print_leagues(title: str, leagues: dict, runs: int) -> None:
+    header(title, "Elo", "Elo, worst bot", "Difference", "Rank, worst bot")
+    for seed, (name, league) in enumerate(leagues.items()):
+        held = coverage(league, runs, seed)
+        row(name, held.elo, held.worst_bot, held.difference, held.rank)
 
 
 def print_exact(_runs: int) -> None:
@@ -65,12 +67,24 @@ def print_comparisons(runs: int) -> None:
         row(f"{elo} Elo", f"{decisive:.0%}", *shares, found.held, f"{found.mean_deals:,.0f}")
 
 
+def print_lucky_comparisons(runs: int) -> None:
+    header("True lead", "Luck", "better", "equal", "worse", "Interval holds", "Mean deals")
+    for seed, (elo, dice) in enumerate(itertools.product((0, 10, 100), (None, 0.95))):
+        found = lucky_comparisons(elo, dice, runs, seed=seed)
+        shares = (found.verdicts[verdict] for verdict in ("better", "equal", "worse"))
+        luck = "adjusted" if dice else "raw"
+        row(f"{elo} Elo", luck, *shares, found.held, f"{found.mean_deals:,.0f}")
+
+
 TABLES = {
-    "leagues": print_leagues,
+    "usual": partial(print_leagues, "Usual sizes", USUAL),
+    "hard": partial(print_leagues, "Hard cases", HARD),
+    "adjusted": partial(print_leagues, "Luck taken out", ADJUSTED),
     "exact": print_exact,
     "overall": print_overall,
     "cycles": print_cycles,
     "compare": print_comparisons,
+    "compare-adjusted": print_lucky_comparisons,
 }
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tests.rating.fields import Field
 from tests.rating.leagues import League, cyclic, fixed, gauntlet, round_robin
 
 SIX, EIGHT, TWENTY = (np.linspace(-150, 150, bots) for bots in (6, 8, 20))
@@ -69,6 +70,24 @@ HARD = {
         TWENTY, cyclic(20, 4, bases=3, deals=10), neighbour_effect=0.5
     ),
     "Gauntlet, 10 deals": League(SIX, gauntlet(1, 5, 2, 10), 0.6, luck_follows="bot"),
+}
+
+LUCKY = Field(tuple(SIX), dice=0.95, schedule=round_robin(6, 2, 100))
+LUCKY_FOUR = replace(LUCKY, seats=4, schedule=round_robin(6, 4, 25))
+
+ADJUSTED = {
+    "Two seats": LUCKY,
+    "Two seats, luck that knows the bots": replace(LUCKY, dice=0.99, blind=False),
+    "Four seats": LUCKY_FOUR,
+    "Four seats, `score: wins`": replace(LUCKY_FOUR, score="wins"),
+    "A hopeless bot": replace(LUCKY, elos=(-750, -100, -50, 0, 50, 100)),
+    "A hopeless bot, `score: wins`": replace(
+        LUCKY_FOUR, elos=(-500, -100, -50, 0, 50, 100), score="wins"
+    ),
+    "Two bots 500 Elo apart": Field((0, 500), dice=0.95, schedule=round_robin(2, 2, 250)),
+    "Sixty bots, 2 deals a pair": replace(
+        LUCKY, elos=tuple(np.linspace(-300, 300, 60)), schedule=round_robin(60, 2, 2)
+    ),
 }
 
 OVERALL = {

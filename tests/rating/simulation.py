@@ -4,12 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit, ndtri
 from scipy.stats import binom
 
 from arena.rating import SequentialTest, cycles, overall, rate
 from arena.rating._centre import centre
-from tests.rating.leagues import ELO, Floats, League, results_of
+from tests.rating.fields import NOISE, Field
+from tests.rating.leagues import ELO, Floats, League, results_of, round_robin
 
 
 def holds(low: float | None, truth: float, high: float | None) -> bool:
@@ -110,13 +111,37 @@ def comparisons(
     rng = np.random.default_rng(seed)
     lead = 1 / (1 + 10 ** (-elo / 400)) - 0.5
     chances = [decisive / 2 - lead, 1 - decisive, decisive / 2 + lead]
+
+    def deals():
+        return ((score, 0.0) for score in rng.choice([0.0, 0.5, 1.0], size=200, p=chances).tolist())
+
+    return _compare(deals, elo, runs, margin, adjusted=False)
+
+
+def lucky_comparisons(
+    elo: float, dice: float | None, runs: int, margin: float = 10.0, seed: int = 0
+) -> Comparisons:
+    """Test a bot `elo` ahead, with the luck of a `Field` that has these `dice`."""
+    rng = np.random.default_rng(seed)
+    skill = ELO * NOISE * 2**0.5 * ndtri(expit(elo / ELO))
+    field = Field((skill, 0), dice=dice, schedule=round_robin(2, 2, 200))
+
+    def deals():
+        results = field.play(rng)
+        luck = np.zeros(results.deals) if dice is None else results.luck[:, 0] / 2
+        return zip((results.places[:, :, 0] == 1).mean(axis=1).tolist(), luck.tolist(), strict=True)
+
+    return _compare(deals, elo, runs, margin, adjusted=dice is not None)
+
+
+def _compare(more_deals, elo: float, runs: int, margin: float, adjusted: bool) -> Comparisons:
     verdicts = Counter(dict.fromkeys(("better", "equal", "worse", "undecided"), 0))
     held = deals = 0
     for _ in range(runs):
-        test = SequentialTest(margin)
+        test = SequentialTest(margin, adjusted=adjusted)
         while not test.done:
-            for score in rng.choice([0.0, 0.5, 1.0], size=200, p=chances).tolist():
-                test.add(score)
+            for score, luck in more_deals():
+                test.add(score, luck)
         estimate = test.estimate()
         verdicts[test.verdict] += 1
         held += holds(estimate.low, elo, estimate.high)

@@ -150,7 +150,8 @@ def test_the_overall_variance_follows_the_numeric_jacobian():
     jacobian = approx_fprime(evidence.fitted.strengths, scores, 1e-7)
     found, variances = _expected_scores(evidence, bots)
     assert found == pytest.approx(scores(evidence.fitted.strengths))
-    assert variances == pytest.approx(np.diag(jacobian @ evidence.covariance @ jacobian.T), 1e-4)
+    expected = np.diag(jacobian @ evidence.covariance @ jacobian.T)
+    assert variances == pytest.approx(np.array([expected, expected]), 1e-4)
 
 
 def test_the_overall_score_of_one_duel_is_its_gap_as_a_chance():
