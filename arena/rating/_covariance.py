@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from scipy.special import stdtrit
 
 from arena.rating._fit import Fit, difference_variances, laplacian, win_chances
-from arena.rating._pairs import pair_weight, pairs_by_cluster
+from arena.rating._pairs import luck_worth, pair_weight, pairs_by_cluster
 from arena.rating._results import Results
 from arena.rating._scale import ERROR_RATE, LEVEL, Floats, Ints
 
@@ -41,7 +41,8 @@ def scatter(results: Results, chances: Floats, luck_shares: Floats | None = None
     bots, weight = results.bots, pair_weight(results)
     residuals, sizes = np.zeros((bots, bots)), np.zeros((bots, bots))
     fourth_powers, clusters = np.zeros(bots), np.zeros(bots, dtype=np.int64)
-    for pairs in pairs_by_cluster(results, luck_shares):
+    worth = None if luck_shares is None else luck_shares * luck_worth(results, chances)
+    for pairs in pairs_by_cluster(results, worth):
         expected = pairs.matches * chances[pairs.first, pairs.second]
         surprise = weight * (pairs.points - pairs.luck - expected)
         cells = np.tile(pairs.cluster, 2), np.concatenate([pairs.first, pairs.second])
@@ -65,9 +66,16 @@ def covariance(results: Results, fitted: Fit) -> tuple[Floats, Ints]:
     # The fit bends towards each cluster, which hides some of its luck, and all of it where one
     # cluster alone links two groups. Put back what the model expects to be hidden.
     hidden = observed.squared_sizes * (chances * chances.T) ** 2 * difference_variances(bread)
-    meat = observed.residuals + laplacian((floor + hidden) * fitted.units)
-    own_units = np.diag(np.broadcast_to(fitted.units, meat.shape))
-    return bread @ meat @ bread, _effective_clusters(observed, own_units)
+    units = np.diag(np.broadcast_to(fitted.units, bread.shape))
+    allowance = (floor + hidden) * fitted.units
+    if fitted.luck_shares is not None:
+        # Both allowances are sized for raw scores, so cut them as the luck cut the scatter.
+        raw = scatter(results, chances)
+        after, before = (np.diag(each.residuals) + FLOOR * units**2 for each in (observed, raw))
+        cut = np.maximum(before - after, 0) / np.where(before, before, 1)
+        allowance *= 1 - np.minimum.outer(cut, cut) * fitted.luck_shares
+    meat = observed.residuals + laplacian(allowance)
+    return bread @ meat @ bread, _effective_clusters(observed, units)
 
 
 def _effective_clusters(observed: Scatter, units: Floats) -> Ints:

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from arena.rating._covariance import half_widths, lower_bounds, quantiles
+from arena.rating._covariance import lower_bounds, quantiles
 from arena.rating._fit import Fit, difference_variances, laplacian
 from arena.rating._scale import ERROR_RATE, LEVEL, Bools, Floats, Ints
 
 # Wald's bound is left once its width grows this fast with the gap. At 1 it would stand still.
 TURN = 0.85
-CONTRASTS_AT_ONCE = 256
+GAPS_AT_ONCE = 256
 
 
 class _Leads(NamedTuple):
@@ -68,38 +68,43 @@ class Evidence:
     ) -> Floats:
         """The variance that sets each contrast's lower bound. Negate them for the upper bound."""
         variances = _variances(self.covariance, contrasts)
-        factors, which = np.unique(quantiles(clusters, error_rate), return_inverse=True)
-        leads = self._lopsided(factors.max(initial=0))
-        if not len(leads.gap):
-            return variances
-        widths = factors[:, None] * leads.error
-        spare = leads.noise * (1 - (_closing_widths(leads.gap, widths) / widths) ** 2)
+        whole = _variances(self._from_all_pairs, contrasts)
         pulls = contrasts @ self.fitted.inverse_information
-        closing = np.maximum(pulls[:, leads.leader] - pulls[:, leads.trailer], 0)
-        whole = np.maximum(_variances(self._from_all_pairs, contrasts), LEVEL**2)
-        cut: Floats = (closing**2 * spare[which]).sum(axis=1) / whole
-        return variances * np.maximum(1 - cut, 0)
+        return variances * self._kept(pulls, whole, quantiles(clusters, error_rate))
 
     def surely_above(self, part: Ints, error_rate: float) -> Bools:
         """Whether the lower bound of each row's bot less each column's is above 0."""
-        cells = np.ix_(part, part)
+        cells, bread = np.ix_(part, part), self.fitted.inverse_information[part]
         gaps = self.fitted.strengths[part, None] - self.fitted.strengths[part]
         clusters = np.minimum.outer(self.clusters[part], self.clusters[part])
-        variances = difference_variances(self.covariance[cells])
-        bounded = self.fitted.scored_on[cells] & (clusters > 1)
-        above: Bools = bounded & (gaps > half_widths(variances, clusters, error_rate))
+        factors = quantiles(clusters, error_rate)
+        wald = factors**2 * difference_variances(self.covariance[cells])
+        possible = self.fitted.scored_on[cells] & (clusters > 1) & (gaps > LEVEL)
+        above: Bools = possible & (gaps**2 > wald)
 
-        # Only a pair that would pass with no noise at all from the lopsided ones is worth the work.
-        lopsided = self._from(self._lopsided(quantiles(clusters, error_rate).max()))
-        whole = np.maximum(difference_variances(self._from_all_pairs[cells]), LEVEL**2)
-        least = variances * (1 - difference_variances(lopsided[cells]) / whole)
-        doubtful = np.argwhere(bounded & ~above & (gaps > half_widths(least, clusters, error_rate)))
-        for start in range(0, len(doubtful), CONTRASTS_AT_ONCE):
-            rows, columns = doubtful[start : start + CONTRASTS_AT_ONCE].T
-            contrasts, counts = self.gaps(part[rows], part[columns])
-            below = self.variances_below(contrasts, counts, error_rate)
-            above[rows, columns] = gaps[rows, columns] > half_widths(below, counts, error_rate)
+        # Only a gap that would pass with every lopsided pair cut in full is worth the exact work.
+        leads = self._lopsided(factors.max())
+        most = self._from(leads._replace(noise=_spare_noise(leads, factors.max())))
+        whole = difference_variances(self._from_all_pairs[cells])
+        hopeful = gaps**2 * whole > wald * (whole - difference_variances(most[cells]))
+        doubtful = np.argwhere(possible & hopeful & ~above)
+        for start in range(0, len(doubtful), GAPS_AT_ONCE):
+            some = rows, columns = tuple(doubtful[start : start + GAPS_AT_ONCE].T)
+            kept = self._kept(bread[rows] - bread[columns], whole[some], factors[some])
+            above[some] = gaps[some] ** 2 > wald[some] * kept
         return above
+
+    def _kept(self, pulls: Floats, whole: Floats, factors: Floats) -> Floats:
+        """The share of each contrast's variance that is left after the cut.
+
+        `pulls` is how far a point for each bot moves it, and `whole` is what all pairs add to it.
+        """
+        distinct, which = np.unique(factors, return_inverse=True)
+        leads = self._lopsided(distinct[-1])
+        closing = np.maximum(pulls[:, leads.leader] - pulls[:, leads.trailer], 0)
+        cuts = (closing**2 @ _spare_noise(leads, distinct[:, None]).T)[range(len(which)), which]
+        kept: Floats = np.maximum(1 - cuts / np.maximum(whole, LEVEL**2), 0)
+        return kept
 
     @cached_property
     def _leads(self) -> _Leads:
@@ -135,6 +140,12 @@ class Evidence:
 def _variances(covariance: Floats, contrasts: Floats) -> Floats:
     variances: Floats = np.maximum((contrasts @ covariance * contrasts).sum(axis=1), 0)
     return variances
+
+
+def _spare_noise(leads: _Leads, factors: Floats) -> Floats:
+    """How much of each pair's noise is cut, for a bound this many standard errors out."""
+    widths = factors * leads.error
+    return leads.noise * (1 - (_closing_widths(leads.gap, widths) / widths) ** 2)
 
 
 def _closing_widths(gaps: Floats, widths: Floats) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arena.rating._fit import Fit, difference_variances, fit, win_chances
-from arena.rating._pairs import count_points, pair_units, pair_weight, pairs_by_deal
+from arena.rating._pairs import count_points, luck_worth, pair_units, pair_weight, pairs_by_deal
 from arena.rating._results import Results
 from arena.rating._scale import Floats, Ints
 
@@ -44,21 +44,19 @@ def fit_results(results: Results, deals: Ints | None = None) -> Fit:
     if results.luck is None:
         return raw
     chances = win_chances(raw.strengths)
-    # A win is worth to a pair's equation what the winner was not expected to take.
-    whole = chances.T if results.score == "wins" else np.ones_like(chances)
-    luck, products, squares = _luck_sums(results, deals, chances, whole)
+    luck, products, squares = _luck_sums(results, deals, chances)
     vagueness = difference_variances(raw.inverse_information) * units / VAGUEST_GAP
     shares = _best_shares(_evenness(results, raw), products, squares)
     shares *= np.clip(2 - 2 * vagueness, 0, 1) * raw.connected
     totals = weight * (shares * (luck - luck.T)).sum(axis=1)
     adjusted = fit(wins, units=units, luck=_spread_over_pairs(totals, raw))
-    return replace(adjusted, luck_shares=shares * whole)
+    return replace(adjusted, luck_shares=shares)
 
 
-def _luck_sums(results: Results, deals: Ints | None, chances: Floats, whole: Floats) -> Floats:
+def _luck_sums(results: Results, deals: Ints | None, chances: Floats) -> Floats:
     """Three upper triangles: the sums of luck and, unweighted, of luck × surprise and luck²."""
     sums, units = np.zeros((3, *chances.shape)), pair_units(results)
-    for pairs in pairs_by_deal(results, deals, whole):
+    for pairs in pairs_by_deal(results, deals, luck_worth(results, chances)):
         surprise = pairs.points - pairs.matches * chances[pairs.first, pairs.second]
         for total, factor in zip(sums, (np.ones_like(surprise), surprise, pairs.luck), strict=True):
             np.add.at(total.ravel(), pairs.first * results.bots + pairs.second, factor * pairs.luck)

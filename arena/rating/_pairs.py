@@ -43,6 +43,12 @@ def pair_units(results: Results) -> Floats | float:
     return np.minimum.outer(typical, typical)
 
 
+def luck_worth(results: Results, chances: Floats) -> Floats:
+    """What a unit of the row's bot's luck adds to its surprise against each column's."""
+    # A first place surprises a pair's equation by what the winner was not expected to take.
+    return chances.T if results.score == "wins" else np.ones_like(chances)
+
+
 def count_points(results: Results, deals: Ints | None = None) -> Floats:
     """The weighted points each row's bot took from each column's: 1 if ahead, ½ for a tie."""
     points = np.zeros((results.bots, results.bots))
@@ -60,13 +66,13 @@ def count_matches(results: Results) -> Ints:
     return deals * results.rotations
 
 
-def pairs_by_cluster(results: Results, luck_shares: Floats | None = None) -> Iterator[Pairs]:
+def pairs_by_cluster(results: Results, worth: Floats | None = None) -> Iterator[Pairs]:
     """One row for each pair in each cluster, in batches of whole clusters.
 
     Within a batch, clusters are renumbered from 0 in ascending order, and `first < second`.
     """
     unfinished: Pairs | None = None
-    for chunk in pairs_by_deal(results, np.argsort(results.clusters, kind="stable"), luck_shares):
+    for chunk in pairs_by_deal(results, np.argsort(results.clusters, kind="stable"), worth):
         if unfinished is not None:
             chunk = Pairs._make(map(np.concatenate, zip(unfinished, chunk, strict=True)))
         if not len(chunk.cluster):
@@ -82,11 +88,11 @@ def pairs_by_cluster(results: Results, luck_shares: Floats | None = None) -> Ite
 
 
 def pairs_by_deal(
-    results: Results, deals: Ints | None = None, luck_shares: Floats | None = None
+    results: Results, deals: Ints | None = None, worth: Floats | None = None
 ) -> Iterator[Pairs]:
     """One row for each pair in each of `deals`, summed over the deal's rotations.
 
-    `luck_shares` is how much of a row's bot's luck counts against each column's; by default none.
+    `worth` is the `luck_worth` to count, or a share of it. By default no luck is counted.
     """
     deals = np.arange(results.deals) if deals is None else deals
     left, right = np.triu_indices(results.seats, 1)
@@ -107,13 +113,13 @@ def pairs_by_deal(
         weights = 1.0 if results.weights is None else np.repeat(results.weights[chosen], len(left))
         for_first = np.where(one < other, weights, -weights)
         luck = np.zeros(len(one))
-        if results.luck is not None and luck_shares is not None:
+        if results.luck is not None and worth is not None:
             given = results.luck[chosen]
             if results.score == "wins":
-                luck += luck_shares[one, other] * given[:, left].ravel()
-                luck -= luck_shares[other, one] * given[:, right].ravel()
+                luck += worth[one, other] * given[:, left].ravel()
+                luck -= worth[other, one] * given[:, right].ravel()
             else:
-                luck += luck_shares[one, other] * given.ravel()
+                luck += worth[one, other] * given.ravel()
         pairs = Pairs(
             cluster=np.repeat(results.clusters[chosen].astype(np.int64), len(left)),
             first=np.minimum(one, other),

@@ -1,5 +1,8 @@
 """Prints what an adaptive league saves in settling the top 3 of 60, and how often it errs.
 
+"Saving" is against an even league that stops as soon as the same rule allows. "On fixed" is against
+one whose size is set beforehand, to settle nine fields in ten.
+
 Run it from the project's root: python -m tests.benchmarks.adaptive
 """
 
@@ -53,16 +56,15 @@ def print_scenario(name, runs, seed):
         results, taken = play_adaptive(field, rng, **SETTINGS)
         outcomes.append(judge(field, results, PRIZES, MARGIN))
         steps.append(len(taken) - 1)
-        if run % (2 * LEAGUES_A_FIELD) == 0:  # the even league is most of the work
+        if run % LEAGUES_A_FIELD == 0 and (not even or fields is drawn_fields):
             even.append(play_even(field, rng, **SETTINGS).deals * field.seats)
     matches = np.array([outcome.matches for outcome in outcomes])
-    same_fields = matches[np.arange(runs) // LEAGUES_A_FIELD % 2 == 0]
     held = np.array([outcome.held for outcome in outcomes])
     row(
         name,
         f"{matches.mean():,.0f}",
-        f"{np.mean(even) / same_fields.mean():.1f}×",
-        f"{np.quantile(even, 0.9) / same_fields.mean():.1f}×",
+        f"{np.mean(even) / matches.mean():.1f}×",
+        f"{np.quantile(even, 0.9) / matches.mean():.1f}×",
         f"{np.mean(steps):.0f}",
         np.mean([outcome.wrong_prize for outcome in outcomes]),
         held.mean(),
@@ -73,7 +75,7 @@ def print_scenario(name, runs, seed):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200, help="leagues of each scenario")
+    parser.add_argument("--runs", type=int, default=100, help="leagues of each scenario")
     parser.add_argument("--only", default="", help="the scenarios with these words in their name")
     arguments = parser.parse_args()
     header(
