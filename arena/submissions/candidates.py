@@ -118,7 +118,7 @@ class Finder:
     def _note_split(self, folder: Path) -> None:
         self.notes.append(
             f"The folder {folder.name!r} holds several bots, and each is an entry of its own. "
-            "If they have one author, keep just one."
+            "If they have one author, keep just one, or let `arena import` choose."
         )
 
     def _is_collection(self, path: Path, choice: BotChoice) -> bool:

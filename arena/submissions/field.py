@@ -1,8 +1,9 @@
 """From a config's `bots`, or a command's BOT, to entrants with frozen code."""
 
+import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Set
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from arena.errors import ArenaError
 from arena.plugins.entrant import Entrant, Exclusion, Plugin
 from arena.submissions import search
 from arena.submissions.candidates import Candidate, Finder, installed_candidate
+from arena.submissions.download_names import read_upload
 from arena.submissions.files import Unfit, quoted
 from arena.submissions.folders import real
 from arena.submissions.frozen import freeze
@@ -21,6 +23,7 @@ from arena.submissions.shapes import shape_of
 from arena.text import listing, printable
 
 _BOTS_FOLDER = "bots"
+_SUFFIXES = (".py", "", ".zip", ".ipynb")
 _RESULTS = (
     *("matches.sqlite", "matches.sqlite-wal", "matches.sqlite-shm", "logs"),
     *("report.json", "report.md", "report.html", "rankings.csv"),
@@ -33,6 +36,8 @@ class Field:
     """In name order."""
     excluded: tuple[Exclusion, ...]
     notes: tuple[str, ...]
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """Where each entry came from, by name, whether it is an entrant or excluded."""
 
 
 class Rejected(ArenaError):
@@ -67,12 +72,20 @@ def available(store: Path) -> Field:
 
 
 def resolve_bot(
-    use: str, store: Path, *, name: str | None = None, params: Mapping[str, Any] | None = None
+    use: str,
+    store: Path,
+    *,
+    name: str | None = None,
+    params: Mapping[str, Any] | None = None,
+    say: Callable[[str], None] = warnings.warn,
 ) -> Entrant:
-    """One bot by name or path. Raises UsageError if there is none, and Rejected if it is unfit."""
+    """One bot by name or path. Raises UsageError if there is none, and Rejected if it is unfit.
+
+    `say` is told which file was taken and why, if several could be the bot.
+    """
     finder = Finder(Path.cwd(), _private(store))
     choice = BotChoice(use, "", name, dict(params or {}))
-    spellings = [use, *(f"{_BOTS_FOLDER}/{use}{suffix}" for suffix in (".py", "", ".zip"))]
+    spellings = [use, *(f"{_BOTS_FOLDER}/{use}{suffix}" for suffix in _SUFFIXES)]
     found = (finder.one(replace(choice, use=spelling)) for spelling in spellings if use)
     candidate = next(filter(None, found), None)
     if candidate is None:
@@ -80,9 +93,11 @@ def resolve_bot(
         raise finder.not_found(choice, [path.stem for path in own])
     name = tidy(name) if name else next(possible_names(candidate))
     try:
-        plugin, _ = _freeze(candidate, finder.private, store)
+        plugin, _, choice_made = _freeze(candidate, finder.private, store)
     except Unfit as reason:
         raise Rejected(name, printable(str(reason))) from None
+    if choice_made:
+        say(printable(f"{name}: {choice_made}"))
     return Entrant.of(name, plugin, choice.params, candidate.source)
 
 
@@ -92,11 +107,11 @@ def _private(store: Path) -> set[Path]:
     return {real(store), results, *(results / name for name in _RESULTS)}
 
 
-def _freeze(candidate: Candidate, private: Set[Path], store: Path) -> tuple[Plugin, str]:
-    """The plugin, and a likeness that its copies share."""
+def _freeze(candidate: Candidate, private: Set[Path], store: Path) -> tuple[Plugin, str, str]:
+    """The plugin, a likeness that its copies share, and why its file was taken over others."""
     origin = candidate.origin
     if isinstance(origin, str):
-        return Plugin("house", origin, str(house.VERSIONS[origin])), origin
+        return Plugin("house", origin, str(house.VERSIONS[origin])), origin, ""
     if isinstance(origin, Installed):
         shape = shape_of_package(origin, private)
     elif not candidate.listed and search.is_link(origin):
@@ -107,16 +122,17 @@ def _freeze(candidate: Candidate, private: Set[Path], store: Path) -> tuple[Plug
     else:
         shape = shape_of(origin, private)
     content = freeze(shape.files, store)
-    return Plugin(shape.kind, shape.target, content, shape.command, shape.games), shape.likeness()
+    plugin = Plugin(shape.kind, shape.target, content, shape.command, shape.games)
+    return plugin, shape.likeness(), shape.choice
 
 
 def _admit(candidates: Iterable[Candidate], finder: Finder, store: Path) -> Field:
     named = assign_names(candidates)
     rivals = {each.identity for each in named.values() if isinstance(each.identity, Path)}
     private = finder.private | rivals
-    entrants, excluded = [], []
+    entrants, excluded, notes = [], [], list(finder.notes)
     alike: dict[str, dict[str, Candidate]] = defaultdict(dict)
-    frozen: dict[object, tuple[Plugin, str]] = {}  # read once, so its entrants share one version
+    frozen: dict[object, tuple[Plugin, str, str]] = {}  # read once, so variants share a version
     for name, candidate in named.items():
         try:
             if candidate.identity not in frozen:
@@ -124,11 +140,18 @@ def _admit(candidates: Iterable[Candidate], finder: Finder, store: Path) -> Fiel
         except Unfit as reason:
             excluded.append(Exclusion(name, None, printable(str(reason))))
             continue
-        plugin, likeness = frozen[candidate.identity]
+        plugin, likeness, choice_made = frozen[candidate.identity]
+        notes += [f"{name}: {choice_made}"] if choice_made else []
         entrants.append(Entrant.of(name, plugin, candidate.choice.params, candidate.source))
         alike[likeness][name] = candidate
-    notes = [*finder.notes, *(note for group in alike.values() for note in _copies(group))]
-    return Field(tuple(entrants), tuple(excluded), tuple(map(printable, notes)))
+    notes += [note for group in alike.values() for note in _copies(group)]
+    sources = {name: candidate.source for name, candidate in named.items()}
+    if sum(read_upload(Path(source).name) is not None for source in sources.values()) > 1:
+        notes.append(
+            "Some entries are named as in a Moodle or Canvas download. For one entry a student, "
+            "with no id in its name, move them out of the bots' folder and run: arena import PATH"
+        )
+    return Field(tuple(entrants), tuple(excluded), tuple(map(printable, notes)), sources)
 
 
 def _copies(group: Mapping[str, Candidate]) -> Iterator[str]:

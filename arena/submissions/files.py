@@ -3,11 +3,11 @@
 import hashlib
 import os
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
-from arena.text import shorten
+from arena.text import listing, shorten
 
 MOST_BYTES = 100 * 1024 * 1024
 MOST_FILES = 5000
@@ -37,6 +37,21 @@ def encoded(path: str) -> bytes:
 
 def quoted(path: str) -> str:
     return f"'{shorten(path, 80)}'"
+
+
+def some(paths: Sequence[str], word: str = "and") -> str:
+    """The first few, quoted."""
+    names = [quoted(path) for path in paths[:3]]
+    return listing(names if len(paths) <= 3 else [*names, "more"], word)
+
+
+def suffix(path: str) -> str:
+    return PurePosixPath(path).suffix.lower()
+
+
+def inside(files: Files, folder: str) -> dict[str, File]:
+    prefix = f"{folder}/" if folder else ""
+    return {path.removeprefix(prefix): f for path, f in files.items() if path.startswith(prefix)}
 
 
 def digest(files: Files) -> str:

@@ -76,17 +76,22 @@ def _install(draft: Path, store: Path, content: str) -> None:
                         raise
 
 
+def write_files(files: Files, folder: Path) -> None:
+    """Into a folder that is not there yet."""
+    folder.mkdir(parents=True)
+    for name, file in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(file.data)
+        _set_mode(folder / name, file)
+
+
 def freeze(files: Files, store: Path) -> str:
     """Make sure that the store has these files, and give their digest."""
     content = digest(files)
     if not intact(store, content):
         draft = store / f".draft-{secrets.token_hex(8)}"
         try:
-            draft.mkdir(parents=True)
-            for name, file in files.items():
-                (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                (draft / name).write_bytes(file.data)
-                _set_mode(draft / name, file)
+            write_files(files, draft)
             _install(draft, store, content)
         finally:
             _discard(draft)

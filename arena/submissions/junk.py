@@ -12,7 +12,7 @@ _JUNK = _any_of("""
     __MACOSX .DS_Store ._* Thumbs.db desktop.ini *:Zone.Identifier
     __pycache__ *.pyc .ipynb_checkpoints .*_cache .hypothesis .tox .venv *.egg-info
     *~ ~$* .*.sw? #*# .#* *.bak *.orig .idea .vscode
-    .git .gitignore .gitattributes .gitkeep .hg .svn
+    .git .gitignore .gitattributes .gitkeep .hg .svn .arena-import
 """)
 _PAPERWORK = _any_of("""
     .* readme licen[cs]e copying notice makefile __init__.py conftest.py node_modules

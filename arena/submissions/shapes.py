@@ -1,19 +1,34 @@
 """Telling what kind of plugin a submission is, and laying its files out for the loader."""
 
+import re
 import unicodedata
+import zipfile
 from collections.abc import Set
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from arena.submissions import junk
-from arena.submissions.files import File, Files, Unfit, digest, quoted
+from arena.submissions.choosing import explain, is_test, mentions, possible_bots
+from arena.submissions.download_names import is_a_class
+from arena.submissions.files import File, Files, Unfit, digest, inside, quoted, some, suffix
+from arena.submissions.finding import POINTER_MARK, find_bot
 from arena.submissions.folders import is_folder, read_file, read_folder
-from arena.submissions.zips import read_zip
-from arena.text import listing
+from arena.submissions.scripts import startable, with_slashes
+from arena.submissions.zips import damage_explained, members_of, read_zip
+from arena.text import shorten
 
 MAIN_FILES = {"bot.py": "bot.py", "bot.yaml": "bot.yaml", "bot.yml": "bot.yaml"}
 """What makes a folder a plugin, in lower case, and what it is called once frozen."""
+REASON_FILE = "why-it-is-excluded.txt"
+"""All that `arena import` puts in the entry of a student whose work it cannot use."""
+_WHOLE_CLASS = (
+    "It is a whole class's download. To make an entry for each student, "
+    "move it out of the bots' folder and run: arena import PATH"
+)
+_MAY_GET_A_HOOK = re.compile(rb"arena_bots|import\s*\*|\b(exec|globals|vars|setattr|modules)\b")
+_HOOK = "`@hookimpl` and `def arena_bots(): return [YourBot]`"
 _ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
 
 
@@ -24,6 +39,10 @@ class Shape:
     target: str = ""
     command: tuple[str, ...] = ()
     games: tuple[str, ...] = ()
+    taken: str = ""
+    """The bot's file, as it was handed in."""
+    choice: str = ""
+    """Why that one, if there were others."""
 
     def likeness(self) -> str:
         """Equal for copies of one submission, whatever their names and line ends."""
@@ -32,44 +51,102 @@ class Shape:
         return digest(unified) + (self.target if self.kind == "package" else "")
 
 
+class _NoMainFile(Unfit):
+    """It is not laid out as a plugin, though there may be a bot somewhere in it."""
+
+
 def shape_of(path: Path, private: Set[Path]) -> Shape:
     if is_folder(path):
-        return _shape_of_files(read_folder(path, private), may_hold_zip=True)
-    if _suffix(path.name) == ".zip":
-        return _shape_of_files(read_zip(read_file(path, path.name).data))
-    if _suffix(path.name) == ".py":
+        return shape_of_files(read_folder(path, private), may_hold_zip=True)
+    if suffix(path.name) == ".zip":
+        try:
+            return shape_of_files(read_zip(read_file(path, path.name).data))
+        except Unfit:
+            if path.is_file() and is_a_class(_paths_in_zip(path)):  # and maybe too large to read
+                raise Unfit(_WHOLE_CLASS) from None
+            raise
+    if suffix(path.name) == ".py":
         return _single_file(path.name, read_file(path, path.name))
+    if suffix(path.name) == ".ipynb":
+        return shape_of_files({_module_name(path.stem) + ".ipynb": read_file(path, path.name)})
     raise _stray(path.name)
 
 
-def _suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
+def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
+    """A plugin as it stands, if it can be one. Otherwise the bot is looked for."""
+    if list(files) == [REASON_FILE]:
+        raise Unfit(shorten(files[REASON_FILE].data.decode(errors="replace").strip(), 600))
+    try:
+        shape = _as_laid_out(files, may_hold_zip=may_hold_zip)
+    except _NoMainFile:
+        if found := _search(files):
+            return found
+        raise
+    if shape.kind == "program":
+        return replace(shape, taken="bot.yaml")
+    taken = shape.target or "bot.py"
+    main = shape.files[taken].data
+    others = [path for path in possible_bots(shape.files) if path != taken]
+    if not (_MAY_GET_A_HOOK.search(main) or any(mentions(main, path) for path in others)):
+        with suppress(Unfit):  # and the loader will say that the hook is missing
+            return _search(files) or replace(shape, taken=taken)
+    rivals = [path for path in others if not mentions(main, path) and not is_test(path)]
+    rivals += [p for p in files if suffix(p) == ".ipynb" and b"def arena_bots" in files[p].data]
+    why = "it is not a notebook" if shape.target else "it is called bot.py"
+    choice = "" if POINTER_MARK in main else explain(taken, rivals, why)
+    return replace(shape, taken=taken, choice=choice)
+
+
+def _search(files: Files) -> Shape | None:
+    if is_a_class(files):
+        raise Unfit(_WHOLE_CLASS)
+    found = find_bot(files)
+    if found is None:
+        return None
+    if list(found.files) == ["bot.py"]:
+        shape = _single_file(PurePosixPath(found.taken).stem + ".py", found.files["bot.py"])
+    else:
+        shape = _plugin_folder(found.files)
+    return replace(shape, taken=found.taken, choice=found.choice)
+
+
+def _paths_in_zip(path: Path) -> list[str]:
+    with suppress(Unfit), damage_explained(), zipfile.ZipFile(path) as archive:
+        return [name for name, _ in members_of(archive)]
+    return []
 
 
 def _stray(name: str) -> Unfit:
-    if _suffix(name) == ".ipynb":
-        return Unfit(f"{quoted(name)} is a notebook. Save the bot's code as a .py file.")
-    if _suffix(name) in _ARCHIVES:
+    if suffix(name) == ".ipynb":
+        return Unfit(f"{quoted(name)} is a notebook with no hook. Add a cell with {_HOOK}.")
+    if suffix(name) in _ARCHIVES:
         return Unfit(f"{quoted(name)} is an archive that Arena does not open. Send a .zip.")
     if ".py." in name.lower():
         return Unfit(f"{quoted(name)} does not end in .py. Rename it.")
     return Unfit(
         f"{quoted(name)} is not a plugin. "
-        "Send a .py file, or a folder or zip with bot.py or bot.yaml in it."
+        "Send a .py file, a notebook, or a folder or zip with bot.py or bot.yaml in it."
     )
 
 
+def _module_name(stem: str) -> str:
+    def is_safe(char: str) -> bool:  # one that this Python does not know, a later one may
+        return (
+            char.isprintable() or unicodedata.category(char) == "Cn"
+        ) and char not in '\\<>:"|?*'
+
+    return "".join(c if is_safe(c) else "_" for c in unicodedata.normalize("NFC", stem))[:60]
+
+
 def _single_file(name: str, file: File) -> Shape:
-    stem = unicodedata.normalize("NFC", name[: -len(".py")])
-    stem = "".join(c if c.isprintable() and c not in '\\<>:"|?*' else "_" for c in stem)
-    target = f"{stem[:60]}.py"
+    target = _module_name(name[: -len(".py")]) + ".py"
     return Shape("file", {target: File(file.data)}, target)
 
 
-def _shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
+def _as_laid_out(files: Files, *, may_hold_zip: bool = False) -> Shape:
     """Wrapping folders come off one at a time, with any paperwork that lies beside them."""
     while not any(name.lower() in MAIN_FILES for name in files):
-        code = sorted(name for name in files if _suffix(name) == ".py")
+        code = sorted(name for name in files if suffix(name) == ".py")
         mains = [name for name in files if PurePosixPath(name).name.lower() in MAIN_FILES]
         tops = {name.split("/")[0] for name in code + mains or files}
         tops = {top for top in tops if not (top in files and junk.is_paperwork(top))}
@@ -79,9 +156,8 @@ def _shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
             raise _no_main_file(files, code)
         (top,) = tops
         if top not in files:
-            inside = f"{top}/"
-            files = {n.removeprefix(inside): f for n, f in files.items() if n.startswith(inside)}
-        elif may_hold_zip and _suffix(top) == ".zip":
+            files = inside(files, top)
+        elif may_hold_zip and suffix(top) == ".zip":
             files, may_hold_zip = read_zip(files[top].data), False
         else:
             raise _no_main_file(files, code)
@@ -92,7 +168,7 @@ def _lone_module(name: str, files: Files) -> Shape:
     code = files[name].data
     for other in files:
         if other != name and other.split("/")[0].encode(errors="replace") in code:
-            raise Unfit(
+            raise _NoMainFile(
                 f"It has no bot.py, and {quoted(name)} would be entered without {quoted(other)}. "
                 f"Rename {quoted(name)} to bot.py."
             )
@@ -102,19 +178,12 @@ def _lone_module(name: str, files: Files) -> Shape:
 def _no_main_file(files: Files, code: list[str]) -> Unfit:
     if not files:
         return Unfit("It is empty. Put a bot.py in it.")
-    if "pyproject.toml" in files:
-        return Unfit(
-            "It is a package. Install it with pip and give its name, not its path; "
-            "or hand in its code as a folder with a bot.py."
-        )
-    notebooks = [name for name in files if _suffix(name) == ".ipynb"]
-    if notebooks and not code:
-        return _stray(min(notebooks))
-    names = [quoted(name) for name in code or sorted(files)]
-    held = listing(names if len(names) <= 3 else [*names[:3], "more"])
-    return Unfit(
-        f"It has no bot.py or bot.yaml at its top, only {held}. Name the bot's main file bot.py, "
-        "or add a bot.yaml for another language."
+    notebooks = [name for name in files if suffix(name) == ".ipynb"]
+    if not code and (notebooks or len(files) == 1):
+        return _NoMainFile(*_stray(min(notebooks or files)).args)
+    return _NoMainFile(
+        f"It has no bot.py or bot.yaml at its top, and no hook in {some(code or sorted(files))}. "
+        f"Add {_HOOK} to the bot's file, or a bot.yaml for another language."
     )
 
 
@@ -135,6 +204,5 @@ def _plugin_folder(given: Files) -> Shape:
     if "bot.py" in files and not programs.has_command(files["bot.yaml"].data):
         return Shape("folder", given if "bot.py" in given else files)
     command, games = programs.read_manifest(files)
-    if command[0].startswith("./"):  # a zip made on Windows has no modes to keep
-        files[command[0][2:]] = files[command[0][2:]]._replace(executable=True)
-    return Shape("program", files, command=command, games=games)
+    command = with_slashes(command, files)
+    return Shape("program", startable(files, command), command=command, games=games)

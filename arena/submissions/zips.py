@@ -3,8 +3,11 @@
 import io
 import posixpath
 import stat
+import struct
 import zipfile
-from contextlib import suppress
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from arena.submissions import junk
 from arena.submissions.files import (
@@ -22,15 +25,24 @@ from arena.text import shorten
 
 _UTF8_FLAG = 0x800
 _ENCRYPTED_FLAG = 0x1
+_UNICODE_PATH = 0x7075
 _DIRECTORY_RECORD = b"PK\x01\x02"
 _AGAIN = "Zip the bot's folder again"
+
+Members = list[tuple[str, zipfile.ZipInfo]]
+"""A zip's files, each with the path that it is to have."""
 
 
 def read_zip(data: bytes) -> Files:
     check_entries(data.count(_DIRECTORY_RECORD))  # before zipfile makes an object of each
+    with damage_explained(), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return read_members(archive, members_of(archive))
+
+
+@contextmanager
+def damage_explained() -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return _read(archive)
+        yield
     except Unfit:
         raise
     except Exception as error:  # zipfile and its codecs raise a dozen kinds at damaged data
@@ -38,17 +50,38 @@ def read_zip(data: bytes) -> Files:
         raise Unfit(f"It is not a readable zip ({said}). {_AGAIN}.") from None
 
 
-def _path(member: zipfile.ZipInfo) -> str:
-    name = member.filename
-    if not member.flag_bits & _UTF8_FLAG:  # macOS writes UTF-8 without saying so
+def _spellings(member: zipfile.ZipInfo) -> Iterator[bytes]:
+    """What may be its name in UTF-8, best first. zipfile reads the extra field only from 3.12."""
+    raw = member.orig_filename.encode("utf-8" if member.flag_bits & _UTF8_FLAG else "cp437")
+    current = struct.pack("<BL", 1, zlib.crc32(raw))  # or it was renamed since the field was made
+    at = 0
+    while at + 4 <= len(member.extra):
+        kind, size = struct.unpack_from("<HH", member.extra, at)
+        field = member.extra[at + 4 : at + 4 + size]
+        if kind == _UNICODE_PATH and field.startswith(current) and field != current:
+            yield field.removeprefix(current)
+        at += 4 + size
+    yield raw  # macOS writes UTF-8 without saying so
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    for spelling in _spellings(member):
         with suppress(UnicodeError):
-            name = name.encode("cp437").decode("utf-8")
+            return spelling.decode("utf-8")
+    return member.orig_filename
+
+
+def _path(member: zipfile.ZipInfo) -> str:
+    name = _name(member).partition("\0")[0]
     return "/".join(part for part in name.replace("\\", "/").split("/") if part != ".")
 
 
-def _wanted(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
+def members_of(archive: zipfile.ZipFile) -> Members:
     members = [(_path(member), member) for member in archive.infolist()]
-    members = [(path, member) for path, member in members if path and not path.endswith("/")]
+    return [(path, member) for path, member in members if path and not path.endswith("/")]
+
+
+def _wanted(members: Members) -> Members:
     tool_folders = set()
     for path, _ in members:
         parts = path.split("/")
@@ -64,8 +97,8 @@ def _wanted(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
     ]
 
 
-def _read(archive: zipfile.ZipFile) -> Files:
-    members = _wanted(archive)
+def read_members(archive: zipfile.ZipFile, members: Members) -> Files:
+    members = _wanted(members)
     check_room(sum(member.file_size for _, member in members))
     basket = Basket()
     links = {}

@@ -125,7 +125,7 @@ def test_the_organisers_mistakes(contest, second, said):
 
 
 def test_a_named_folder_with_no_main_file_is_the_contestants_mistake(contest):
-    contest.write({"al/main.py": HOOK, "al/utils.py": ""})
+    contest.write({"al/main.py": "", "al/utils.py": ""})
     (exclusion,) = contest.gather({"use": "../al", "name": "Al"}).excluded
     assert exclusion.bot == "Al"
     assert "no bot.py" in exclusion.reason

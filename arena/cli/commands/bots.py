@@ -50,7 +50,7 @@ def command(
         games = ", ".join(sorted(verdicts[entrant.name].games)) or "(does not load)"
         rows.append((entrant.name, games, entrant.source + params))
     rows += [(out.bot, "(cannot be read)", "") for out in field.excluded]
-    _print_table([("Bot", "Games", "From"), *sorted(rows)])
+    print_table([("Bot", "Games", "From"), *sorted(rows)])
 
     reasons = {out.bot: out.reason for out in field.excluded}
     reasons |= {name: verdict.failure for name, verdict in verdicts.items() if verdict.failure}
@@ -60,7 +60,7 @@ def command(
         tell(f"Note: {note}")
 
 
-def _print_table(rows: list[tuple[str, str, str]]) -> None:
+def print_table(rows: list[tuple[str, str, str]]) -> None:
     """One line a bot, never wrapped, so that it can be searched and its path copied."""
     from rich.cells import cell_len
 

@@ -1,0 +1,62 @@
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli import tell
+from arena.cli.commands import ORGANISERS
+from arena.cli.commands.bots import print_table
+from arena.text import counted, listing, printable
+
+AUDIENCE = ORGANISERS
+
+
+def command(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(
+            help="A download from Moodle, Canvas or GitHub Classroom, zipped or not; "
+            "or files and folders that are named after their students.",
+            metavar="SOURCE...",
+            show_default=False,
+        ),
+    ],
+    into: Annotated[Path, typer.Option(help="The folder of entries.")] = Path("bots"),
+    roster: Annotated[
+        Path | None,
+        typer.Option(help="A CSV file of the class, for full names and to see who is missing."),
+    ] = None,
+) -> None:
+    """Make one entry for each student from a class's download. No student's code is run."""
+    from arena.submissions.students import import_work, read_roster
+    from arena.submissions.students.importing import REPLACED
+
+    outcome = import_work(sources, into, read_roster(roster) if roster else ())
+    entries = outcome.entries
+    rows = [
+        (each.name, each.change + ", late" * each.late, each.taken or "(no bot)")
+        for each in entries
+    ]
+    print_table([("Student", "Entry", "Took"), *rows])
+
+    about = defaultdict(list)
+    for each in entries:
+        for remark in each.remarks:
+            about[remark].append(each.name)
+    lines = [f"{listing(names)}: {remark}" for remark, names in about.items()]
+    lines += [f"{each.name} will be excluded: {each.reason}" for each in entries if each.reason]
+    if late := [each.name for each in entries if each.late]:
+        lines.append(f"Late: {listing(late)}.")
+    if outcome.missing:
+        names = (n + (f", whose entry {old!r} stays" if old else "") for n, old in outcome.missing)
+        lines.append(f"Missing: {'; '.join(names)}.")
+    lines.append(f"Imported {counted(len(entries), 'entry', 'entries')} into {into}.")
+    if any(each.change == "replaced" for each in entries):
+        lines.append(f"What was replaced is kept in {into / REPLACED}.")
+    print("", *map(printable, lines), sep="\n", flush=True)
+    for source in sources:
+        if source.resolve().is_relative_to(into.resolve()) and source.exists():
+            tell(f"Now move {source} out of {into}, or a league will take it for an entry.")
+    if not roster:
+        tell("With --roster, entries get full names and you see who is missing.")

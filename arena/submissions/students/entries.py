@@ -1,0 +1,146 @@
+"""From one student's work to the files of their entry, with no id in any name."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from arena.submissions.choosing import is_test, mentions, possible_bots
+from arena.submissions.download_names import read_upload
+from arena.submissions.files import Basket, File, Files, Unfit, encoded, quoted, some, suffix
+from arena.submissions.finding import POINTER_MARK, python_in, without_rivals
+from arena.submissions.shapes import REASON_FILE, Shape, shape_of_files
+from arena.submissions.students.downloads import Work
+from arena.submissions.students.people import Key, without_ids
+from arena.text import printable
+
+_FOR_PEOPLE = re.compile(
+    r"(?i)(^|/)(\.|readme|pyproject\.toml$)|\.(ipynb|pdf|docx?|odt|pptx?|rtf|md|html?)$"
+)
+
+
+class Entry(NamedTuple):
+    files: Files
+    taken: str = ""
+    remarks: Sequence[str] = ()
+    reason: str = ""
+    """Why a league will exclude it, if that is known already."""
+
+
+class _HandedIn(NamedTuple):
+    files: Files
+    """Under the names that the student gave them."""
+    versions: Mapping[str, Sequence[str]]
+    """What the download called each upload of a file, the last at the end."""
+
+
+def _handed_in(work: Work) -> _HandedIn:
+    basket, order = Basket(), {}
+    for item in work.items:
+        upload = read_upload(item.name) if work.uploaded else None
+        if upload and upload.file is None:
+            continue
+        for path, file in item.read().items():
+            if upload and upload.file and not item.is_folder:
+                path = upload.file
+            if upload and upload.site == "canvas":
+                path = f"{upload.order}/{path}"  # two uploads may have one name
+                order[path] = upload.order
+            basket.add(path, file)
+    if not basket.files and work.uploaded:
+        raise Unfit("No file was handed in. Upload the bot as a file.")
+    if order:
+        return _latest(basket.files, sorted(order, key=order.__getitem__))
+    return _HandedIn(basket.files, {})
+
+
+def _latest(files: Files, in_order: Sequence[str]) -> _HandedIn:
+    """Canvas calls a second helper.py helper-1.py. The last upload gets the name back."""
+    code = python_in(files)
+    latest, versions = {}, defaultdict(list)
+    for path in in_order:
+        name = path.partition("/")[2]
+        first = name if encoded(name) in code else re.sub(r"-\d{1,2}(\.\w+)?$", r"\1", name)
+        latest[first] = files[path]
+        versions[first].append(name)
+    return _HandedIn(latest, versions)
+
+
+def _likeness(file: File) -> bytes:
+    return hashlib.sha256(file.data.replace(b"\r\n", b"\n")).digest()
+
+
+def starters(works: Collection[Work]) -> set[bytes]:
+    """Bots that most of the class handed in unchanged, and so were given."""
+    counts = Counter[bytes]()
+    for work in works:
+        with suppress(Unfit):
+            files = _handed_in(work).files
+            counts.update({_likeness(files[path]) for path in possible_bots(files)})
+    return {likeness for likeness, count in counts.items() if count > max(2, len(works) / 2)}
+
+
+def _own(files: Files, given: Set[bytes]) -> Files:
+    """Less a starter that lies unused beside the student's own bot."""
+    bots = [path for path in possible_bots(files) if suffix(path) == ".py"]
+    unchanged = [path for path in bots if _likeness(files[path]) in given]
+    rest = {path: file for path, file in files.items() if path not in unchanged}
+    code = python_in(rest)
+    unused = [path for path in unchanged if not mentions(code, path)]
+    own = (path for path in rest if not is_test(path) and suffix(path) in (".py", ".ipynb"))
+    if not unused or not any(b"def arena_bots" in rest[path].data for path in own):
+        return files
+    return {path: file for path, file in files.items() if path not in unused}
+
+
+def _needed(shape: Shape, keys: Iterable[Key]) -> Files:
+    """Less documents and other bots, and with ids out of any name that the code does not use."""
+    if shape.kind == "file":
+        return {"bot.py": shape.files[shape.target]}
+    files = shape.files
+    if shape.kind == "folder" and POINTER_MARK not in files["bot.py"].data:
+        files = without_rivals(files, "bot.py")
+    code = (
+        python_in(files) if shape.kind == "folder" else b"\n".join(f.data for f in files.values())
+    )
+    basket = Basket()
+    for path, file in sorted(files.items()):
+        parts = path.split("/")
+        if _FOR_PEOPLE.search(path) and not mentions(code, path):
+            continue
+        for position, part in enumerate(parts):
+            plain = without_ids(part, keys)
+            if plain != part and encoded(PurePosixPath(part).stem) not in code:
+                parts[position] = plain if plain[:1].isalnum() else f"file{plain}"
+        if (path := "/".join(parts)) not in basket.files:
+            basket.add(path, file)
+    return basket.files
+
+
+def make_entry(work: Work, keys: Collection[Key], given: Set[bytes]) -> Entry:
+    """`keys` are the student's, and `given` the class's `starters`."""
+    try:
+        files, versions = _handed_in(work)
+        own = _own(files, given)
+        shape = shape_of_files(own, may_hold_zip=True)
+        needed = _needed(shape, keys)
+        if is_test(shape.taken) and not possible_bots(needed):
+            raise Unfit(f"Its only code is the test {quoted(shape.taken)}. Hand in the bot too.")
+    except Unfit as unfit:
+        reason = printable(str(unfit))
+        shown = re.sub(r"'[^']*'", lambda name: re.sub(r"\d{4,}", "", name[0]), reason)
+        return Entry({REASON_FILE: File(without_ids(shown, keys).encode() + b"\n")}, reason=reason)
+    remarks = [
+        f"Took {quoted(last)}, not {some(earlier, 'or')}, since it was uploaded last."
+        for *earlier, last in versions.values()
+        if earlier
+    ]
+    remarks += [shape.choice] if shape.choice else []
+    if unused := sorted(files.keys() - own.keys()):
+        remarks.append(f"Passed over {some(unused)}, which most of the class has unchanged.")
+    if all(_likeness(file) in given for file in needed.values()):
+        remarks.append(f"{quoted(shape.taken)} is what most of the class has: the starter?")
+    return Entry(needed, versions.get(shape.taken, [shape.taken])[-1], remarks)

@@ -1,0 +1,64 @@
+"""The files and folders of a download, alike on the disk and in a zip, read only when asked."""
+
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.submissions import junk
+from arena.submissions.files import Files
+from arena.submissions.folders import is_folder, is_tool_folder, link_out, read_file, read_folder
+from arena.submissions.search import is_link
+from arena.submissions.zips import Members, damage_explained, read_members
+
+
+@dataclass(frozen=True)
+class OnDisk:
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def is_folder(self) -> bool:
+        return is_folder(self.path)
+
+    def children(self) -> Iterator["Item"]:
+        if not is_link(self.path):
+            for path in sorted(self.path.iterdir()):
+                if not (junk.is_junk(path.name) or is_tool_folder(path)):
+                    yield OnDisk(path)
+
+    def read(self) -> Files:
+        """A folder's files, or this one under its name."""
+        if is_link(self.path):
+            raise link_out(self.name)
+        if self.is_folder:
+            return read_folder(self.path, set())
+        return {self.name: read_file(self.path, self.name)}
+
+
+@dataclass(frozen=True)
+class InZip:
+    name: str
+    is_folder: bool
+    archive: zipfile.ZipFile
+    members: Members
+
+    def children(self) -> Iterator["Item"]:
+        groups: dict[tuple[str, bool], Members] = defaultdict(list)
+        for path, member in self.members:
+            top, slash, rest = path.partition("/")
+            groups[top, bool(slash)].append((rest or top, member))
+        for (name, holds_files), members in sorted(groups.items(), key=lambda group: group[0]):
+            if not junk.is_junk(name):
+                yield InZip(name, holds_files, self.archive, members)
+
+    def read(self) -> Files:
+        with damage_explained():
+            return read_members(self.archive, self.members)
+
+
+Item = OnDisk | InZip

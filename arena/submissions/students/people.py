@@ -1,0 +1,158 @@
+"""Telling whether two mentions of a student are of one student, without ever guessing."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+Key = tuple[str, str]
+"""A kind, such as `canvas`, `moodle`, `mail`, `account`, `alias` or `id`, and a value."""
+_LASTING = ("canvas", "mail", "account")
+"""Moodle numbers a student anew for each assignment, and rosters may be numbered anyhow."""
+_PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})  # noqa: RUF001
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.(?!(?:py|ipynb|zip)$)[\w-]+)*")
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    keys: frozenset[Key] = frozenset()
+    has_namesake: bool = False
+    """Known to share the name, which therefore settles nothing."""
+
+
+def keys_of(kinds: Iterable[str], value: str) -> frozenset[Key]:
+    return frozenset((kind, _folded(value)) for kind in kinds if value)
+
+
+def labelled(label: str) -> Person:
+    """Whoever a file or folder is named after, by name, alias, account, id or address."""
+    numbers = {("id", number) for number in re.findall(r"(?<![^\W_])\d{3,}(?![^\W_])", label)}
+    return Person(label, keys_of(("account", "alias", "label"), label) | numbers)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def _words(name: str) -> list[str]:
+    letters = unicodedata.normalize("NFKD", _folded(name).translate(_PLAIN))
+    bare = "".join(char for char in letters if not "\u0300" <= char <= "\u036f")
+    return re.findall(r"[^\W_]+", re.sub("['’]", "", bare))[:12]
+
+
+@lru_cache(maxsize=20_000)
+def spellings(name: str) -> frozenset[str]:
+    """'Zoë Lee' as 'zoelee' and 'leezoe', and with the accent spelt out or lost."""
+    folded = _folded(name)
+    forms = [folded, folded.translate(_SPELT_OUT)]
+    if (lost := folded.encode("ascii", "ignore").decode()) and len(lost) + 3 >= len(folded) > 6:
+        forms.append(lost)
+    return frozenset(
+        "".join(words[start:] + words[:start])
+        for words in map(_words, forms)
+        for start in range(len(words))
+    )
+
+
+def with_namesakes(people: Sequence[Person]) -> list[bool]:
+    forms = [spellings(person.name) for person in people]
+    counts = Counter(form for each in forms for form in each)
+    return [
+        person.has_namesake or any(counts[form] > 1 for form in each)
+        for person, each in zip(people, forms, strict=True)
+    ]
+
+
+def _certain(person: Person) -> set[Key]:
+    return {key for key in person.keys if key[0] != "id"}
+
+
+def _numbers(person: Person) -> set[str]:
+    return {value.lstrip("0") for _, value in person.keys}
+
+
+def _one_name(first: Person, second: Person) -> bool:
+    return not spellings(first.name).isdisjoint(spellings(second.name))
+
+
+def _share_a_word(first: Person, second: Person) -> bool:
+    one, other = _words(first.name), _words(second.name)
+    return any(
+        len(word) > 2 and word in "".join(whole)
+        for words, whole in ((one, other), (other, one))
+        for word in words
+    )
+
+
+def _nothing_against(first: Person, second: Person) -> bool:
+    for kind in _LASTING:
+        one, other = ({key for key in each.keys if key[0] == kind} for each in (first, second))
+        if one and other and one.isdisjoint(other) and not _is_label(first, second, kind):
+            return False
+    return True
+
+
+def _is_label(first: Person, second: Person, kind: str) -> bool:
+    return any((kind, _folded(each.name)) in each.keys for each in (first, second))
+
+
+def match(
+    these: Sequence[Person], those: Sequence[Person], *, one_each: bool = True
+) -> dict[int, int]:
+    """Positions in `those`, by position in `these`, for each pair that can only be one student.
+
+    Without `one_each`, several of `these` may be mentions of one student.
+    """
+    shared = [
+        person
+        for side in (these if one_each else (), those)
+        for person, has_namesake in zip(side, with_namesakes(side), strict=True)
+        if has_namesake
+    ]
+    unclear = {form for person in shared for form in spellings(person.name)}
+
+    def own_name(person: Person) -> Iterable[str]:
+        return forms if unclear.isdisjoint(forms := spellings(person.name)) else ()
+
+    # A number alone may be another kind of number, so the name must bear it out.
+    tests: list[tuple[Callable[[Person], Iterable[object]], Callable[[Person, Person], bool]]] = [
+        (_certain, lambda *_: True),
+        (_numbers, _one_name),
+        (own_name, _nothing_against),
+        (
+            lambda person: () if spellings(person.name) <= unclear else _numbers(person),
+            _share_a_word,
+        ),
+    ]
+    pairs: dict[int, int] = {}
+    for marks, agree in tests:
+        free = defaultdict(list)
+        for position in set(range(len(those))) - set(pairs.values() if one_each else ()):
+            for mark in marks(those[position]):
+                free[mark].append(position)
+        possible = {
+            (position, other)
+            for position, person in enumerate(these)
+            if position not in pairs
+            for mark in marks(person)
+            for other in free.get(mark, ())
+            if agree(person, those[other])
+        }
+        left, right = Counter(one for one, _ in possible), Counter(two for _, two in possible)
+        pairs |= {a: b for a, b in possible if left[a] == 1 and (right[b] == 1 or not one_each)}
+    return pairs
+
+
+def without_ids(text: str, keys: Iterable[Key]) -> str:
+    """Less any address, and any of these keys that is an id."""
+    text = ADDRESS.sub("", text)
+    ids = {v for kind, v in keys if re.search(r"\d{3}", v) and (kind == "id" or v.isdigit())}
+    for value in sorted(ids, key=lambda value: (-len(value), value)):
+        text = re.sub(
+            rf"(?i)[_ -]?(?<!\d)0*{re.escape(value.lstrip('0') or value)}(?!\d)", "", text
+        )
+    return text

@@ -1,0 +1,29 @@
+"""The private record, kept beside the entries, of whose each imported entry is."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+
+from arena.errors import ArenaError
+from arena.submissions.students.people import Person
+
+FOLDER = ".arena-import"
+_FILE = "students.json"
+
+
+def read_register(bots: Path) -> dict[str, Person]:
+    """By the name of the entry's folder."""
+    path = bots / FOLDER / _FILE
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=dict[str, Person])
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise ArenaError(f"{path} is damaged ({error}). Delete it, and import again.") from None
+
+
+def write_register(bots: Path, people: Mapping[str, Person]) -> None:
+    draft = bots / FOLDER / f"{_FILE}.draft"
+    draft.write_bytes(msgspec.json.encode(people, order="deterministic"))
+    draft.replace(draft.with_name(_FILE))
