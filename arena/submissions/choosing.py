@@ -7,10 +7,14 @@ from typing import Any
 
 from arena.submissions.files import Files, encoded, quoted, some, suffix
 
+_MOST_SEARCHED = 2 * 1024 * 1024
+"""Bytes of code, in the search for what it imports and opens."""
 _HOOK = re.compile(
     rb"(?m)^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[ \t]*(?:def[ \t]+arena_bots\b|arena_bots[ \t]*=)"
     rb"|specname[ \t]*=[ \t]*.arena_bots"
 )
+_IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import)\b(?:[^#\n(]*\([\w\s,]*\)|[^#\n]*)")
+_PART_OF_A_PATH = re.compile(rb"""(?<=["'/\\])[^"'/\\\n]{1,255}(?=["'/\\])""")
 _TEST = re.compile(r"(?i)(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$")
 _GIVEN_OR_OLD = {
     *("starter", "example", "examples", "template", "sample", "skeleton", "baseline"),
@@ -23,15 +27,17 @@ def defines_hook(code: bytes) -> bool:
     return _HOOK.search(code.replace(b"\0", b"")) is not None  # UTF-16 is the loader's to explain
 
 
-def mentions(code: bytes, path: str) -> bool:
-    """Whether code seems to import or open this file or folder."""
-    name = PurePosixPath(path)
-    word = re.escape(encoded(name.stem if suffix(path) in (".py", ".ipynb") else name.name))
-    imported = rb"(?m)^[ \t]*(?:from|import)\b[^#\n]*\b%b\b" % word
-    in_a_path = rb"[\"'/\\]%b(?:\.py)?[\"'/\\]" % word
-    return re.search(word, code) is not None and any(
-        re.search(pattern, code) for pattern in (imported, in_a_path)
-    )
+def mentioned(code: bytes, paths: Iterable[str]) -> list[str]:
+    """Those of these files and folders that the code seems to import or open."""
+    code = code[:_MOST_SEARCHED]
+    names = set(re.findall(rb"[\w\x80-\xff]+", b" ".join(_IMPORT.findall(code))))
+    names.update(_PART_OF_A_PATH.findall(code))
+    return [
+        path
+        for path in paths
+        if (name := encoded(path.rpartition("/")[2])) in names
+        or re.sub(rb"\.(py|ipynb)$", b"", name) in names
+    ]
 
 
 def is_test(path: str) -> bool:
@@ -56,13 +62,11 @@ def _words(path: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", path)]
 
 
-def _tests(paths: Iterable[str], files: Files) -> list[tuple[Callable[[str], object], str]]:
+def _tests(paths: list[str], files: Files) -> list[tuple[Callable[[str], object], str]]:
     """In order of weight: what speaks for a file, and how to say so."""
-    code = {path: files[path].data for path in paths}
-
-    def stands_alone(path: str) -> bool:
-        return not any(mentions(text, path) for other, text in code.items() if other != path)
-
+    imported = {
+        path for other in paths for path in mentioned(files[other].data, paths) if path != other
+    }
     return [
         (lambda path: not is_test(path), "it is not a test"),
         (
@@ -70,12 +74,12 @@ def _tests(paths: Iterable[str], files: Files) -> list[tuple[Callable[[str], obj
             "its name is not that of a starter, an example or an old copy",
         ),
         (lambda path: PurePosixPath(path).stem.lower() == "bot", "it is called bot"),
-        (lambda path: len(code) > 20 or stands_alone(path), "no other imports it"),
+        (lambda path: path not in imported, "no other imports it"),
         (lambda path: suffix(path) != ".ipynb", "it is not a notebook"),
         (lambda path: "final" in _words(path), "it is called final"),
         (lambda path: [*map(int, re.findall(r"\d{1,9}", path))], "it has the highest number"),
         (lambda path: -path.count("/"), "it lies nearest the top"),
-        (lambda path: len(code[path]), "it is the longest"),
+        (lambda path: len(files[path].data), "it is the longest"),
         (lambda path: path, "it is the last by name"),
     ]
 

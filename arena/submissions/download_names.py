@@ -30,10 +30,12 @@ class Upload(NamedTuple):
 
 
 def read_upload(name: str) -> Upload | None:
-    if found := _MOODLE.fullmatch(name):
-        file = found["file"] if found["kind"] == "file" else None
-        return Upload("moodle", found["name"], found["number"] or "", file)
-    if found := _CANVAS.fullmatch(name):
+    moodle, found = _MOODLE.fullmatch(name), _CANVAS.fullmatch(name)
+    # The site's part comes first. The rest is the student's, and may look like anything.
+    if moodle and not (found and 0 < found.start("file") <= moodle.start("kind")):
+        file = moodle["file"] if moodle["kind"] == "file" else None
+        return Upload("moodle", moodle["name"], moodle["number"] or "", file)
+    if found:
         late, order = bool(found["late"]), int(found["upload"] or 0)
         return Upload("canvas", found["name"] or "", found["number"], found["file"], late, order)
     return None

@@ -14,7 +14,7 @@ from arena.plugins.entrant import Entrant, Exclusion, Plugin
 from arena.submissions import search
 from arena.submissions.candidates import Candidate, Finder, installed_candidate
 from arena.submissions.download_names import read_upload
-from arena.submissions.files import Unfit, quoted
+from arena.submissions.files import Unfit, quoted, without_numbers
 from arena.submissions.folders import real
 from arena.submissions.frozen import freeze
 from arena.submissions.names import assign_names, params_key, possible_names, tidy
@@ -141,7 +141,7 @@ def _admit(candidates: Iterable[Candidate], finder: Finder, store: Path) -> Fiel
             excluded.append(Exclusion(name, None, printable(str(reason))))
             continue
         plugin, likeness, choice_made = frozen[candidate.identity]
-        notes += [f"{name}: {choice_made}"] if choice_made else []
+        notes += [f"{name}: {without_numbers(choice_made)}"] if choice_made else []
         entrants.append(Entrant.of(name, plugin, candidate.choice.params, candidate.source))
         alike[likeness][name] = candidate
     notes += [note for group in alike.values() for note in _copies(group)]

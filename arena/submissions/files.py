@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath, PureWindowsPath
@@ -43,6 +44,12 @@ def some(paths: Sequence[str], word: str = "and") -> str:
     """The first few, quoted."""
     names = [quoted(path) for path in paths[:3]]
     return listing(names if len(paths) <= 3 else [*names, "more"], word)
+
+
+def without_numbers(message: str) -> str:
+    """For all to read: less whatever in its quoted file names could be an id or an address."""
+    personal = re.compile(r"[\w.+-]{1,64}@[\w.-]+|\d{4,}")
+    return re.sub(r"'[^']*'", lambda name: personal.sub("…", name[0]), message)
 
 
 def suffix(path: str) -> str:

@@ -5,11 +5,12 @@ import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from arena.submissions.choosing import choose, is_manifest, mentions, possible_bots
+from arena.submissions.choosing import choose, is_manifest, mentioned, possible_bots
 from arena.submissions.files import Basket, File, Files, Unfit, inside, quoted, suffix
 from arena.submissions.notebooks import read_notebook
 from arena.submissions.zips import read_zip
 
+_MOST_BOTS = 50
 _MOST_OPENED = 20
 """Notebooks, and zips, in one submission."""
 POINTER_MARK = b"\n# Added by Arena, to lead to the file that defines the hook."
@@ -38,9 +39,11 @@ def find_bot(given: Files) -> Found | None:
         if failure:
             raise failure
         return None
+    if len(paths) > _MOST_BOTS:
+        raise Unfit(f"More than {_MOST_BOTS} of its files could be the bot. Send just one.")
     taken, choice = choose(paths, files)
-    if failure:
-        choice = f"{choice or f'Took {quoted(taken)}.'} {failure}"
+    if failure:  # which is not spelt out, since a league's notes are for all to read
+        choice = f"{choice or f'Took {quoted(taken)}.'} A notebook or zip in it is unreadable."
     if is_manifest(taken):
         return Found(inside(files, posixpath.dirname(taken)), taken, choice)
     return Found(_laid_out(without_rivals(files, taken), taken), taken, choice)
@@ -76,16 +79,12 @@ def python_in(files: Files) -> bytes:
 def without_rivals(files: Files, taken: str) -> Files:
     """Less the other bots, unless the code uses them."""
     rivals = {path for path in possible_bots(files) if path != taken and not is_manifest(path)}
-    kept = {path: file for path, file in files.items() if path not in rivals}
-    code = python_in(kept)
-    while used := {p: files[p] for p in rivals - kept.keys() if _is_used(p, code)}:
-        kept |= used
-        code = python_in(used)
+    rivals -= {path for path in rivals if path.endswith("__init__.py")}
+    modules = {path for path in rivals if suffix(path) == ".py"}
+    kept = added = {path: file for path, file in files.items() if path not in rivals}
+    while added := {p: files[p] for p in mentioned(python_in(added), modules - kept.keys())}:
+        kept |= added
     return kept
-
-
-def _is_used(path: str, code: bytes) -> bool:
-    return suffix(path) == ".py" and (path.endswith("__init__.py") or mentions(code, path))
 
 
 def _root(files: Files, taken: str) -> str:
@@ -97,7 +96,7 @@ def _root(files: Files, taken: str) -> str:
         folder = posixpath.dirname(folder)
         beside = {path.partition("/")[0] for path in inside(files, folder)}
         beside -= {path.partition("/")[0] for path in inside(files, root)}
-        if is_package or any(mentions(code, name) for name in (beside | {own}) - {"arena"}):
+        if is_package or mentioned(code, (beside | {own}) - {"arena"}):
             root = folder
     return root
 
@@ -110,8 +109,8 @@ def _laid_out(given: Files, taken: str) -> Files:
     main = files.pop(str(path))
     others = python_in(files)
     old = {name: files.pop(name) for name in list(files) if name.lower() == "bot.py"}
-    helper = old.get("bot.py") if mentions(main.data + b"\n" + others, "bot.py") else None
-    known = path.stem != "bot" and mentions(others, path.name)
+    helper = old.get("bot.py") if mentioned(main.data + b"\n" + others, ["bot.py"]) else None
+    known = path.stem != "bot" and mentioned(others, [path.name])
     if not (helper or known or path.parent.name):
         return files | {"bot.py": main}
     if path.name.lower() == "bot.ipynb" or not re.fullmatch(r"[^.]+", path.stem):

@@ -13,11 +13,12 @@ from arena.submissions.statements import HOOK, Statement, needed
 
 MOST_CODE = 1024 * 1024
 MOST_STATEMENTS = 2000
-_MOST_MAGICS = 50
-"""In one cell, each of which costs a parse of the cell."""
+_TRIES = 5
 _CELL_MAGIC = re.compile(r"\s*(?:#.*\n\s*)*%%(\w+)(.*)\n?")
 _RUNS_ITS_CELL = ("time", "capture", "prun")
-_MAGIC = re.compile(r"(?:[\w, ]+=\s*)?[%!]|\?|[\w.]+\?+\s*$|(?:pip|conda|cd|ls|cat|mkdir) ")
+_MAGIC = re.compile(
+    r"(?:[\w, ]+=\s*)?(?:%\w|!(?!=))|\?|[\w.]+\?+\s*$|(?:pip|conda|cd|ls|cat|mkdir) "
+)
 _BINDING = re.compile(r"(?m)^(?:(?:def|class)\s+(\w+)|(\w+)\s*=)")
 
 
@@ -48,28 +49,34 @@ def _too_long(name: str) -> Unfit:
     )
 
 
-def _without_magic(line: str) -> str:
-    code = line.lstrip()
-    indent = line[: len(line) - len(code)]
+def _replace_magic(lines: list[str], at: int) -> bool:
+    code = lines[at].lstrip()
+    indent = lines[at].removesuffix(code)
+    if not _MAGIC.match(code):
+        return False
     if timed := re.match(r"%time\s+(.+)", code):
-        return indent + timed[1]
-    if script := re.fullmatch(r"%run\s+(?:-i\s+)?(?:\./)?(\w+)\.py\s*", code):
-        return f"{indent}from {script[1]} import *"
-    return f"{indent}pass" if _MAGIC.match(code) else line
+        lines[at] = indent + timed[1]
+    elif script := re.fullmatch(r"%run\s+(?:-i\s+)?(?:\./)?(\w+)\.py\s*", code):
+        lines[at] = f"{indent}from {script[1]} import *"
+    else:
+        last = at
+        while lines[last].endswith("\\") and last + 1 < len(lines):
+            last += 1
+        lines[at : last + 1] = [f"{indent}pass", *[""] * (last - at)]
+    return True
 
 
 def _parse(lines: list[str]) -> ast.Module:
-    """Only a line that Python refuses is taken for a magic, so `% 2` in brackets is safe."""
-    for _ in range(_MOST_MAGICS):
+    """A line that Python accepts is no magic, as in a long string. But each try costs a parse."""
+    for _ in range(_TRIES):
         try:
             return ast.parse("\n".join(lines))
         except SyntaxError as error:
             at = min(error.lineno or 1, len(lines)) - 1
-            if (plain := _without_magic(lines[at])) == lines[at]:
+            if not _replace_magic(lines, at):
                 raise
-            while lines[at].endswith("\\") and at + 1 < len(lines):
-                del lines[at]
-            lines[at] = plain
+    for later in range(at, len(lines)):
+        _replace_magic(lines, later)
     return ast.parse("\n".join(lines))
 
 

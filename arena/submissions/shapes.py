@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from arena.submissions import junk
-from arena.submissions.choosing import explain, is_test, mentions, possible_bots
+from arena.submissions.choosing import explain, is_test, mentioned, possible_bots
 from arena.submissions.download_names import is_a_class
 from arena.submissions.files import File, Files, Unfit, digest, inside, quoted, some, suffix
 from arena.submissions.finding import POINTER_MARK, find_bot
@@ -29,7 +29,7 @@ _WHOLE_CLASS = (
 )
 _MAY_GET_A_HOOK = re.compile(rb"arena_bots|import\s*\*|\b(exec|globals|vars|setattr|modules)\b")
 _HOOK = "`@hookimpl` and `def arena_bots(): return [YourBot]`"
-_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
+ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
 
 
 @dataclass(frozen=True)
@@ -87,10 +87,11 @@ def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
     taken = shape.target or "bot.py"
     main = shape.files[taken].data
     others = [path for path in possible_bots(shape.files) if path != taken]
-    if not (_MAY_GET_A_HOOK.search(main) or any(mentions(main, path) for path in others)):
+    used = mentioned(main, others)
+    if not (used or _MAY_GET_A_HOOK.search(main)):
         with suppress(Unfit):  # and the loader will say that the hook is missing
             return _search(files) or replace(shape, taken=taken)
-    rivals = [path for path in others if not mentions(main, path) and not is_test(path)]
+    rivals = [path for path in others if path not in used and not is_test(path)]
     rivals += [p for p in files if suffix(p) == ".ipynb" and b"def arena_bots" in files[p].data]
     why = "it is not a notebook" if shape.target else "it is called bot.py"
     choice = "" if POINTER_MARK in main else explain(taken, rivals, why)
@@ -119,7 +120,7 @@ def _paths_in_zip(path: Path) -> list[str]:
 def _stray(name: str) -> Unfit:
     if suffix(name) == ".ipynb":
         return Unfit(f"{quoted(name)} is a notebook with no hook. Add a cell with {_HOOK}.")
-    if suffix(name) in _ARCHIVES:
+    if suffix(name) in ARCHIVES:
         return Unfit(f"{quoted(name)} is an archive that Arena does not open. Send a .zip.")
     if ".py." in name.lower():
         return Unfit(f"{quoted(name)} does not end in .py. Rename it.")

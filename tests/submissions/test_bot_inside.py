@@ -78,6 +78,7 @@ TRIALS = [
     "%matplotlib inline\nimport not_installed as plt\nplt.plot([LIMIT])",
     "!pip install dice-arena \\\n  numpy\nfiles = !ls",
     "pip install dice-arena",
+    "%load_ext x\n" * 60,
     "%%bash\nLIMIT=0",
     "%%timeit\nLIMIT = 0",
     "arena_bots?",
@@ -98,6 +99,7 @@ TRIALS = [
         ["LIMIT = 1", "LIMIT += 2"],
         ["LIMIT = (7\n% 4)"],
         ["LIMIT = len('''\n!\n''')"],
+        ["!ls\n" * 9 + "LIMIT = (7\n% 4)"],
         ["%%time\nLIMIT = 3"],
         ["if True:\n    %time LIMIT = 3\n    !ls"],
         ["  a = 1; b = 2\n  LIMIT = a + b"],
@@ -167,6 +169,7 @@ PROGRAMS = {
     "crlf": ("./run.sh", {"run.sh": "#!/bin/sh\n" + ANSWER}),
     "bom": ("./run.sh", {"run.sh": "\ufeff#!/bin/sh\n" + ANSWER}),
     "bare": (".\\run.sh", {"run.sh": ANSWER}),
+    "harmless": ("sh a.sh", {"a.sh": '# start\nexec sh b.sh "$@"\n', "b.sh": ANSWER}),
     "by-sh": ("sh bin\\run.sh", {"bin/run.sh": ANSWER}),
     "chain": ("./run", {"run": "#!/bin/sh\nexec ./bin/b\n", "bin/b": "#!/bin/sh\n" + ANSWER}),
     "sourced": ("sh run.sh", {"run.sh": ". ./lib.sh\n", "lib.sh": ANSWER}),
@@ -190,3 +193,16 @@ def test_a_file_for_an_interpreter_keeps_its_bytes(contest):
     files = {"bot.yaml": "games: perudo\ncommand: ./run.sh", "bot.js": script}
     contest.write({"bots/a.zip": zipped(files | {"run.sh": "#!/bin/sh\nexec node ./bot.js\n"})})
     assert (contest.store / contest.only().plugin.content / "bot.js").read_bytes() == script
+
+
+def test_a_script_that_starts_as_it_is_keeps_its_bytes(contest):
+    script = b'#!/bin/sh\r\nexec node bot.js "$@"\r\n'
+    contest.write({"bots/a/bot.yaml": "games: perudo\ncommand: sh run.sh", "bots/a/run.sh": script})
+    assert (contest.store / contest.only().plugin.content / "run.sh").read_bytes() == script
+
+
+def test_a_leagues_note_shows_no_id(contest):
+    contest.write({"bots/al.zip": zipped({"s123456.py": HOOK, "al@x.example.py": HOOK})})
+    (note,) = contest.gather().notes
+    assert "123456" not in note
+    assert "@" not in note

@@ -242,3 +242,28 @@ def test_the_organisers_mistakes(contest, source, said):
     with pytest.raises(UsageError, match=said):
         import_work([Path(source)], BOTS)
     assert not BOTS.exists()
+
+
+def test_a_files_own_name_cannot_pass_for_a_classmates(contest):
+    roster = roster_of("Student,ID,SIS Login ID\nAnn Lee,501,a\nBo Khan,502,b\n")
+    take(contest, {"leeann_501_7001_Bo Khan_502_assignsubmission_file_bot.py": HOOK}, roster)
+    assert ids_by_entry(contest, roster) == {"Ann Lee": "501"}
+
+
+def test_a_roster_that_is_numbered_anew(contest):
+    files = {"Ann Lee_1_assignsubmission_file/a.py": HOOK}
+    take(contest, files, roster_of("id,name\n5,Ann Lee\n6,Bo Khan\n"))
+    assert ids_by_entry(contest, roster_of("id,name\n6,Ann Lee\n5,Bo Khan\n")) == {"Ann Lee": "6"}
+
+
+def test_of_two_downloads_the_later_counts(contest):
+    for number in (1, 2):
+        work = {f"Ann Lee_{number}_assignsubmission_file/a.py": f"{HOOK}{number}"}
+        contest.write({f"{number}.zip": zipped(work)})
+    (entry,) = import_work([Path("1.zip"), Path("2.zip")], BOTS).entries
+    assert (entry.change, code("Ann Lee")) == ("new", "2")
+
+
+def test_a_stray_bot_py_makes_no_project_of_a_class(contest):
+    take(contest, {"hw-ann/a.py": HOOK, "hw-bo/a.py": HOOK, "bot.py": HOOK})
+    assert {"ann", "bo"} < set(contest.gather().sources)

@@ -22,6 +22,7 @@ def read(tmp_path):
     "content",
     [
         PLAIN.encode("utf-8-sig"),
+        f"```csv\n{PLAIN}```",
         PLAIN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         ("sep=;\n" + PLAIN.replace(",", ";")).encode("cp1252"),
         PLAIN.replace("\n", "\r").encode("mac_roman"),

@@ -14,7 +14,7 @@ from arena.submissions.choosing import defines_hook
 from arena.submissions.download_names import are_uploads, assignment_prefix, read_upload
 from arena.submissions.files import Unfit, suffix
 from arena.submissions.folders import real
-from arena.submissions.shapes import MAIN_FILES
+from arena.submissions.shapes import ARCHIVES, MAIN_FILES
 from arena.submissions.students.items import InZip, Item, OnDisk
 from arena.submissions.students.people import Person, keys_of, labelled
 from arena.submissions.students.roster import MOST_STUDENTS
@@ -22,7 +22,7 @@ from arena.submissions.zips import damage_explained, members_of
 from arena.text import printable
 
 MOST_ZIPPED = 500_000
-_PROJECT = {*MAIN_FILES, "pyproject.toml", "src", "tests", "configs"}
+_PROJECT = {*MAIN_FILES, "pyproject.toml", "src", "tests", "configs", ".github"}
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".xls", ".xlsx", ".ods", ".png", ".jpg")
 
 
@@ -61,7 +61,13 @@ def read_downloads(
             raise UsageError(printable(f"There is no file or folder {source}. Mend the path."))
         item = OnDisk(real(source))
         with ExitStack() as opened:
-            found = _class_in(item, opened)
+            try:
+                found = _class_in(item, opened)
+            except Unfit:  # among several, it is likelier one student's mistake
+                if len(sources) == 1:
+                    said = f"{source} is not a readable zip. Download it again, or unpack it."
+                    raise UsageError(printable(said)) from None
+                found = None
             if found:
                 stack.push(opened.pop_all())
         if found:
@@ -73,14 +79,10 @@ def read_downloads(
 
 
 def _opened(source: OnDisk, stack: ExitStack) -> Item:
-    if source.is_folder or suffix(source.name) != ".zip":
+    if not source.path.is_file() or suffix(source.name) not in (".zip", *ARCHIVES):
         return source
-    try:
-        with damage_explained():
-            archive = stack.enter_context(zipfile.ZipFile(source.path))
-    except Unfit:
-        said = f"{source.path} is not a readable zip. Download it again."
-        raise UsageError(printable(said)) from None
+    with damage_explained():
+        archive = stack.enter_context(zipfile.ZipFile(source.path))
     if len(archive.infolist()) > MOST_ZIPPED:
         said = f"{source.path} has over {MOST_ZIPPED:,} files. Unzip it, and import the folder."
         raise UsageError(printable(said))
@@ -96,9 +98,9 @@ def _class_in(source: OnDisk, stack: ExitStack) -> tuple[str, list[Item]] | None
         children = list(item.children()) if item.is_folder else []
         if are_uploads([child.name for child in children]):
             return item.name, children
-        if any(child.name.lower() in _PROJECT for child in children):
-            return None
         work = [child for child in children if not _is_paperwork(child)]
+        if _is_a_project(item, children):
+            return None
         if len(work) == 1 and work[0].is_folder and not item.name.endswith("-submissions"):
             item = work[0]
         elif "submissions" in item.name.lower() or sum(map(_may_be_a_bot, work)) > 1:
@@ -106,6 +108,16 @@ def _class_in(source: OnDisk, stack: ExitStack) -> tuple[str, list[Item]] | None
         else:
             return None
     return None
+
+
+def _is_a_project(folder: Item, children: Sequence[Item]) -> bool:
+    """Whether it is laid out as one student's work, and is no class with a stray file."""
+    if assignment_prefix([child.name for child in children if child.is_folder]):
+        return False
+    if isinstance(folder, OnDisk) and (folder.path / ".git").exists():
+        return True
+    others = [child for child in children if child.name.lower() not in _PROJECT]
+    return len(others) < len(children) and sum(map(_may_be_a_bot, others)) < 5
 
 
 def _is_paperwork(item: Item) -> bool:

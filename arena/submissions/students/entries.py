@@ -8,9 +8,19 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from arena.submissions.choosing import is_test, mentions, possible_bots
+from arena.submissions.choosing import is_test, mentioned, possible_bots
 from arena.submissions.download_names import read_upload
-from arena.submissions.files import Basket, File, Files, Unfit, encoded, quoted, some, suffix
+from arena.submissions.files import (
+    Basket,
+    File,
+    Files,
+    Unfit,
+    encoded,
+    quoted,
+    some,
+    suffix,
+    without_numbers,
+)
 from arena.submissions.finding import POINTER_MARK, python_in, without_rivals
 from arena.submissions.shapes import REASON_FILE, Shape, shape_of_files
 from arena.submissions.students.downloads import Work
@@ -88,8 +98,7 @@ def _own(files: Files, given: Set[bytes]) -> Files:
     bots = [path for path in possible_bots(files) if suffix(path) == ".py"]
     unchanged = [path for path in bots if _likeness(files[path]) in given]
     rest = {path: file for path, file in files.items() if path not in unchanged}
-    code = python_in(rest)
-    unused = [path for path in unchanged if not mentions(code, path)]
+    unused = sorted({*unchanged} - {*mentioned(python_in(rest), unchanged)})
     own = (path for path in rest if not is_test(path) and suffix(path) in (".py", ".ipynb"))
     if not unused or not any(b"def arena_bots" in rest[path].data for path in own):
         return files
@@ -106,10 +115,10 @@ def _needed(shape: Shape, keys: Iterable[Key]) -> Files:
     code = (
         python_in(files) if shape.kind == "folder" else b"\n".join(f.data for f in files.values())
     )
-    basket = Basket()
+    basket, used = Basket(), set(mentioned(code, files))
     for path, file in sorted(files.items()):
         parts = path.split("/")
-        if _FOR_PEOPLE.search(path) and not mentions(code, path):
+        if _FOR_PEOPLE.search(path) and path not in used:
             continue
         for position, part in enumerate(parts):
             plain = without_ids(part, keys)
@@ -131,7 +140,7 @@ def make_entry(work: Work, keys: Collection[Key], given: Set[bytes]) -> Entry:
             raise Unfit(f"Its only code is the test {quoted(shape.taken)}. Hand in the bot too.")
     except Unfit as unfit:
         reason = printable(str(unfit))
-        shown = re.sub(r"'[^']*'", lambda name: re.sub(r"\d{4,}", "", name[0]), reason)
+        shown = without_numbers(reason)
         return Entry({REASON_FILE: File(without_ids(shown, keys).encode() + b"\n")}, reason=reason)
     remarks = [
         f"Took {quoted(last)}, not {some(earlier, 'or')}, since it was uploaded last."

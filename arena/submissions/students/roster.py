@@ -81,6 +81,8 @@ def _students(path: Path, headings: Sequence[str], rows: Rows) -> list[Student]:
         if any("\n" in cell or "\ufffd" in cell for cell in row.values()):
             cure = "Close its quotes, and save the file as CSV UTF-8."
             raise mistake(path, line, f"a cell has a line break or an unreadable letter. {cure}")
+        if {"sisloginid", "id"} <= {*headings} and not row.get("id"):
+            continue  # Canvas's row of points, in any language
         if any(row.values()) and not any(map(_NO_STUDENT.fullmatch, row.values())):
             students.append(_student(path, line, dict.fromkeys({*headings} & known, "") | row))
     if not students:

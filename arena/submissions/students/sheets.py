@@ -13,7 +13,7 @@ from arena.text import printable
 
 MOST_BYTES = 20 * 1024 * 1024
 _DELIMITERS = ",;\t|"
-_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060]")
+_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\0]|(?m:^```\\w*)")
 Rows = list[tuple[int, list[str]]]
 """Each with the number of its line."""
 
@@ -36,7 +36,7 @@ def _text(path: Path) -> str:
         text = data.decode(json.detect_encoding(data))  # tells UTF-8, 16 and 32 apart
     except UnicodeError:  # Excel's plain "CSV", and its "Macintosh" one
         text = data.decode("cp1252" if b"\n" in data else "mac_roman", errors="replace")
-    return re.sub(r"\r\r?\n|\r", "\n", _INVISIBLE.sub("", text)).rstrip("\0\x1a")
+    return re.sub(r"\r\r?\n|\r", "\n", _INVISIBLE.sub("", text)).rstrip("\x1a")
 
 
 def _cell(text: str) -> str:

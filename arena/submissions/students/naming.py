@@ -1,0 +1,124 @@
+"""What each student's entry is to be called, and what it replaces."""
+
+import itertools
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence, Set
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+from arena import house
+from arena.submissions import junk, search
+from arena.submissions.folders import real
+from arena.submissions.shapes import MAIN_FILES
+from arena.submissions.students import register
+from arena.submissions.students.downloads import Work, stem
+from arena.submissions.students.entries import starters
+from arena.submissions.students.owners import owners
+from arena.submissions.students.people import Person, match, spellings, with_namesakes, without_ids
+from arena.submissions.students.roster import Student
+from arena.text import printable
+
+_RESERVED = {*house.VERSIONS, *MAIN_FILES, *junk.FOLDER_MARKERS, "node_modules"}
+
+
+class Plan(NamedTuple):
+    work: Work
+    student: Student | None
+    given: Set[bytes]
+    """The starters of the download that it came in."""
+    replaces: list[str]
+
+
+class Planner:
+    """Takes one download after another, and writes nothing."""
+
+    def __init__(self, into: Path, roster: Sequence[Student], sources: Sequence[Path]) -> None:
+        self.roster = roster
+        self.people = register.read_register(into)
+        self.plans: dict[str, Plan] = {}
+        there = [path.name for path in search.entries_in(into, set(map(real, sources)))]
+        by_hand = [name for name in there if unicodedata.normalize("NFC", name) not in self.people]
+        self._by_hand = {name: stem(name) for name in by_hand}
+        theirs = owners(roster, {name: name for name in by_hand}, into)
+        self._theirs = {student: name for name, student in theirs.items()}
+        self._taken = Counter(map(_claim, {*self.people, *(path.name for path in into.iterdir())}))
+
+    def add(self, works: Sequence[Work]) -> None:
+        arrivals = _arrivals(works, self.roster)
+        names = list(self.people)
+        before = match([person for person, _ in arrivals], list(self.people.values()))
+        given = starters(works)
+        for position, (person, student) in enumerate(arrivals):
+            old = names[before[position]] if position in before else None
+            if old and not student:  # what an earlier roster said still holds
+                known = self.people[old]
+                keys, shared = known.keys | person.keys, known.has_namesake or person.has_namesake
+                person = Person(known.name, keys, shared)
+            name, replaces = self._name(person, student, old)
+            self.people[name] = person
+            self.plans[name] = Plan(works[position], student, given, replaces)
+
+    def _name(
+        self, person: Person, student: Student | None, old: str | None
+    ) -> tuple[str, list[str]]:
+        alias = student.alias if student else ""
+        wanted = _entry_name(alias or person.name, person)
+        numbered = person.has_namesake and not alias
+        theirs = self._theirs.get(student) if student else None
+        replaces = [
+            name
+            for name, label in self._by_hand.items()
+            if name == theirs or (label == wanted and not numbered)
+        ]
+        for name in replaces:
+            del self._by_hand[name]
+        self._taken.subtract(map(_claim, replaces))
+        if old:
+            del self.people[old]
+            replaces += self.plans.pop(old).replaces if old in self.plans else [old]
+            if not student or re.fullmatch(rf"{re.escape(wanted)}( \(\d+\))?", old):
+                return old, replaces
+        own = {_claim(old)} if old else set()
+        numbers = (f"{wanted} ({number})" for number in itertools.count(1 if numbered else 2))
+        options = itertools.chain([] if numbered else [wanted], numbers)
+        name = next(each for each in options if self._taken[_claim(each)] == (_claim(each) in own))
+        self._taken[_claim(name)] += 1
+        return name, replaces
+
+
+def _claim(name: str) -> str:
+    """Equal for two files or folders that would compete for one name."""
+    return stem(unicodedata.normalize("NFC", name)).casefold()
+
+
+def _arrivals(
+    works: Sequence[Work], roster: Sequence[Student]
+) -> list[tuple[Person, Student | None]]:
+    """All that is known of each work's author, and their row."""
+    authors = [work.person for work in works]
+    rows = match(authors, roster)
+    listed = {form for student in roster for form in spellings(student.name)}
+    twice_listed = with_namesakes(roster)
+    arrivals: list[tuple[Person, Student | None]] = []
+    for position, twice in enumerate(with_namesakes(authors)):
+        author = authors[position]
+        if (row := rows.get(position)) is None:
+            unclear = twice or not listed.isdisjoint(spellings(author.name))
+            arrivals.append((Person(author.name, author.keys, unclear), None))
+        else:  # the next roster may give a label or an alias to somebody else
+            lasting = {key for key in roster[row].keys if key[0] not in ("label", "alias")}
+            person = Person(roster[row].name, author.keys | lasting, twice_listed[row])
+            arrivals.append((person, roster[row]))
+    return arrivals
+
+
+def _entry_name(name: str, person: Person) -> str:
+    """Fit for a folder on any system, and for a report that all will see."""
+    name = without_ids(unicodedata.normalize("NFC", printable(name)), person.keys)
+    name = re.sub(r'(?:\b[a-zA-Z])?\d{5,}|[\\/:*?"<>|\s]+', " ", name)
+    name = " ".join(name.split())[:60].strip(" ._-") or "Student"
+    name = name.encode()[:200].decode(errors="ignore")
+    odd = junk.is_junk(name) or name.lower() in _RESERVED or PureWindowsPath(name).is_reserved()
+    return f"{name.replace('.', ' ')} (student)" if odd else name
