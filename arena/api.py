@@ -46,6 +46,7 @@ def run_league(
     workers: int | None = None,
     seed: int | str | None = None,
     fresh: bool = False,
+    round: str | None = None,
 ) -> list[dict[str, Any]]:
     """Do what `arena run` does, and give one record for each bot in each division, best first.
 
@@ -66,7 +67,7 @@ def run_league(
     league = read_config(Path(config))
     folder = results_folder(league, None if out is None else Path(out))
     options = Options(workers, text, fresh, progress=True, say=warnings.warn)
-    summary = run_and_report(league, folder, options)
+    summary = run_and_report(league, folder, options, round)
 
     from arena.reports import report_data, wording
 

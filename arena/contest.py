@@ -5,9 +5,13 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from arena.config.folder_names import folder_name
 from arena.config.league import League
+from arena.errors import UsageError
 from arena.league.run import Options, Run
-from arena.store.writer import locked
+from arena.store.archive import open_archive
+from arena.store.records import Round
+from arena.store.writer import locked, open_writer
 
 if TYPE_CHECKING:
     from arena.reports import Summary
@@ -17,8 +21,12 @@ def results_folder(league: League, out: Path | None) -> Path:
     return out or Path("results", league.name)
 
 
-def run_and_report(league: League, folder: Path, options: Options) -> "Summary":
+def run_and_report(
+    league: League, folder: Path, options: Options, round: str | None = None
+) -> "Summary":
     """Ctrl-C still writes the reports, marked incomplete, and is then raised again."""
+    if round is not None and round != (usable := folder_name(round, "round")):
+        raise UsageError(f"The round {round!r} cannot name a folder everywhere. Try {usable!r}.")
     run = Run(league, folder, options)
     with locked(folder):
         # Imported while the bots play, so that Ctrl-C does not have to wait for numpy and scipy.
@@ -27,15 +35,29 @@ def run_and_report(league: League, folder: Path, options: Options) -> "Summary":
         try:
             run.play()
             importer.join()
+            if round is not None:
+                _keep_round(folder, round, run)
             return _write_reports(folder)
         except KeyboardInterrupt:
             importer.join()
-            if run.recorded and _write_reports(folder).complete:
+            if run.number and _write_reports(folder).complete:
                 options.say(f"Interrupted, but every match is played. The reports are in {folder}.")
+                if round is not None:
+                    options.say("Run the same command again to be sure that the round is kept.")
                 raise
-            marked = f" The reports in {folder} are marked incomplete." if run.recorded else ""
+            marked = f" The reports in {folder} are marked incomplete." if run.number else ""
             options.say(f"Interrupted.{marked} Run the same command again to go on from here.")
             raise
+
+
+def _keep_round(folder: Path, name: str, run: Run) -> None:
+    from arena.reports import report_data, summarise
+
+    with open_archive(folder) as archive:
+        rankings = report_data(summarise(archive))["divisions"]
+    assert run.number
+    with open_writer(folder) as store:
+        store.keep_round(Round(name, run.number, rankings))
 
 
 def _import_reports() -> None:

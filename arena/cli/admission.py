@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arena.store.keys import seed_hash
+from arena.match.seeds import seed_hash
 from arena.store.records import Manifest
 from arena.text import counted, printable
 

@@ -13,6 +13,9 @@ Out = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="The results folder.", show_default="results/<name>"),
 ]
+Round = Annotated[
+    str | None, typer.Option(metavar="NAME", help="That round, and not the latest run.")
+]
 Workers = Annotated[
     int | None,
     typer.Option(min=1, max=256, metavar="N", help="Cores to use.", show_default="all"),

@@ -4,10 +4,11 @@ Each `where` is the `file:line` that an error about that part should name.
 """
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from arena.hosting.limits import Limits
+from arena.match import Limits
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,33 @@ class DivisionChoice:
 
 
 @dataclass(frozen=True)
+class GradeChoice:
+    name: str
+    division: str
+    beats: str
+    """An entrant's name, or a house bot's."""
+    where: str
+
+
+@dataclass(frozen=True)
+class ContestChoice:
+    """How `arena serve` runs the contest."""
+
+    deadline: datetime | None = None
+    freeze_seconds: float = 0.0
+    uploads_per_day: int = 20
+    joining: Literal["invite", "code"] = "invite"
+
+
+@dataclass(frozen=True)
+class NamedFile:
+    """A file that the config names. It need not exist until it is used."""
+
+    path: Path
+    where: str
+
+
+@dataclass(frozen=True)
 class League:
     name: str
     path: Path
@@ -48,3 +76,8 @@ class League:
     anchor_where: str = ""
     limits: Limits = field(default_factory=Limits)
     sandbox: Literal["auto", "required", "off"] = "auto"
+    roster: NamedFile | None = None
+    starter: NamedFile | None = None
+    house_code: Literal["allowed", "forbidden"] = "allowed"
+    grades: tuple[GradeChoice, ...] = ()
+    contest: ContestChoice = field(default_factory=ContestChoice)

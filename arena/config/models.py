@@ -1,22 +1,25 @@
 """A config's keys, defaults and bounds. The JSON Schema for editors is made from these."""
 
+from datetime import datetime
 from functools import partial
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
-from arena.config import scalars
+from arena.config import scalars, times
+from arena.config.folder_names import LONGEST_NAME
 from arena.config.nodes import Node, Pairs, is_blank, items, shown, squeezed
 from arena.config.sections import Section
-from arena.hosting.limits import Limits
+from arena.match import Limits
 
 MOST_MATCHES_PER_BOT = 100_000_000
 MOST_DIVISIONS = 100
-LONGEST_NAME = 80
 
 Score = Literal["places", "wins"]
 Format = Literal["round-robin", "gauntlet"]
 SandboxChoice = Literal["auto", "required", "off"]
+HouseCode = Literal["allowed", "forbidden"]
+Joining = Literal["invite", "code"]
 _DEFAULT = Limits()
 _SANDBOX_SYNONYMS = dict.fromkeys(("false", "no", "none"), "off")
 
@@ -113,6 +116,38 @@ class LimitsSection(_ConfigSection):
     )
 
 
+class GradeSection(_ConfigSection):
+    example = "beats: steady"
+    home = "in an item of 'grades'"
+
+    name: Name = Field(description="Its column in gradebook.csv.")
+    division: Name | None = Field(None, description="Needed if there is more than one.")
+    beats: EntrantName = Field(description="An entrant or house bot that a student must beat.")
+
+
+class ContestSection(_ConfigSection):
+    example = "deadline: 2027-03-01 18:00 Europe/Berlin"
+    home = "under 'contest'"
+
+    deadline: Annotated[
+        datetime | None,
+        BeforeValidator(lambda node: times.moment(scalars.keyword(node))),
+        WithJsonSchema({"type": ["string", "null"]}),
+    ] = Field(None, description="When uploads close and the final is played.")
+    freeze: Annotated[
+        float,
+        Field(ge=0, le=366 * 86_400),
+        BeforeValidator(times.duration),
+        WithJsonSchema({"type": ["string", "number"]}),
+    ] = Field(0, description="The public board stands still this long before the deadline: 1 h.")
+    uploads_per_day: Annotated[int, Field(ge=1, le=100_000), Whole] = Field(
+        20, description="For each contestant."
+    )
+    joining: Annotated[Joining, _one_of(Joining)] = Field(
+        "invite", description="invite: personal links. code: anyone who has the join code."
+    )
+
+
 class LeagueSection(_ConfigSection):
     example = "bots: [random, steady]"
     home = "at the top level, with no indent"
@@ -132,3 +167,12 @@ class LeagueSection(_ConfigSection):
     sandbox: Annotated[SandboxChoice, _one_of(SandboxChoice, _SANDBOX_SYNONYMS)] = Field(
         "auto", description="auto: the best this system has. off: plain processes."
     )
+    roster: Text | None = Field(None, description="A CSV file with the columns id and name.")
+    starter: Text | None = Field(None, description="Code that everyone was given.")
+    house_code: Annotated[HouseCode, _one_of(HouseCode)] = Field(
+        "allowed", description="forbidden: an entry that plays by the house expert is excluded."
+    )
+    grades: Annotated[list[GradeSection], Field(max_length=MOST_DIVISIONS), Listed] = Field(
+        [], description="Each is a column of gradebook.csv."
+    )
+    contest: ContestSection | None = Field(None, description="For arena serve.")

@@ -1,21 +1,29 @@
 """From a config file to a League."""
 
-import re
+import os
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from arena.config import document
-from arena.config.league import BotChoice, DivisionChoice, League
-from arena.config.models import LONGEST_NAME, DivisionSection, LeagueSection
+from arena.config.folder_names import folder_name
+from arena.config.league import (
+    BotChoice,
+    ContestChoice,
+    DivisionChoice,
+    GradeChoice,
+    League,
+    NamedFile,
+)
+from arena.config.models import DivisionSection, LeagueSection
 from arena.config.nodes import Mistake, Node, items, line_of, node_at
 from arena.config.rules import read_rules
 from arena.errors import UsageError
 from arena.games.registry import find_game
-from arena.hosting.limits import Limits
-from arena.text import did_you_mean, printable
+from arena.match import Limits
+from arena.text import did_you_mean, listing
 
-_FORBIDDEN = re.compile(r'[/\\:*?"<>|]')
-_RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(?=$|\.)")
-_LONGEST_FOLDER_NAME = 240
+_GRADEBOOK_COLUMNS = ("id", "name", "bot", "status", "reason")
 
 
 def read_league(path: Path) -> League:
@@ -44,20 +52,13 @@ def _contents(path: Path) -> bytes:
         ) from None
 
 
-def _folder_name(name: str) -> str:
-    """The nearest name that Linux, macOS and Windows all take for a folder."""
-    name = _FORBIDDEN.sub("-", "".join(c if printable(c) == c else "-" for c in name))
-    name = name[:LONGEST_NAME].encode()[:_LONGEST_FOLDER_NAME].decode(errors="ignore").strip(". ")
-    return f"league-{name}" if _RESERVED.match(name) else name or "league"
-
-
 def _league(path: Path, text: str, root: Node) -> League:
     config = LeagueSection.read(root)
-    if config.name and config.name != _folder_name(config.name):
+    if config.name and config.name != folder_name(config.name):
         raise Mistake(
             line_of(root, "name"),
             f"the name {config.name!r} cannot name a results folder on every system. "
-            f"Try {_folder_name(config.name)!r}.",
+            f"Try {folder_name(config.name)!r}.",
         )
     bots = tuple(
         BotChoice(bot.use.strip(), f"{path}:{line_of(node, 'use')}", bot.name, bot.params)
@@ -74,7 +75,7 @@ def _league(path: Path, text: str, root: Node) -> League:
                 f"Give this one a name of its own, as in 'name: {division.name}-b'.",
             )
     return League(
-        name=config.name or _folder_name(path.stem),
+        name=config.name or folder_name(path.stem),
         path=path,
         text=text,
         bots=bots,
@@ -84,7 +85,44 @@ def _league(path: Path, text: str, root: Node) -> League:
         anchor_where=f"{path}:{line_of(root, 'anchor')}" if config.anchor else "",
         limits=Limits(**config.limits.model_dump()) if config.limits else Limits(),
         sandbox=config.sandbox,
+        roster=_named_file(path, config.roster, line_of(root, "roster")),
+        starter=_named_file(path, config.starter, line_of(root, "starter")),
+        house_code=config.house_code,
+        grades=_grades(path, config, root, divisions),
+        contest=ContestChoice(*dict(config.contest).values())
+        if config.contest
+        else ContestChoice(),
     )
+
+
+def _named_file(config: Path, written: str | None, line: int) -> NamedFile | None:
+    if written is None:
+        return None
+    path = Path(os.path.expanduser(written.strip().replace("\\", "/")))  # noqa: PTH111 never raises
+    return NamedFile(config.parent / path, f"{config}:{line}")
+
+
+def _grades(
+    path: Path, config: LeagueSection, root: Node, divisions: Mapping[str, DivisionChoice]
+) -> tuple[GradeChoice, ...]:
+    names = [division.name for division in divisions.values()]
+    taken, grades = set(_GRADEBOOK_COLUMNS), []
+    for number, grade in enumerate(config.grades):
+        line = partial(line_of, root, "grades", number)
+        division = divisions.get((grade.division or names[0]).casefold())
+        if division is None or (grade.division is None and len(names) > 1):
+            cure = did_you_mean(grade.division or "", names) or f" Choose {listing(names, 'or')}."
+            lacks = f"is no division {grade.division!r}" if grade.division else "is no 'division'"
+            raise Mistake(line("division"), f"there {lacks} for the grade {grade.name!r}.{cure}")
+        if grade.name.casefold() in taken:
+            raise Mistake(
+                line("name"), f"the gradebook already has a column {grade.name!r}. Choose another."
+            )
+        taken.add(grade.name.casefold())
+        grades.append(
+            GradeChoice(grade.name, division.name, grade.beats, f"{path}:{line('beats')}")
+        )
+    return tuple(grades)
 
 
 def _division(path: Path, section: DivisionSection, node: Node) -> DivisionChoice:

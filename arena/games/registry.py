@@ -5,28 +5,17 @@ import warnings
 from collections.abc import Mapping
 from functools import cache
 
-import pluggy
-
 from arena.errors import UsageError
 from arena.games import perudo, pikopiko
 from arena.games.protocol import Game, missing_parts
+from arena.hooks import hooks_of
 from arena.text import did_you_mean, listing
 
 ENTRY_POINT_GROUP = "arena.games"
 
 
-class _Hooks:
-    @pluggy.HookspecMarker("arena")
-    def arena_games(self) -> list[Game]:
-        """The games that a plugin adds."""
-        raise NotImplementedError
-
-
 def _games_of(plugin: object) -> dict[str, Game]:
-    manager = pluggy.PluginManager("arena")
-    manager.add_hookspecs(_Hooks)
-    manager.register(plugin)
-    games = [game for listed in manager.hook.arena_games() for game in listed]
+    games = [game for listed in hooks_of(plugin).arena_games() for game in listed]
     if not games:
         raise LookupError("it has no arena_games() function marked @hookimpl")
     for game in games:

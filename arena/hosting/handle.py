@@ -9,8 +9,9 @@ from typing import Any, NoReturn
 import msgspec
 
 from arena.hosting import wire
-from arena.hosting.process import HostingFailure, Launcher
-from arena.hosting.watch import TICK, HostLost, Ticket, Watch, check_size, death, stack_in
+from arena.hosting.protocols import HostingFailure, Launcher
+from arena.hosting.seat import Seat
+from arena.hosting.watch import TICK, HostLost, Watch, check_size, death, stack_in
 
 _TAIL_BYTES = 16_384
 _START_SECONDS = 120
@@ -45,17 +46,15 @@ class Host(ABC):
         """Start the bot and fill in `ready`."""
 
     @abstractmethod
-    def ask(
-        self,
-        tickets: Sequence[Ticket],
-        views: list[Any],
-        places: list[tuple[int, ...]],
-        events: list[list[Any]],
-    ) -> wire.Answer:
-        """A move for each of `views`; or with `places` instead, the end of each match."""
+    def act(self, seats: Sequence[Seat]) -> wire.Answer:
+        """A move for each seat, after it has been told its news."""
 
     @abstractmethod
-    def drop(self, ticket: Ticket) -> None:
+    def finish(self, seats: Sequence[Seat]) -> wire.Answer:
+        """Tell each seat its last news and the result."""
+
+    @abstractmethod
+    def drop(self, seat: Seat) -> None:
         """Let the host forget a match that it will not be told the end of."""
 
     def rest(self) -> None:
@@ -107,7 +106,7 @@ class Host(ABC):
             raise HostLost("crash", JUNK, sure=False) from None
 
     def _converse(
-        self, data: bytes, take: Callable[[], Any], tickets: Sequence[Ticket], starting: bool
+        self, data: bytes, take: Callable[[], Any], seats: Sequence[Seat], starting: bool
     ) -> tuple[Any, float]:
         """Send, and wait under watch until `take` has a reply. Also gives the CPU time used."""
         process, limits = self._process, self.spec.limits
@@ -126,7 +125,7 @@ class Host(ABC):
                 self._buffer += arrived
                 if (reply := take()) is not None:
                     break
-            watch = watch or Watch(process, limits, tickets, starting)
+            watch = watch or Watch(process, limits, seats, starting)
             watch.look()
         if self._restless:
             process.pause()

@@ -16,10 +16,9 @@ import msgspec
 from arena.games.registry import find_game
 from arena.games.values import Faulted
 from arena.hosting import audit, wire
-from arena.hosting.limits import out_of_memory
 from arena.hosting.paths import import_path, library_folders
 from arena.hosting.player import Player
-from arena.plugins.bot import Bot
+from arena.match.limits import out_of_memory
 from arena.plugins.generators import Switch
 from arena.plugins.loader import LoadError, check_params, load_bots
 from arena.plugins.tracebacks import MOST_DETAIL
@@ -95,8 +94,7 @@ def serve(channel: Channel, marker_file: int, prepare: Callable[[wire.Spec], Non
             kind, spec.params, find_game(spec.game), spec.limits, folder, switch, marker
         )
         decode = request_decoder(spec.game)
-        observes, finishes = kind.observe is not Bot.observe, kind.finish is not Bot.finish
-        channel.send(wire.Ready(list(bots), observes, observes or finishes))
+        channel.send(wire.Ready(list(bots), player.observes, player.finishes))
         while True:
             request = channel.receive()
             marker[0] = wire.BETWEEN_MOVES

@@ -43,6 +43,12 @@ def library_folders() -> tuple[Path, ...]:
     return tuple(Path(path).resolve() for path in (*import_path(), *own))
 
 
+def installation() -> list[str]:
+    """Names this interpreter and its libraries with their versions, to notice when they change."""
+    libraries = (found.name for entry in import_path() for found in Path(entry).glob("*-info"))
+    return [sys.executable, sys.version, *sorted(libraries)]
+
+
 def python_command(module: str, *arguments: str) -> list[str]:
     """Runs `module.main()` with this process's libraries, whatever the working folder holds."""
     rest = [str(Path(entry).resolve()) for entry in sys.path if entry not in import_path()]

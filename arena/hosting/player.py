@@ -1,32 +1,29 @@
-"""Inside a host: one instance of the bot for each match in flight, and the timing of its moves."""
+"""Inside a host: answering a request for many matches, and timing each move."""
 
-import copy
 from collections.abc import Mapping, MutableSequence
 from pathlib import Path
 from time import perf_counter, process_time
 from typing import Any
 
 from arena.games import Game
-from arena.hosting.limits import Limits, out_of_time
-from arena.hosting.wire import NO_MOVE, Answer, GaveUp, Request, Slip
-from arena.plugins.bot import Bot, make_bot
-from arena.plugins.generators import Generators, Switch
-from arena.plugins.moves import MoveCodes, NotAMove
+from arena.hosting.wire import ASK_AGAIN, NO_MOVE, Answer, Forfeit, GaveUp, Request
+from arena.match.limits import Limits, out_of_time
+from arena.plugins.bot import Bot
+from arena.plugins.driver import Driver
+from arena.plugins.generators import Switch
+from arena.plugins.moves import NotAMove
 from arena.plugins.tracebacks import explain
 
 # Reading the CPU clock costs as much as a trivial move. Below this, wall time is as good.
 _QUICK_SECONDS = 1e-4
 
 
-class _Sitting(Generators):
-    """One match: its bot, the seconds that it has left, and its global generators."""
-
-    __slots__ = ("bot", "left")
-    bot: Bot | None
-    left: float
-
-
 class Player:
+    """A bot that neither observes nor finishes is sent no events and no results, to save time.
+
+    It may yet gain either method as it runs, so that is looked for, and reported in the answer.
+    """
+
     def __init__(
         self,
         kind: type[Bot],
@@ -37,61 +34,45 @@ class Player:
         switch: Switch,
         marker: MutableSequence[int],
     ) -> None:
-        self._kind, self._params, self._folder = kind, params, folder
-        self._limits = limits
-        self._codes = MoveCodes(game)
-        self._switch = switch
-        self._marker = marker
-        self._sittings: dict[int, _Sitting] = {}
-        self._nested_params = any(isinstance(value, list | dict) for value in params.values())
-
-    def _seat(self, seed: int) -> _Sitting:
-        sitting = self._sittings[seed] = _Sitting(seed)
-        sitting.bot, sitting.left = None, self._limits.match_seconds
-        return sitting
+        self._kind, self._limits, self._folder, self._marker = kind, limits, folder, marker
+        self._driver = Driver(kind, params, game, switch)
+        self._seconds_left: dict[int, float] = {}
+        self._methods = kind.observe, kind.finish
+        self.observes = kind.observe is not Bot.observe
+        self.finishes = self.observes or kind.finish is not Bot.finish
 
     def answer(self, request: Request[Any, Any]) -> Answer | GaveUp:
-        sittings, switch, marker = self._sittings, self._switch, self._marker
+        marker, seconds_left = self._marker, self._seconds_left
+        wake, act = self._driver.wake, self._driver.act
         for seed in request.dropped:
-            sittings.pop(seed, None)
-        known_code = self._codes.by_identity.get
-        move_limit = self._limits.move_seconds
-        ending = not request.views
-        moves: list[int] = []
-        times: list[float] = []
-        slips: dict[int, Slip] = {}
-        shown, events = request.views or request.places, request.events
+            self._forget(seed)
+        move_limit, match_limit = self._limits.move_seconds, self._limits.match_seconds
+        views, events = request.views, request.events
+        answer = Answer([], [], {})
         cpu, clock = process_time(), perf_counter()
         for index, seed in enumerate(request.seeds):
             marker[0] = index
-            sitting = switch.current = sittings.get(seed) or self._seat(seed)
-            code: int | None = NO_MOVE
+            code, left = NO_MOVE, seconds_left.get(seed, match_limit)
             try:
-                if switch.numpy is not None:
-                    switch.follow()
-                bot = sitting.bot
-                if bot is None:
-                    params = copy.deepcopy(self._params) if self._nested_params else self._params
-                    bot = sitting.bot = make_bot(self._kind, params, seed, sitting.left)
-                bot.seconds_left = sitting.left
-                if events:
-                    for event in events[index]:
-                        bot.observe(event)
-                if ending:
-                    bot.finish(shown[index])
-                    del sittings[seed]
+                bot = wake(seed, events[index] if events else (), left)
+                if not views:
+                    bot.finish(request.places[index])
+                elif events:
+                    code = act(bot, views[index])
+                elif seed not in seconds_left and self._has_begun_to_listen(bot):
+                    code, answer.listens = ASK_AGAIN, True
                 else:
-                    move = bot.act(shown[index])
-                    code = known_code(id(move))
-                    if code is None:
-                        code = self._codes.code(move)
+                    code = act(bot, views[index])
+                    if "observe" in bot.__dict__ or "finish" in bot.__dict__:
+                        answer.listens = True
             except NotAMove as error:
-                slips[index] = Slip("illegal", str(error).encode(errors="replace").decode())
+                detail = str(error).encode(errors="replace").decode()
+                answer.forfeits[index] = Forfeit("illegal", detail)
             except MemoryError as error:
-                sittings.clear()
+                self._driver.forget_all()
                 return GaveUp("memory", *explain(error, self._folder))
             except BaseException as error:
-                slips[index] = Slip("error", *explain(error, self._folder))
+                answer.forfeits[index] = Forfeit("error", *explain(error, self._folder))
 
             now = perf_counter()
             used = now - clock
@@ -101,9 +82,23 @@ class Player:
                 used = max(cpu - before, 0.0)
             else:
                 cpu += used
-            sitting.left -= used
-            if used > move_limit or sitting.left < 0.0:
+            if used > move_limit or used > left:
                 return GaveUp("timeout", out_of_time(self._limits, used > move_limit))
-            moves.append(NO_MOVE if code is None else code)
-            times.append(used)
-        return Answer(moves, times, slips)
+            seconds_left[seed] = left - used
+            if not views:
+                self._forget(seed)
+            answer.moves.append(code)
+            answer.seconds.append(used)
+        answer.listens |= not events and self._class_has_changed()
+        return answer
+
+    def _forget(self, seed: int) -> None:
+        self._driver.forget(seed)
+        self._seconds_left.pop(seed, None)
+
+    def _has_begun_to_listen(self, bot: Bot) -> bool:
+        changed = type(bot) is not self._kind or self._class_has_changed()
+        return changed or "observe" in bot.__dict__
+
+    def _class_has_changed(self) -> bool:
+        return (self._kind.observe, self._kind.finish) != self._methods

@@ -9,11 +9,12 @@ import msgspec
 import psutil
 
 from arena.hosting.handle import Host
-from arena.hosting.limits import Limits, Sandbox
-from arena.hosting.process import HostingFailure, make_launcher
+from arena.hosting.process import make_launcher
 from arena.hosting.program_host import ProgramHost
+from arena.hosting.protocols import HostingFailure
 from arena.hosting.python_host import PythonHost
 from arena.hosting.wire import Spec
+from arena.match import Limits, Sandbox
 from arena.plugins.entrant import Entrant
 from arena.plugins.loader import folder_of
 

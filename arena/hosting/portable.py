@@ -17,7 +17,7 @@ import psutil
 from arena.hosting import wire
 from arena.hosting.host import MARKER_BYTES
 from arena.hosting.paths import host_environment, python_command
-from arena.hosting.process import Usage
+from arena.hosting.protocols import Usage
 
 _CHUNK = 1 << 16
 _CAPACITY = 56  # macOS gives a process 256 open files

@@ -12,9 +12,10 @@ from arena.games.registry import find_game
 from arena.games.values import plain
 from arena.hosting import wire
 from arena.hosting.handle import Host
-from arena.hosting.limits import out_of_time
-from arena.hosting.process import Launcher
-from arena.hosting.watch import HostLost, MissingRuntime, Ticket
+from arena.hosting.protocols import Launcher
+from arena.hosting.seat import Seat
+from arena.hosting.watch import HostLost, MissingRuntime
+from arena.match.limits import out_of_time
 from arena.plugins.moves import MoveCodes, NotAMove
 from arena.text import shorten
 
@@ -55,30 +56,25 @@ class ProgramHost(Host):
             self._codes = MoveCodes(find_game(self.spec.game))
             self._begin()
 
-    def drop(self, ticket: Ticket) -> None:
-        if ticket.seed in self._numbers:
-            self._closing += self._line(ticket, events=[], over=True)
-            del self._numbers[ticket.seed]
+    def drop(self, seat: Seat) -> None:
+        if seat.seed in self._numbers:
+            self._closing += self._line(seat, events=[], over=True)
+            del self._numbers[seat.seed]
 
-    def ask(
-        self,
-        tickets: Sequence[Ticket],
-        views: list[Any],
-        places: list[tuple[int, ...]],
-        events: list[list[Any]],
-    ) -> wire.Answer:
-        if not views:
-            for ticket, final, last in zip(tickets, places, events, strict=True):
-                self._closing += self._line(ticket, events=plain(last), over=True, places=final)
-                del self._numbers[ticket.seed]
-            self._process.send(self._closing)
-            self._closing = b""
-            return wire.Answer([wire.NO_MOVE] * len(tickets), [0] * len(tickets), {})
+    def finish(self, seats: Sequence[Seat]) -> wire.Answer:
+        for seat in seats:
+            news = plain(seat.match.news(seat.number))
+            self._closing += self._line(seat, events=news, over=True, places=seat.match.result)
+            del self._numbers[seat.seed]
+        self._process.send(self._closing)
+        self._closing = b""
+        return wire.Answer([wire.NO_MOVE] * len(seats), [0] * len(seats), {})
 
+    def act(self, seats: Sequence[Seat]) -> wire.Answer:
         answer = wire.Answer([], [], {})
-        for index, (ticket, view, news) in enumerate(zip(tickets, views, events, strict=True)):
+        for index, seat in enumerate(seats):
             try:
-                move, used = self._move(ticket, view, news)
+                move, used = self._move(seat)
             except HostLost as loss:
                 loss.index = index
                 if loss.kind == "timeout":
@@ -89,13 +85,13 @@ class ProgramHost(Host):
                 if loss.kind == "crash" and last_words:
                     loss.traceback = last_words[-1500:].replace(f"{self.spec.folder}/", "")
                     loss.detail += f" Its output ended: {shorten(_gist(loss.traceback), 200)}"
-                self._give_up(loss, len(tickets), stuck=False)
+                self._give_up(loss, len(seats), stuck=False)
             answer.seconds.append(used)
             try:
                 answer.moves.append(self._codes.code_of_json(move))
             except NotAMove as error:
                 answer.moves.append(wire.NO_MOVE)
-                answer.slips[index] = wire.Slip("illegal", str(error))
+                answer.forfeits[index] = wire.Forfeit("illegal", str(error))
         return answer
 
     def _why_unanswered(self) -> str:
@@ -103,14 +99,15 @@ class ProgramHost(Host):
             return f" It wrote {shorten(written, 80)!r}, which is not one whole line of JSON."
         return " If it did answer, it must flush its output."
 
-    def _move(self, ticket: Ticket, view: Any, events: list[Any]) -> tuple[dict[str, Any], float]:
+    def _move(self, seat: Seat) -> tuple[dict[str, Any], float]:
         limits = self.spec.limits
-        left = limits.match_seconds - ticket.seconds
-        line = self._line(ticket, events=plain(events), view=plain(view), seconds_left=left)
+        left = limits.match_seconds - seat.seconds
+        news, view = plain(seat.match.news(seat.number)), plain(seat.match.view())
+        line = self._line(seat, events=news, view=view, seconds_left=left)
         line, self._closing = self._closing + line, b""
         # A program does not say when it is ready, so its first answer is on the start-up clock.
         starting, self._answered, self._stray = not self._answered, True, b""
-        move, used = self._converse(line, self._take_object, [ticket], starting)
+        move, used = self._converse(line, self._take_object, [seat], starting)
         self._told_of_an_end = False
         if self._take_object() is not None:
             twice = 'It answered twice. Write one line for each view, and none for "over".'
@@ -119,14 +116,14 @@ class ProgramHost(Host):
             raise HostLost("timeout", out_of_time(limits, True))
         return move, 0 if starting else used
 
-    def _line(self, ticket: Ticket, **more: object) -> bytes:
+    def _line(self, seat: Seat, **more: object) -> bytes:
         self._told_of_an_end |= "over" in more
-        if ticket.seed not in self._numbers:
-            self._numbers[ticket.seed] = next(self._count)
+        if seat.seed not in self._numbers:
+            self._numbers[seat.seed] = next(self._count)
         fields = {
-            "match": self._numbers[ticket.seed],
+            "match": self._numbers[seat.seed],
             "game": self.spec.game,
-            "seed": ticket.seed,
+            "seed": seat.seed,
             "params": self.spec.params,
         }
         return msgspec.json.encode(fields | more) + b"\n"

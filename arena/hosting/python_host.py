@@ -5,9 +5,10 @@ from typing import Any, TypeVar
 
 from arena.hosting import wire
 from arena.hosting.handle import JUNK, Host
-from arena.hosting.limits import out_of_memory
-from arena.hosting.process import Launcher
-from arena.hosting.watch import HostLost, Ticket
+from arena.hosting.protocols import Launcher
+from arena.hosting.seat import Seat
+from arena.hosting.watch import HostLost
+from arena.match.limits import out_of_memory
 
 # Generous costs of the wire, in seconds. Some systems count CPU time in steps of 16 ms.
 _FOR_A_REQUEST, _FOR_A_VIEW = 0.025, 0.0001
@@ -24,22 +25,27 @@ class PythonHost(Host):
         self._begin()
         self.ready, _ = self._call(None, wire.Ready, ())
 
-    def drop(self, ticket: Ticket) -> None:
-        self._dropped.append(ticket.seed)
+    def drop(self, seat: Seat) -> None:
+        self._dropped.append(seat.seed)
 
-    def ask(
-        self,
-        tickets: Sequence[Ticket],
-        views: list[Any],
-        places: list[tuple[int, ...]],
-        events: list[list[Any]],
+    def act(self, seats: Sequence[Seat]) -> wire.Answer:
+        return self._ask(seats, [seat.match.state.view() for seat in seats], [])
+
+    def finish(self, seats: Sequence[Seat]) -> wire.Answer:
+        return self._ask(seats, [], [seat.match.result for seat in seats])
+
+    def _ask(
+        self, seats: Sequence[Seat], views: list[Any], places: list[tuple[int, ...]]
     ) -> wire.Answer:
-        request = wire.Request([t.seed for t in tickets], views, places, events, self._dropped)
+        events = [seat.match.news(seat.number) for seat in seats] if self.ready.observes else []
+        request = wire.Request([seat.seed for seat in seats], views, places, events, self._dropped)
         self._dropped = []
-        answer, used = self._call(request, wire.Answer, tickets)
-        count, times = len(tickets), answer.seconds
-        if len(answer.moves) != count or len(times) != count:
+        answer, used = self._call(request, wire.Answer, seats)
+        count, times = len(seats), answer.seconds
+        if len(answer.moves) != count or len(times) != count or (answer.listens and events):
             self._give_up(HostLost("crash", JUNK, sure=False), count, stuck=False)
+        if answer.listens:
+            self.ready.observes = self.ready.finishes = True
         # What the host did not own up to, beyond the cost of the wire, is shared by its matches.
         hidden = used - sum(times) - _FOR_A_REQUEST - _FOR_A_VIEW * count
         if hidden > 0:
@@ -47,16 +53,16 @@ class PythonHost(Host):
         return answer
 
     def _call(
-        self, request: object, kind: type[Reply], tickets: Sequence[Ticket]
+        self, request: object, kind: type[Reply], seats: Sequence[Seat]
     ) -> tuple[Reply, float]:
         self._exchange += 1
         data = wire.framed(self._exchange, request)
         try:
-            reply, used = self._converse(data, self._take_message, tickets, request is None)
+            reply, used = self._converse(data, self._take_message, seats, request is None)
         except HostLost as loss:
-            self._give_up(loss, len(tickets), stuck=loss.kind == "timeout")
+            self._give_up(loss, len(seats), stuck=loss.kind == "timeout")
         if type(reply) is not kind or self._buffer:
-            self._give_up(self._loss_from(reply, bool(tickets)), len(tickets), stuck=False)
+            self._give_up(self._loss_from(reply, bool(seats)), len(seats), stuck=False)
         return reply, used
 
     def _loss_from(self, reply: object, playing: bool) -> HostLost:

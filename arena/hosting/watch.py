@@ -7,24 +7,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from arena.hosting.limits import FaultKind, Limits, out_of_memory, out_of_time
-from arena.hosting.process import Process, Usage
+from arena.hosting.protocols import Process, Usage
+from arena.hosting.seat import Seat
+from arena.match import FaultKind
+from arena.match.limits import Limits, out_of_memory, out_of_time
 
 TICK = 0.02
 MOST_THREADS = 256
 _LONGEST_TICK = 0.1  # any longer, and it was the referee that stood still
 _FRAME = re.compile(r'File ".*?([0-9a-f]{8})[/\\](.+)", line (\d+) in (.+)')
-
-
-class Ticket:
-    """One seat's account for one match."""
-
-    __slots__ = ("asleep", "seconds", "seed")
-
-    def __init__(self, seed: int) -> None:
-        self.seed = seed
-        self.seconds = 0.0
-        self.asleep = 0.0
 
 
 class HostLost(Exception):
@@ -60,15 +51,16 @@ class Watch:
     """One wait for a reply. It samples the process, and never charges more than was used."""
 
     def __init__(
-        self, process: Process, limits: Limits, tickets: Sequence[Ticket], starting: bool
+        self, process: Process, limits: Limits, seats: Sequence[Seat], starting: bool
     ) -> None:
-        self._process, self._limits, self._tickets = process, limits, tickets
+        self._process, self._limits, self._seats = process, limits, seats
         self._starting = starting
         self._time = time.monotonic()
         self._last: tuple[int, float] | None = None
         self._cpu: defaultdict[int, float] = defaultdict(float)
         self._wall: defaultdict[int, float] = defaultdict(float)
-        self._nobody = Ticket(0)
+        self._asleep_outside = 0.0
+        """While it was in no seat's move."""
 
     def look(self) -> None:
         now = time.monotonic()
@@ -81,8 +73,8 @@ class Watch:
         if index != process.marker():
             self._last = None
             return
-        known = 0 <= index < len(self._tickets)
-        ticket = self._tickets[index] if known else self._nobody
+        known = 0 <= index < len(self._seats)
+        seat = self._seats[index] if known else None
         index = index if known else -1
         if self._last and self._last[0] == index:
             self._cpu[index] += cpu - self._last[1]
@@ -91,20 +83,24 @@ class Watch:
 
         used = self._cpu[index]
         if self._starting:
-            allowed, sleeper = limits.startup_seconds, self._nobody
+            allowed = limits.startup_seconds
             too_slow = f"It needed more than {allowed:g} s to start. Do less work at import."
             may_sleep = allowed + 0.5
         else:
-            allowed, sleeper = limits.move_seconds + (not known), ticket
+            allowed = limits.move_seconds + (not known)
             too_slow = out_of_time(limits, True)
             may_sleep = sleep_allowance(limits.move_seconds)
-            if ticket.seconds + used > limits.match_seconds + (not known):
+            if (seat.seconds if seat else 0) + used > limits.match_seconds + (not known):
                 raise HostLost("timeout", out_of_time(limits, False))
         if used > allowed:
             raise HostLost("timeout", too_slow)
-        sleeper.asleep += 0 if usage.runnable else elapsed
+        slept = 0 if usage.runnable else elapsed
+        if seat and not self._starting:
+            asleep = seat.asleep = seat.asleep + slept
+        else:
+            asleep = self._asleep_outside = self._asleep_outside + slept
         # The second bound is for a bot that looks awake whenever it is sampled.
-        if sleeper.asleep > may_sleep or self._wall[index] > 30 * allowed + 30:
+        if asleep > may_sleep or self._wall[index] > 30 * allowed + 30:
             when = "while starting" if self._starting else "in one match"
             raise HostLost("timeout", f"It slept or waited for more than {may_sleep:g} s {when}.")
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Meta
 
-from arena.hosting.limits import Limits
+from arena.match import Limits
 from arena.plugins.entrant import Plugin
 from arena.plugins.tracebacks import MOST_DETAIL, MOST_TRACEBACK
 
@@ -15,7 +15,9 @@ HEADER = struct.Struct("<4sII")
 MARK = b"\xa7ARN"
 MOST_REPLY_BYTES = 16 << 20
 NO_MOVE = 1 << 30
-"""The code of an answer that is a slip, or that ends a match."""
+"""The code of an answer that is a forfeit, or that ends a match."""
+ASK_AGAIN = NO_MOVE + 1
+"""In an answer that `listens`: this match needs its events before it can move."""
 BETWEEN_MOVES = -1
 """The marker, when the host is not in the bot's code for any one match."""
 
@@ -63,7 +65,7 @@ class Ready(msgspec.Struct, tag=1, array_like=True):
     finishes: bool = False
 
 
-class Slip(msgspec.Struct, array_like=True):
+class Forfeit(msgspec.Struct, array_like=True):
     """A fault that leaves the process fit for other matches."""
 
     kind: Literal["error", "illegal"]
@@ -74,8 +76,10 @@ class Slip(msgspec.Struct, array_like=True):
 class Answer(msgspec.Struct, tag=2, array_like=True, gc=False):
     moves: list[Annotated[int, Meta(ge=0)]]
     seconds: list[Annotated[float, Meta(ge=0, le=1e6)]]
-    slips: dict[int, Slip]
+    forfeits: dict[int, Forfeit]
     """By position in the request."""
+    listens: bool = False
+    """The bot has gained an `observe` or a `finish`, so from now on it must be told all."""
 
 
 class GaveUp(msgspec.Struct, tag=3, array_like=True):

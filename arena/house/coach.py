@@ -9,6 +9,7 @@ from arena.errors import UsageError
 from arena.games import Action, Game, State
 from arena.house import expert
 from arena.house.expert.advice import Advice
+from arena.match import public
 from arena.text import counted, listing, printable
 
 _LEAST_COST = 0.01  # smaller estimates are within the experts' own error
@@ -17,7 +18,7 @@ _WIDTH = 88
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Judgement:
     number: int
     """The move's number in the match, from 1, counting every seat's moves."""
     view: Any
@@ -25,26 +26,26 @@ class Verdict:
     advice: Advice
 
 
-def judge(game: Game, steps: Iterable[tuple[State, Action | None]], seat: int) -> list[Verdict]:
+def judge(game: Game, steps: Iterable[tuple[State, Action | None]], seat: int) -> list[Judgement]:
     """The expert's verdict on each move that the seat made itself, and so none after a fault.
 
     `steps` gives the state before each move, with that move. The expert gets what the seat got:
     its view and the public events so far.
     """
     reviewer = _expert_for(game)
-    verdicts: list[Verdict] = []
+    verdicts: list[Judgement] = []
     told = 0
     for number, (state, played) in enumerate(steps, 1):
         if played is None or state.to_move != seat:
             continue
-        news: list[Any] = [event for event in state.events[told:] if not event.private]
+        news: list[Any] = public(state.events[told:])
         told = len(state.events)
         if any(event.type == "fault" and event.seat == seat for event in news):
             break
         for event in news:
             reviewer.observe(event)
         view = state.view()
-        verdicts.append(Verdict(number, view, played, reviewer.review(view, played)))
+        verdicts.append(Judgement(number, view, played, reviewer.review(view, played)))
     return verdicts
 
 
@@ -90,7 +91,7 @@ def _expert_for(game: Game) -> Any:
     return experts[game.name]()
 
 
-def _describe(game: Game, verdict: Verdict, names: Sequence[str]) -> str:
+def _describe(game: Game, verdict: Judgement, names: Sequence[str]) -> str:
     advice = verdict.advice
     cost = f"{advice.cost:.1%} (exact)" if advice.exact else f"about {advice.cost:.1%} (estimate)"
     lines = [

@@ -1,81 +1,50 @@
 """Bots that play in this process, and are told and seeded just as in a league."""
 
 import contextlib
-import copy
 import random
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from hashlib import blake2s
 from pathlib import Path
 from typing import Any
 
 from arena import house
 from arena.errors import UsageError
-from arena.games import Action, Event, Game, IllegalMove, Rules
-from arena.games.dice import SeededDice
+from arena.games import Event, Game, IllegalMove, Rules
 from arena.games.options import make_rules
 from arena.games.registry import find_game
-from arena.hosting.limits import Limits
-from arena.plugins.bot import Bot, make_bot
+from arena.match import Limits, Match
+from arena.match.seeds import bot_seed, single_match_key
+from arena.plugins.bot import Bot
+from arena.plugins.driver import Driver
 from arena.plugins.entrant import Plugin
-from arena.plugins.generators import Generators, Switch
+from arena.plugins.generators import Switch
 from arena.plugins.loader import LoadError, check_params, folder_of, load_bots
-from arena.plugins.moves import MoveCodes, NotAMove
-from arena.store.keys import bot_seed
+from arena.plugins.moves import NotAMove
 from arena.text import did_you_mean, listing, shorten
 
 _GLOBAL_GENERATORS = threading.RLock()  # a process has only one set
 
 
 class LocalSeat:
-    """One bot in one match. `switch` must be installed while it plays."""
+    """A bot in one seat of one match, with a clock but no limit."""
 
-    def __init__(
-        self,
-        kind: type[Bot],
-        params: Mapping[str, Any],
-        game: Game,
-        seed: int,
-        switch: Switch,
-        seconds: float,
-    ) -> None:
-        self._kind, self._params, self._game, self._seed = kind, params, game, seed
-        self._switch, self._generators = switch, Generators(seed)
-        self._codes = MoveCodes(game)
-        self._seconds_left = seconds
-        self._bot: Bot | None = None
-        self._told = 0
+    def __init__(self, driver: Driver, match: Match, number: int, seconds: float) -> None:
+        self._driver, self._match, self._number = driver, match, number
+        self._seed, self._seconds_left = bot_seed(match.key, number), seconds
 
-    def act(self, view: Any, events: Sequence[Event]) -> Action:
-        """`events` are all the match's so far. Raises NotAMove, or whatever the bot raises."""
-        with self._turn(events) as bot:
-            return self._game.actions[self._codes.code(bot.act(view))]
-
-    def finish(self, places: tuple[int, ...], events: Sequence[Event]) -> None:
-        with self._turn(events) as bot:
-            bot.finish(places)
-
-    @contextlib.contextmanager
-    def _turn(self, events: Sequence[Event]) -> Iterator[Bot]:
-        self._switch.current = self._generators
-        self._switch.follow()
+    def act(self) -> int:
+        """Raises NotAMove, or whatever the bot raises."""
         began = time.thread_time()
-        if self._bot is None:
-            params = copy.deepcopy(self._params)
-            self._bot = make_bot(self._kind, params, self._seed, self._seconds_left)
-        self._bot.seconds_left = self._seconds_left
-        news, self._told = events[self._told :], len(events)
-        for event in news:
-            if not event.private:
-                self._bot.observe(event)
-        yield self._bot
+        code = self._driver.act(self._wake(), self._match.view())
         self._seconds_left -= time.thread_time() - began
+        return code
 
+    def finish(self) -> None:
+        self._wake().finish(self._match.result)
 
-def key_of(seed: str) -> bytes:
-    """What fixes the dice and the bots' generators, in a match that is part of no league."""
-    return blake2s(b"single match " + seed.encode("utf-8", "backslashreplace")).digest()
+    def _wake(self) -> Bot:
+        return self._driver.wake(self._seed, self._match.news(self._number), self._seconds_left)
 
 
 def check_table(game: Game, players: int) -> None:
@@ -93,29 +62,29 @@ def play_locally(
 ) -> tuple[tuple[int, ...], list[Event]]:
     if not isinstance(game_name, str) or not isinstance(bots, list | tuple):
         raise UsageError("Give a game's name and a list of bots: play_match(GAME, [A, B]).")
-    game, key = find_game(game_name), key_of(seed)
+    game, key = find_game(game_name), single_match_key(seed)
     check_table(game, len(bots))
     entries = [_entry(bot, game) for bot in bots]
-    state = game.start(make_rules(game, rules), len(bots), SeededDice(key))
+    match = Match(game, make_rules(game, rules), len(bots), key)
     with _seeded_generators(key) as switch:
         seats = [
-            LocalSeat(kind, params, game, bot_seed(key, seat), switch, Limits().match_seconds)
+            LocalSeat(Driver(kind, params, game, switch), match, seat, Limits().match_seconds)
             for seat, (kind, params) in enumerate(entries)
         ]
-        while (seat := state.to_move) is not None:
+        while (seat := match.to_move) is not None:
             who = f"{entries[seat][0].__name__} in seat {seat}"
             try:
-                move = seats[seat].act(state.view(), state.events)
+                code = seats[seat].act()
             except NotAMove as error:
                 raise IllegalMove(f"{who} did not move. {error}") from None
             try:
-                state.apply(move)
+                match.play(code)
             except IllegalMove as rule:
-                raise IllegalMove(f"{who} played {move!r}. {rule}\n{state.view()}") from None
-        assert state.places is not None
-        for player in seats:
-            player.finish(state.places, state.events)
-    return state.places, state.events
+                move = game.actions[code]
+                raise IllegalMove(f"{who} played {move!r}. {rule}\n{match.view()}") from None
+        for each in seats:
+            each.finish()
+    return match.places, match.state.events
 
 
 @contextlib.contextmanager

@@ -12,14 +12,15 @@ from arena.games.values import Faulted
 from arena.hosting import wire
 from arena.hosting.handle import Host
 from arena.hosting.pool import Conditions, HostPool
-from arena.hosting.watch import HostLost, Ticket
-from arena.kit.local import key_of
+from arena.hosting.seat import Seat
+from arena.hosting.watch import HostLost
 from arena.kit.shell import show
-from arena.league.live import Lane, LiveMatch
-from arena.league.referee import Referee
+from arena.match.seeds import single_match_key
 from arena.plugins.entrant import Entrant, Plugin
 from arena.reports.figures import ordinal, rules_in_words
 from arena.reports.wording import FAULT_KINDS
+from arena.runner.referee import Referee
+from arena.runner.seating import HostQueue
 from arena.text import listing, printable, shorten
 
 _PERSON = "Human"
@@ -46,21 +47,21 @@ def play_with_person(
     referee = Referee(pool, game, rules, conditions)
     table = [*rivals[:seat], Entrant.of(_PERSON, Plugin("house", "", ""), {}, ""), *rivals[seat:]]
     names = _distinct([entrant.name for entrant in table], keep=seat)
-    lanes = [referee.lane(entrant, number) for number, entrant in enumerate(table)]
-    for lane in lanes:
-        is_person = lane is lanes[seat]
-        lane.host = _Terminal(game, names) if is_person else _start(lane, pool, game, conditions)
+    queues = [referee.queue(entrant, number) for number, entrant in enumerate(table)]
+    for queue in queues:
+        is_person = queue is queues[seat]
+        queue.host = _Terminal(game, names) if is_person else _start(queue, pool, game, conditions)
 
     show(f"{game.title}. {rules_in_words(options_of(rules))}")
     show(f"At the table, in order: {listing(names)}. You are {_PERSON}.")
     show(f"{game.move_help}\n{_OTHER_WORDS}\n")
-    match = LiveMatch(game, rules, key_of(seed), lanes)
+    match = referee.seat(single_match_key(seed), queues)
     referee.play([[match]], conditions.limits.strikes)
 
     show("")
-    for fault in match.all_faults():  # only now, since a bot's last words may give its dice away
+    for fault in match.faults:  # only now, since a bot's last words may give its dice away
         show(f"{names[fault.seat]} forfeited. {printable(fault.detail)}")
-    places = match.places()
+    places = match.places
     *_, table_at_the_end = (), *game.draw(rules, len(names), match.state.events)
     if held := [f"{names[r.seat]} had {r.label}" for r in table_at_the_end if r.seat is not None]:
         show(f"At the last move, {listing(held)}.")
@@ -72,10 +73,10 @@ def play_with_person(
         show("You win!" if places.count(1) == 1 else "You share the win.")
 
 
-def _start(lane: Lane, pool: HostPool, game: Game, conditions: Conditions) -> Host:
-    name = lane.entrant.name
+def _start(queue: HostQueue, pool: HostPool, game: Game, conditions: Conditions) -> Host:
+    name = queue.entrant.name
     try:
-        host = pool.host(lane.entrant, game.name, conditions, lane.place)
+        host = pool.host(queue.entrant, game.name, conditions, queue.place)
     except HostLost as loss:
         raise ArenaError(f"{name} cannot play. {printable(loss.detail)}") from None
     if game.name not in host.ready.games:
@@ -101,20 +102,20 @@ class _Terminal(Host):
     def load(self) -> None:
         pass
 
-    def drop(self, ticket: Ticket) -> None:
+    def drop(self, seat: Seat) -> None:
         pass
 
-    def ask(
-        self,
-        tickets: Sequence[Ticket],
-        views: list[Any],
-        places: list[tuple[int, ...]],
-        events: list[list[Any]],
-    ) -> wire.Answer:
-        for event in events[0]:
+    def act(self, seats: Sequence[Seat]) -> wire.Answer:
+        self._tell(seats[0])
+        return wire.Answer([self._game.actions.index(self._choose(seats[0].match.view()))], [0], {})
+
+    def finish(self, seats: Sequence[Seat]) -> wire.Answer:
+        self._tell(seats[0])
+        return wire.Answer([wire.NO_MOVE], [0], {})
+
+    def _tell(self, seat: Seat) -> None:
+        for event in seat.match.news(seat.number):
             show(self._describe(event))
-        code = self._game.actions.index(self._choose(views[0])) if views else wire.NO_MOVE
-        return wire.Answer([code], [0], {})
 
     def _describe(self, event: Event) -> str:
         if isinstance(event, Faulted):

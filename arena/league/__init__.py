@@ -1,1 +1,1 @@
-"""Playing a league: the schedule, the referee, the workers, and the run that joins them."""
+"""Playing a league: admission, strikes, and the one loop that plays what a format asks for."""

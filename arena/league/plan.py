@@ -1,113 +1,162 @@
-"""What a division's schedule still lacks in the store, cut into units of work."""
+"""A division's way through its schedule, and the one loop that plays any number of divisions."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from arena.hosting.limits import STRIKE_KINDS
-from arena.hosting.pool import Conditions
-from arena.league import schedule
-from arena.league.batching import Batcher, UnitSize
-from arena.league.strikes import Standing, Strike, judge
-from arena.league.units import Pace, Played, Unit
-from arena.plugins.entrant import Entrant, Exclusion
-from arena.store.keys import DivisionKeys
-from arena.store.match import seated
+from msgspec.structs import replace
+
+from arena.formats import Format
+from arena.league.strikes import PASSES, Strike, deals_in, judge, strikes_in
+from arena.league.terms import LineKeys, Terms
+from arena.plugins.entrant import Exclusion
+from arena.runner.batching import Batcher, UnitSize
+from arena.runner.units import Deals, Pace, Played, Unit
+from arena.runner.workers import Executor
+from arena.standings import Standings
+from arena.store.reader import joined
 from arena.store.records import Division, Lineup
 from arena.store.writer import Writer
 from arena.text import counted
 
-PASSES = (0, 1)
-"""A short first pass over the whole schedule makes an interrupted league worth ranking."""
-_MOST_IN_FIRST_PASS = 20
 _DEALS_AT_ONCE = 5000
 
 
-def _deals_in(pass_: int, lineup: Lineup) -> range:
-    first = min(max(lineup.deals // 20, 1), _MOST_IN_FIRST_PASS)
-    return range(first, lineup.deals) if pass_ else range(first)
+def deals_of(format: Format, line: Lineup, numbers: list[int]) -> Deals:
+    shared = format.dice(line.bots)[0] is None
+    return Deals(line.id, line.bots, line.dice, numbers, line.bots[0] if shared else None)
 
 
 class Plan:
+    """Goes through the steps that the store has, and then asks the format for more."""
+
     def __init__(
-        self,
-        store: Writer,
-        seed: str,
-        division: Division,
-        entrants: Mapping[str, Entrant],
-        conditions: Conditions,
-        paces: Mapping[str, Pace],
+        self, store: Writer, terms: Terms, format: Format, paces: Mapping[str, Pace]
     ) -> None:
-        self.division = division
-        self._store, self._entrants, self._conditions = store, entrants, conditions
-        self._keys = DivisionKeys(seed, division)
-        self._batcher = Batcher(division, self._keys, entrants, conditions, dict(paces))
-        lines = schedule.lines_of(division)
-        self.lineups = store.lineups((self._key(bots), bots, deals) for bots, deals in lines)
-        self._stored_before = self._stored = [store.stored_deals(each) for each in self.lineups]
-        self._standing = self._judged()
-
-    def _key(self, bots: tuple[str, ...]) -> bytes:
-        fingerprints = [self._entrants[name].fingerprint for name in bots]
-        conditions = self._conditions
-        return self._keys.stored(bots, fingerprints, conditions.limits, conditions.sandbox)
-
-    def _judged(self) -> Standing:
-        strikes = []
-        for position, lineup in enumerate(self.lineups):
-            for deal, rotation, fault in self._store.faults(lineup):
-                if fault.kind in STRIKE_KINDS:
-                    point = int(deal not in _deals_in(0, lineup)), position, deal
-                    bot = seated(lineup.bots, rotation)[fault.seat]
-                    strikes.append(Strike(point, bot, lineup.bots, fault))
-        return judge(strikes, self._conditions.limits.strikes)
-
-    def refresh(self) -> None:
-        """Look at the store again. No unit may be in flight."""
-        self._stored = [self._store.stored_deals(lineup) for lineup in self.lineups]
-        self._standing = self._judged()
-
-    def note(self, played: Played) -> None:
-        self._batcher.paces.update(played.paces)
-        self._standing.counts.update(played.strikes)
-
-    def reused(self) -> int:
-        return self.division.players * sum(
-            deals
-            for lineup, deals in zip(self.lineups, self._stored_before, strict=True)
-            if self._standing.needed_until(lineup.bots) is None
+        self.format = format
+        self._store, self._division = store, format.division
+        self._keys = LineKeys(terms, format)
+        self._limit = terms.conditions.limits.strikes
+        self._batcher = Batcher(
+            self._division.table(), terms.entrants, terms.conditions, dict(paces)
         )
+        self._recorded = list(store.steps(self._division))
+        self._steps: list[list[Lineup]] = []
+        self._step: list[Lineup] = []
+        self._stored: list[int] = []
+        """How many deals each line of the present step has in the store."""
+        self._bots: dict[int, tuple[str, ...]] = {}
+        self._reused: Counter[tuple[str, ...]] = Counter()
+        self._earlier_strikes: list[Strike] = []
+        self._strikes: list[Strike] = []
+        self._judge()
 
-    def exclusions(self) -> list[Exclusion]:
-        limit = counted(self._conditions.limits.strikes, "strike")
-        return [
-            Exclusion(
-                last.bot,
-                self.division.name,
-                f"It had more than {limit} (timeouts, memory faults and crashes). "
-                f"The last: {last.fault.detail}",
-            )
-            for last in self._standing.out
+    def advance(self) -> int:
+        """Go on to the first step that lacks matches, and say how many. No unit may be in play."""
+        self._read_step()
+        while not (deals := sum(len(d.numbers) for n in PASSES for d in self._missing(n))):
+            if self._recorded:
+                self._begin(self._recorded.pop(0))
+            elif lines := self.format.next(self.standings):
+                keyed = map(self._keys.keyed, lines)
+                self._begin(self._store.add_step(self._division.schedule, keyed))
+            else:
+                break
+        return deals * self._division.players
+
+    def _begin(self, step: list[Lineup]) -> None:
+        self._earlier_strikes = self._strikes
+        self._steps.append(step)
+        self._step, self._bots = step, {line.id: line.bots for line in step}
+        self._stored = [0] * len(step)
+        self._read_step()
+        for line, stored in zip(step, self._stored, strict=True):
+            self._reused[line.bots] += stored
+
+    def _read_step(self) -> None:
+        store = self._store
+        self._stored = [
+            known if known == len(line.deals) else sum(1 for _ in store.stored_deals(line))
+            for line, known in zip(self._step, self._stored, strict=True)
         ]
+        self._strikes = [*self._earlier_strikes, *strikes_in(store, len(self._steps), self._step)]
+        self._judge()
 
-    def missing_matches(self) -> int:
-        deals = sum(len(deals) for pass_ in PASSES for _, deals in self._missing(pass_))
-        return deals * self.division.players
+    def _judge(self) -> None:
+        self._strike_outs = judge(self._strikes, self._limit)
+        names = self._strike_outs.remaining(self._division.entrants)
+        division = replace(self._division, design=self.format.design(names))
+        self.standings = Standings(self._store, division, names, joined(self._steps))
 
-    def _missing(self, pass_: int) -> Iterator[tuple[Lineup, list[int]]]:
-        for position, (lineup, stored) in enumerate(zip(self.lineups, self._stored, strict=True)):
-            deals, until = _deals_in(pass_, lineup), self._standing.needed_until(lineup.bots)
-            if stored == lineup.deals or (until and (pass_, position) > until[:2]):
+    def _missing(self, pass_: int) -> Iterator[Deals]:
+        for position, (line, stored) in enumerate(zip(self._step, self._stored, strict=True)):
+            here, until = (
+                (len(self._steps), pass_, position),
+                self._strike_outs.needed_until(line.bots),
+            )
+            if stored == len(line.deals) or (until and here > until[:3]):
                 continue
-            if until and (pass_, position) == until[:2]:
-                deals = range(deals.start, until[2] + 1)
+            deals = deals_in(pass_, line)
+            if until and here == until[:3]:
+                deals = range(deals.start, until[3] + 1)
             for first in range(0, len(deals), _DEALS_AT_ONCE):
                 some = deals[first : first + _DEALS_AT_ONCE]
-                yield lineup, self._store.missing_deals(lineup, some) if stored else list(some)
+                have = set(self._store.stored_deals(line.with_deals(some))) if stored else ()
+                yield deals_of(self.format, line, [deal for deal in some if deal not in have])
 
     def units(self, pass_: int, size: UnitSize, skipped: Callable[[int], object]) -> Iterator[Unit]:
-        def struck_out(lineup: Lineup, deals: list[int]) -> bool:
-            limit = self._conditions.limits.strikes
-            if out := any(self._standing.counts[bot] > limit for bot in lineup.bots):
-                skipped(len(deals) * len(lineup.bots))
+        def struck_out(deals: Deals) -> bool:
+            if out := self._strike_outs.others.any_out(deals.bots):
+                skipped(len(deals.numbers) * len(deals.bots))
             return out
 
         return self._batcher.units(self._missing(pass_), size, struck_out)
+
+    def add(self, played: Played) -> None:
+        self._store.add(played.rows)
+        self._batcher.paces.update(played.paces)
+        for row in played.rows:
+            if row.faults:
+                self._strike_outs.others.add(row.faults_of(self._bots[row.lineup]))
+
+    def division(self) -> Division:
+        """With all that has come of it so far."""
+        redealt = any(self._keys.redeal(line.bots) for line in self.standings.lineups)
+        return replace(self.standings.division, redealt=redealt)
+
+    def reused(self) -> int:
+        return self._division.players * sum(self._reused[bots] for bots in self.standings.deals)
+
+    def exclusions(self) -> list[Exclusion]:
+        return [
+            Exclusion(
+                last.bot,
+                self._division.name,
+                f"It had more than {counted(self._limit, 'strike')} (timeouts, memory faults and "
+                f"crashes). The last: {last.fault.detail}",
+            )
+            for last in self._strike_outs.out
+        ]
+
+
+def steps_to_play(plans: Sequence[Plan]) -> Iterator[int]:
+    """Until no format asks for more: how many matches are due. `play_step` plays them.
+
+    A step comes round again if strikes have cut some of its units short.
+    """
+    while missing := sum(plan.advance() for plan in plans):
+        yield missing
+
+
+def play_step(
+    plans: Sequence[Plan],
+    executor: Executor,
+    size: UnitSize,
+    skipped: Callable[[int], object] = lambda matches: None,
+) -> Iterator[Played]:
+    """Gives each unit's results once they are in the store."""
+    by_name = {plan.format.division.name: plan for plan in plans}
+    units = (unit for n in PASSES for plan in plans for unit in plan.units(n, size, skipped))
+    for played in executor.run(units):
+        assert isinstance(played, Played)
+        by_name[played.table].add(played)
+        yield played

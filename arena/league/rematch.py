@@ -6,19 +6,22 @@ from typing import NamedTuple
 
 import msgspec
 
+from arena.formats import format_of
 from arena.hosting.pool import Conditions
 from arena.house import VERSIONS
-from arena.league.batching import Batcher
-from arena.league.units import Pace, Played
-from arena.league.workers import Executor
+from arena.league.plan import deals_of
+from arena.match import first_difference
+from arena.match.rows import Row
 from arena.plugins.entrant import Entrant
+from arena.runner.batching import Batcher
+from arena.runner.units import Deals, Pace, Played
+from arena.runner.workers import Executor
 from arena.store.archive import Archive
-from arena.store.keys import DivisionKeys
-from arena.store.match import Match
-from arena.store.records import Division, Lineup, Row
+from arena.store.records import Division
 from arena.submissions import intact
 
 _FIRST_GUESS = Pace(0.05, 0)
+_OF_TIMING = ("timeout", "memory")
 
 
 class Departure(NamedTuple):
@@ -45,9 +48,7 @@ def departures(
     conditions = Conditions(msgspec.structs.replace(manifest.limits, strikes=sys.maxsize), confined)
     for division in manifest.divisions:
         paces = dict.fromkeys(entrants, _FIRST_GUESS)
-        batcher = Batcher(
-            division, DivisionKeys(manifest.seed, division), entrants, conditions, paces
-        )
+        batcher = Batcher(division.table(), entrants, conditions, paces)
         yield from _in_division(archive, division, batcher, executor, checked)
 
 
@@ -58,38 +59,24 @@ def _in_division(
     executor: Executor,
     checked: Callable[[int], object],
 ) -> Iterator[Departure]:
-    lineups = {
-        each.id: each
-        for each in archive.lineups(division)
-        if batcher.entrants.keys() >= set(each.bots)
-    }
+    lines = [x for x in archive.lineups(division) if batcher.entrants.keys() >= set(x.bots)]
+    lineups, format = {line.id: line for line in lines}, format_of(division)
     stored: dict[tuple[int, int, int], Row] = {}
 
-    def work() -> Iterator[tuple[Lineup, list[int]]]:
-        for lineup in lineups.values():
-            for rows in archive.rows(lineup):
-                stored.update({(lineup.id, row.deal, row.rotation): row for row in rows})
-                yield lineup, sorted({row.deal for row in rows})
+    def work() -> Iterator[Deals]:
+        for line in lines:
+            for rows in archive.rows(line):
+                stored.update({row[:3]: row for row in rows})
+                yield deals_of(format, line, sorted({row.deal for row in rows}))
 
     for played in executor.run(batcher.units(work(), executor.unit_size)):
         assert isinstance(played, Played)
         batcher.paces.update(played.paces)
-        for replayed in played.rows:
-            before, now = stored.pop(replayed[:3]), Row(*replayed[1:])
-            if (before.moves, before.faults) != (now.moves, now.faults):
-                lineup = lineups[replayed[0]]
-                matches = (archive.match(division, lineup, row) for row in (before, now))
-                yield from _first_difference(*matches)
+        for row in played.rows:
+            old = stored.pop(row[:3])
+            if (old.moves, old.faults) != (row.moves, row.faults):
+                now, before = (archive.match(division, lineups[r.lineup], r) for r in (row, old))
+                if found := first_difference(now, before):
+                    move, timing = len(found.position.moves) + 1, found.fault in _OF_TIMING
+                    yield Departure(now.bots[found.seat], now.id, move, timing)
         checked(len(played.rows))
-
-
-def _first_difference(before: Match, now: Match) -> Iterator[Departure]:
-    for number, (state, _) in enumerate(now.steps()):
-        faults = [{(f.seat, f.kind) for f in m.faults if f.at == number} for m in (before, now)]
-        if unshared := faults[0] ^ faults[1]:
-            seat, kind = min(unshared)
-            yield Departure(now.bots[seat], now.id, number + 1, kind in ("timeout", "memory"))
-            return
-        if before.moves[number : number + 1] != now.moves[number : number + 1]:
-            yield Departure(now.bots[state.to_move or 0], now.id, number + 1, False)
-            return

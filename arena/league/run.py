@@ -2,7 +2,7 @@
 
 import contextlib
 import platform
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,19 +11,25 @@ import msgspec
 from arena._version import __version__
 from arena.config.league import League
 from arena.errors import UsageError
+from arena.formats import format_of
 from arena.hosting.pool import Conditions
 from arena.league import protection, secret
-from arena.league.admission import Admission, admit, check_names, empty_divisions
-from arena.league.batching import UnitSize
+from arena.league.admission import Admission, admit, check_names, empty_divisions, remarks_on
+from arena.league.history import with_schedule
 from arena.league.logs import Logs
-from arena.league.plan import PASSES, Plan
+from arena.league.plan import Plan, play_step, steps_to_play
 from arena.league.progress import progress_bar
-from arena.league.qualifier import Trial, Verdict
-from arena.league.units import Played
-from arena.league.workers import Executor, all_cores, local_executor
+from arena.league.qualifying import Qualifying
+from arena.league.terms import Terms
+from arena.runner.batching import UnitSize
+from arena.runner.executors import open_executor
+from arena.runner.qualifier import Qualification
+from arena.runner.workers import Executor
 from arena.store.database import STORE_NAME, SUBMISSIONS_NAME
+from arena.store.fresh import set_aside
 from arena.store.records import Manifest
-from arena.store.writer import Writer, open_writer, set_aside
+from arena.store.schema import SECRET_RUNS
+from arena.store.writer import Writer, open_writer
 from arena.submissions import Field, gather
 
 
@@ -51,8 +57,8 @@ class Run:
     def __init__(self, league: League, folder: Path, options: Options) -> None:
         self._league, self._folder, self._options = league, folder, options
         self._submissions = folder / SUBMISSIONS_NAME
-        self.recorded = False
-        """The store's manifest is this run's, so reports written now are about this run."""
+        self.number: int | None = None
+        """In the store, once it is there. Reports written from then on are about this run."""
         if options.cluster and league.sandbox == "off":
             raise UsageError(
                 f"{league.path}: a cluster runs bots only in the sandbox. "
@@ -77,28 +83,25 @@ class Run:
             check_names(league, field)
             if store:
                 secret.check_unspent(store, self._seed(store), field.entrants)
-            executor = stack.enter_context(contextlib.closing(self._executor()))
+            executor = stack.enter_context(
+                open_executor(self._submissions, options.workers, options.cluster, options.say)
+            )
+            tables = tuple(division.table() for division in empty_divisions(league))
+            qualifying = Qualifying(tables, self._conditions, options.cluster)
             try:
-                verdicts = self._try_out(executor, field)
+                tried = qualifying.qualify(field.entrants, store, executor, options.progress)
             except KeyboardInterrupt:
                 if not exists:
                     nobody = Admission(empty_divisions(league), field.excluded, field.notes)
-                    store = stack.enter_context(open_writer(folder))
-                    store.set_manifest(self._manifest(store, field, nobody))
-                    self.recorded = True
+                    self._record(stack.enter_context(open_writer(folder)), field, nobody)
                 raise
-            admission = admit(league, field, verdicts)
+            admission = admit(league, field, tried)
             if options.fresh and (aside := set_aside(folder)):
                 options.say(f"The old store is kept as {aside}.")
             store = store or stack.enter_context(open_writer(folder))
-            self._play_schedule(store, executor, field, verdicts, admission)
-
-    def _executor(self) -> Executor:
-        if self._options.cluster:
-            from arena.league.cluster import Cluster
-
-            return Cluster(self._options.cluster, self._submissions, self._options.say)
-        return local_executor(self._submissions, self._options.workers or all_cores())
+            store.migrate()
+            qualifying.record(store)
+            self._play_schedule(store, executor, self._record(store, field, admission), tried)
 
     def _seed(self, store: Writer) -> str:
         given = self._league.seed if self._options.seed is None else self._options.seed
@@ -111,92 +114,84 @@ class Run:
             )
         return store.secret_seed()
 
-    def _try_out(self, executor: Executor, field: Field) -> dict[str, Verdict]:
-        divisions = empty_divisions(self._league)
-        trials = (Trial(entrant, divisions, self._conditions) for entrant in field.entrants)
-        verdicts = {}
-        with progress_bar("Qualifying", "bots", len(field.entrants), self._options.progress) as bar:
-            for verdict in executor.run(trials):
-                assert isinstance(verdict, Verdict)
-                verdicts[verdict.bot] = verdict
-                bar.update()
-        return verdicts
-
-    def _manifest(self, store: Writer, field: Field, admission: Admission) -> Manifest:
+    def _record(self, store: Writer, field: Field, admission: Admission) -> Manifest:
         league, seed = self._league, self._seed(store)
-        return Manifest(
+        versions = store.add_versions(field.entrants)
+        terms = Terms(seed, seed == store.meta("secret"), self._conditions, versions)
+        manifest = Manifest(
             name=league.name,
             arena_version=__version__,
             python_version=platform.python_version(),
             config_path=league.path.name,
             config_text=league.text,
             seed=seed,
-            secret=seed == store.meta("secret"),
+            secret=terms.secret,
             sandbox=self._conditions.sandbox,
             limits=league.limits,
             anchor=league.anchor,
             entrants=field.entrants,
-            divisions=admission.divisions,
+            divisions=tuple(with_schedule(store, terms, each) for each in admission.divisions),
             excluded=admission.excluded,
             notes=admission.notes,
+            versions={name: version.number for name, version in versions.items()},
         )
+        self.number = store.save_run(manifest)
+        return manifest
 
     def _play_schedule(
         self,
         store: Writer,
         executor: Executor,
-        field: Field,
-        verdicts: dict[str, Verdict],
-        admission: Admission,
+        begun: Manifest,
+        tried: Mapping[str, Qualification],
     ) -> None:
-        manifest = self._manifest(store, field, admission)
-        entrants = {entrant.name: entrant for entrant in field.entrants}
+        options, terms = self._options, Terms.of(store, begun)
         plans = [
             Plan(
                 store,
-                manifest.seed,
-                division,
-                entrants,
-                self._conditions,
-                {name: verdicts[name].passed[division.name] for name in division.entrants},
+                terms,
+                format_of(division),
+                {name: tried[name].passed[division.name] for name in division.entrants},
             )
-            for division in admission.divisions
+            for division in begun.divisions
         ]
-
-        def as_it_stands(*, finished: bool) -> Manifest:
-            struck_out = (exclusion for plan in plans for exclusion in plan.exclusions())
-            return msgspec.structs.replace(
-                manifest,
-                excluded=(*manifest.excluded, *struck_out),
-                reused=sum(plan.reused() for plan in plans),
-                finished=finished,
-            )
-
-        store.begin_run(as_it_stands(finished=False), [plan.lineups for plan in plans])
-        self.recorded = True
-        self._options.admitted(as_it_stands(finished=False))
-        logs = Logs(self._folder / "logs", field.entrants, fresh=self._options.fresh)
+        logs = Logs(self._folder / "logs", begun.entrants, fresh=options.fresh)
         for name in logs.begun:
-            logs.add(verdicts[name].output)
-        self._play_missing(store, executor, plans, logs)
-        store.set_manifest(as_it_stands(finished=True))
+            logs.add(tried[name].output)
 
-    def _play_missing(
-        self, store: Writer, executor: Executor, plans: Sequence[Plan], logs: Logs
-    ) -> None:
-        size = replace(executor.unit_size, matches=self._options.batch)
-        by_name = {plan.division.name: plan for plan in plans}
-        # More than one round is needed only when strikes have cut some units short.
-        while missing := sum(plan.missing_matches() for plan in plans):
-            with progress_bar("Playing", "matches", missing, self._options.progress) as bar:
-                units = (
-                    u for n in PASSES for plan in plans for u in plan.units(n, size, bar.update)
-                )
-                for played in executor.run(units):
-                    assert isinstance(played, Played)
-                    store.add(played.rows)
-                    by_name[played.division].note(played)
+        size, step = replace(executor.unit_size, matches=options.batch), None
+        for step, missing in enumerate(steps_to_play(plans)):
+            store.save_run(manifest := _as_it_stands(begun, plans), self.number)
+            if not step:
+                self._announce(manifest, plans)
+                if terms.secret:
+                    store.count(SECRET_RUNS)
+            with progress_bar("Playing", "matches", missing, options.progress) as bar:
+                for played in play_step(plans, executor, size, bar.update):
                     logs.add(played.output)
                     bar.update(len(played.rows))
-            for plan in plans:
-                plan.refresh()
+        manifest = msgspec.structs.replace(_as_it_stands(begun, plans), finished=True)
+        store.save_run(manifest, self.number)
+        if step is None:
+            options.admitted(manifest)
+
+    def _announce(self, manifest: Manifest, plans: Sequence[Plan]) -> None:
+        self._options.admitted(manifest)
+        for plan in plans:
+            for remark in remarks_on(plan.standings):
+                self._options.say(remark)
+
+
+def _as_it_stands(begun: Manifest, plans: Sequence[Plan]) -> Manifest:
+    voided = (
+        f"{plan.format.division.name} is not rated: after strike-outs, it {shortage.need}."
+        for plan in plans
+        if plan.exclusions() and (shortage := plan.format.shortage(plan.standings.names))
+    )
+    return msgspec.structs.replace(
+        begun,
+        divisions=tuple(plan.division() for plan in plans),
+        excluded=(*begun.excluded, *(each for plan in plans for each in plan.exclusions())),
+        notes=(*begun.notes, *voided),
+        reused=sum(plan.reused() for plan in plans),
+    )

@@ -24,7 +24,7 @@ def _identities(entrants: Iterable[Entrant]) -> list[list[str]]:
 def reveal(store: Writer, seed: str, league: League, folder: Path) -> None:
     if store.is_revealed(seed):
         return
-    manifest = store.manifest()
+    manifest = store.run()
     entrants = list(manifest.entrants) if manifest else []
     with contextlib.suppress(UsageError):
         entrants += gather(league, folder / SUBMISSIONS_NAME).entrants

@@ -5,14 +5,19 @@ are struck from the record, and the walk starts again. So only the deals before 
 ever be played, and nobody keeps a strike from a match that is not rated.
 """
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from arena.store.records import Fault
+from arena.match import Fault, Strikes
+from arena.store.reader import Reader
+from arena.store.records import Lineup
 
-Point = tuple[int, int, int]
-"""A deal's place in the schedule: the pass, the line-up's position, and the deal."""
+PASSES = (0, 1)
+"""A short first pass over a whole step makes an interrupted league worth ranking."""
+_MOST_IN_FIRST_PASS = 20
+
+Point = tuple[int, int, int, int]
+"""A deal's place in the schedule: the step, the pass, the line's position, and the deal."""
 
 
 class Strike(NamedTuple):
@@ -22,30 +27,46 @@ class Strike(NamedTuple):
     fault: Fault
 
 
-class Standing(NamedTuple):
+class StrikeOuts(NamedTuple):
     out: list[Strike]
-    """The last strike of each excluded entrant, in the order of the walks."""
-    counts: Counter[str]
+    """The last strike of each excluded entrant, in schedule order."""
+    others: Strikes
     """Everyone else's strikes."""
 
     def needed_until(self, table: Sequence[str]) -> Point | None:
-        """The last of a line-up's deals that could change this standing; None if it is rated."""
-        for walk, last in enumerate(self.out):
-            if last.bot in table:
-                return max(strike.point for strike in self.out[: walk + 1])
-        return None
+        """The last of a line-up's deals that could change who is out; None if it is rated."""
+        return next((last.point for last in self.out if last.bot in table), None)
+
+    def remaining(self, names: Iterable[str]) -> list[str]:
+        out = {last.bot for last in self.out}
+        return [name for name in names if name not in out]
 
 
-def judge(strikes: Sequence[Strike], limit: int) -> Standing:
-    strikes = sorted(strikes, key=lambda strike: strike.point)
+def deals_in(pass_: int, line: Lineup) -> range:
+    first = min(max(len(line.deals) // 20, 1), _MOST_IN_FIRST_PASS)
+    return line.deals[first:] if pass_ else line.deals[:first]
+
+
+def strikes_in(store: Reader, number: int, step: Sequence[Lineup]) -> Iterator[Strike]:
+    """The stored strikes of a schedule's step of that number."""
+    for position, line in enumerate(step):
+        for row in store.faulted_rows(line):
+            point = number, int(row.deal in deals_in(1, line)), position, row.deal
+            for bot, fault in row.faults_of(line.bots):
+                if fault.is_strike:
+                    yield Strike(point, bot, line.bots, fault)
+
+
+def judge(strikes: Iterable[Strike], limit: int) -> StrikeOuts:
+    walk = sorted(strikes, key=lambda strike: strike.point)
     out: list[Strike] = []
     while True:
-        counts: Counter[str] = Counter()
-        for strike in strikes:
-            counts[strike.bot] += 1
-            if counts[strike.bot] > limit:
+        count = Strikes(limit)
+        for strike in walk:
+            count.add([(strike.bot, strike.fault)])
+            if count.out:
                 out.append(strike)
-                strikes = [other for other in strikes if strike.bot not in other.table]
+                walk = [other for other in walk if strike.bot not in other.table]
                 break
         else:
-            return Standing(out, counts)
+            return StrikeOuts(out, count)

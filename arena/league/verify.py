@@ -1,33 +1,71 @@
-"""Refereeing stored matches again from their seed and moves."""
+"""Checking a stored run: its schedule against its format, and its matches against the rules."""
 
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from arena._version import __version__
 from arena.errors import ArenaError
-from arena.league.schedule import lines_of
-from arena.store import keys
+from arena.formats import Line, format_of
+from arena.league.strikes import Strike, judge, strikes_in
+from arena.league.terms import LineKeys, Terms
+from arena.match import seeds
+from arena.match.rows import Row, decode_numbers, style_counts
+from arena.standings import Standings
 from arena.store.archive import Archive
-from arena.store.match import Match, places_after
-from arena.store.records import Division, Lineup, Row, decode_numbers
+from arena.store.match import StoredMatch
+from arena.store.reader import joined
+from arena.store.records import Division, Lineup
 from arena.submissions import intact
 
 
 def problems_in(archive: Archive, checked: Callable[[int], object]) -> Iterator[str]:
     """A sentence for each thing that is not as the referee left it."""
-    for entrant in archive.manifest.entrants:
+    manifest = archive.manifest
+    for entrant in manifest.entrants:
         plugin = entrant.plugin
         if plugin.kind != "house" and not intact(archive.submissions, plugin.content):
             yield f"The frozen copy of {entrant.name} is missing or has been changed."
-    for division in archive.manifest.divisions:
-        lineups = list(archive.lineups(division, unrated_too=True))
-        # Only the version that drew a schedule is sure to draw the same one.
-        same_version = archive.manifest.arena_version == __version__
-        if same_version and [(each.bots, each.deals) for each in lineups] != lines_of(division):
-            yield f"The schedule of {division.name} is not the one that its config gives."
-        rated = set(archive.rated(division))
-        for lineup in lineups:
-            due = archive.manifest.finished and rated.issuperset(lineup.bots)
+    terms = Terms.of(archive, manifest)
+    for division in manifest.divisions:
+        if wrong := _wrong_with_schedule(archive, terms, division):
+            yield f"The schedule of {division.name} {wrong}."
+        rated = set(manifest.rated(division))
+        for lineup in archive.lineups(division, unrated_too=True):
+            due = manifest.finished and rated.issuperset(lineup.bots)
             yield from _in_lineup(archive, division, lineup, due, checked)
+
+
+def _wrong_with_schedule(archive: Archive, terms: Terms, division: Division) -> str | None:
+    """Asks the format for each step again, given the results before it."""
+    format, manifest = format_of(division), archive.manifest
+    keys, steps = LineKeys(terms, format), list(archive.steps(division))
+    strikes: list[Strike] = []
+
+    def standings_after(count: int) -> Standings:
+        names = judge(strikes, manifest.limits.strikes).remaining(division.entrants)
+        then = replace(division, design=format.design(names))
+        return Standings(archive, then, names, joined(steps[:count]))
+
+    for number, step in enumerate(steps):
+        lines = [Line(line.bots, line.deals) for line in step]
+        inherited = division.inherited and not number
+        if not all(set(line.bots) <= set(division.entrants) for line in lines) or not (
+            inherited or lines == format.next(standings_after(number))
+        ):
+            return "is not the one that its config gives"
+        for line, due in zip(step, map(keys.keyed, lines), strict=True):
+            if (line.dice, line.versions) != (due.dice, due.versions):
+                return "has dice or versions that its seed and entrants do not give"
+        strikes += strikes_in(archive, number, step)
+    if manifest.finished:
+        at_end = standings_after(len(steps))
+        if tuple(at_end.names) != manifest.rated(division):
+            return "rates other entrants than its strikes leave"
+        # An older Arena did not play on after a strike-out.
+        if (manifest.arena_version == __version__ or not steps) and format.next(at_end):
+            return "stops before its end"
+    return None
 
 
 def _in_lineup(
@@ -37,16 +75,15 @@ def _in_lineup(
     due: bool,
     checked: Callable[[int], object],
 ) -> Iterator[str]:
-    dice = archive.dice_key(division, lineup)
-
     def match_id(deal: int, rotation: int) -> str:
-        return keys.match_id(keys.deal_id(keys.deal_key(dice, deal), lineup.bots[0]), rotation)
+        key = seeds.deal_key(lineup.dice, deal)
+        return seeds.match_id(seeds.deal_id(key, lineup.label), rotation)
 
-    stored = [0] * lineup.deals  # a bit for each rotation
+    stored = [0] * len(lineup.deals)  # a bit for each rotation
     for rows in archive.rows(lineup, broken_deals_too=True):
         for row in rows:
             try:
-                stored[row.deal] |= 1 << row.rotation
+                stored[row.deal - lineup.deals.start] |= 1 << row.rotation
                 wrong = _wrong_with(archive.match(division, lineup, row), row)
             except ArenaError as error:
                 yield str(error)
@@ -56,29 +93,23 @@ def _in_lineup(
             if wrong:
                 yield f"Match {match_id(row.deal, row.rotation)} {wrong}."
         checked(len(rows))
-    for deal, rotations in enumerate(stored):
+    for deal, rotations in zip(lineup.deals, stored, strict=True):
         for rotation in range(division.players):
             if (due or rotations) and not rotations >> rotation & 1:
                 yield f"Match {match_id(deal, rotation)} of {division.name} is missing."
 
 
-def _wrong_with(match: Match, row: Row) -> str | None:
-    players, game = len(match.bots), match.game
-    for number, (state, move) in enumerate(match.steps()):
-        out = {fault.seat for fault in match.faults if fault.at <= number}
-        decided = len(out) >= players - 1
-        if move is None and state.to_move is not None and not decided:
-            return "stops before its end"
-        if move is not None and decided:
-            return "goes on after it was decided by faults"
-        if move is not None and state.to_move in out and move != game.fallback(state.view()):
-            return f"has a move of its own, number {number + 1}, for a seat that had forfeited"
-    if match.places != (places := places_after(state, match.faults, players)):
-        return f"is stored with the places {list(match.places)}, but its moves give {list(places)}"
-    if not match.is_sealed_in(row):
+def _wrong_with(stored: StoredMatch, row: Row) -> str | None:
+    match = stored.at_end()
+    if not match.result:
+        return "stops before its end"
+    if stored.places != match.places:
+        places = list(stored.places), list(match.places)
+        return f"is stored with the places {places[0]}, but its moves give {places[1]}"
+    if not row.is_sealed(match.key):
         return "has been changed since it was played: its checksum is wrong"
-    tally, width = decode_numbers(row.tally), 2 + len(game.counters)
-    counted = [tally[seat * width + 2 : (seat + 1) * width] for seat in range(players)]
-    if not match.faults and counted != list(map(list, game.count_style(state.events, players))):
+    tally, width = decode_numbers(row.tally), 2 + len(match.game.counters)
+    counted = [tally[seat * width + 2 : (seat + 1) * width] for seat in range(match.players)]
+    if counted != list(map(list, style_counts(match))):
         return "has style counts that its moves do not give"
     return None

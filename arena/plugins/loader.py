@@ -9,11 +9,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import pluggy
-
 import arena.house
 from arena.errors import ArenaError, UsageError
 from arena.games.registry import all_games, find_game
+from arena.hooks import hooks_of
 from arena.plugins.bot import Bot
 from arena.plugins.entrant import Plugin
 from arena.plugins.tracebacks import explain
@@ -25,13 +24,6 @@ _EVERY_GAME = "*"
 
 class LoadError(ArenaError):
     """A plugin that cannot play. The message has the reason and the cure."""
-
-
-class _Hooks:
-    @pluggy.HookspecMarker("arena")
-    def arena_bots(self) -> list[type[Bot]]:
-        """A plugin's bots: at most one class for each game."""
-        raise NotImplementedError
 
 
 def folder_of(plugin: Plugin, submissions: Path) -> Path:
@@ -95,12 +87,10 @@ def _run_file(name: str, path: Path, package_path: list[str] | None) -> object:
 
 
 def _listed_by(module: object) -> list[object]:
-    manager = pluggy.PluginManager("arena")
-    manager.add_hookspecs(_Hooks)
-    manager.register(module, "entry")
-    if not manager.hook.arena_bots.get_hookimpls():
+    hook = hooks_of(module).arena_bots
+    if not hook.get_hookimpls():
         raise LoadError(_why_no_hook(module))
-    listed = manager.hook.arena_bots()
+    listed = hook()
     if not listed or not isinstance(listed[0], list | tuple) or not listed[0]:
         got = shorten(repr(listed[0] if listed else None), 60)
         raise LoadError(f"arena_bots() returned {got}. Return a list of classes: [YourBot].")

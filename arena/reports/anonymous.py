@@ -10,14 +10,14 @@ from typing import NamedTuple
 import msgspec
 
 from arena.errors import ArenaError
+from arena.match import Fault
 from arena.plugins.entrant import Exclusion
 from arena.reports.data import spreadsheet
-from arena.reports.files import write_formats
+from arena.reports.files import reports_folder, write_formats
 from arena.reports.league import everyone, summarise
 from arena.reports.model import DivisionSummary, FaultGroup, Featured, Standing, Summary
 from arena.reports.whole_file import write_whole
 from arena.store.archive import open_archive
-from arena.store.records import Fault
 
 COPY_NAME = "anonymous"
 KEY_NAME = "anonymous-key.csv"
@@ -40,12 +40,13 @@ class AnonymousCopy(NamedTuple):
     key: Path
 
 
-def write_anonymous_copy(folder: Path) -> AnonymousCopy:
-    with open_archive(folder) as archive:
-        names = everyone(archive)
+def write_anonymous_copy(folder: Path, round: str | None = None) -> AnonymousCopy:
+    with open_archive(folder, round) as archive:
+        rankings = (each["ranking"] for kept in archive.history for each in kept.rankings)
+        names = sorted({*everyone(archive), *(line["bot"] for each in rankings for line in each)})
         aliases = _aliases(archive.folder / _RECORD_NAME, names)
         summary = _stripped(summarise(archive, aliases.__getitem__), names)
-    copy = AnonymousCopy(summary, archive.folder / COPY_NAME, archive.folder / KEY_NAME)
+    copy = AnonymousCopy(summary, reports_folder(archive) / COPY_NAME, archive.folder / KEY_NAME)
     key = spreadsheet(("alias", "bot"), sorted((aliases[name], name) for name in names))
     write_whole(copy.key, key, private=True)
     write_formats(summary, copy.folder)
@@ -90,6 +91,10 @@ def _stripped(summary: Summary, names: Sequence[str]) -> Summary:
         return otherwise if any(re.search(word, text, re.IGNORECASE) for word in words) else text
 
     titles = {d.name: title(d.name, f"division {n}") for n, d in enumerate(summary.divisions, 1)}
+    for kept in summary.rounds:
+        titles.setdefault(kept.division, title(kept.division, f"division {len(titles) + 1}"))
+    rounds = dict.fromkeys(kept.round for kept in summary.rounds)
+    round_titles = {name: title(name, f"round {n}") for n, name in enumerate(rounds, 1)}
     excluded = (
         Exclusion(e.bot, titles.get(e.division or ""), "The organiser has the reason.")
         for e in summary.excluded
@@ -100,6 +105,15 @@ def _stripped(summary: Summary, names: Sequence[str]) -> Summary:
         divisions=tuple(_division(d, titles[d.name]) for d in summary.divisions),
         excluded=tuple(sorted(excluded, key=lambda exclusion: exclusion.bot)),
         notes=(),
+        rounds=tuple(
+            replace(
+                kept,
+                round=round_titles[kept.round],
+                division=titles[kept.division],
+                ranking=tuple(x | {"source": None, "fingerprint": None} for x in kept.ranking),
+            )
+            for kept in summary.rounds
+        ),
         origin=None,
     )
 

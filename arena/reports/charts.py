@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from arena.reports.figures import rank
@@ -62,7 +62,7 @@ def seat_scale(seats: Sequence[Share]) -> Scale:
 class Trace:
     bot: str
     rank: str
-    points: str
+    paths: list[str]
     end: float
     label: float | None
     """The height of its label, if it has one."""
@@ -92,16 +92,13 @@ def settling(division: DivisionSummary) -> Settling | None:
     up = Scale(max(min(seen), worst - room) - 5, min(max(seen), best + room) + 5, 98, 2)
     across = Scale(math.log(checkpoints[0]), math.log(checkpoints[-1]))
     xs = [across(math.log(matches)) for matches in checkpoints]
-    count = _MOST_LABELLED if len(shown) <= 2 * _MOST_LABELLED else _LABELLED_IN_A_CROWD
-    labelled = sorted(shown[:count], key=lambda line: -elos[line.bot])
-    heights = spread([up(elos[line.bot]) for line in labelled], _LABEL_HEIGHT)
-    labels = {line.bot: height for line, height in zip(labelled, heights, strict=True)}
+    labels = labels_for({line.bot: up(elos[line.bot]) for line in shown})
 
     def trace(line: Standing) -> Trace:
         history = zip(xs, line.history[skipped:], strict=True)
         points = " ".join(f"{x},{up.unclipped(elo)}" for x, elo in history if elo is not None)
         return Trace(
-            line.bot, rank(division, line), points, up(elos[line.bot]), labels.get(line.bot)
+            line.bot, rank(division, line), [points], up(elos[line.bot]), labels.get(line.bot)
         )
 
     return Settling(
@@ -110,6 +107,13 @@ def settling(division: DivisionSummary) -> Settling | None:
         [(_brief(matches), x) for matches, x in zip(checkpoints, xs, strict=True)][::-2],
         [bot for bot, elo in elos.items() if not worst <= elo <= best],
     )
+
+
+def labels_for(ends: Mapping[str, float]) -> dict[str, float]:
+    """The heights of the labels of the first few bots, given where each bot's line ends."""
+    count = _MOST_LABELLED if len(ends) <= 2 * _MOST_LABELLED else _LABELLED_IN_A_CROWD
+    labelled = sorted(list(ends)[:count], key=ends.__getitem__)
+    return dict(zip(labelled, spread([ends[bot] for bot in labelled], _LABEL_HEIGHT), strict=True))
 
 
 def spread(heights: Sequence[float], apart: float) -> list[float]:

@@ -5,9 +5,11 @@ import io
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from itertools import groupby
 from typing import Any
 
 from arena.reports.model import DivisionSummary, Standing, Summary
+from arena.standings.rounds import RoundRanking
 from arena.text import printable
 
 FORMAT = 1
@@ -33,7 +35,16 @@ def report_data(summary: Summary) -> dict[str, Any]:
             {"bot": e.bot, "division": e.division, "reason": e.reason} for e in summary.excluded
         ],
         "notes": list(summary.notes),
+        "rounds": [
+            {"name": name, "divisions": list(map(_in_a_round, divisions))}
+            for name, divisions in groupby(summary.rounds, key=lambda each: each.round)
+        ],
     }
+
+
+def _in_a_round(kept: RoundRanking) -> dict[str, Any]:
+    ranking = list(kept.ranking)
+    return {"name": kept.division, "shift": kept.shift, "linked": kept.linked, "ranking": ranking}
 
 
 def _division(summary: Summary, division: DivisionSummary) -> dict[str, Any]:
@@ -48,6 +59,7 @@ def _division(summary: Summary, division: DivisionSummary) -> dict[str, Any]:
         "matches": division.matches,
         "decisions": division.decisions,
         "digest": division.digest if summary.origin else None,
+        "depends_on_history": division.depends_on_history,
         "ranking": [_standing(summary, line) for line in division.ranking],
         "seats": [asdict(seat) for seat in division.seats],
         "cycles": [list(loop) for loop in division.cycles],
@@ -58,6 +70,7 @@ def _standing(summary: Summary, line: Standing) -> dict[str, Any]:
     entry = summary.origin.entries.get(line.bot) if summary.origin else None
     return {
         "bot": line.bot,
+        "version": line.version,
         "rank": line.rank,
         **{name: getattr(line, name) for name in _FIGURES},
         "faults": line.faults,

@@ -1,6 +1,6 @@
 """From a division's tally to its summary."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -10,9 +10,8 @@ from scipy.special import stdtrit
 from arena import rating
 from arena.reports.featured import choose_featured
 from arena.reports.model import DivisionSummary, FaultGroup, Gap, Meeting, Share, Standing
-from arena.reports.tally import Tally
-from arena.store.archive import Archive
-from arena.store.records import Division
+from arena.standings import Standings
+from arena.standings.tally import Tally
 
 
 def rounded(figure: float | None, digits: int) -> float | None:
@@ -20,14 +19,11 @@ def rounded(figure: float | None, digits: int) -> float | None:
 
 
 def summarise_division(
-    archive: Archive, division: Division, shown: Callable[[str], str]
-) -> tuple[DivisionSummary, rating.Ratings]:
+    standings: Standings, versions: Mapping[str, int], shown: Callable[[str], str]
+) -> DivisionSummary:
     """`shown` gives the name that a bot appears under."""
-    tally = Tally(archive, division)
+    division, tally, ratings = standings.division, standings.tally, standings.ratings
     names = [shown(name) for name in tally.names]
-    wanted = archive.manifest.anchor
-    anchor = tally.names.index(wanted) if wanted in tally.names else None
-    ratings = rating.rate(tally.results, anchor)
     snapshots = rating.settling(tally.results, _in_passes(tally), ratings.anchor)
 
     def position(bot: int) -> tuple[bool, int, int, str]:
@@ -35,18 +31,19 @@ def summarise_division(
         return line.part is None, line.part or 0, line.rank or 0, names[bot]
 
     order = sorted(range(len(names)), key=position)
-    ranking = _standings(tally, ratings, snapshots, names, order)
+    ranking = _standings(tally, ratings, snapshots, names, versions, order)
     chasers = (_gap(ratings, names, order[0], other) for other in order[1:])
-    summary = DivisionSummary(
+    return DivisionSummary(
         name=division.name,
         game=tally.game,
         players=division.players,
         rules=division.rules,
         score=division.score,
         design=division.design,
+        depends_on_history=division.inherited or division.redealt,
         opponents=tuple(sorted(shown(name) for name in division.opponents if name in tally.names)),
         anchor=None if ratings.anchor is None else names[ratings.anchor],
-        scheduled=tally.scheduled,
+        scheduled=standings.scheduled,
         matches=len(tally.deals) * division.players,
         decisions=int(tally.totals[:, 0].sum()),
         digest=tally.digest,
@@ -57,7 +54,6 @@ def summarise_division(
         checkpoints=tuple(snapshot.matches for snapshot in snapshots),
         featured=choose_featured(tally, ratings, order, shown),
     )
-    return summary, ratings
 
 
 def _standings(
@@ -65,6 +61,7 @@ def _standings(
     ratings: rating.Ratings,
     snapshots: Sequence[rating.Snapshot],
     names: Sequence[str],
+    versions: Mapping[str, int],
     order: Sequence[int],
 ) -> tuple[Standing, ...]:
     met = rating.head_to_head(tally.results)
@@ -78,6 +75,7 @@ def _standings(
         points, matches = met.points[bot].tolist(), met.matches[bot].tolist()
         return Standing(
             bot=names[bot],
+            version=versions[tally.names[bot]],
             rank=line.rank,
             rank_low=line.rank_low,
             rank_high=line.rank_high,

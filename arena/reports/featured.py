@@ -9,8 +9,8 @@ import numpy as np
 
 from arena.rating import Ratings
 from arena.reports.model import Featured
-from arena.reports.tally import Tally
-from arena.store.match import BrokenMatch, Match
+from arena.standings.tally import Tally
+from arena.store.match import BrokenMatch, StoredMatch
 
 MOST_FAULTS = 10
 _CANDIDATE_DEALS = 8
@@ -50,7 +50,7 @@ def _close_finish(tally: Tally, order: Sequence[int]) -> Iterator[Featured]:
         yield Featured("A close finish", why, closest)
 
 
-def _margin(match: Match) -> float:
+def _margin(match: StoredMatch) -> float:
     """How far apart the first two ended, by the number that leads each one's row in the drawing.
 
     Where a game draws no such number, only a tie for first place counts as close.

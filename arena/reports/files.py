@@ -7,15 +7,21 @@ from arena.reports.league import summarise
 from arena.reports.markdown import render_markdown
 from arena.reports.model import Summary
 from arena.reports.whole_file import write_whole
-from arena.store.archive import open_archive
+from arena.store.archive import Archive, open_archive
+
+ROUNDS_NAME = "rounds"
 
 
 def write_reports(folder: Path) -> Summary:
-    """Write every report of a results folder into it."""
+    """Write every report of a results folder's latest run."""
     with open_archive(folder) as archive:
         summary = summarise(archive)
-    write_formats(summary, archive.folder)
+    write_formats(summary, reports_folder(archive))
     return summary
+
+
+def reports_folder(archive: Archive) -> Path:
+    return archive.folder if archive.round is None else archive.folder / ROUNDS_NAME / archive.round
 
 
 def write_formats(summary: Summary, folder: Path) -> None:

@@ -10,13 +10,14 @@ from typing import Any
 from msgspec import structs
 
 from arena.games import Statistic
+from arena.match import Fault
 from arena.reports import charts, figures
+from arena.reports.history import history
 from arena.reports.model import DivisionSummary, Featured, Standing, Summary
 from arena.reports.pages import render_page
 from arena.reports.scale import Scale, elo_scale, score_scale
 from arena.reports.steps import fault_text, viewer_data
 from arena.store.match import BrokenMatch
-from arena.store.records import Fault
 from arena.text import shorten
 
 MOST_REPLAYS = 40
@@ -96,6 +97,7 @@ def render_html(summary: Summary) -> str:
         scripts=("report.js", "viewer.js"),
         summary=summary,
         charts=charts,
+        history=history,
         elo_scale=elo_scale,
         score_scale=score_scale,
         most_in_heat_map=MOST_IN_HEAT_MAP,

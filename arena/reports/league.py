@@ -1,5 +1,6 @@
 """Summarising a whole results folder."""
 
+import dataclasses
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arena.reports.model import Entry, Origin, OverallStanding, Summary
+from arena.standings import Standings
+from arena.standings.rounds import RoundRanking, on_one_scale
 from arena.store.archive import Archive
 
 
@@ -21,7 +24,7 @@ def everyone(archive: Archive) -> list[str]:
 
 
 def summarise(archive: Archive, shown: Callable[[str], str] = str) -> Summary:
-    """Rate the latest run's schedule. `shown` gives the name that a bot appears under."""
+    """Rate the archive's run. `shown` gives the name that a bot appears under."""
     from arena import rating  # late, so that a replay does not wait for numpy and scipy
     from arena.reports.division import rounded, summarise_division
 
@@ -30,10 +33,10 @@ def summarise(archive: Archive, shown: Callable[[str], str] = str) -> Summary:
     number = {name: position for position, name in enumerate(names)}
     divisions, rated = [], []
     for division in manifest.divisions:
-        summary, ratings = summarise_division(archive, division, shown)
-        divisions.append(summary)
-        if summary.scheduled:  # one that nobody can play must not empty the overall table
-            rated.append((ratings, [number[name] for name in archive.rated(division)]))
+        standings = Standings.of(archive, division)
+        divisions.append(summarise_division(standings, manifest.versions, shown))
+        if standings.scheduled:  # one that nobody can play must not empty the overall table
+            rated.append((standings.ratings, [number[name] for name in standings.names]))
     overall = (
         OverallStanding(shown(name), s.rank, *(rounded(x, 4) for x in (s.score, s.low, s.high)))
         for name, s in zip(names, rating.overall(rated, len(names)), strict=True)
@@ -55,6 +58,7 @@ def summarise(archive: Archive, shown: Callable[[str], str] = str) -> Summary:
         overall=tuple(sorted(overall, key=lambda s: (s.rank is None, s.rank, s.bot))),
         excluded=tuple(replace(e, bot=shown(e.bot)) for e in manifest.excluded),
         notes=manifest.notes,
+        rounds=tuple(_renamed(each, shown) for each in on_one_scale(archive.history)),
         origin=Origin(
             folder=_nearby(archive.folder),
             config_path=_nearby(Path(manifest.config_path)),
@@ -62,10 +66,16 @@ def summarise(archive: Archive, shown: Callable[[str], str] = str) -> Summary:
             seed=archive.public_seed,
             seed_hash=archive.seed_hash,
             entries={
-                shown(e.name): Entry(e.source, e.fingerprint, e.params) for e in manifest.entrants
+                shown(e.name): Entry(manifest.versions[e.name], e.source, e.fingerprint, e.params)
+                for e in manifest.entrants
             },
         ),
     )
+
+
+def _renamed(kept: RoundRanking, shown: Callable[[str], str]) -> RoundRanking:
+    ranking = tuple(line | {"bot": shown(line["bot"])} for line in kept.ranking)
+    return dataclasses.replace(kept, ranking=ranking)
 
 
 def _nearby(path: Path) -> str:

@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import Any
 
 from arena.games import Game
-from arena.hosting.limits import Limits, Sandbox
+from arena.match import Fault, Limits, Sandbox
 from arena.plugins.entrant import Exclusion
-from arena.store.match import Match
-from arena.store.records import Fault
+from arena.standings.rounds import RoundRanking
+from arena.store.match import StoredMatch
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Meeting:
 @dataclass(frozen=True)
 class Standing:
     bot: str
+    version: int
     rank: int | None
     rank_low: int | None
     rank_high: int | None
@@ -97,7 +98,7 @@ class Featured:
 
     title: str
     why: str
-    match: Match
+    match: StoredMatch
     faulty_bot: str | None = None
 
 
@@ -109,6 +110,8 @@ class DivisionSummary:
     rules: dict[str, Any]
     score: str
     design: str
+    depends_on_history: bool
+    """A first run with the same seed, config and entries would play other deals."""
     opponents: tuple[str, ...]
     anchor: str | None
     """Only if it has a rating here."""
@@ -145,6 +148,7 @@ class OverallStanding:
 
 @dataclass(frozen=True)
 class Entry:
+    version: int
     source: str
     fingerprint: str
     params: dict[str, Any]
@@ -177,6 +181,8 @@ class Summary:
     overall: tuple[OverallStanding, ...]
     excluded: tuple[Exclusion, ...]
     notes: tuple[str, ...]
+    rounds: tuple[RoundRanking, ...]
+    """Each division of each round so far, oldest first."""
     origin: Origin | None
     """None in an anonymous copy."""
 

@@ -11,13 +11,13 @@ from arena.reports.figures import rules_in_words
 from arena.reports.steps import fault_text, outcome, seat_names, steps_of, viewer_data
 from arena.reports.terminal import make_console, say
 from arena.reports.whole_file import write_whole
-from arena.store.match import Match
+from arena.store.match import StoredMatch
 from arena.text import printable
 
 _MARGIN = " " * 6
 
 
-def print_replay(match: Match) -> None:
+def print_replay(match: StoredMatch) -> None:
     steps, names, console = steps_of(match), seat_names(match), make_console()
     say(console, f"Match {match.id} in {match.division.name}", style="bold")
     say(console, f"{match.game.title}. {rules_in_words(match.division.rules)}")
@@ -51,7 +51,7 @@ def _print_indented(console: Console, lines: Iterable[str], style: str) -> None:
         console.print(Text(f"{_MARGIN}  {line}".rstrip(), style), soft_wrap=True)
 
 
-def write_replay_page(match: Match, path: Path) -> None:
+def write_replay_page(match: StoredMatch, path: Path) -> None:
     from arena.reports.pages import render_page
 
     page = render_page(

@@ -7,10 +7,10 @@ import msgspec
 
 from arena.games import Row, Scene
 from arena.games.values import Faulted
+from arena.match import Fault
 from arena.reports.figures import ordinal
 from arena.reports.wording import FAULT_KINDS
-from arena.store.match import Match
-from arena.store.records import Fault
+from arena.store.match import StoredMatch
 from arena.text import listing, printable
 
 
@@ -27,11 +27,11 @@ class Step:
     fault: Fault | None
 
 
-def seat_names(match: Match) -> list[str]:
+def seat_names(match: StoredMatch) -> list[str]:
     return [printable(name) for name in match.bots]
 
 
-def steps_of(match: Match) -> list[Step]:
+def steps_of(match: StoredMatch) -> list[Step]:
     move_of_event, made = {}, 0
     for state, action in match.steps():
         if action is not None:
@@ -54,7 +54,7 @@ def steps_of(match: Match) -> list[Step]:
     return steps
 
 
-def outcome(match: Match) -> str:
+def outcome(match: StoredMatch) -> str:
     names = seat_names(match)
     by_place = sorted(zip(match.places, names, strict=True))
     winners = [name for place, name in by_place if place == 1]
@@ -63,7 +63,7 @@ def outcome(match: Match) -> str:
     return f"{won} {listing(others)}." if others and len(names) > 2 else won
 
 
-def viewer_data(match: Match) -> dict[str, Any]:
+def viewer_data(match: StoredMatch) -> dict[str, Any]:
     """What viewer.js plays. Most rows outlast an event, so steps point into one list of them."""
     rows: dict[Row, int] = {}
     steps = [

@@ -175,9 +175,14 @@ def division_notes(division: DivisionSummary) -> Iterator[str]:
         yield close
     if division.design == "gauntlet" and division.opponents:
         yield (
-            f"This is a gauntlet: the other bots played only {listing(division.opponents)}, all "
-            "with the same dice. Their order rests on results against those opponents, "
-            "not against each other."
+            f"This is a gauntlet: the other bots played only {listing(division.opponents)}"
+            f"{'' if division.depends_on_history else ', all with the same dice'}. "
+            "Their order rests on results against those opponents, not against each other."
+        )
+    if division.depends_on_history:
+        yield (
+            "This schedule builds on earlier runs, so a new run from the same seed would play "
+            "other deals. `arena verify --bots` reproduces it from the store."
         )
     if division.score == "wins":
         yield "Only wins count here: second place is rated the same as last."

@@ -1,85 +1,61 @@
-"""Reading a results folder: the latest run's schedule and its matches."""
+"""Reading a results folder: one run's schedule and matches, and any match by its id."""
 
 import sqlite3
-from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 
-import msgspec
-
 from arena.errors import UsageError
-from arena.store import keys
-from arena.store.database import (
-    STORE_NAME,
-    SUBMISSIONS_NAME,
-    connect_to_read,
-    explained,
-    read_meta,
-)
-from arena.store.match import BrokenMatch, Match, game_of
-from arena.store.records import Division, Lineup, Manifest, Row
-from arena.text import listing
-
-_DEALS_AT_ONCE = 2000
-_ROWS = f"""
-    SELECT {", ".join(Row._fields)} FROM matches
-    WHERE lineup = ? AND deal >= ? AND deal < ? ORDER BY deal, rotation
-"""
-_decode_names = msgspec.json.Decoder(tuple[str, ...]).decode
+from arena.match import seeds
+from arena.store.database import STORE_NAME, SUBMISSIONS_NAME, connect_to_read, explained
+from arena.store.match import BrokenMatch, StoredMatch
+from arena.store.reader import Reader, joined
+from arena.store.records import Division, Lineup, Round
+from arena.text import did_you_mean, listing
 
 
-class Archive:
-    def __init__(self, folder: Path, connection: sqlite3.Connection, manifest: Manifest) -> None:
+class Archive(Reader):
+    """The latest run, or the one that was kept as a round.
+
+    Attributes:
+        history: The rounds so far, up to that round if there is one.
+    """
+
+    def __init__(self, folder: Path, connection: sqlite3.Connection, round: str | None) -> None:
+        super().__init__(folder / STORE_NAME, connection)
         self.folder = folder
         self.submissions = folder / SUBMISSIONS_NAME
+        self.history = self.rounds() if round is None else self._rounds_until(round)
+        self.round = None if round is None else self.history[-1].name
+        manifest = self.run(None if round is None else self.history[-1].run)
+        if manifest is None:
+            raise UsageError(f"No league has been played in {folder} yet. Start with `arena run`.")
         self.manifest = manifest
-        self.seed_hash = keys.seed_hash(manifest.seed)
-        hidden = manifest.secret and read_meta(connection, "revealed") != manifest.seed
+        self.seed_hash = seeds.seed_hash(manifest.seed)
+        hidden = manifest.secret and not self.is_revealed(manifest.seed)
         self.public_seed = None if hidden else manifest.seed
-        self._connection = connection
-        self._keys = {d.name: keys.DivisionKeys(manifest.seed, d) for d in manifest.divisions}
-        self._games = {d.name: game_of(d) for d in manifest.divisions}
 
-    def rated(self, division: Division) -> tuple[str, ...]:
-        """The division's entrants, less those excluded for strikes."""
-        out = {e.bot for e in self.manifest.excluded if e.division in (None, division.name)}
-        return tuple(name for name in division.entrants if name not in out)
-
-    def lineups(self, division: Division, *, unrated_too: bool = False) -> Iterator[Lineup]:
-        """In schedule order."""
-        rated = set(self.rated(division))
-        schedule = self._connection.execute(
-            "SELECT id, bots, deals FROM schedule JOIN lineups ON id = lineup "
-            "WHERE division = ? ORDER BY position",
-            (self.manifest.divisions.index(division),),
+    def _rounds_until(self, name: str) -> list[Round]:
+        rounds = self.rounds()
+        for count, kept in enumerate(rounds, 1):
+            if kept.is_called(name):
+                return rounds[:count]
+        names = [kept.name for kept in rounds]
+        known = (
+            f" It has {listing(names)}." if names else " Keep one with `arena run --round NAME`."
         )
-        for number, names, deals in schedule:
-            bots = _decode_names(names)
-            if unrated_too or rated.issuperset(bots):
-                yield Lineup(number, bots, deals)
+        raise UsageError(
+            f"{self.folder} has no round {name!r}.{did_you_mean(name, names) or known}"
+        )
 
-    def rows(self, lineup: Lineup, *, broken_deals_too: bool = False) -> Iterator[list[Row]]:
-        """A line-up's stored matches, by deal and then rotation, in lists of whole deals."""
-        players = len(lineup.bots)
-        for first in range(0, lineup.deals, _DEALS_AT_ONCE):
-            end = min(first + _DEALS_AT_ONCE, lineup.deals)
-            rows = list(map(Row._make, self._connection.execute(_ROWS, (lineup.id, first, end))))
-            if len(rows) != (end - first) * players and not broken_deals_too:
-                stored = Counter(row.deal for row in rows)
-                rows = [row for row in rows if stored[row.deal] == players]
-            if rows:
-                yield rows
+    def lineups(self, division: Division, *, unrated_too: bool = False) -> list[Lineup]:
+        """In schedule order."""
+        rated = set(self.manifest.rated(division))
+        lines = joined(self.steps(division))
+        return [line for line in lines if unrated_too or rated.issuperset(line.bots)]
 
-    def dice_key(self, division: Division, lineup: Lineup) -> bytes:
-        return self._keys[division.name].dice(lineup.bots)
-
-    def match(self, division: Division, lineup: Lineup, row: Row) -> Match:
-        game, rules = self._games[division.name]
-        return Match.of(division, game, rules, lineup.bots, self.dice_key(division, lineup), row)
-
-    def matches(self, holding: Collection[str] = ()) -> Iterator[Match]:
+    def matches(self, holding: Collection[str] = ()) -> Iterator[StoredMatch]:
         """Every rated match that has been played with all of those entrants, in schedule order."""
         for division in self.manifest.divisions:
             for lineup in self.lineups(division):
@@ -87,8 +63,8 @@ class Archive:
                     for row in rows:
                         yield self.match(division, lineup, row)
 
-    def find(self, prefix: str) -> Match:
-        """The match whose id starts with `prefix`, rated or not."""
+    def find(self, prefix: str) -> StoredMatch:
+        """The match whose id starts with `prefix`, of any run, and rated or not."""
         prefix = prefix.strip().lower()
         found = list(islice(self._starting_with(prefix), 3))
         if not found:
@@ -107,22 +83,23 @@ class Archive:
             )
         return match
 
-    def _starting_with(self, prefix: str) -> Iterator[tuple[Match, bool]]:
-        for division in self.manifest.divisions:
-            for lineup in self.lineups(division, unrated_too=True):
-                dice = self.dice_key(division, lineup)
-                for deal in range(lineup.deals):
-                    if keys.deal_id(keys.deal_key(dice, deal), lineup.bots[0]).startswith(
-                        prefix[1:]
-                    ):
-                        for row in self._connection.execute(_ROWS, (lineup.id, deal, deal + 1)):
-                            match = self.match(division, lineup, stored := Row._make(row))
+    def _starting_with(self, prefix: str) -> Iterator[tuple[StoredMatch, bool]]:
+        searched: dict[int, int] = {}
+        for _, division in self.schedules():
+            for lineup in joined(self.steps(division)):
+                deals = range(searched.get(lineup.id, 0), lineup.deals.stop)
+                searched[lineup.id] = max(deals.start, deals.stop)
+                for deal in deals:
+                    key = seeds.deal_key(lineup.dice, deal)
+                    if seeds.deal_id(key, lineup.label).startswith(prefix[1:]):
+                        for row in self.rows_of_deal(lineup, deal):
+                            match = self.match(division, lineup, row)
                             if match.id.startswith(prefix):
-                                yield match, match.is_sealed_in(stored)
+                                yield match, row.is_sealed(key)
 
 
 @contextmanager
-def open_archive(folder: Path) -> Iterator[Archive]:
+def open_archive(folder: Path, round: str | None = None) -> Iterator[Archive]:
     """One consistent reading of the folder's store, even while a run writes to it."""
     if folder.name == STORE_NAME and folder.is_file():
         folder = folder.parent
@@ -133,8 +110,4 @@ def open_archive(folder: Path) -> Iterator[Archive]:
             "such as results/league."
         )
     with explained(path), closing(connect_to_read(path)) as connection:
-        connection.execute("BEGIN")
-        manifest = read_meta(connection, "manifest")
-        if manifest is None:
-            raise UsageError(f"No league has been played in {folder} yet. Start with `arena run`.")
-        yield Archive(folder, connection, msgspec.json.decode(manifest, type=Manifest))
+        yield Archive(folder, connection, round)

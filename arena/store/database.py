@@ -1,39 +1,20 @@
 """Opening the SQLite file, and saying plainly why when it cannot be used."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 import msgspec
 
 from arena.errors import ArenaError
+from arena.store import migration
+from arena.store.schema import APPLICATION_ID, FORMAT, NEW_STORE, format_of
 
-FORMAT = 1
 STORE_NAME = "matches.sqlite"
 SUBMISSIONS_NAME = "submissions"
-_APPLICATION_ID = 0x4172656E  # "Aren"
-
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE lineups (id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE, bots TEXT NOT NULL);
-CREATE TABLE schedule (
-    division INTEGER NOT NULL, position INTEGER NOT NULL,
-    lineup INTEGER NOT NULL, deals INTEGER NOT NULL,
-    PRIMARY KEY (division, position)
-) WITHOUT ROWID;
-CREATE TABLE matches (
-    lineup INTEGER NOT NULL, deal INTEGER NOT NULL, rotation INTEGER NOT NULL,
-    moves BLOB NOT NULL, places BLOB NOT NULL, tally BLOB NOT NULL, faults BLOB,
-    seal INTEGER NOT NULL,
-    UNIQUE (lineup, deal, rotation)
-);
-CREATE INDEX faulted ON matches (lineup, deal, rotation) WHERE faults IS NOT NULL;
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
 
 
 class DamagedStore(ArenaError):
@@ -76,10 +57,19 @@ def connect_to_read(path: Path) -> sqlite3.Connection:
         return _connect(path, "rw")  # a killed run left half a change, which SQLite must undo
 
 
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so a network drive's server must be part of the path."""
+    posix = path.as_posix()
+    return "file://" + quote(os.fsencode(posix if posix.startswith("/") else f"/{posix}"), "/:")
+
+
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True)
+    connection = sqlite3.connect(f"{sqlite_uri(path.resolve())}?mode={mode}", uri=True)
     try:
+        connection.execute("PRAGMA temp_store = MEMORY")  # there may be no folder to write in
+        connection.execute("BEGIN")  # one consistent reading, even while a run writes
         _check_format(connection, path)
+        migration.overlay(connection)
     except BaseException:
         connection.close()
         raise
@@ -94,13 +84,15 @@ def connect_to_write(path: Path) -> sqlite3.Connection:
         connection = sqlite3.connect(path)
         try:
             if is_blank(connection):
-                connection.executescript(_SCHEMA)
+                connection.executescript(NEW_STORE)
             _check_format(connection, path)
             (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
             if verdict != "ok":
                 raise DamagedStore(path, " ".join(verdict.split()))
             # The log lets `arena report` read while a run writes.
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+            with connection:
+                migration.overlay(connection)
         except BaseException:
             connection.close()
             raise
@@ -108,21 +100,15 @@ def connect_to_write(path: Path) -> sqlite3.Connection:
 
 
 def is_blank(connection: sqlite3.Connection) -> bool:
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    return not version and not connection.execute("SELECT 1 FROM sqlite_master").fetchone()
+    tables = connection.execute("SELECT 1 FROM sqlite_master").fetchone()
+    return not format_of(connection) and not tables
 
 
 def _check_format(connection: sqlite3.Connection, path: Path) -> None:
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT:
+    if (version := format_of(connection)) > FORMAT:
         raise ArenaError(
             f"{path} has store format {version}, from a newer Arena; this one reads up to "
             f"format {FORMAT}. Upgrade dice-arena, or choose another folder with --out."
         )
-    if connection.execute("PRAGMA application_id").fetchone() != (_APPLICATION_ID,):
+    if connection.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
         raise DamagedStore(path, "it lacks Arena's mark")
-
-
-def read_meta(connection: sqlite3.Connection, name: str) -> str | None:
-    found = connection.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
-    return str(found[0]) if found else None

@@ -1,66 +1,39 @@
-"""What the store holds. These shapes are its format: add fields only at the end, with defaults."""
+"""What the store holds. These shapes are its format: add fields only with defaults."""
 
 from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from arena.hosting.limits import FaultKind, Limits, Sandbox
+from arena.match import Limits, Sandbox, Table
 from arena.plugins.entrant import Entrant, Exclusion
 
-
-class Fault(msgspec.Struct, frozen=True, array_like=True):
-    seat: int
-    kind: FaultKind
-    at: int
-    """How many moves had been made."""
-    detail: str
-    view: str = ""
-    """The position that the bot faced, in words."""
-    traceback: str = ""
-    """The bot's own frames."""
+Design = Literal["complete", "sampled", "gauntlet"]
 
 
-class Row(NamedTuple):
-    """One match of a line-up. In rotation r, seat s holds the line-up's bot (s + r) % players."""
-
-    deal: int
-    rotation: int
-    moves: bytes
-    """msgpack: each move's position in the game's `actions`, fallback moves included."""
-    places: bytes
-    """One byte a seat."""
-    tally: bytes
-    """msgpack, one flat list. For each seat: decisions, CPU microseconds, the game's counters.
-
-    The counters of a match with a fault are zero, since fallback moves are nobody's style.
-    """
-    faults: bytes | None
-    """msgpack: a list of Fault, in the order in which they happened."""
-    seal: int
-    """A checksum of the dice, moves, places and faults."""
-
-
-class Division(msgspec.Struct, frozen=True):
-    name: str
-    game: str
-    version: int
-    players: int
-    rules: dict[str, Any]
-    """Every option."""
-    entrants: tuple[str, ...]
-    """Those scheduled, in name order. Strikes may exclude some of them later."""
+class Division(Table, frozen=True, kw_only=True):
+    entrants: tuple[str, ...] = ()
+    """Those admitted, in name order. Strikes may exclude some of them later."""
     score: Literal["places", "wins"] = "places"
-    design: Literal["complete", "sampled", "gauntlet"] = "complete"
-    """A gauntlet's line-up is a challenger and then opponents; the opponents decide its dice."""
+    format: str = "round-robin"
     opponents: tuple[str, ...] = ()
-    twin: int = 0
-    """How many earlier divisions have this game, size and rules. Each gets dice of its own."""
     matches_per_bot: int = 0
     """As the config asked."""
 
+    # The rest is what came of the above.
+    design: Design = "complete"
+    schedule: int = 0
+    """Which of the store's schedules it plays."""
+    inherited: bool = False
+    """The schedule's first step was taken over from earlier runs."""
+    redealt: bool = False
+    """Some version came after its dice had been dealt, and so was given others."""
+
+    def table(self) -> Table:
+        return Table(*(getattr(self, name) for name in Table.__struct_fields__))
+
 
 class Manifest(msgspec.Struct, frozen=True):
-    """The latest run."""
+    """One run."""
 
     name: str
     arena_version: str
@@ -84,16 +57,55 @@ class Manifest(msgspec.Struct, frozen=True):
     """Rated matches that were in the store before this run."""
     finished: bool = False
     """The run played its schedule to the end."""
+    versions: dict[str, int] = {}
+    """Each entrant's version number."""
+
+    def rated(self, division: Division) -> tuple[str, ...]:
+        """The division's entrants, less those excluded for strikes."""
+        out = {each.bot for each in self.excluded if each.division in (None, division.name)}
+        return tuple(name for name in division.entrants if name not in out)
+
+
+class Version(NamedTuple):
+    """One state of an entrant's code and params."""
+
+    entrant: Entrant
+    number: int
+    """From 1, under its name."""
+    arrival: int = 0
+    """How many runs had played under the secret seed when it was handed in."""
+    replaces: bool = False
+    """Another version had this name before it."""
 
 
 class Lineup(msgspec.Struct, frozen=True, gc=False):
-    """A line of the schedule: the first `deals` deals of these entrants, in this order."""
+    """A line of a schedule: some deals of these versions of these entrants, in this order."""
 
     id: int
     bots: tuple[str, ...]
-    deals: int
+    versions: tuple[int, ...]
+    dice: bytes
+    label: str
+    """With the dice it makes the ids of the line-up's matches, which no other line-up's have."""
+    deals: range
+
+    def with_deals(self, deals: range) -> "Lineup":
+        return msgspec.structs.replace(self, deals=deals)
 
 
-encode = msgspec.msgpack.Encoder().encode
-decode_numbers = msgspec.msgpack.Decoder(list[int]).decode
-decode_faults = msgspec.msgpack.Decoder(tuple[Fault, ...]).decode
+class Round(NamedTuple):
+    name: str
+    run: int
+    rankings: list[dict[str, Any]]
+    """Its divisions as its own report.json had them."""
+
+    def is_called(self, name: str) -> bool:
+        """In any case, since a round names a folder."""
+        return self.name.casefold() == name.casefold()
+
+
+decode_names = msgspec.json.Decoder(tuple[str, ...]).decode
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

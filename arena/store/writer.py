@@ -1,109 +1,147 @@
 """The one writer of a results folder's store."""
 
 import contextlib
-import itertools
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import filelock
-import msgspec
 
 from arena.errors import ArenaError
-from arena.store.database import STORE_NAME, connect_to_read, connect_to_write, explained, read_meta
-from arena.store.records import Fault, Lineup, Manifest, decode_faults
+from arena.match.rows import Row
+from arena.plugins.entrant import Entrant
+from arena.store import migration
+from arena.store.database import STORE_NAME, connect_to_write, explained
+from arena.store.reader import Reader
+from arena.store.records import Lineup, Manifest, Round, Version, to_json
+from arena.store.schema import NEW_STORE, SECRET_RUNS
 
 _LOCK_NAME = ".lock"
-_SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
-class Writer:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
+class NewLine(NamedTuple):
+    """A line for a schedule. Its matches are stored under `key`: all that could change one."""
 
-    def manifest(self) -> Manifest | None:
-        stored = read_meta(self._connection, "manifest")
-        return None if stored is None else msgspec.json.decode(stored, type=Manifest)
+    key: bytes
+    bots: tuple[str, ...]
+    versions: tuple[int, ...]
+    dice: bytes
+    deals: range
+
+
+class Writer(Reader):
+    """Each method is one transaction. Call `migrate` before writing anything but `meta`."""
+
+    def migrate(self) -> None:
+        migration.migrate(self._connection)
+
+    def _write(self, statement: str, *values: object) -> sqlite3.Cursor:
+        with self._connection as connection:
+            return connection.execute(statement, values)
+
+    def set_meta(self, name: str, value: str) -> None:
+        self._write("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value)
+
+    def count(self, counter: str) -> int:
+        """Add one to a counter in `meta`, and give it."""
+        number = int(self.meta(counter) or 0) + 1
+        self.set_meta(counter, str(number))
+        return number
 
     def secret_seed(self) -> str:
         """Drawn on first use, and then kept."""
-        seed = read_meta(self._connection, "secret")
+        seed = self.meta("secret")
         if seed is None:
             self.set_meta("secret", seed := secrets.token_hex(16))
         return seed
 
-    def is_revealed(self, seed: str) -> bool:
-        return read_meta(self._connection, "revealed") == seed
-
-    def meta(self, name: str) -> str | None:
-        return read_meta(self._connection, name)
-
-    def set_meta(self, name: str, value: str) -> None:
-        with self._connection:
-            self._connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, value))
-
-    def set_manifest(self, manifest: Manifest) -> None:
-        self.set_meta("manifest", msgspec.json.encode(manifest).decode())
-
-    def lineups(self, lines: Iterable[tuple[bytes, tuple[str, ...], int]]) -> list[Lineup]:
-        """Each (key, bots, deals), with the id that its matches have or will have."""
-        found = []
+    def add_versions(self, entrants: Iterable[Entrant]) -> dict[str, Version]:
+        """Each entrant's version, by name. One that has been here before has its old number."""
+        arrival, versions = int(self.meta(SECRET_RUNS) or 0), {}
         with self._connection as connection:
-            for key, bots, deals in lines:
-                names = msgspec.json.encode(bots).decode()
+            for entrant in entrants:
+                which = entrant.name, entrant.fingerprint
                 connection.execute(
-                    "INSERT OR IGNORE INTO lineups VALUES (NULL, ?, ?)", (key, names)
+                    "INSERT OR IGNORE INTO versions VALUES (?, ?, NULL, ?, NULL)", (*which, arrival)
                 )
-                (number,) = connection.execute(
-                    "SELECT id FROM lineups WHERE key = ?", (key,)
-                ).fetchone()
-                found.append(Lineup(number, bots, deals))
-        return found
+                number = self._first(
+                    "SELECT number FROM versions WHERE bot = ? AND fingerprint = ?", *which
+                ) or 1 + self._first("SELECT count(number) FROM versions WHERE bot = ?", which[0])
+                connection.execute(
+                    "UPDATE versions SET number = ?, entrant = ? WHERE bot = ? AND fingerprint = ?",
+                    (number, to_json(entrant), *which),
+                )
+                versions[entrant.name] = self.version(entrant.name, number)
+        return versions
 
-    def begin_run(self, manifest: Manifest, schedules: Sequence[Sequence[Lineup]]) -> None:
-        """The schedule and the manifest that explains it change together, or not at all."""
-        self._connection.execute("DELETE FROM schedule")
-        self._connection.executemany(
-            "INSERT INTO schedule VALUES (?, ?, ?, ?)",
-            (
-                (division, position, lineup.id, lineup.deals)
-                for division, lineups in enumerate(schedules)
-                for position, lineup in enumerate(lineups)
-            ),
+    def qualification(self, entrant: Entrant, conditions: bytes) -> bytes | None:
+        result: bytes | None = self._first(
+            "SELECT result FROM qualifications WHERE (bot, fingerprint, conditions) = (?, ?, ?)",
+            *(entrant.name, entrant.fingerprint, conditions),
         )
-        self.set_manifest(manifest)
+        return result
 
-    def add(self, rows: Iterable[Sequence[object]]) -> None:
+    def add_qualifications(self, results: Iterable[tuple[Entrant, bytes, bytes]]) -> None:
+        """Each is an entrant, the conditions that it was tried under, and the result."""
+        with self._connection as connection:
+            connection.executemany(
+                "INSERT OR REPLACE INTO qualifications VALUES (?, ?, ?, ?)",
+                ((entrant.name, entrant.fingerprint, *rest) for entrant, *rest in results),
+            )
+
+    def save_run(self, manifest: Manifest, number: int | None = None) -> int:
+        """Add a run, or with its number bring it up to date."""
+        saved = self._write("INSERT OR REPLACE INTO runs VALUES (?, ?)", number, to_json(manifest))
+        return saved.lastrowid or 0
+
+    def keep_round(self, new: Round) -> None:
+        """It takes the place of a round of the same name."""
+        old = next((kept.name for kept in self.rounds() if kept.is_called(new.name)), None)
+        self._write(
+            "INSERT OR REPLACE INTO rounds VALUES ((SELECT id FROM rounds WHERE name = ?),?,?,?)",
+            *(old, new.name, new.run, to_json(new.rankings)),
+        )
+
+    def add_step(self, schedule: int, lines: Iterable[NewLine]) -> list[Lineup]:
+        with self._connection as connection:
+            position, step = connection.execute(
+                "SELECT position + 1, step + 1 FROM schedule WHERE schedule = ? "
+                "ORDER BY position DESC",
+                (schedule,),
+            ).fetchone() or (0, 0)
+            lineups = [self._lineup(line) for line in lines]
+            connection.executemany(
+                "INSERT INTO schedule VALUES (?, ?, ?, ?, ?, ?)",
+                (
+                    (schedule, at, step, line.id, line.deals.start, line.deals.stop)
+                    for at, line in enumerate(lineups, position)
+                ),
+            )
+        return lineups
+
+    def _lineup(self, line: NewLine) -> Lineup:
+        execute = self._connection.execute
+        known = execute("SELECT id, versions, label FROM lineups WHERE key = ?", (line.key,))
+        number, versions, label = known.fetchone() or (None, None, None)
+        if label is None:
+            # The first line-up to meet these dice has the ids that any other store would give it.
+            label = line.bots[0]
+            if self._first("SELECT 1 FROM lineups WHERE dice = ? AND label = ?", line.dice, label):
+                label = line.key.hex()
+        if versions is None:
+            number = execute(
+                "INSERT OR REPLACE INTO lineups VALUES (?, ?, ?, ?, ?, ?)",
+                (number, line.key, to_json(line.bots), to_json(line.versions), line.dice, label),
+            ).lastrowid
+        assert number is not None
+        return Lineup(number, line.bots, line.versions, line.dice, label, line.deals)
+
+    def add(self, rows: Iterable[Row]) -> None:
         """Whole deals. A deal that had lost some of its matches is stored anew."""
         with self._connection as connection:
             connection.executemany("INSERT OR REPLACE INTO matches VALUES (?,?,?,?,?,?,?,?)", rows)
-
-    def stored_deals(self, lineup: Lineup) -> int:
-        (deals,) = self._connection.execute(
-            f"SELECT count(*) FROM ({_WHOLE_DEALS})", (lineup.id, 0, lineup.deals, len(lineup.bots))
-        ).fetchone()
-        return int(deals)
-
-    def missing_deals(self, lineup: Lineup, deals: range) -> list[int]:
-        asked = (lineup.id, deals.start, deals.stop, len(lineup.bots))
-        stored = {deal for (deal,) in self._connection.execute(_WHOLE_DEALS, asked)}
-        return [deal for deal in deals if deal not in stored]
-
-    def faults(self, lineup: Lineup) -> Iterator[tuple[int, int, Fault]]:
-        """Each fault of the scheduled deals, after its deal and rotation, in that order."""
-        for deal, rotation, faults in self._connection.execute(
-            "SELECT deal, rotation, faults FROM matches INDEXED BY faulted "
-            "WHERE lineup = ? AND deal < ? AND faults IS NOT NULL ORDER BY deal, rotation",
-            (lineup.id, lineup.deals),
-        ):
-            yield from ((deal, rotation, fault) for fault in decode_faults(faults))
-
-
-_WHOLE_DEALS = """
-    SELECT deal FROM matches WHERE lineup = ? AND deal >= ? AND deal < ?
-    GROUP BY deal HAVING count(*) = ?
-"""
 
 
 @contextlib.contextmanager
@@ -129,7 +167,7 @@ def open_writer(folder: Path) -> Iterator[Writer]:
     path = folder / STORE_NAME
     with explained(path), contextlib.closing(connect_to_write(path)) as connection:
         try:
-            yield Writer(connection)
+            yield Writer(path, connection)
         finally:
             # Back to one file, which can be mailed or read from a read-only disk.
             with contextlib.suppress(sqlite3.Error):
@@ -137,28 +175,9 @@ def open_writer(folder: Path) -> Iterator[Writer]:
                 connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
 
 
-def set_aside(folder: Path) -> Path | None:
-    """Move the store to a new name, and give that. An unrevealed secret seed is carried over.
-
-    Its hash may have been published, and starting afresh must not be a way to draw other dice.
-    """
-    path = folder / STORE_NAME
-    if not path.exists():
-        return None
-    secret = None
-    with (
-        contextlib.suppress(ArenaError, sqlite3.Error),
-        contextlib.closing(connect_to_read(path)) as old,
-    ):
-        if read_meta(old, "revealed") != read_meta(old, "secret"):
-            secret = read_meta(old, "secret")
-    names = (path.with_suffix(f".{number}{path.suffix}") for number in itertools.count(1))
-    aside = next(name for name in names if not name.exists())
-    path.rename(aside)
-    for ending in _SIDE_FILES:
-        with contextlib.suppress(FileNotFoundError):
-            Path(f"{path}{ending}").rename(f"{aside}{ending}")
-    if secret:
-        with open_writer(folder) as writer:
-            writer.set_meta("secret", secret)
-    return aside
+@contextlib.contextmanager
+def passing_store() -> Iterator[Writer]:
+    """A store in memory, for matches that need not be kept."""
+    with contextlib.closing(sqlite3.connect(":memory:")) as connection:
+        connection.executescript(NEW_STORE)
+        yield Writer(Path(STORE_NAME), connection)

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import psutil
 
-from arena.store.match import seated
+from arena.match.rows import seated
 from tests.reports import stores
 
 MOST_SECONDS = 10

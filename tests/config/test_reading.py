@@ -12,7 +12,7 @@ import yaml
 
 from arena.config.league import BotChoice, DivisionChoice
 from arena.errors import UsageError
-from arena.hosting.limits import Limits
+from arena.match import Limits
 
 CLEAN = """\
 name: Café

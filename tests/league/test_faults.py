@@ -156,7 +156,7 @@ def test_numpy_integers_are_integers(contest):
         )
         outcome = contest.configure(["steady", "bots"], 6, {"game": "pikopiko"}).play()
         assert not outcome.faults()
-        records.append(outcome.record())
+        records.append(list(outcome.record().values()))
     assert records[0] == records[1] == records[2]
 
 
@@ -200,4 +200,4 @@ def test_too_many_strikes_exclude_a_bot_whatever_the_order_of_play(contest, tmp_
     assert "more than 6 strikes" in first.excluded["faulty"]
     assert first.excluded == second.excluded
     assert first.record() == first.record(without="faulty") == second.record()
-    assert len(first.matches) == 300
+    assert len(first.matches) == 3 * 300 // 2  # the other three play on to their 300 each

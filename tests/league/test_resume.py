@@ -41,7 +41,7 @@ def test_only_a_changed_bots_own_matches_are_played(contest, stored):
     edited, played = played_by_next_run()
     assert played == 40
     assert edited.record(without="one") == first.record(without="one")
-    assert edited.record().keys() == first.record().keys()  # it meets the same dice again
+    assert [m.key for m in edited.matches] == [m.key for m in first.matches]  # the same dice
 
     added = contest.add("two.py", bot_source())
     larger, played = played_by_next_run()

@@ -3,23 +3,22 @@
 import random
 import subprocess
 import sys
-from contextlib import closing
 from itertools import combinations
 
 import msgspec
 
-from arena.games.dice import SeededDice
+from arena.formats import format_of
 from arena.games.options import options_of
 from arena.games.registry import find_game
-from arena.games.values import Faulted
-from arena.hosting.limits import Limits
+from arena.match import Fault, Limits, Match
+from arena.match.rows import Row, encode, row_of, seated
+from arena.match.seeds import deal_key, dice_key, table_key
 from arena.plugins.entrant import Entrant, Plugin
 from arena.reports import summarise
-from arena.store import keys
 from arena.store.archive import open_archive
-from arena.store.database import STORE_NAME, connect_to_write
-from arena.store.match import game_of, places_after, seated
-from arena.store.records import Division, Fault, Manifest, Row, encode
+from arena.store.database import STORE_NAME
+from arena.store.records import Division, Manifest
+from arena.store.writer import NewLine, open_writer
 
 SEED = "5f0c1d9e-the-secret-seed"
 HOSTILE_TEXT = "</script><img src=x onerror=alert(1)>[bold]\x1b[2J\u202e{{7*7}}\n# [a](b) | `c`"
@@ -36,7 +35,10 @@ HOSTILE_NAMES = (
 def division(game, bots, players=2, **more):
     rules = options_of(find_game(game).default_rules)
     name = more.pop("name", f"{game}-{players}p")
-    return Division(name, game, 1, players, rules, tuple(sorted(bots)), **more)
+    format = "gauntlet" if more.get("design") == "gauntlet" else "round-robin"
+    return Division(
+        name, game, 1, players, rules, entrants=tuple(sorted(bots)), format=format, **more
+    )
 
 
 def sensible(view):
@@ -65,41 +67,26 @@ def sensible(view):
 
 def play(division, lineup, dice, deal, rotation, skills, faults):
     """One row. A bot of skill s plays sensibly with chance s; `faults` has (chance, Fault)."""
-    game, rules = game_of(division)
-    key, bots = keys.deal_key(dice, deal), seated(lineup, rotation)
+    game, rules = division.game_and_rules()
+    key, bots = deal_key(dice, deal), seated(lineup, rotation)
     rng = random.Random(key + bytes([rotation]))
-    state = game.start(rules, len(bots), SeededDice(key))
+    match = Match(game, rules, len(bots), key)
     doomed = {s for s, bot in enumerate(bots) if bot in faults and rng.random() < faults[bot][0]}
-    moves, happened, decisions = [], [], [0] * len(bots)
-    while (seat := state.to_move) is not None:
-        view = state.view()
+    decisions = [0] * len(bots)
+    while (seat := match.to_move) is not None:
+        view = match.view()
         if seat in doomed and decisions[seat] == 2:
-            doomed.remove(seat)
-            seen = game.describe_view(view, bots)
-            fault = msgspec.structs.replace(
-                faults[bots[seat]][1], seat=seat, at=len(moves), view=seen
+            seen, at = game.describe_view(view, bots), len(match.moves)
+            match.add_fault(
+                msgspec.structs.replace(faults[bots[seat]][1], seat=seat, at=at, view=seen)
             )
-            happened.append(fault)
-            state.events.append(Faulted(seat, fault.kind))
-            if len(happened) == len(bots) - 1:
-                break
-        if any(fault.seat == seat for fault in happened):
-            action = game.fallback(view)
-        else:
-            decisions[seat] += 1
-            careful = rng.random() < skills[bots[seat]]
-            action = sensible(view) if careful else rng.choice(view.legal_actions)
-        moves.append(game.actions.index(action))
-        state.apply(action)
-    counts = game.count_style([] if happened else state.events, len(bots))
-    tally = [
-        number
-        for seat, bot in enumerate(bots)
-        for number in (decisions[seat], decisions[seat] * 100 * len(bot), *counts[seat])
-    ]
-    places = bytes(places_after(state, happened, len(bots)))
-    stored = encode(moves), places, encode(tally), encode(happened) if happened else None
-    return Row(deal, rotation, *stored, keys.seal(key, rotation, stored[0], places, stored[3]))
+            continue
+        decisions[seat] += 1
+        careful = rng.random() < skills[bots[seat]]
+        action = sensible(view) if careful else rng.choice(view.legal_actions)
+        match.play(game.actions.index(action))
+    work = [(made, made * len(bot) / 10_000) for made, bot in zip(decisions, bots, strict=True)]
+    return row_of(match, 0, deal, rotation, work)
 
 
 def lineups_of(division):
@@ -132,36 +119,38 @@ def build(folder, divisions, skills, deals=4, faults=None, player=play, **manife
         "limits": Limits(),
         "anchor": None,
         "entrants": entrants,
-        "divisions": tuple(divisions),
+        "divisions": tuple(
+            msgspec.structs.replace(each, schedule=number)
+            for number, each in enumerate(divisions, 1)
+        ),
+        "versions": dict.fromkeys(skills, 1),
         "excluded": (),
         "finished": True,
     } | manifest
     folder.mkdir(parents=True, exist_ok=True)
     (folder / STORE_NAME).unlink(missing_ok=True)
-    with closing(connect_to_write(folder / STORE_NAME)) as store, store:
-        text = msgspec.json.encode(Manifest(**fields)).decode()
-        store.execute("INSERT INTO meta VALUES ('manifest', ?)", (text,))
-        for number, played in enumerate(divisions):
-            division_keys = keys.DivisionKeys(fields["seed"], played)
-            for position, lineup in enumerate(lineups_of(played)):
-                names = msgspec.json.encode(lineup).decode()
-                key = f"{number} {position}".encode()
-                line = store.execute(
-                    "INSERT INTO lineups VALUES (NULL, ?, ?)", (key, names)
-                ).lastrowid
-                store.execute(
-                    "INSERT INTO schedule VALUES (?, ?, ?, ?)", (number, position, line, deals)
+    with open_writer(folder) as store:
+        store.add_versions(fields["entrants"])
+        store.save_run(Manifest(**fields))
+        for played in fields["divisions"]:
+            table, names = table_key(fields["seed"], played), format_of(played).dice
+            lines = (
+                NewLine(
+                    f"{played.schedule} {position}".encode(),
+                    bots,
+                    (1,) * len(bots),
+                    dice_key(table, names(bots)),
+                    range(deals),
                 )
-                dice = division_keys.dice(lineup)
-                rows = (
-                    player(played, lineup, dice, deal, rotation, skills, faults or {})
-                    for deal in range(deals)
-                    for rotation in range(played.players)
-                )
-                store.executemany(
-                    "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                    ((line, *row) for row in rows if row),
-                )
+                for position, bots in enumerate(lineups_of(played))
+            )
+            rows = (
+                (line.id, player(played, line.bots, line.dice, deal, turn, skills, faults or {}))
+                for line in store.add_step(played.schedule, lines)
+                for deal in range(deals)
+                for turn in range(played.players)
+            )
+            store.add(row._replace(lineup=number) for number, row in rows if row)
     return folder
 
 
@@ -175,7 +164,7 @@ def scripted(places_of):
     def player(division, lineup, dice, deal, rotation, skills, faults):
         places = places_of(seated(lineup, rotation), deal)
         tally = encode([0] * (2 + len(find_game(division.game).counters)) * len(lineup))
-        return places and Row(deal, rotation, encode([]), bytes(places), tally, None, 0)
+        return places and Row(0, deal, rotation, encode([]), bytes(places), tally, None, 0)
 
     return player
 

@@ -11,7 +11,8 @@ import pytest
 
 from arena.errors import ArenaError
 from arena.plugins.entrant import Exclusion
-from arena.reports import report_data, tally, write_reports
+from arena.reports import report_data, write_reports
+from arena.standings import Standings, tally
 from arena.store.archive import open_archive
 from tests.reports.stores import (
     SEED,
@@ -115,7 +116,7 @@ def test_seat_shares_agree_with_the_export(league, exported):
 def test_the_size_of_a_batch_changes_nothing(league, monkeypatch):
     whole = report_data(summary_of(league))
     monkeypatch.setattr(tally, "_NUMBERS_AT_ONCE", 1)
-    monkeypatch.setattr("arena.store.archive._DEALS_AT_ONCE", 4)
+    monkeypatch.setattr("arena.store.reader._DEALS_AT_ONCE", 4)
     assert report_data(summary_of(league)) == whole
 
 
@@ -145,7 +146,7 @@ def test_deals_that_may_depend_on_each_other_share_a_cluster(tmp_path, more, clu
     played = division("perudo", bots, **more)
     build(tmp_path, [played], bots, 5, player=scripted(lambda *_: (1, 2)))
     with open_archive(tmp_path) as archive:
-        found = tally.Tally(archive, played).results.clusters.tolist()
+        found = Standings.of(archive, archive.manifest.divisions[0]).tally.results.clusters.tolist()
         deals = list(archive.matches())[::2]
     # Shared dice bind deals together, and so does a line-up that was drawn by lot.
     bonds = [match.key if clusters else match.bots for match in deals]
@@ -224,7 +225,7 @@ def test_featured_matches_are_what_they_claim(league):
 
 def test_the_close_finish_has_the_smallest_margin_in_worms(league):
     def margin(match):
-        one, other = (sum((t - 17) // 4 for t in stack) for stack in match.final_state().stacks)
+        one, other = (sum((t - 17) // 4 for t in stack) for stack in match.at_end().state.stacks)
         return abs(one - other)
 
     close = summary_of(league).divisions[0].featured[0].match

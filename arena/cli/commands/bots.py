@@ -1,6 +1,5 @@
 import json
 import signal
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -25,12 +24,13 @@ def command(
 ) -> None:
     """List the bots found, with their games and where each came from."""
     from arena.config import read_config
-    from arena.hosting.limits import Limits
     from arena.hosting.pool import Conditions
     from arena.kit.check.loading import temporary_store
     from arena.league.protection import choose_confinement
-    from arena.league.qualifier import Trial, Verdict
-    from arena.league.workers import all_cores, local_executor
+    from arena.match import Limits
+    from arena.runner.executors import open_executor
+    from arena.runner.qualifier import Qualification, Trial
+    from arena.runner.workers import all_cores
     from arena.submissions import available, gather
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -40,9 +40,9 @@ def command(
     with temporary_store() as store:
         field = gather(league, store) if league else available(store)
         workers = min(all_cores(), 1 + len(field.entrants) // 16)  # a worker is slow to start
-        with closing(local_executor(store, workers)) as executor:
+        with open_executor(store, workers) as executor:
             listed = executor.run(Trial(entrant, (), conditions) for entrant in field.entrants)
-            verdicts = {each.bot: each for each in listed if isinstance(each, Verdict)}
+            verdicts = {each.bot: each for each in listed if isinstance(each, Qualification)}
 
     rows = []
     for entrant in field.entrants:

@@ -65,18 +65,18 @@ def command(
 
     from tqdm import tqdm
 
-    from arena.hosting.limits import Limits
+    from arena.formats.compare import Comparison
     from arena.hosting.pool import Conditions, HostPool
     from arena.kit.check.loading import temporary_store
     from arena.kit.compare import words
-    from arena.kit.compare.contest import Wish, prepare
-    from arena.kit.compare.run import standings
+    from arena.kit.compare.matchup import Request, prepare
+    from arena.kit.compare.run import comparisons
     from arena.kit.compare.settings import read_params
-    from arena.kit.compare.standing import Standing
     from arena.league.protection import choose_confinement
+    from arena.match import Limits
     from arena.rating import SequentialTest
 
-    wish = Wish(
+    request = Request(
         new,
         old,
         read_params("--new-params", new_params or ()),
@@ -88,28 +88,28 @@ def command(
     )
     conditions = Conditions(Limits(), choose_confinement("auto", tell))
     say = tell if as_json else typer.echo
-    standing, interrupted = Standing(), False
+    result, interrupted = Comparison(), False
     with temporary_store() as store:
         with HostPool(store) as pool:
-            contest = prepare(wish, pool, conditions)
+            matchup = prepare(request, pool, conditions)
         test = SequentialTest(margin, max_deals)
         line = "{n:,} matches in {elapsed}{postfix}"
         try:
-            say(words.opening(contest, seed))
+            say(words.opening(matchup, seed))
             with (
                 tqdm(bar_format=line, disable=not sys.stderr.isatty(), leave=False) as bar,
-                closing(standings(contest, store, seed, test, workers)) as progress,
+                closing(comparisons(matchup, store, seed, test, workers)) as progress,
             ):
-                for standing in progress:
-                    bar.n = standing.matches
-                    bar.set_postfix_str(words.lead(standing.estimate))
+                for result in progress:
+                    bar.n = result.matches
+                    bar.set_postfix_str(words.lead(result.estimate))
         except KeyboardInterrupt:
             interrupted = True
 
-    say("\n".join(words.result(contest, standing, margin, interrupted=interrupted)))
-    if forfeits := words.faults(contest, standing):
+    say("\n".join(words.conclusion(matchup, result, margin, interrupted=interrupted)))
+    if forfeits := words.faults(matchup, result):
         say("\n".join(["", *forfeits]))
     if as_json:
-        print(words.as_json(standing))
+        print(words.as_json(result))
     if interrupted:
         raise typer.Exit(INTERRUPTED)

@@ -3,12 +3,12 @@
 import sys
 
 from arena.cli.commands import READERS
-from arena.cli.options import Results
+from arena.cli.options import Results, Round
 
 AUDIENCE = READERS
 
 
-def command(folder: Results) -> None:
+def command(folder: Results, round: Round = None) -> None:
     """Print every match of the latest run as JSON Lines, in schedule order."""
     import json
 
@@ -16,7 +16,7 @@ def command(folder: Results) -> None:
 
     # ASCII with escapes, so that no name can steer a terminal or depend on its encoding.
     encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-    with open_archive(folder) as archive:
+    with open_archive(folder, round) as archive:
         for match in archive.matches():
             sys.stdout.write(encode(match.exported()) + "\n")
     sys.stdout.flush()

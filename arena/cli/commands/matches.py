@@ -5,7 +5,7 @@ import typer
 
 from arena.cli import tell
 from arena.cli.commands import READERS
-from arena.cli.options import Results
+from arena.cli.options import Results, Round
 from arena.errors import UsageError
 from arena.text import did_you_mean, listing, printable
 
@@ -22,6 +22,7 @@ def command(
         bool, typer.Option("--lost", help="Only those that the first BOT did not win.")
     ] = False,
     most: Annotated[int, typer.Option(min=1, metavar="N", help="List at most this many.")] = 20,
+    round: Round = None,
 ) -> None:
     """List matches with their ids, to choose one to replay."""
     from arena.reports.figures import ordinal
@@ -30,8 +31,8 @@ def command(
     wanted = bots or []
     if lost and not wanted:
         raise UsageError(f"--lost needs a bot: arena matches {folder} BOT --lost")
-    with open_archive(folder) as archive:
-        known = {name for d in archive.manifest.divisions for name in archive.rated(d)}
+    with open_archive(folder, round) as archive:
+        known = {name for d in archive.manifest.divisions for name in archive.manifest.rated(d)}
         for name in wanted:
             if name not in known:
                 cure = did_you_mean(name, known) or f" Choose from {listing(sorted(known), 'or')}."

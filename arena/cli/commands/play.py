@@ -32,7 +32,6 @@ def command(
     """Play a match yourself, against bots."""
     from arena.games.options import make_rules
     from arena.games.registry import find_game
-    from arena.hosting.limits import Limits
     from arena.hosting.pool import Conditions, HostPool
     from arena.kit.check.loading import temporary_store
     from arena.kit.compare.settings import read_rule_choice
@@ -41,6 +40,7 @@ def command(
     from arena.kit.scaffold import first_rival
     from arena.kit.shell import command_line
     from arena.league.protection import choose_confinement
+    from arena.match import Limits
     from arena.submissions import resolve_bot
 
     chosen = find_game(game)

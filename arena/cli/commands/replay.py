@@ -45,23 +45,19 @@ def command(
         raise UsageError("--seat says where a bot sits. Add --debug BOT or --review BOT.")
     if html and html.exists() and (html.is_dir() or html.suffix.lower() not in (".html", ".htm")):
         raise UsageError(f"{html} exists and is not a page. Give --html a name such as match.html.")
-    with open_archive(folder) as archive:
-        match = archive.find(match_id)
-
-    if html:
-        write_replay_page(match, html)
-        tell(f"The replay is {html}")
-    elif debug is None and review is None:
-        print_replay(match)
-    if review is not None or debug is not None:
-        with temporary_store() as scratch:
+    with temporary_store() as scratch:
+        with open_archive(folder) as archive:
+            match = archive.find(match_id)
             seats = Seats(archive, match, scratch)
-            if review is not None:
-                from arena.house import coach
+        if html:
+            write_replay_page(match, html)
+            tell(f"The replay is {html}")
+        elif debug is None and review is None:
+            print_replay(match)
+        if review is not None:
+            from arena.house import coach
 
-                show(
-                    coach.review(match.game, match.steps(), seats.seat_of(review, seat), match.bots)
-                )
-            if debug is not None:
-                number = seats.seat_of(debug, seat)
-                debugger.debug(seats, match, debug, number, archive.manifest.limits, tell)
+            show(coach.review(match.game, match.steps(), seats.seat_of(review, seat), match.bots))
+        if debug is not None:
+            number = seats.seat_of(debug, seat)
+            debugger.debug(seats, match, debug, number, archive.manifest.limits, tell)

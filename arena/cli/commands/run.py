@@ -25,6 +25,10 @@ def command(
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
     ] = None,
+    round: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Keep this run as a round. The same name replaces it."),
+    ] = None,
 ) -> None:
     """Play what the store lacks, print the rankings, and write the reports."""
     from arena.cli.admission import print_admission
@@ -41,7 +45,7 @@ def command(
     options = Options(
         workers, seed, fresh, cluster, progress=True, say=tell, admitted=print_admission
     )
-    summary = run_and_report(league, folder, options)
+    summary = run_and_report(league, folder, options, round)
 
     from arena.reports.terminal import print_summary
 

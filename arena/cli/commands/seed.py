@@ -22,8 +22,8 @@ def command(
     from arena.config import read_config
     from arena.contest import results_folder
     from arena.league import secret
+    from arena.match.seeds import seed_hash
     from arena.store.database import STORE_NAME
-    from arena.store.keys import seed_hash
     from arena.store.writer import locked, open_writer
 
     league = read_config(config)
@@ -39,7 +39,7 @@ def command(
 
     with locked(folder):
         with open_writer(folder) as store:
-            seed, played = store.secret_seed(), store.manifest() is not None
+            seed, played = store.secret_seed(), store.run() is not None
             if reveal:
                 secret.reveal(store, seed, league, folder)
             spent = store.is_revealed(seed)

@@ -1,12 +1,11 @@
 from collections import defaultdict
-from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from arena.cli import tell
 from arena.cli.commands import READERS
-from arena.cli.options import Results, Workers
+from arena.cli.options import Results, Round, Workers
 from arena.text import counted, printable
 
 if TYPE_CHECKING:
@@ -22,13 +21,14 @@ def command(
         bool, typer.Option("--bots", help="Also have the frozen submissions play again.")
     ] = False,
     workers: Workers = None,
+    round: Round = None,
 ) -> None:
     """Referee every stored match again from its seed and moves."""
     from arena.store.archive import open_archive
 
-    with open_archive(folder) as archive:
+    with open_archive(folder, round) as archive:
         total = sum(
-            lineup.deals * division.players
+            len(lineup.deals) * division.players
             for division in archive.manifest.divisions
             for lineup in archive.lineups(division)
         )
@@ -61,13 +61,13 @@ def _play_again(archive: "Archive", total: int, workers: int | None) -> bool:
     from arena.league.progress import progress_bar
     from arena.league.protection import choose_confinement
     from arena.league.rematch import Departure, cannot_play_again, departures
-    from arena.league.workers import all_cores, local_executor
+    from arena.runner.executors import open_executor
 
     # Whatever the store says was in force: the folder may have come from a stranger.
     confined = choose_confinement("auto", tell)
     by_bot: dict[tuple[str, bool], list[Departure]] = defaultdict(list)
     with (
-        closing(local_executor(archive.submissions, workers or all_cores())) as executor,
+        open_executor(archive.submissions, workers) as executor,
         progress_bar("Playing again", "matches", total) as bar,
     ):
         for departure in departures(archive, executor, confined, bar.update):

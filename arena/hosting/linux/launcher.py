@@ -18,7 +18,7 @@ from arena.hosting import wire
 from arena.hosting.host import MARKER_BYTES
 from arena.hosting.linux.template import FORK_HOST, FORK_PROGRAM, NUMBER, STACK_SIGNAL
 from arena.hosting.paths import host_environment, python_command
-from arena.hosting.process import HostingFailure, Usage
+from arena.hosting.protocols import HostingFailure, Usage
 
 _FILES_PER_HOST = 3
 _FILES_FOR_THE_REST = 100

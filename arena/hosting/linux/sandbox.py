@@ -11,9 +11,9 @@ import landlockpy
 import seccompy
 from landlockpy import AccessFS, Ruleset
 
-from arena.hosting.limits import Limits
 from arena.hosting.linux import syscalls
 from arena.hosting.paths import library_folders
+from arena.match import Limits
 
 # Never /usr or /etc whole: people keep projects in /usr/src and /usr/local.
 _SYSTEM = """

@@ -15,9 +15,9 @@ from arena.kit.check.loading import house_bots, load
 from arena.kit.check.meter import MeteredPool, OutOfTime, Usage
 from arena.kit.check.repeats import Repeats, play_again
 from arena.kit.check.setting import tables_for
-from arena.kit.check.sparring import Bout, Sparring
-from arena.league.qualifier import Trial, try_out
-from arena.store.records import Division
+from arena.kit.check.sparring import Sparring, SparringMatch
+from arena.match import Table
+from arena.runner.qualifier import Trial, try_out
 
 MATCHES_A_GAME = 200
 # Shares of the time allowed. Play, and then the qualifiers, are cut off at these points.
@@ -39,11 +39,11 @@ class Evidence:
     by_config: bool = False
     games: list[str] = field(default_factory=list)
     load_failures: list[LoadFailure] = field(default_factory=list)
-    tables: list[Division] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
     """Those of the games that it loads for, whether reached or not."""
-    bouts: list[Bout] = field(default_factory=list)
+    matches: list[SparringMatch] = field(default_factory=list)
     """Repeats included."""
-    examples: list[tuple[Bout, str]] = field(default_factory=list)
+    examples: list[tuple[SparringMatch, str]] = field(default_factory=list)
     """The first fault of each kind in each game, with what the bot printed in that match."""
     qualified: dict[str, bool] = field(default_factory=dict)
     """By table: how the league's own qualifier went, where it was played."""
@@ -77,14 +77,14 @@ class Examination:
         with suppress(OutOfTime):
             pool.deadline = self._after(_END_OF_PLAY)
             self._spar(sparring)
-        first_bouts = list(sparring.bouts)
+        first_matches = list(sparring.matches)
         with suppress(OutOfTime):
             pool.deadline = end_of_qualifiers
-            self._qualify(first_bouts)
+            self._qualify(first_matches)
         pool.deadline = end
-        if any(not bout.fault for bout in first_bouts):
-            evidence.repeats = play_again(sparring, first_bouts, _FOR_REPEATS * self._seconds)
-        evidence.bouts = list(sparring.bouts)
+        if any(not match.fault for match in first_matches):
+            evidence.repeats = play_again(sparring, first_matches, _FOR_REPEATS * self._seconds)
+        evidence.matches = list(sparring.matches)
         self._find_examples(sparring)
         return evidence
 
@@ -122,31 +122,31 @@ class Examination:
                 dealt[table.name] = min(first + sparring.batch_size(table), wanted[table.name])
                 sparring.play(table, range(first, dealt[table.name]))
 
-    def _qualify(self, bouts: Sequence[Bout]) -> None:
+    def _qualify(self, matches: Sequence[SparringMatch]) -> None:
         """Only the league's own qualifier can say that a bot would be excluded."""
-        played = Counter(bout.table.name for bout in bouts)
-        faulted = Counter(bout.table.name for bout in bouts if bout.fault)
+        played = Counter(match.table.name for match in matches)
+        faulted = Counter(match.table.name for match in matches if match.fault)
         tables = [table for table in self._evidence.tables if faulted[table.name]]
         tables.sort(key=lambda table: -faulted[table.name] / played[table.name])
-        hangs = any(bout.fault and bout.fault.kind == "timeout" for bout in bouts)
+        hangs = any(match.fault and match.fault.kind == "timeout" for match in matches)
         enough_at = self._after(_FOR_STRIKES if hangs else _FOR_QUALIFIERS)
         for table in tables:
-            verdict = try_out(Trial(self._pool.bot, (table,), self._conditions), self._pool)
-            self._evidence.qualified[table.name] = table.name in verdict.passed
+            result = try_out(Trial(self._pool.bot, (table,), self._conditions), self._pool)
+            self._evidence.qualified[table.name] = table.name in result.passed
             if time.monotonic() > enough_at:
                 return
 
     def _find_examples(self, sparring: Sparring) -> None:
-        firsts: dict[tuple[str, str], Bout] = {}
-        for bout in self._evidence.bouts:
-            if bout.fault:
-                firsts.setdefault((bout.table.game, bout.fault.kind), bout)
-        for bout in firsts.values():
+        firsts: dict[tuple[str, str], SparringMatch] = {}
+        for match in self._evidence.matches:
+            if match.fault:
+                firsts.setdefault((match.table.game, match.fault.kind), match)
+        for match in firsts.values():
             # In a batch, what it printed is mixed up with other matches. So play this one alone.
             output = ""
             with suppress(OutOfTime):
                 self._pool.start_afresh()
-                again = sparring.play(bout.table, [bout.number])[0]
-                if again.fault and again.moves == bout.moves:
+                again = sparring.play(match.table, [match.number])[0]
+                if again.fault and again.played.moves == match.played.moves:
                     output = self._pool.last_output()
-            self._evidence.examples.append((bout, output))
+            self._evidence.examples.append((match, output))

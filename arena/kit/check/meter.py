@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -11,6 +11,7 @@ from typing import Any, cast
 from arena.hosting import audit, wire
 from arena.hosting.handle import Host
 from arena.hosting.pool import Conditions, HostPool
+from arena.hosting.seat import Seat
 from arena.plugins.entrant import Entrant
 
 FINDINGS = (audit.WRITES, audit.READS, audit.SOCKETS, audit.PROCESSES, audit.CLOCK)
@@ -94,11 +95,19 @@ class _MeteredHost:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._host, name)
 
-    def ask(self, *request: Any) -> wire.Answer:
+    def act(self, seats: Sequence[Seat]) -> wire.Answer:
+        return self._measured(self._host.act, seats)
+
+    def finish(self, seats: Sequence[Seat]) -> wire.Answer:
+        return self._measured(self._host.finish, seats)
+
+    def _measured(
+        self, ask: Callable[[Sequence[Seat]], wire.Answer], seats: Sequence[Seat]
+    ) -> wire.Answer:
         self._pool.keep_time()
         usage = self._pool.usage
         try:
-            answer = self._host.ask(*request)
+            answer = ask(seats)
         finally:
             usage.note("memory_mb", self._host.memory / (1 << 20))
         usage.note("move_seconds", max(answer.seconds))

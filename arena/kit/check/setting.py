@@ -11,8 +11,8 @@ from arena.games import Game
 from arena.games.options import options_of
 from arena.games.registry import find_game
 from arena.league.admission import empty_divisions
+from arena.match import Table
 from arena.plugins.entrant import Entrant
-from arena.store.records import Division
 from arena.submissions import Rejected, gather, resolve_bot
 from arena.submissions.candidates import Finder
 from arena.text import listing
@@ -46,14 +46,14 @@ def _is_here(choice: BotChoice, league: League) -> bool:
         return False
 
 
-def tables_for(games: Sequence[str], league: League | None) -> list[Division]:
+def tables_for(games: Sequence[str], league: League | None) -> list[Table]:
     if league:
-        return [division for division in empty_divisions(league) if division.game in games]
+        return [each.table() for each in empty_divisions(league) if each.game in games]
     in_turn = zip_longest(*(_every_table(find_game(name)) for name in sorted(games)))
     return [table for tables in in_turn for table in tables if table]
 
 
-def _every_table(game: Game) -> list[Division]:
+def _every_table(game: Game) -> list[Table]:
     """The most telling come first, since a slow bot may not reach them all."""
     smallest, *larger = game.players
     sizes = [smallest, *reversed(larger)]
@@ -63,5 +63,5 @@ def _every_table(game: Game) -> list[Division]:
         for position, players in enumerate(sizes):
             preset, rules = presets[(position + shift) % len(presets)]
             name = f"{game.name}-{players}p ({preset})"
-            tables.append(Division(name, game.name, game.version, players, options_of(rules), ()))
+            tables.append(Table(name, game.name, game.version, players, options_of(rules)))
     return tables

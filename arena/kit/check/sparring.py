@@ -4,15 +4,12 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from arena.hosting.limits import STRIKE_KINDS
 from arena.hosting.pool import Conditions
 from arena.kit.check.meter import MeteredPool
-from arena.league.live import LiveMatch
-from arena.league.referee import Referee
+from arena.match import Fault, Match, Table
+from arena.match.seeds import deal_key, dice_key, table_key
 from arena.plugins.entrant import Entrant
-from arena.store import keys
-from arena.store.match import game_of
-from arena.store.records import Division, Fault
+from arena.runner.referee import Referee
 
 _SEED = "check"
 _BATCH_SECONDS = 1.0
@@ -21,24 +18,21 @@ _STRIKES_IN_A_BATCH = 1  # each may take seconds
 
 
 @dataclass(frozen=True, eq=False)
-class Bout:
+class SparringMatch:
     """One match. Its table and its number fix the dice, the seat and the opponents."""
 
-    table: Division
+    table: Table
     number: int
     seat: int
-    key: bytes
-    moves: list[int]
-    faults: list[Fault]
-    """Every seat's."""
+    played: Match
 
     @property
     def fault(self) -> Fault | None:
-        return next((fault for fault in self.faults if fault.seat == self.seat), None)
+        return next((fault for fault in self.played.faults if fault.seat == self.seat), None)
 
     @property
     def struck(self) -> bool:
-        return any(fault.kind in STRIKE_KINDS for fault in self.faults)
+        return any(fault.is_strike for fault in self.played.faults)
 
 
 class Sparring:
@@ -47,7 +41,7 @@ class Sparring:
     ) -> None:
         """`partners` are by game."""
         self.pool, self._conditions, self._partners = pool, conditions, partners
-        self.bouts: list[Bout] = []
+        self.matches: list[SparringMatch] = []
         """All that have been played, repeats included."""
         self.seconds = 0.0
         """What play has cost. It is the bot's own time, unless the clock has run far ahead of that,
@@ -55,39 +49,38 @@ class Sparring:
         self.seconds_on_strikes = 0.0
         self._seconds_a_match: dict[str, float] = {}
 
-    def batch_size(self, table: Division) -> int:
+    def batch_size(self, table: Table) -> int:
         seconds = self._seconds_a_match.get(table.name, _BATCH_SECONDS)
         return max(int(_BATCH_SECONDS / (seconds + 1e-9)), 1)
 
-    def play(self, table: Division, numbers: Sequence[int]) -> list[Bout]:
+    def play(self, table: Table, numbers: Sequence[int]) -> list[SparringMatch]:
         """Side by side, as a league plays them. After two strikes the rest are left out."""
-        game, rules = game_of(table)
         bot, partners = self.pool.bot, self._partners[table.game]
-        dice = keys.DivisionKeys(_SEED, table).dice([str(table.players)])
-        referee = Referee(self.pool, game, rules, self._conditions)
-        matches = []
+        dice = dice_key(table_key(_SEED, table), [str(table.players)])
+        referee = Referee(self.pool, *table.game_and_rules(), self._conditions)
+        seated = []
         for number in numbers:
             turn, seat = divmod(number, table.players)
             # A house bot can be trusted with several seats, which saves starting a host for each.
-            lanes = [referee.lane(partners[turn % len(partners)], 0)] * table.players
-            lanes[seat] = referee.lane(bot, seat)
-            matches.append((seat, LiveMatch(game, rules, keys.deal_key(dice, number), lanes)))
+            queues = [referee.queue(partners[turn % len(partners)], 0)] * table.players
+            queues[seat] = referee.queue(bot, seat)
+            seated.append((seat, referee.seat(deal_key(dice, number), queues)))
 
         began = time.monotonic()
         with self.pool.batch():
-            played = referee.play([[match] for _, match in matches], _STRIKES_IN_A_BATCH)
+            played = referee.play([[match] for _, match in seated], _STRIKES_IN_A_BATCH)
         elapsed = time.monotonic() - began
 
-        bouts, used = [], 0.0
-        for number, (seat, match), ended in zip(numbers, matches, played, strict=True):
+        matches, used = [], 0.0
+        for number, (seat, match), ended in zip(numbers, seated, played, strict=True):
             if ended:
-                bouts.append(Bout(table, number, seat, match.key, match.moves, match.all_faults()))
+                matches.append(SparringMatch(table, number, seat, match))
                 own = match.seats[seat]
                 self.pool.usage.note("match_seconds", own.seconds)
                 used += own.seconds + own.asleep
         seconds = max(used, elapsed / _BUSY_MACHINE)
-        self._seconds_a_match[table.name] = seconds / len(bouts)
+        self._seconds_a_match[table.name] = seconds / len(matches)
         self.seconds += seconds
-        self.seconds_on_strikes += elapsed * any(bout.struck for bout in bouts)
-        self.bouts += bouts
-        return bouts
+        self.seconds_on_strikes += elapsed * any(match.struck for match in matches)
+        self.matches += matches
+        return matches

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 
 from arena.hosting import audit
-from arena.hosting.limits import Limits
 from arena.kit.check.evidence import Evidence
 from arena.kit.check.report import Problem, Step
+from arena.match import Limits
 from arena.text import counted, listing, shorten
 
 LOADS, LEGAL, LIMITS, REPEATS, CONFINED = NAMES = (
@@ -62,14 +62,14 @@ def loads(evidence: Evidence, *, program: bool) -> Step:
 
 
 def plays_legally(evidence: Evidence) -> Step:
-    reached = {bout.table.name for bout in evidence.bouts}
-    played = f"{counted(len(evidence.bouts), 'match', 'matches')} against house bots"
+    reached = {match.table.name for match in evidence.matches}
+    played = f"{counted(len(evidence.matches), 'match', 'matches')} against house bots"
     missed = [table.name for table in evidence.tables if table.name not in reached]
     where = f"{len(reached)} of {len(evidence.tables)} tables" if missed else _tables(evidence)
     summary = f"{played}, at {where}."
     if problems := _faults(evidence, ("error", "illegal", "crash")):
         return Step(LEGAL, "failed", summary, problems)
-    if evidence.bouts and all(bout.fault for bout in evidence.bouts):
+    if evidence.matches and all(match.fault for match in evidence.matches):
         return Step(LEGAL, "skipped", "It finished no match.")
     if missed:
         problem = Problem(
@@ -90,7 +90,7 @@ def _tables(evidence: Evidence) -> str:
 
 def keeps_limits(evidence: Evidence, limits: Limits) -> Step:
     faults = _faults(evidence, _BROKEN_BY)
-    kinds = {bout.fault.kind for bout in evidence.bouts if bout.fault}
+    kinds = {match.fault.kind for match in evidence.matches if match.fault}
     # A move that was cut short has no measure, so the rest would give a false picture.
     unknown = {limit for kind in kinds for limit in _BROKEN_BY.get(kind, ())}
     lines, close = [], []
@@ -110,7 +110,7 @@ def keeps_limits(evidence: Evidence, limits: Limits) -> Step:
             cure="Leave more room: a league plays many more matches, perhaps on a slower machine.",
         )
         return Step(LIMITS, "warning", "\n".join(lines), [problem])
-    return Step(LIMITS, "passed" if evidence.bouts else "skipped", "\n".join(lines))
+    return Step(LIMITS, "passed" if evidence.matches else "skipped", "\n".join(lines))
 
 
 def _amount(limit: str, value: float) -> str:
@@ -146,7 +146,7 @@ def keeps_to_sandbox(evidence: Evidence, *, program: bool, confined: bool) -> St
     ]
     if problems:
         return Step(CONFINED, "warning", "", problems)
-    if not evidence.bouts:
+    if not evidence.matches:
         return Step(CONFINED, "skipped")
     if not program:
         return Step(CONFINED, "passed", "No file written, socket opened or process started.")
@@ -161,12 +161,12 @@ def _faults(evidence: Evidence, kinds: Collection[str]) -> list[Problem]:
         fault, game = example.fault, example.table.game
         if fault is None or fault.kind not in kinds:
             continue
-        bouts = [bout for bout in evidence.bouts if bout.table.game == game]
-        alike = [bout for bout in bouts if bout.fault and bout.fault.kind == fault.kind]
-        tables = list(dict.fromkeys(bout.table.name for bout in alike))
+        matches = [match for match in evidence.matches if match.table.game == game]
+        alike = [match for match in matches if match.fault and match.fault.kind == fault.kind]
+        tables = list(dict.fromkeys(match.table.name for match in alike))
         did, cure = _FAULTS[fault.kind]
         message = (
-            f"It {did} in {len(alike):,} of {counted(len(bouts), 'match', 'matches')} of {game}, "
+            f"It {did} in {len(alike):,} of {counted(len(matches), 'match', 'matches')} of {game}, "
             f"at {some(tables)}.\nIn seat {fault.seat} at {tables[0]}: {fault.detail}"
         )
         printed = "" if fault.traceback.endswith(output[-200:].strip()) else _end_of(output)

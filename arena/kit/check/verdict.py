@@ -7,7 +7,6 @@ from dataclasses import asdict
 import msgspec
 
 from arena.config.league import DivisionChoice, League
-from arena.hosting.limits import STRIKE_KINDS, Limits
 from arena.hosting.pool import Conditions
 from arena.kit.check import steps
 from arena.kit.check.evidence import Evidence, Examination, LoadFailure
@@ -15,8 +14,9 @@ from arena.kit.check.loading import temporary_store
 from arena.kit.check.meter import MeteredPool
 from arena.kit.check.report import Outcome, Report, Step
 from arena.kit.check.setting import find_entrant
-from arena.kit.check.sparring import Bout
+from arena.kit.check.sparring import SparringMatch
 from arena.league.protection import choose_confinement
+from arena.match import Limits
 from arena.submissions import Rejected
 from arena.text import counted, listing
 
@@ -59,7 +59,7 @@ def check(use: str, league: League | None, seconds: float, say: Callable[[str], 
         outcome=outcome,
         summary=summary,
         games=evidence.games,
-        matches=len(evidence.bouts),
+        matches=len(evidence.matches),
         steps=found,
         used={limit: used and round(used, 6) for limit, used in asdict(evidence.usage).items()},
         limits=msgspec.structs.asdict(limits),
@@ -86,12 +86,12 @@ def _conclusion(
         said.append(f"{name} would be excluded from {place}: it faults in every qualifying match.")
     outcome: Outcome = "excluded" if said else "accepted"
 
-    rest = [bout for bout in evidence.bouts if bout.table.name not in out]
-    admitted = {bout.table.name for bout in rest if not bout.fault} | evidence.qualified.keys()
-    if out and (hopeless := {bout.table.name for bout in rest} - admitted):
+    rest = [match for match in evidence.matches if match.table.name not in out]
+    admitted = {match.table.name for match in rest if not match.fault} | evidence.qualified.keys()
+    if out and (hopeless := {match.table.name for match in rest} - admitted):
         said.append(f"It finished no match at {counted(len(hopeless), 'other table')} either.")
-        rest = [bout for bout in rest if bout.table.name in admitted]
-    if forfeits := sum(bout.fault is not None for bout in rest):
+        rest = [match for match in rest if match.table.name in admitted]
+    if forfeits := sum(match.fault is not None for match in rest):
         who = "Elsewhere it" if said else name
         said.append(
             f"{who} would forfeit matches in {where}: "
@@ -99,17 +99,19 @@ def _conclusion(
         )
         said += _on_strikes(rest, league, limits)
         outcome = "forfeits" if outcome == "accepted" else outcome
-    if not said and not evidence.bouts:
+    if not said and not evidence.matches:
         return outcome, f"{name} loads, but the check ran out of time before a match had ended."
     said = said or [f"{name} would be accepted by {where}."]
-    if missed := len(evidence.tables) - len({bout.table.name for bout in evidence.bouts}):
+    if missed := len(evidence.tables) - len({match.table.name for match in evidence.matches}):
         said.append(f"The check stopped before {counted(missed, 'more table')}.")
     return outcome, " ".join(said)
 
 
-def _on_strikes(bouts: Sequence[Bout], league: League | None, limits: Limits) -> list[str]:
-    played = Counter(bout.table.name for bout in bouts)
-    strikes = Counter(b.table.name for b in bouts if b.fault and b.fault.kind in STRIKE_KINDS)
+def _on_strikes(
+    matches: Sequence[SparringMatch], league: League | None, limits: Limits
+) -> list[str]:
+    played = Counter(match.table.name for match in matches)
+    strikes = Counter(b.table.name for b in matches if b.fault and b.fault.is_strike)
     if not strikes:
         return []
     sizes = {choice.name: choice.matches_per_bot for choice in league.divisions} if league else {}

@@ -3,27 +3,27 @@
 import json
 from collections import Counter
 
+from arena.formats.compare import Comparison
 from arena.games.options import changed_options, make_rules
 from arena.games.registry import find_game
-from arena.kit.compare.contest import NEW, OLD, Contest
-from arena.kit.compare.standing import Standing
+from arena.kit.compare.matchup import NEW, OLD, Matchup
 from arena.rating import Estimate
 from arena.text import counted, listing, printable
 
 
-def opening(contest: Contest, seed: str) -> str:
-    division, labels = contest.division, contest.labels
+def opening(matchup: Matchup, seed: str) -> str:
+    division, labels = matchup.division, matchup.labels
     game = find_game(division.game)
     rules = make_rules(game, division.rules)
     changes = (f"{key}={value}" for key, value in changed_options(rules).items())
     preset = next((name for name, each in game.presets.items() if each == rules), None)
-    field = list(dict.fromkeys(labels[bot.name] for bot in contest.entrants[2:]))
+    field = list(dict.fromkeys(labels[bot.name] for bot in matchup.entrants[2:]))
     others = f", with {listing(field)}" if field else ""
     said = (
         f"{labels[NEW]} against {labels[OLD]} at {game.title} ({preset or ', '.join(changes)}), "
         f"{division.players} players{others}. Seed {seed}."
     )
-    new, old = contest.entrants[:2]
+    new, old = matchup.entrants[:2]
     if new.fingerprint == old.fingerprint:
         return f"{printable(said)}\nThe two have the same code and parameters."
     return printable(said)
@@ -44,45 +44,47 @@ def _signed(elo: float) -> str:
     return f"{round(elo, 1) or 0.0:+.1f}" if abs(elo) < 20 else f"{elo:+.0f}"
 
 
-def result(contest: Contest, standing: Standing, margin: float, *, interrupted: bool) -> list[str]:
-    new, old = contest.labels[NEW], contest.labels[OLD]
-    if not standing.matches:
+def conclusion(
+    matchup: Matchup, result: Comparison, margin: float, *, interrupted: bool
+) -> list[str]:
+    new, old = matchup.labels[NEW], matchup.labels[OLD]
+    if not result.matches:
         return ["Interrupted before the first deal had ended."]
     headline = {
         "better": f"Better: {new} is stronger than {old}.",
         "worse": f"Worse: {new} is weaker than {old}.",
         "equal": f"Equal: {new} and {old} are within {margin:g} Elo of each other.",
         "undecided": f"Undecided: it is not clear whether {new} or {old} is stronger.",
-    }[standing.verdict]
+    }[result.verdict]
     if interrupted:
         headline = f"Interrupted. This is how {new} stood against {old}."
-    ahead, level, behind = (standing.scores.get(score, 0) for score in (1, 0.5, 0))
+    ahead, level, behind = (result.scores.get(score, 0) for score in (1, 0.5, 0))
     lines = [
         headline,
-        f"Its lead is {lead(standing.estimate)}.",
-        f"In {counted(standing.matches, 'match', 'matches')} ({counted(standing.deals, 'deal')}) "
+        f"Its lead is {lead(result.estimate)}.",
+        f"In {counted(result.matches, 'match', 'matches')} ({counted(result.deals, 'deal')}) "
         f"it finished ahead in {ahead:,}, level in {level:,} and behind in {behind:,}.",
     ]
-    if standing.verdict == "undecided" and not (interrupted or standing.struck_out):
+    if result.verdict == "undecided" and not (interrupted or result.struck_out):
         lines.append("To settle it, raise --max-deals or --margin.")
     return list(map(printable, lines))
 
 
-def faults(contest: Contest, standing: Standing) -> list[str]:
+def faults(matchup: Matchup, result: Comparison) -> list[str]:
     lines = []
-    for role, label in contest.labels.items():
-        kinds = Counter({kind: n for (who, kind), n in standing.faults.items() if who == role})
+    for role, label in matchup.labels.items():
+        kinds = Counter({kind: n for (who, kind), n in result.faults.items() if who == role})
         if kinds:
             tally = ", ".join(f"{kind}: {count:,}" for kind, count in kinds.most_common())
             lines += [
                 f"{label} forfeited {kinds.total():,} of "
-                f"{counted(standing.matches, 'match', 'matches')} ({tally}).",
-                f"  The first: {standing.first_faults[role].detail}",
+                f"{counted(result.matches, 'match', 'matches')} ({tally}).",
+                f"  The first: {result.first_faults[role].detail}",
             ]
-    if standing.struck_out:
+    if result.struck_out:
         lines.append(
-            f"Play stopped there: {contest.labels[standing.struck_out]} had more than "
-            f"{counted(contest.conditions.limits.strikes, 'strike')} (timeouts, memory faults and "
+            f"Play stopped there: {matchup.labels[result.struck_out]} had more than "
+            f"{counted(matchup.conditions.limits.strikes, 'strike')} (timeouts, memory faults and "
             "crashes), for which a league excludes a bot."
         )
     if lines:
@@ -93,17 +95,17 @@ def faults(contest: Contest, standing: Standing) -> list[str]:
     return list(map(printable, lines))
 
 
-def as_json(standing: Standing) -> str:
+def as_json(result: Comparison) -> str:
     def rounded(elo: float | None) -> float | None:
         return None if elo is None else round(elo, 2) or 0.0
 
-    estimate = standing.estimate
+    estimate = result.estimate
     return json.dumps(
         {
-            "verdict": standing.verdict,
+            "verdict": result.verdict,
             "elo": rounded(estimate.elo),
             "low": rounded(estimate.low),
             "high": rounded(estimate.high),
-            "matches": standing.matches,
+            "matches": result.matches,
         }
     )

@@ -4,31 +4,39 @@ import bdb
 import textwrap
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import chain
 from pathlib import Path
 
-from arena.games import Action, Event, IllegalMove, State
+from arena.games import Action, IllegalMove, State
 from arena.games.values import Faulted
-from arena.hosting.limits import Limits
 from arena.hosting.watch import HostLost
 from arena.kit import local
 from arena.kit.replay.players import Player, open_player
 from arena.kit.replay.seats import Seats
 from arena.kit.shell import show
+from arena.match import Limits, Match
 from arena.plugins import bot as bot_module
+from arena.plugins import driver
 from arena.plugins.moves import NotAMove
 from arena.reports.steps import outcome, seat_names, steps_of
 from arena.reports.wording import FAULT_KINDS
-from arena.store.keys import bot_seed
-from arena.store.match import Match, places_after
+from arena.store.match import StoredMatch
 from arena.text import counted
 
 _MARGIN = " " * 8
-_OUR_FILES = {Path(__file__), Path(local.__file__), Path(bot_module.__file__)}
+_OUR_FILES = {
+    Path(file) for file in (__file__, local.__file__, driver.__file__, bot_module.__file__)
+}
 
 
 def debug(
-    seats: Seats, match: Match, bot: str, seat: int, limits: Limits, say: Callable[[str], None]
+    seats: Seats,
+    match: StoredMatch,
+    bot: str,
+    seat: int,
+    limits: Limits,
+    say: Callable[[str], None],
 ) -> None:
     code, played = seats.code_of(bot), seats.entrant(seat)
     stand_in = code.plugin.kind == "house" and code.plugin != played.plugin
@@ -39,10 +47,12 @@ def debug(
         f"That is {'the' if unchanged else 'not the'} code that played the match."
         + (f" Its params are {params}." if params else "")
     )
-    with open_player(code, params, match.game, bot_seed(match.key, seat), limits, say) as player:
+    steps = match.replay()
+    first = next(steps)
+    with open_player(code, params, first[0], seat, limits, say) as player:
         session = _Session(match, seat, player, limits)
         try:
-            session.run()
+            session.run(chain([first], steps))
         except bdb.BdbQuit:
             say("You left the debugger.")
             return
@@ -60,7 +70,7 @@ class _Stopped(Exception):
 
 
 class _Session:
-    def __init__(self, match: Match, seat: int, player: Player, limits: Limits) -> None:
+    def __init__(self, match: StoredMatch, seat: int, player: Player, limits: Limits) -> None:
         self._match, self._seat, self._player, self._limits = match, seat, player, limits
         self._names, self._steps = seat_names(match), steps_of(match)
         self._fault = next((fault for fault in match.faults if fault.seat == seat), None)
@@ -70,22 +80,22 @@ class _Session:
         self._ending = ""
         self.departures: list[int] = []
 
-    def run(self) -> None:
+    def run(self, steps: Iterable[tuple[Match, Action | None]]) -> None:
         """After a departure the stored match goes on, so that its later positions are reached."""
         match, fault = self._match, self._fault
         show(f"Match {match.id} in {match.division.name}")
         try:
-            for made, (state, stored) in enumerate(match.steps()):
-                events = self._news_of(state)
+            for made, (position, stored) in enumerate(steps):
+                self._show_news(state := position.state)
                 if fault and fault.at == made and self._seat not in self._late:
                     self._note(f"In the league it forfeited here. {fault.detail}")
-                    move = self._ask(state, events, made + 1)
+                    move = self._ask(state, made + 1)
                     self._note(f"Now it plays {move!r}.")
                     break
                 if stored is None:
-                    self._finish(state, events)
+                    self._finish()
                 elif state.to_move == self._seat:
-                    self._compare(state, stored, self._ask(state, events, made + 1), made + 1)
+                    self._compare(state, stored, self._ask(state, made + 1), made + 1)
         except _Stopped as stop:
             self._ending = str(stop)
         else:
@@ -103,19 +113,18 @@ class _Session:
             said = f"{name} made {moves} exactly as stored." if self._asked else ""
         return f"{said} {self._ending}".strip()
 
-    def _news_of(self, state: State) -> list[Event]:
-        """Print what is new, and give the events as they stood when the bot was asked."""
+    def _show_news(self, state: State) -> None:
+        """Print what has happened, as far as it had when the bot was asked."""
         unknown = self._late | {self._seat}
         events = [e for e in state.events if not (isinstance(e, Faulted) and e.seat in unknown)]
         for step in self._steps[self._shown : len(events)]:
             show(f"{step.move or '':>4}  {step.text}")
         self._shown = len(events)
-        return events
 
-    def _ask(self, state: State, events: list[Event], number: int) -> Action:
+    def _ask(self, state: State, number: int) -> Action:
         began = time.thread_time()
         try:
-            move = self._player.act(state.view(), events)
+            move = self._match.game.actions[self._player.act()]
         except BaseException as error:
             self._note(self._position(state))
             raise self._stopped(error, f"at move {number}") from None
@@ -137,14 +146,12 @@ class _Session:
                 f"\n{self._position(state)}"
             )
 
-    def _finish(self, state: State, events: list[Event]) -> None:
-        match = self._match
-        earlier = [fault for fault in match.faults if fault.seat not in self._late]
+    def _finish(self) -> None:
         try:
-            self._player.finish(places_after(state, earlier, len(match.bots)), events)
+            self._player.finish()
         except BaseException as error:
             raise self._stopped(error, "on being told the result") from None
-        show(f"\n{outcome(match)}")
+        show(f"\n{outcome(self._match)}")
 
     def _position(self, state: State) -> str:
         return self._match.game.describe_view(state.view(), self._names)
@@ -174,8 +181,7 @@ def _traceback(error: BaseException) -> str:
     """From the bot's first frame on."""
     frames = error.__traceback__
     while frames and frames.tb_next:
-        file = Path(frames.tb_frame.f_code.co_filename)
-        if file not in _OUR_FILES and file.name != "contextlib.py":
+        if Path(frames.tb_frame.f_code.co_filename) not in _OUR_FILES:
             break
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames)).rstrip()

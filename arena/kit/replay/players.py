@@ -6,14 +6,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 from arena.errors import ArenaError, UsageError
-from arena.games import Action, Event, Game
+from arena.games import Game
+from arena.hosting import wire
 from arena.hosting.handle import Host
-from arena.hosting.limits import Limits
 from arena.hosting.pool import Conditions, HostPool
-from arena.hosting.watch import HostLost, Ticket
+from arena.hosting.seat import Seat
+from arena.hosting.watch import HostLost
 from arena.kit.local import LocalSeat
 from arena.kit.replay.seats import Code
 from arena.league.protection import choose_confinement
+from arena.match import Limits, Match
+from arena.plugins.driver import Driver
 from arena.plugins.entrant import Entrant
 from arena.plugins.generators import Switch
 from arena.plugins.loader import LoadError, check_params, load_bots
@@ -22,22 +25,23 @@ from arena.text import listing, printable
 
 
 class Player(Protocol):
-    """`events` are all the match's so far, private ones included."""
+    """A bot in one seat, which is shown the match as it stands at each call."""
 
-    def act(self, view: Any, events: Sequence[Event]) -> Action: ...
+    def act(self) -> int: ...
 
-    def finish(self, places: tuple[int, ...], events: Sequence[Event]) -> None: ...
+    def finish(self) -> None: ...
 
 
 @contextlib.contextmanager
 def open_player(
     code: Code,
     params: Mapping[str, Any],
-    game: Game,
-    seed: int,
+    match: Match,
+    seat: int,
     limits: Limits,
     say: Callable[[str], None],
 ) -> Iterator[Player]:
+    game = match.game
     if code.plugin.kind == "program":
         _check_game(code.plugin.games, game)
         say("It is a program, so it runs in a process of its own, under the league's limits.")
@@ -47,7 +51,7 @@ def open_player(
                 host = pool.host(Entrant.of("", code.plugin, params, ""), game.name, conditions, 0)
             except HostLost as loss:
                 raise ArenaError(loss.detail) from None
-            yield _Hosted(host, pool, game, seed)
+            yield _Hosted(host, pool, Seat(match, seat))
         return
 
     say("It runs in this process, unconfined and with no limits: debug only code that you trust.")
@@ -62,7 +66,8 @@ def open_player(
             raise LoadError(f"It does not load. {error}") from None
         _check_game(list(kinds), game)
         check_params(kinds[game.name], params)
-        yield LocalSeat(kinds[game.name], params, game, seed, switch, limits.match_seconds)
+        driver = Driver(kinds[game.name], params, game, switch)
+        yield LocalSeat(driver, match, seat, limits.match_seconds)
 
 
 def _check_game(games: Sequence[str], game: Game) -> None:
@@ -71,26 +76,22 @@ def _check_game(games: Sequence[str], game: Game) -> None:
 
 
 class _Hosted:
-    def __init__(self, host: Host, pool: HostPool, game: Game, seed: int) -> None:
-        self._host, self._pool, self._game = host, pool, game
-        self._ticket = Ticket(seed)
-        self._told = 0
+    def __init__(self, host: Host, pool: HostPool, seat: Seat) -> None:
+        self._host, self._pool, self._seat = host, pool, seat
 
-    def act(self, view: Any, events: Sequence[Event]) -> Action:
-        return self._game.actions[self._ask([view], [], events)]
+    def act(self) -> int:
+        return self._ask(self._host.act)
 
-    def finish(self, places: tuple[int, ...], events: Sequence[Event]) -> None:
-        self._ask([], [places], events)
+    def finish(self) -> None:
+        self._ask(self._host.finish)
 
-    def _ask(self, views: list[Any], places: list[tuple[int, ...]], events: Sequence[Event]) -> int:
-        news = [event for event in events[self._told :] if not event.private]
-        self._told = len(events)
+    def _ask(self, question: Callable[[list[Seat]], wire.Answer]) -> int:
         try:
-            answer = self._host.ask([self._ticket], views, places, [news])
+            answer = question([self._seat])
         finally:
             for output in self._pool.take_output().values():
                 print(printable(output.decode(errors="replace").rstrip("\r\n"), lines=True))
-        self._ticket.seconds += answer.seconds[0]
-        if answer.slips:
-            raise NotAMove(answer.slips[0].detail)
+        self._seat.seconds += answer.seconds[0]
+        if answer.forfeits:
+            raise NotAMove(answer.forfeits[0].detail)
         return answer.moves[0]

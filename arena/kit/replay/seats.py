@@ -11,7 +11,7 @@ from arena.errors import ArenaError, UsageError
 from arena.plugins.entrant import Entrant, Plugin
 from arena.plugins.loader import folder_of
 from arena.store.archive import Archive
-from arena.store.match import Match
+from arena.store.match import StoredMatch
 from arena.submissions import intact, resolve_bot
 from arena.submissions.packages import installed_bots
 from arena.text import did_you_mean, listing
@@ -29,10 +29,12 @@ class Code:
 
 
 class Seats:
-    def __init__(self, archive: Archive, match: Match, scratch: Path) -> None:
+    def __init__(self, archive: Archive, match: StoredMatch, scratch: Path) -> None:
         """`scratch` is an empty store, for copies of the present code."""
         self._archive, self._match, self._scratch = archive, match, scratch
         self._entrants = {entrant.name: entrant for entrant in archive.manifest.entrants}
+        for bot, number in zip(match.bots, match.versions, strict=True):  # of an earlier run
+            self._entrants[bot] = archive.version(bot, number).entrant
 
     def entrant(self, seat: int) -> Entrant:
         return self._entrants[self._match.bots[seat]]

@@ -4,14 +4,14 @@ from collections import Counter
 import pytest
 
 from arena.errors import ArenaError, UsageError
-from arena.hosting.limits import Limits
+from arena.formats.compare import Compare
 from arena.hosting.pool import Conditions, HostPool
 from arena.kit.compare import words
-from arena.kit.compare.contest import Wish, prepare
-from arena.kit.compare.deals import Deals
-from arena.kit.compare.run import standings
-from arena.league.workers import Inline
+from arena.kit.compare.matchup import Request, prepare
+from arena.kit.compare.run import comparisons
+from arena.match import Limits
 from arena.rating import SequentialTest
+from arena.runner.workers import Inline
 from tests.support import bot_source
 
 SHORT = "dice=1"
@@ -23,14 +23,14 @@ def pool(tmp_path_factory):
         yield pool
 
 
-def seat(pool, new, old, new_params=(), strikes=25, **wish):
-    wish = Wish(str(new), str(old), dict(new_params), {}, **{"game": "perudo"} | wish)
-    return prepare(wish, pool, Conditions(Limits(strikes=strikes), confined=False))
+def seat(pool, new, old, new_params=(), strikes=25, **more):
+    more = Request(str(new), str(old), dict(new_params), {}, **{"game": "perudo"} | more)
+    return prepare(more, pool, Conditions(Limits(strikes=strikes), confined=False))
 
 
 def result(pool, contest, seed="1", deals=20_000, margin=10, workers=1, **more):
     test = SequentialTest(margin, deals)
-    *_, last = standings(contest, pool.submissions, seed, test, workers, **more)
+    *_, last = comparisons(contest, pool.submissions, seed, test, workers, **more)
     return last
 
 
@@ -59,7 +59,7 @@ def test_only_the_seed_changes_the_result(pool, contest):
     assert result(pool, table, deals=40, seed="2").scores != expected.scores
 
 
-def test_matches_come_in_seed_order_whatever_the_order_of_completion(pool):
+def test_matches_count_in_seed_order_whatever_the_order_of_completion(pool, monkeypatch):
     class Shuffling(Inline):
         def run(self, tasks):
             done = list(super().run(tasks))
@@ -67,20 +67,15 @@ def test_matches_come_in_seed_order_whatever_the_order_of_completion(pool):
             return iter(done)
 
     contest = seat(pool, "steady", "random", rules=SHORT)
-    scores = []
-    for kind, batch in ((Inline, 2000), (Shuffling, 6)):
-        executor = kind(pool.submissions)
-        runs = list(Deals(contest, "1", 40, batch).play(executor))
-        executor.close()
-        scores.append([outcome.score for run in runs for outcome in run])
-    assert scores[0] == scores[1]
-    assert len(scores[0]) == 80
-    assert set(scores[0]) == {0, 1}
+    expected = result(pool, contest, margin=60)
+    monkeypatch.setattr("arena.runner.executors.Inline", Shuffling)
+    assert result(pool, contest, margin=60, batch=6) == expected
+    assert expected.verdict == "better" and set(expected.scores) == {0, 1}
 
 
 def test_the_two_sit_at_every_distance_and_meet_the_whole_field(pool):
     contest = seat(pool, "random", "random", players=4, field=["random", "steady", "random"])
-    deals = Deals(contest, "1", 600)
+    deals = Compare(contest.division, "1", SequentialTest(), 25)
     lineups = [deals.lineups(deal)[0] for deal in range(600)]
     distances = Counter(lineup.index("old") for lineup in lineups)
     sat = Counter(role for lineup in lineups for role in lineup)
@@ -127,7 +122,7 @@ def test_bots_with_one_name_are_told_apart(pool, contest, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("wish", "said"),
+    ("more", "said"),
     [
         ({"game": None}, "Add --game perudo or --game pikopiko"),
         ({"players": 7}, "Set --players from 2 to 6"),
@@ -135,9 +130,9 @@ def test_bots_with_one_name_are_told_apart(pool, contest, monkeypatch):
         ({"new_params": {"depth": 1}}, "It takes no parameters"),
     ],
 )
-def test_a_wrong_call_has_its_cure(pool, wish, said):
+def test_a_wrong_call_has_its_cure(pool, more, said):
     with pytest.raises(UsageError, match=said):
-        seat(pool, "steady", "random", **wish)
+        seat(pool, "steady", "random", **more)
 
 
 def test_a_bot_that_cannot_take_part_is_named(pool, contest):

@@ -17,17 +17,17 @@ from typing import Any
 
 from arena._version import __version__
 from arena.errors import ArenaError, UsageError
-from arena.league.batching import UnitSize
-from arena.league.qualifier import Trial, Verdict
-from arena.league.units import Played
-from arena.league.workers import ATTEMPTS, Failed, Task, decode_outcome
-from arena.store.records import encode
+from arena.match.rows import encode
+from arena.runner.batching import UnitSize
+from arena.runner.qualifier import Qualification, Trial
+from arena.runner.units import Played
+from arena.runner.workers import ATTEMPTS, Failed, Task, decode_outcome
 from arena.submissions import pack
 
 try:
     import distributed
 
-    from arena.league import cluster_worker
+    from arena.runner import cluster_worker
 except ImportError:
     raise UsageError(
         "--cluster needs Dask. Install it with: pip install 'dice-arena[cluster]'"
@@ -89,7 +89,7 @@ class Cluster:
             self.close()
             raise
 
-    def run(self, tasks: Iterable[Task]) -> Iterator[Verdict | Played]:
+    def run(self, tasks: Iterable[Task]) -> Iterator[Qualification | Played]:
         fresh = ((task, 0) for task in tasks)
         while True:
             if time.monotonic() - self._last_roll_call > _ROLL_CALL_SECONDS or not self._workers:
@@ -196,7 +196,7 @@ class Cluster:
             self._client.run(cluster_worker.receive, parcel, workers=[address])
             self._workers[address].shipped.update(parcel)
 
-    def _collect(self, address: str, future: Any) -> Verdict | Played | None:
+    def _collect(self, address: str, future: Any) -> Qualification | Played | None:
         worker = self._workers.get(address)
         if worker is None or future not in worker.running:
             return None

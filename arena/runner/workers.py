@@ -17,11 +17,12 @@ import msgspec
 from arena.errors import ArenaError
 from arena.hosting.paths import python_command
 from arena.hosting.pool import HostPool, memory_budget
-from arena.hosting.process import HostingFailure, make_launcher
-from arena.league.batching import UnitSize
-from arena.league.qualifier import Trial, Verdict, try_out
-from arena.league.units import Played, Unit, play_unit
-from arena.store.records import encode
+from arena.hosting.process import make_launcher
+from arena.hosting.protocols import HostingFailure
+from arena.match.rows import encode
+from arena.runner.batching import UnitSize
+from arena.runner.qualifier import Qualification, Trial, try_out
+from arena.runner.units import Played, Unit, play_unit
 
 Task = Trial | Unit
 ATTEMPTS = 4
@@ -32,7 +33,7 @@ class Failed(msgspec.Struct, tag=True):
     message: str
 
 
-Outcome = Verdict | Played | Failed
+Outcome = Qualification | Played | Failed
 decode_task = msgspec.msgpack.Decoder(Task).decode
 decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
 
@@ -40,7 +41,7 @@ decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
 class Executor(Protocol):
     unit_size: UnitSize
 
-    def run(self, tasks: Iterable[Task]) -> Iterator[Verdict | Played]:
+    def run(self, tasks: Iterable[Task]) -> Iterator[Qualification | Played]:
         """Results as they come. A task is taken only when there is room for it."""
 
     def close(self) -> None:
@@ -59,7 +60,7 @@ def perform(task: Task, pool: HostPool) -> Outcome:
     return failure
 
 
-def succeeded(outcome: Outcome) -> Verdict | Played:
+def succeeded(outcome: Outcome) -> Qualification | Played:
     if isinstance(outcome, Failed):
         raise ArenaError(outcome.message)
     return outcome
@@ -75,16 +76,12 @@ def _unit_size(workers: int) -> UnitSize:
     return UnitSize(make_launcher().capacity(), memory_budget(workers))
 
 
-def local_executor(submissions: Path, workers: int) -> Executor:
-    return Inline(submissions) if workers == 1 else Processes(submissions, workers)
-
-
 class Inline:
     def __init__(self, submissions: Path) -> None:
         self.unit_size = _unit_size(1)
         self._pool = HostPool(submissions)
 
-    def run(self, tasks: Iterable[Task]) -> Iterator[Verdict | Played]:
+    def run(self, tasks: Iterable[Task]) -> Iterator[Qualification | Played]:
         return (succeeded(perform(task, self._pool)) for task in tasks)
 
     def close(self) -> None:
@@ -106,7 +103,7 @@ class Processes:
         self._starting = threading.Lock()
         self._closed = False
 
-    def run(self, tasks: Iterable[Task]) -> Iterator[Verdict | Played]:
+    def run(self, tasks: Iterable[Task]) -> Iterator[Qualification | Played]:
         in_flight = 0
         for task in tasks:
             self._tasks.put(encode(task))
@@ -120,7 +117,7 @@ class Processes:
         for _ in range(in_flight):
             yield self._next_result()
 
-    def _next_result(self) -> Verdict | Played:
+    def _next_result(self) -> Qualification | Played:
         while True:
             with contextlib.suppress(queue.Empty):  # on Windows, Ctrl-C ends no endless wait
                 return succeeded(decode_outcome(self._results.get(timeout=0.2)))

@@ -3,16 +3,19 @@
 import hashlib
 import re
 from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.match import Fault
+from arena.match.rows import Row, decode_numbers
 from arena.rating import Results
-from arena.store.archive import Archive
-from arena.store.database import STORE_NAME, DamagedStore
-from arena.store.match import Match, game_of
-from arena.store.records import Division, Fault, Lineup, Row, decode_faults, decode_numbers
+from arena.store.database import DamagedStore
+from arena.store.match import StoredMatch
+from arena.store.reader import Reader
+from arena.store.records import Division, Lineup
 
 _NUMBERS_AT_ONCE = 1 << 16
 _GROUPS_PER_KIND = 3
@@ -22,7 +25,7 @@ _PARTICULARS = re.compile(r"0x[0-9a-f]+|\d+")
 @dataclass
 class FaultCount:
     example: Fault
-    match: Match
+    match: StoredMatch
     count: int = 0
 
 
@@ -35,26 +38,25 @@ class Tally:
         faults: For each bot, by kind and then by wording; None stands for all further wordings.
     """
 
-    def __init__(self, archive: Archive, division: Division) -> None:
-        self._archive = archive
-        self._division = division
-        self.game = game_of(division)[0]
-        self.names = archive.rated(division)
-        self.scheduled = 0
+    def __init__(
+        self, store: Reader, division: Division, names: Sequence[str], lineups: Sequence[Lineup]
+    ) -> None:
+        self._store, self._division, self._lineups = store, division, lineups
+        self.game = division.game_and_rules()[0]
+        self.names = names
         self.totals = np.zeros((len(self.names), 2 + len(self.game.counters)), dtype=np.int64)
         self.faults: list[dict[str, dict[str | None, FaultCount]]] = [{} for _ in self.names]
         self._number = {name: number for number, name in enumerate(self.names)}
         self._digest = hashlib.sha256()
-        self._lineups, self._deals, self._tables = array("q"), array("i"), array("i")
+        self._lines, self._deals, self._tables = array("i"), array("i"), array("i")
         self._places = bytearray()
         self._faulted = array("q")
         self._pending = array("q")
         self._summed_deals = 0
 
-        for lineup in archive.lineups(division):
-            self.scheduled += lineup.deals * division.players
-            for rows in archive.rows(lineup):
-                self._add(lineup, rows)
+        for line, lineup in enumerate(lineups):
+            for rows in store.rows(lineup):
+                self._add(line, lineup, rows)
         self._sum_pending()
 
         seats = division.players
@@ -68,16 +70,13 @@ class Tally:
             len(self.names), self.tables, self._by_bot(), self._clusters(), division.score
         )
 
-    def match(self, deal: int, rotation: int) -> Match:
+    def match(self, deal: int, rotation: int) -> StoredMatch:
         """The match at this row and column of the arrays, read again from the store."""
-        number = self._deals[deal]
-        bots = tuple(self.names[bot] for bot in self.tables[deal])
-        lineup = Lineup(self._lineups[deal], bots, number + 1)
-        rows = (row for rows in self._archive.rows(lineup) for row in rows)
-        row = next(row for row in rows if (row.deal, row.rotation) == (number, rotation))
-        return self._archive.match(self._division, lineup, row)
+        lineup = self._lineups[self._lines[deal]]
+        row = self._store.rows_of_deal(lineup, self._deals[deal])[rotation]
+        return self._store.match(self._division, lineup, row)
 
-    def _add(self, lineup: Lineup, rows: list[Row]) -> None:
+    def _add(self, line: int, lineup: Lineup, rows: list[Row]) -> None:
         seats = self._division.players
         deals = len(rows) // seats
         for number, row in enumerate(rows, len(self._deals) * seats):
@@ -85,10 +84,10 @@ class Tally:
             self._places += row.places
             if row.faults:
                 self._faulted.append(number)
-                self._count_faults(lineup, row, row.faults)
+                self._count_faults(lineup, row)
         self._digest.update(b"".join([row.moves + row.places for row in rows]))
         self._deals.extend([row.deal for row in rows[::seats]])
-        self._lineups.extend([lineup.id] * deals)
+        self._lines.extend([line] * deals)
         self._tables.extend([self._number[name] for name in lineup.bots] * deals)
         if len(self._pending) > _NUMBERS_AT_ONCE:
             self._sum_pending()
@@ -100,22 +99,21 @@ class Tally:
             len(self._pending) != len(tables) * seats * width
             or len(self._places) != len(self._tables) * seats
         ):
-            raise DamagedStore(self._archive.folder / STORE_NAME, "a match has the wrong seats")
+            raise DamagedStore(self._store.path, "a match has the wrong seats")
         numbers = np.array(self._pending, dtype=np.int64).reshape(-1, seats, seats, width)
         by_bot = sum(np.roll(numbers[:, turn], turn, axis=1) for turn in range(seats))
         np.add.at(self.totals, tables.reshape(-1, seats), by_bot)
         self._pending = array("q")
         self._summed_deals = len(self._deals)
 
-    def _count_faults(self, lineup: Lineup, row: Row, faults: bytes) -> None:
-        for fault in decode_faults(faults):
-            name = lineup.bots[(fault.seat + row.rotation) % len(lineup.bots)]
+    def _count_faults(self, lineup: Lineup, row: Row) -> None:
+        for name, fault in row.faults_of(lineup.bots):
             alike = self.faults[self._number[name]].setdefault(fault.kind, {})
             wording: str | None = _PARTICULARS.sub("0", fault.detail[:200])
             if wording not in alike and len(alike) >= _GROUPS_PER_KIND:
                 wording = None
             if wording not in alike:
-                alike[wording] = FaultCount(fault, self._archive.match(self._division, lineup, row))
+                alike[wording] = FaultCount(fault, self._store.match(self._division, lineup, row))
             alike[wording].count += 1
 
     def _by_bot(self) -> NDArray[np.int8]:
@@ -123,12 +121,10 @@ class Tally:
         return np.stack([np.roll(self.by_seat[:, turn], turn, axis=1) for turn in turns], axis=1)
 
     def _clusters(self) -> NDArray[np.int32]:
-        if self._division.design == "complete":
-            return np.arange(len(self.deals), dtype=np.int32)
-        if self._division.design == "sampled":
-            alike = np.asarray(self._lineups, dtype=np.int64)
-        else:  # every challenger meets the same dice against the same opponents
-            alike = self.deals.astype(np.int64)
-            for opponents in self.tables.T[1:]:
-                alike = np.unique(alike * len(self.names) + opponents, return_inverse=True)[1]
+        """Deals may depend on each other if they share dice, or a line-up that was sampled."""
+        number_of: dict[bytes, int] = {}
+        dice = [number_of.setdefault(lineup.dice, len(number_of)) for lineup in self._lineups]
+        alike = np.array(dice, dtype=np.int64)[np.asarray(self._lines, dtype=np.int32)]
+        if self._division.design != "sampled":
+            alike = alike << 32 | self.deals
         return np.unique(alike, return_inverse=True)[1].astype(np.int32)

@@ -5,12 +5,25 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.league.schedule import design_for, gauntlet, round_robin
+from arena.formats import format_of
+from arena.formats.designs import design_for, round_robin
 from arena.league.strikes import Strike, judge
+from arena.match import Fault
+from arena.standings import Standings
+from arena.store.records import Division
 
 
 def names(count):
     return [f"bot{number:03}" for number in range(count)]
+
+
+def gauntlet(challengers, opponents, players, matches):
+    everyone = (*challengers, *opponents)
+    division = Division(
+        "", "", 1, players, {}, format="gauntlet", opponents=opponents, matches_per_bot=matches
+    )
+    lines = format_of(division).next(Standings(None, division, everyone, []))
+    return [(line.bots, len(line.deals)) for line in lines]
 
 
 def tallies(lines):
@@ -63,12 +76,13 @@ def test_a_gauntlet_costs_the_same_for_each_challenger(opponents, players):
 
 
 def strikes(*pairs):
-    return [Strike((0, n, 0), bot, (bot, rival), None) for n, (bot, rival) in enumerate(pairs)]
+    crash = Fault(0, "crash", 0, "")
+    return [Strike((1, 0, n, 0), bot, (bot, rival), crash) for n, (bot, rival) in enumerate(pairs)]
 
 
 def test_strikes_against_an_excluded_bot_do_not_count():
     standing = judge(strikes("ba", "ac", "ab", "bc", "cb"), 1)
     assert [strike.bot for strike in standing.out] == ["a"]
-    assert standing.counts == {"b": 1, "c": 1}
-    assert standing.needed_until("ac") == (0, 2, 0)
+    assert standing.others._counts == {"b": 1, "c": 1}
+    assert standing.needed_until("ac") == (1, 0, 2, 0)
     assert standing.needed_until("bc") is None

@@ -24,7 +24,7 @@ NEW, OLD = "new", "old"
 
 
 @dataclass(frozen=True)
-class Wish:
+class Request:
     new: str
     old: str
     new_params: Mapping[str, Any]
@@ -36,7 +36,7 @@ class Wish:
 
 
 @dataclass(frozen=True)
-class Contest:
+class Matchup:
     division: Division
     entrants: tuple[Entrant, ...]
     """New, old and then the field, named after their roles, since their own names may clash."""
@@ -47,11 +47,11 @@ class Contest:
     """Roughly the bytes of one worker's hosts."""
 
 
-def prepare(wish: Wish, pool: HostPool, conditions: Conditions) -> Contest:
-    game = find_game(wish.game) if wish.game is not None else None
-    new = resolve_bot(wish.new, pool.submissions, params=wish.new_params)
-    old = resolve_bot(wish.old, pool.submissions, params=wish.old_params)
-    others = [resolve_bot(use, pool.submissions) for use in wish.field]
+def prepare(request: Request, pool: HostPool, conditions: Conditions) -> Matchup:
+    game = find_game(request.game) if request.game is not None else None
+    new = resolve_bot(request.new, pool.submissions, params=request.new_params)
+    old = resolve_bot(request.old, pool.submissions, params=request.old_params)
+    others = [resolve_bot(use, pool.submissions) for use in request.field]
     bots = _labelled(new, old)
     plays = {bot.name: _load(bot, None, pool, conditions).ready.games for bot in bots + others}
     game = game or _shared_game(bots, plays)
@@ -61,19 +61,18 @@ def prepare(wish: Wish, pool: HostPool, conditions: Conditions) -> Contest:
                 f"{name} does not play {game.name}: it plays {listing(games)}. "
                 "Choose another bot, or another --game."
             )
-    players = _players(game, wish)
-    rules = read_rule_choice(game, wish.rules)
+    players = _players(game, request)
+    rules = read_rule_choice(game, request.rules)
 
     if players > 2:
         others = others or house_bots(game.name, pool, conditions)[-1:]
         bots += [others[n % len(others)] for n in range(max(players - 2, len(others)))]
     memory = sum(own_memory(_load(bot, game.name, pool, conditions).memory) for bot in bots)
     roles = [NEW, OLD, *(f"field {number}" for number in range(len(bots) - 2))]
-    return Contest(
-        # In a gauntlet each first bot of a line-up has hosts of its own, as mirror images need.
+    return Matchup(
         Division(
-            f"{game.name}-{players}p", game.name, game.version, players, rules, (),
-            design="gauntlet",
+            f"{game.name}-{players}p", game.name, game.version, players, rules,
+            entrants=tuple(roles), format="compare",
         ),
         tuple(_renamed(bot, role) for role, bot in zip(roles, bots, strict=True)),
         {role: bot.name for role, bot in zip(roles, bots, strict=True)},
@@ -126,15 +125,15 @@ def _shared_game(pair: Sequence[Entrant], plays: Mapping[str, list[str]]) -> Gam
     return find_game(shared[0])
 
 
-def _players(game: Game, wish: Wish) -> int:
-    players = wish.players
+def _players(game: Game, request: Request) -> int:
+    players = request.players
     if players is None:
-        players = min(max(2 + len(wish.field), game.players[0]), game.players[-1])
+        players = min(max(2 + len(request.field), game.players[0]), game.players[-1])
     if players not in game.players or players < 2:
         raise UsageError(
             f"{game.name} cannot seat {players}. "
             f"Set --players from {max(game.players[0], 2)} to {game.players[-1]}."
         )
-    if players == 2 and wish.field:
+    if players == 2 and request.field:
         raise UsageError("A table of 2 has no seat for --field. Raise --players, or leave it out.")
     return players

@@ -1,12 +1,8 @@
-"""What a bot may use, and what it is called when a bot forfeits."""
+"""What a bot may use, and what it is told when it has used more."""
 
 from typing import Literal
 
 import msgspec
-
-FaultKind = Literal["error", "illegal", "timeout", "memory", "crash"]
-STRIKE_KINDS = frozenset({"timeout", "memory", "crash"})
-"""The faults that cost the league a process, and so count towards `Limits.strikes`."""
 
 Sandbox = Literal["confined", "process"]
 

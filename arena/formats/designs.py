@@ -1,4 +1,4 @@
-"""Who meets whom, and how often. A pure function of the entrants' names and the division.
+"""Balanced schedules for a field that has played nothing yet, from its names and its size.
 
 Every entrant gets the same number of matches in every seat, because each deal is played in every
 rotation and every entrant is in the same number of deals.
@@ -9,18 +9,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from hashlib import blake2s
 from itertools import combinations, combinations_with_replacement, permutations, product
-from typing import Literal
+from typing import TypeVar
 
-from arena.store.records import Division
+from arena.store.records import Design
 
-Design = Literal["complete", "sampled", "gauntlet"]
-Line = tuple[tuple[str, ...], int]
-"""A line-up, and its number of deals."""
+_Lines = list[tuple[tuple[str, ...], int]]
+"""Each line-up, with its number of deals."""
+_Entrant = TypeVar("_Entrant", bound=int | str)
 
 BLOCK = 8
 """Line-ups that are next to each other in the schedule draw on about this many entrants."""
 _MOST_COMPLETE_LINEUPS = 50_000
-_MOST_BASE_LINEUPS = 240
+MOST_BASE_LINEUPS = 240
 _CANDIDATES = 48
 
 
@@ -33,15 +33,7 @@ def design_for(entrants: int, players: int, matches_per_bot: int) -> Design:
     return "complete" if few and one_round <= max(matches_per_bot, 100) else "sampled"
 
 
-def lines_of(division: Division) -> list[Line]:
-    names, players, matches = division.entrants, division.players, division.matches_per_bot
-    if division.design != "gauntlet":
-        return round_robin(names, players, matches)
-    challengers = [name for name in names if name not in division.opponents]
-    return gauntlet(challengers, division.opponents, players, matches)
-
-
-def round_robin(names: Sequence[str], players: int, matches_per_bot: int) -> list[Line]:
+def round_robin(names: Sequence[str], players: int, matches_per_bot: int) -> _Lines:
     """`names` are in name order."""
     count = len(names)
     if count < players:
@@ -50,36 +42,38 @@ def round_robin(names: Sequence[str], players: int, matches_per_bot: int) -> lis
         deals = math.ceil(matches_per_bot / (players * math.perm(count - 1, players - 1)))
         return [(tuple(names[i] for i in table), deals) for table in _every_order(count, players)]
 
-    # Entrants near each other in this order meet alike, and name order is often order of strength.
-    names = sorted(names, key=lambda name: blake2s(name.encode()).digest())
+    names = in_hash_order(names)
     deals_of: Counter[tuple[int, ...]] = Counter()
     rounds = math.ceil(matches_per_bot / players**2)  # one shifted line-up gives players² each
-    deals = math.ceil(rounds / _MOST_BASE_LINEUPS)
+    deals = math.ceil(rounds / MOST_BASE_LINEUPS)
     for block in _base_blocks(count, players, math.ceil(rounds / deals)):
         for shift, base in product(range(count), block):
-            deals_of[_from_lowest([(member + shift) % count for member in base])] += deals
+            deals_of[from_lowest([(member + shift) % count for member in base])] += deals
     return [(tuple(names[i] for i in table), deals) for table, deals in deals_of.items()]
 
 
-def gauntlet(
-    challengers: Sequence[str], opponents: Sequence[str], players: int, matches_per_bot: int
-) -> list[Line]:
-    """Each challenger meets the same tables of opponents, in name order, equally often."""
+def gauntlet_tables(
+    opponents: Sequence[str], players: int, matches_per_bot: int
+) -> dict[tuple[str, ...], int]:
+    """The tables of opponents that every challenger meets, each with its number of deals."""
     others = players - 1
-    if len(opponents) < others:
-        return []
     if math.perm(len(opponents), others) * players <= max(matches_per_bot, 100) or others == 1:
         tables = list(permutations(opponents, others))
     else:
         count = len(opponents)
-        rounds = min(math.ceil(matches_per_bot / (players * count)), _MOST_BASE_LINEUPS)
+        rounds = min(math.ceil(matches_per_bot / (players * count)), MOST_BASE_LINEUPS)
         bases = [base for block in _base_blocks(count, others, rounds) for base in block]
         shifted = (
             tuple(opponents[(i + s) % count] for i in b) for b in bases for s in range(count)
         )
         tables = list(dict.fromkeys(shifted))
     deals = math.ceil(matches_per_bot / (players * len(tables)))
-    return [((challenger, *table), deals) for challenger in challengers for table in tables]
+    return dict.fromkeys(tables, deals)
+
+
+def in_hash_order(names: Sequence[str]) -> list[str]:
+    """Entrants near each other in a schedule meet alike, and name order often follows strength."""
+    return sorted(names, key=lambda name: blake2s(name.encode()).digest())
 
 
 def _every_order(count: int, players: int) -> Iterator[tuple[int, ...]]:
@@ -93,7 +87,8 @@ def _every_order(count: int, players: int) -> Iterator[tuple[int, ...]]:
         yield from ((first, *order) for order in permutations(rest))
 
 
-def _from_lowest(table: list[int]) -> tuple[int, ...]:
+def from_lowest(table: Sequence[_Entrant]) -> tuple[_Entrant, ...]:
+    """One spelling for all the rotations of a table."""
     start = table.index(min(table))
     return (*table[start:], *table[:start])
 

@@ -9,8 +9,8 @@ from distributed import Worker, get_worker
 from arena._version import __version__
 from arena.hosting.pool import HostPool
 from arena.hosting.process import readable_by_bots, why_no_sandbox
-from arena.league.workers import Failed, decode_task, perform
-from arena.store.records import encode
+from arena.match.rows import encode
+from arena.runner.workers import Failed, decode_task, perform
 from arena.submissions import unpack
 
 MEMORY_PER_THREAD = 1 << 30

@@ -1,0 +1,71 @@
+"""Dates and lengths of time, as people write them. A ValueError finishes its key's sentence."""
+
+import re
+import zoneinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from decimal import Decimal
+
+from arena.config import scalars
+from arena.config.nodes import Node, shown
+from arena.text import did_you_mean
+
+_UNITS = scalars.SECONDS | {
+    word: Decimal(seconds)
+    for words, seconds in (
+        ("m mins minute minutes", 60),
+        ("h hr hrs hour hours", 3600),
+        ("d day days", 86_400),
+    )
+    for word in words.split()
+}
+_MOMENT = re.compile(
+    r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)[T\s,]+(\d\d?):(\d\d)(?::(\d\d))?(?:\s*([ap]m)\b)?\s*(.*)",
+    re.I,
+)
+_OFFSET = re.compile(r"(?:UTC|GMT)?\s*([-+])(\d\d?)(?::?(\d\d))?", re.I)
+_EXAMPLE = "2027-03-01 18:00 Europe/Berlin"
+
+
+def duration(node: Node) -> float:
+    """In seconds. A bare number other than 0 could mean anything, so it needs a unit."""
+    seconds = scalars.number(node, _UNITS)
+    if seconds and not scalars.keyword(node)[-1].isalpha():
+        raise ValueError(f"is {shown(node)}, with no unit. Write one, as in 1 h or 30 min.")
+    return seconds
+
+
+def moment(text: str) -> datetime:
+    """A date and a time of day, in the zone given or else in this machine's."""
+    found = _MOMENT.fullmatch(text.strip())
+    if not found:
+        raise ValueError(f"cannot be {text!r}. Write the year first and a time, as in {_EXAMPLE}.")
+    year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
+    if found[7] and 1 <= hour <= 12:
+        hour = hour % 12 + 12 * (found[7].lower() == "pm")
+    zone = _zone(found[8])
+    try:
+        midnight = (hour, minute, second) == (24, 0, 0)
+        clock = datetime(year, month, day, 0 if midnight else hour, minute, second)
+        clock += timedelta(days=midnight)
+        early, late = (clock.replace(fold=fold, tzinfo=zone) for fold in (0, 1))
+        if early.timestamp() == late.timestamp():
+            return early if zone else early.astimezone()
+    except (ValueError, OverflowError, OSError) as error:
+        raise ValueError(f"cannot be {text!r}: {error}. Write it as in {_EXAMPLE}.") from None
+    raise ValueError(f"is {text!r}, when the clocks change. Give an offset such as +01:00.")
+
+
+def _zone(name: str) -> tzinfo | None:
+    if not name:
+        return None
+    if name.upper() in ("Z", "UTC", "GMT"):
+        return UTC
+    if (offset := _OFFSET.fullmatch(name)) and int(offset[2]) < 15:
+        ahead = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+        return timezone(ahead if offset[1] == "+" else -ahead)
+    # A short name such as EST is a fixed offset, and would be an hour out in summer.
+    zones = {each.lower(): each for each in zoneinfo.available_timezones() if "/" in each}
+    if known := zones.get(name.lower().replace(" ", "_")):
+        return zoneinfo.ZoneInfo(known)
+    cure = did_you_mean(name[:60], zones.values()) or " Write one such as Europe/Berlin, or UTC."
+    raise ValueError(f"has the unknown time zone {name!r}.{cure}")

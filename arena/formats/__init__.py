@@ -1,0 +1,14 @@
+"""Who plays whom. A format is one class in one file, and says which deals to play next."""
+
+from arena.formats.format import Format, Line
+from arena.formats.gauntlet import Gauntlet
+from arena.formats.round_robin import RoundRobin
+from arena.store.records import Division
+
+__all__ = ["Format", "Line", "format_of"]
+
+_IN_CONFIGS: dict[str, type[Format]] = {"round-robin": RoundRobin, "gauntlet": Gauntlet}
+
+
+def format_of(division: Division) -> Format:
+    return _IN_CONFIGS[division.format](division)

@@ -1,0 +1,137 @@
+"""Two bots play until a sequential test can tell which is stronger."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2s
+
+from arena.formats.format import Format, Line
+from arena.match import Fault, Strikes
+from arena.match.rows import Row, seated
+from arena.match.seeds import dice_key, table_key
+from arena.rating import Estimate, SequentialTest, Verdict
+from arena.standings import Standings
+from arena.store.records import Design, Division
+
+_LEAST_STEP = 64
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How the new bot stands against the old."""
+
+    verdict: Verdict = "undecided"
+    estimate: Estimate = field(default_factory=lambda: Estimate(0.0, None, None))
+    deals: int = 0
+    scores: Mapping[float, int] = field(default_factory=dict)
+    """How many matches gave it each score: 1 ahead of the old bot, 0 behind, and a half level."""
+    faults: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    """By bot and kind."""
+    first_faults: Mapping[str, Fault] = field(default_factory=dict)
+    struck_out: str | None = None
+    """A bot whose strikes ended the comparison."""
+
+    @property
+    def matches(self) -> int:
+        return sum(self.scores.values())
+
+
+class Compare(Format):
+    """The division's entrants are the new bot, the old one, and then the field, in that order.
+
+    Deals are scored in seed order, and none after the deciding one counts. So play may stop as
+    soon as it is `done`, and the result is the same however the work was shared out.
+    """
+
+    def __init__(self, division: Division, seed: str, test: SequentialTest, strikes: int) -> None:
+        super().__init__(division)
+        self._new, self._old, *self._field = division.entrants
+        self._draws = dice_key(table_key(seed, division), self.dice(()))
+        self._test, self._strikes = test, Strikes(strikes)
+        self._in_deal: list[float] = []
+        self._scores: Counter[float] = Counter()
+        self._faults: Counter[tuple[str, str]] = Counter()
+        self._first_faults: dict[str, Fault] = {}
+
+    def design(self, names: Sequence[str]) -> Design:
+        return "gauntlet"
+
+    def dice(self, bots: tuple[str, ...]) -> Sequence[str | None]:
+        """No name goes into them, so a seed means the same deals whoever is compared."""
+        return None, str(self.division.players)
+
+    @property
+    def done(self) -> bool:
+        return self._test.done or bool(self._strikes.out)
+
+    def next(self, standings: Standings) -> list[Line]:
+        self.score(standings)
+        if self.done:
+            return []
+        first = self._test.deals
+        deals = range(first, min(first + max(first // 2, _LEAST_STEP), self._test.max_deals))
+        if self.division.players == 2:
+            return [Line((self._new, self._old), deals)]
+        return [Line(bots, range(deal, deal + 1)) for deal in deals for bots in self.lineups(deal)]
+
+    def lineups(self, deal: int) -> list[tuple[str, ...]]:
+        """An order round the table, drawn for this deal, and its image with the two exchanged.
+
+        Rotation alone never changes who sits after whom, which would favour one of them.
+        """
+        new, old = self._new, self._old
+        if self.division.players == 2:
+            return [(new, old)]
+
+        def shuffled(bots: list[str], purpose: bytes) -> list[str]:
+            key = b"%b %d %b " % (self._draws, deal, purpose)
+            return sorted(bots, key=lambda bot: blake2s(key + bot.encode()).digest())
+
+        others = shuffled(self._field, b"field")[: self.division.players - 2]
+        order = (new, *shuffled([old, *others], b"order"))
+        return [order, tuple({new: old, old: new}.get(bot, bot) for bot in order)]
+
+    def score(self, standings: Standings) -> None:
+        """Take in the deals that have been played, as far as the first that has not."""
+        while not self.done:
+            deal, players = self._test.deals, self.division.players
+            lineups = self.lineups(deal)
+            bots = lineups[len(self._in_deal) // players]
+            if not (rows := standings.rows(bots, deal)):
+                return
+            for row in rows:
+                if not self._strikes.out:
+                    self._in_deal.append(self._score(bots, row))
+            if len(self._in_deal) == len(lineups) * players:
+                self._test.add(sum(self._in_deal) / len(self._in_deal))
+                self._in_deal.clear()
+
+    def _score(self, bots: tuple[str, ...], row: Row) -> float:
+        places = dict(zip(seated(bots, row.rotation), row.places, strict=True))
+        new, old = places[self._new], places[self._old]
+        score = (new < old) + (new == old) / 2
+        self._scores[score] += 1
+        faults = row.faults_of(bots)
+        self._strikes.add(faults)
+        for bot, fault in faults:
+            self._faults[bot, fault.kind] += 1
+            self._first_faults.setdefault(bot, fault)
+        return score
+
+    def so_far(self) -> Comparison:
+        verdict, estimate = self._test.verdict, self._test.estimate()
+        if self.done and verdict == "undecided":
+            # The interval holds at any stop, and bounds a wide gap sooner than the verdict does.
+            if estimate.low is not None and estimate.low > 0:
+                verdict = "better"
+            elif estimate.high is not None and estimate.high < 0:
+                verdict = "worse"
+        return Comparison(
+            verdict,
+            estimate,
+            self._test.deals,
+            dict(self._scores),
+            dict(self._faults),
+            dict(self._first_faults),
+            next(iter(self._strikes.out), None),
+        )

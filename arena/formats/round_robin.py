@@ -1,0 +1,57 @@
+"""Everyone meets everyone, equally often in every seat."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from arena.formats.designs import design_for, from_lowest, round_robin
+from arena.formats.format import DealCounts, Format, Line, lines_beyond
+from arena.formats.growth import grown
+from arena.standings import Standings
+from arena.store.records import Design
+
+
+class RoundRobin(Format):
+    def design(self, names: Sequence[str]) -> Design:
+        return design_for(len(names), self.division.players, self.division.matches_per_bot)
+
+    def next(self, standings: Standings) -> list[Line]:
+        names, have = standings.names, standings.deals
+        if self.shortage(names):
+            return []
+        if have and self.design(names) == "sampled":
+            return lines_beyond(have, grown(have, names, self._deals_each))
+        return lines_beyond(have, _turned_like(have, self._from_nothing(names)))
+
+    def inherit(self, played: DealCounts, outdated: DealCounts) -> list[Line]:
+        names = self.division.entrants
+        if not played:
+            return []
+        usual = self._from_nothing(names)
+        if self.design(names) == "complete":
+            turned = _turned_like(played, usual)
+            return [] if turned == usual else lines_beyond({}, turned)
+        if not lines_beyond(usual, played):
+            return []
+        # A new version takes its old one's places, which are even and, under a given seed, have
+        # the same dice.
+        kept, deals_of = dict(played), Counter[str]()
+        for bots, deals in played.items():
+            deals_of.update(dict.fromkeys(bots, deals))
+        for bots, deals in outdated.items():
+            if bots not in kept and any(deals_of[bot] < self._deals_each for bot in bots):
+                kept[bots] = deals
+                deals_of.update(dict.fromkeys(bots, deals))
+        return lines_beyond({}, kept)
+
+    @property
+    def _deals_each(self) -> int:
+        return -(-self.division.matches_per_bot // self.division.players)
+
+    def _from_nothing(self, names: Sequence[str]) -> DealCounts:
+        return dict(round_robin(names, self.division.players, self.division.matches_per_bot))
+
+
+def _turned_like(have: DealCounts, wanted: DealCounts) -> DealCounts:
+    """The same tables, each begun from the entrant that it has been played from, if it has."""
+    turned = {from_lowest(bots): bots for bots in sorted(have, key=have.__getitem__)}
+    return {turned.get(from_lowest(bots), bots): deals for bots, deals in wanted.items()}

@@ -1,0 +1,68 @@
+"""What a division takes over from the earlier runs in its store."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from arena.formats import format_of
+from arena.formats.format import DealCounts
+from arena.league.terms import LineKeys, Terms, conditions_of, match_terms
+from arena.match.seeds import table_key
+from arena.store.reader import Reader, joined
+from arena.store.records import Division, Manifest
+from arena.store.schema import SCHEDULES
+from arena.store.writer import Writer
+
+_Earlier = tuple[Manifest, Division]
+
+
+def with_schedule(store: Writer, terms: Terms, division: Division) -> Division:
+    """The division with its latest schedule if nothing has changed, or else with a new one."""
+    wanted = table_key(terms.seed, division), match_terms(division, terms.conditions)
+    earlier = [
+        (run, old)
+        for run, old in store.schedules()
+        if (old.game, old.players, old.format) == (division.game, division.players, division.format)
+        and (table_key(run.seed, old), match_terms(old, conditions_of(run))) == wanted
+    ]
+    if earlier and _is_unchanged(terms, division, *earlier[0]):
+        return replace(earlier[0][1], name=division.name)
+
+    division = replace(division, schedule=store.count(SCHEDULES))
+    format = format_of(division)
+    if format.shortage(division.entrants):
+        return division
+    if lines := format.inherit(*_played(store, terms, division, earlier)):
+        store.add_step(division.schedule, map(LineKeys(terms, format).keyed, lines))
+    return replace(division, inherited=bool(lines))
+
+
+def _is_unchanged(terms: Terms, division: Division, run: Manifest, old: Division) -> bool:
+    outcome = ("name", "design", "schedule", "inherited", "redealt")
+    return (
+        replace(division, **{field: getattr(old, field) for field in outcome}) == old
+        and all(run.versions[bot] == terms.versions[bot].number for bot in old.entrants)
+        and run.limits.strikes == terms.conditions.limits.strikes
+    )
+
+
+def _played(
+    store: Reader, terms: Terms, division: Division, earlier: Sequence[_Earlier]
+) -> tuple[DealCounts, DealCounts]:
+    """The rated deals of the present versions, and those of the same entrants' other versions.
+
+    How much of a bot that struck out was played depends on timing, so none of that is counted.
+    """
+    played: dict[tuple[str, ...], int] = {}
+    outdated: dict[tuple[str, ...], int] = {}
+    seen: dict[int, int] = {}
+    for run, old in earlier:
+        present = set(run.rated(old)) & set(division.entrants)
+        for line in joined(store.steps(old)):
+            if present.issuperset(line.bots) and line.deals.stop > seen.get(line.id, 0):
+                seen[line.id] = line.deals.stop
+                same = line.versions == tuple(terms.versions[bot].number for bot in line.bots)
+                counts = played if same else outdated
+                if deals := 1 + max(store.stored_deals(line), default=-1):
+                    counts[line.bots] = max(deals, counts.get(line.bots, 0))
+    return played, outdated

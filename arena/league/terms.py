@@ -1,0 +1,75 @@
+"""The keys of a line-up: which dice it meets, and what its matches are stored under."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import msgspec
+
+from arena.formats import Format, Line
+from arena.hosting.pool import Conditions
+from arena.match import Limits
+from arena.match.seeds import dice_key, hashed, table_key
+from arena.plugins.entrant import Entrant
+from arena.store.reader import Reader
+from arena.store.records import Division, Manifest, Version
+from arena.store.writer import NewLine
+
+
+@dataclass(frozen=True)
+class Terms:
+    """All that a run's matches depend on, besides their divisions."""
+
+    seed: str
+    secret: bool
+    conditions: Conditions
+    versions: Mapping[str, Version]
+
+    @classmethod
+    def of(cls, store: Reader, run: Manifest) -> "Terms":
+        versions = {bot: store.version(bot, number) for bot, number in run.versions.items()}
+        return cls(run.seed, run.secret, conditions_of(run), versions)
+
+    @property
+    def entrants(self) -> dict[str, Entrant]:
+        return {name: version.entrant for name, version in self.versions.items()}
+
+
+def conditions_of(run: Manifest) -> Conditions:
+    return Conditions(run.limits, run.sandbox == "confined")
+
+
+def match_terms(division: Division, conditions: Conditions) -> tuple[object, ...]:
+    """What could change a match, besides its dice and its bots. It must never change."""
+    defaults = msgspec.structs.asdict(Limits())
+    changed = {
+        name: float(value)
+        for name, value in msgspec.structs.asdict(conditions.limits).items()
+        if value != defaults[name] and name != "strikes"  # strikes change no single match
+    }
+    return division.version, changed, conditions.sandbox
+
+
+class LineKeys:
+    def __init__(self, terms: Terms, format: Format) -> None:
+        self._terms, self._format = terms, format
+        self._table = table_key(terms.seed, format.division)
+        self._match_terms = match_terms(format.division, terms.conditions)
+
+    def keyed(self, line: Line) -> NewLine:
+        bots = line.bots
+        versions = [self._terms.versions[bot] for bot in bots]
+        dice = dice_key(self._table, self._format.dice(bots), self.redeal(bots))
+        fingerprints = [version.entrant.fingerprint for version in versions]
+        key = hashed(dice.hex(), bots, fingerprints, *self._match_terms)[:16]
+        return NewLine(key, bots, tuple(version.number for version in versions), dice, line.deals)
+
+    def redeal(self, bots: tuple[str, ...]) -> int:
+        """Under a secret seed, no version meets dice that were dealt before it arrived.
+
+        Dice that a name chooses cannot have been dealt before that name's first version.
+        """
+        if not self._terms.secret:
+            return 0
+        named, versions = self._format.dice(bots), self._terms.versions
+        late = (bot for bot in bots if versions[bot].replaces or bot not in named)
+        return max((versions[bot].arrival for bot in late), default=0)

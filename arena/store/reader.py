@@ -1,0 +1,148 @@
+"""Reading a store's tables: its runs, rounds, versions, schedules and matches."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.games import Game, Rules
+from arena.match import seeds
+from arena.match.rows import Row, decode_faults, decode_numbers, seated
+from arena.plugins.entrant import Entrant
+from arena.store.match import StoredMatch
+from arena.store.records import Division, Lineup, Manifest, Round, Version, decode_names
+
+_DEALS_AT_ONCE = 2000
+_COLUMNS = ", ".join(Row._fields)
+_OF_DEALS = "lineup = ? AND deal >= ? AND deal < ?"
+_decode_versions = msgspec.json.Decoder(tuple[int, ...]).decode
+
+
+class Reader:
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path = path
+        self._connection = connection
+        self._games: dict[int, tuple[Game, Rules]] = {}
+
+    def _first(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        row = self._connection.execute(query, values).fetchone()
+        return row[0] if row else None
+
+    def meta(self, name: str) -> str | None:
+        value: str | None = self._first("SELECT value FROM meta WHERE name = ?", name)
+        return value
+
+    def is_revealed(self, seed: str) -> bool:
+        return self.meta("revealed") == seed
+
+    def run(self, number: int | None = None) -> Manifest | None:
+        """That run, or the latest."""
+        stored = self._first(
+            "SELECT manifest FROM runs WHERE id = coalesce(?, id) ORDER BY id DESC", number
+        )
+        return None if stored is None else msgspec.json.decode(stored, type=Manifest)
+
+    def schedules(self) -> Iterator[tuple[Manifest, Division]]:
+        """Each schedule's division as the last run to play it left it, the latest first."""
+        seen = set()
+        for (stored,) in self._connection.execute("SELECT manifest FROM runs ORDER BY id DESC"):
+            manifest = msgspec.json.decode(stored, type=Manifest)
+            for division in manifest.divisions:
+                if division.schedule not in seen:
+                    seen.add(division.schedule)
+                    yield manifest, division
+
+    def rounds(self) -> list[Round]:
+        """Oldest first."""
+        stored = self._connection.execute("SELECT name, run, rankings FROM rounds ORDER BY id")
+        return [Round(name, run, msgspec.json.decode(text)) for name, run, text in stored]
+
+    def version(self, bot: str, number: int) -> Version:
+        entrant, arrival, replaces = self._connection.execute(
+            "SELECT entrant, arrival, rowid > (SELECT min(rowid) FROM versions WHERE bot = :bot) "
+            "FROM versions WHERE bot = :bot AND number = :number",
+            {"bot": bot, "number": number},
+        ).fetchone()
+        return Version(msgspec.json.decode(entrant, type=Entrant), number, arrival, bool(replaces))
+
+    def steps(self, division: Division) -> Iterator[list[Lineup]]:
+        """A division's schedule as it was asked for, a step at a time."""
+        stored = self._connection.execute(
+            "SELECT step, id, bots, versions, dice, label, first, deals "
+            "FROM schedule JOIN lineups ON id = lineup WHERE schedule = ? ORDER BY position",
+            (division.schedule,),
+        )
+        for _, lines in groupby(stored, key=lambda line: line[0]):
+            yield [
+                Lineup(id, decode_names(bots), _decode_versions(versions), dice, label, range(a, b))
+                for _, id, bots, versions, dice, label, a, b in lines
+            ]
+
+    def rows(self, lineup: Lineup, *, broken_deals_too: bool = False) -> Iterator[list[Row]]:
+        """A line-up's stored matches, by deal and then rotation, in lists of whole deals."""
+        players = len(lineup.bots)
+        query = f"SELECT {_COLUMNS} FROM matches WHERE {_OF_DEALS} ORDER BY deal, rotation"
+        for first in lineup.deals[::_DEALS_AT_ONCE]:
+            end = min(first + _DEALS_AT_ONCE, lineup.deals.stop)
+            rows = list(map(Row._make, self._connection.execute(query, (lineup.id, first, end))))
+            if len(rows) != (end - first) * players and not broken_deals_too:
+                stored = Counter(row.deal for row in rows)
+                rows = [row for row in rows if stored[row.deal] == players]
+            if rows:
+                yield rows
+
+    def rows_of_deal(self, lineup: Lineup, deal: int) -> list[Row]:
+        """Its matches by rotation, or none unless all are stored."""
+        return next(self.rows(lineup.with_deals(range(deal, deal + 1))), [])
+
+    def faulted_rows(self, lineup: Lineup) -> Iterator[Row]:
+        query = f"""
+            SELECT {_COLUMNS} FROM matches INDEXED BY faulted
+            WHERE {_OF_DEALS} AND faults IS NOT NULL ORDER BY deal, rotation
+        """
+        asked = lineup.id, lineup.deals.start, lineup.deals.stop
+        return map(Row._make, self._connection.execute(query, asked))
+
+    def stored_deals(self, lineup: Lineup) -> Iterator[int]:
+        """Those of its deals that are stored in every rotation, in order."""
+        query = f"SELECT deal FROM matches WHERE {_OF_DEALS} GROUP BY deal HAVING count(*) = ?"
+        asked = lineup.id, lineup.deals.start, lineup.deals.stop, len(lineup.bots)
+        return (deal for (deal,) in self._connection.execute(query, asked))
+
+    def match(self, division: Division, lineup: Lineup, row: Row) -> StoredMatch:
+        if division.schedule not in self._games:
+            self._games[division.schedule] = division.game_and_rules()
+        key = seeds.deal_key(lineup.dice, row.deal)
+        deal, turn = seeds.deal_id(key, lineup.label), row.rotation
+        return StoredMatch(
+            seeds.match_id(deal, turn),
+            deal,
+            division,
+            *self._games[division.schedule],
+            seated(lineup.bots, turn),
+            lineup.versions[turn:] + lineup.versions[:turn],
+            tuple(row.places),
+            decode_numbers(row.moves),
+            decode_faults(row.faults) if row.faults else (),
+            key,
+        )
+
+
+def joined(steps: Iterable[Iterable[Lineup]]) -> list[Lineup]:
+    """A schedule's lines, with a line-up's later deals added to the line that they follow on."""
+    lines: list[Lineup] = []
+    latest: dict[int, int] = {}
+    for step in steps:
+        for line in step:
+            at = latest.get(line.id)
+            if at is not None and lines[at].deals.stop == line.deals.start:
+                lines[at] = line.with_deals(range(lines[at].deals.start, line.deals.stop))
+            else:
+                latest[line.id] = len(lines)
+                lines.append(line)
+    return lines
