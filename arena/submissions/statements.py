@@ -121,8 +121,12 @@ def _note(node: ast.AST, now: Effects, later: Effects) -> None:
         changed.update(_roots(node.func, *node.args, *node.keywords))
         now.plays |= _PLAYS & {_called(node)}
     elif isinstance(node, ast.For):
-        _note_loop(node, now, later)
+        _note_block(node.body, _names(node.target), _names(node.iter), now, later)
         children = [node.target, node.iter, *node.orelse]
+    elif isinstance(node, ast.With):
+        own = {n for item in node.items if item.optional_vars for n in _names(item.optional_vars)}
+        _note_block(node.body, own, set(), now, later)
+        children = [*node.items]
     for child in children:
         _note(child, now, later)
 
@@ -131,14 +135,15 @@ def _names(node: ast.AST) -> set[str]:
     return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
 
 
-def _note_loop(loop: ast.For, now: Effects, later: Effects) -> None:
-    """A loop needs no earlier `i` or `result` than its own."""
-    own = _names(loop.target)
-    for child in loop.body:
+def _note_block(
+    body: Sequence[ast.stmt], own: set[str], holders: set[str], now: Effects, later: Effects
+) -> None:
+    """A `for` or a `with` needs no earlier `i`, `file` or `result` than its own."""
+    for child in body:
         step = Effects()
         _note(child, step, later)
         if (step.alters | step.hands) & own:  # to alter an item is to alter what holds it
-            now.hands |= _names(loop.iter)
+            now.hands |= holders
         step.reads -= own
         _merge(step, now, set())
         own |= step.binds if isinstance(child, ast.Assign) else set()

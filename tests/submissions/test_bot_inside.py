@@ -100,6 +100,10 @@ TRIALS = [
         ["LIMIT = (7\n% 4)"],
         ["LIMIT = len('''\n!\n''')"],
         ["!ls\n" * 9 + "LIMIT = (7\n% 4)"],
+        [
+            "with open('no/such', 'w') as f: pass",
+            "import io\nwith io.StringIO('3') as f:\n LIMIT = int(f.read())",
+        ],
         ["%%time\nLIMIT = 3"],
         ["if True:\n    %time LIMIT = 3\n    !ls"],
         ["  a = 1; b = 2\n  LIMIT = a + b"],
@@ -183,9 +187,10 @@ def test_programs_packed_on_windows_play(tmp_path):
         files = files | {"bot.yaml": f"games: perudo\ncommand: {command}\n"}
         crlf = {path: text.replace("\n", "\r\n") for path, text in files.items()}
         Path(league.bots, f"{name}.zip").write_bytes(zipped(crlf))
-    outcome = league.configure(["bots/*"], matches=2).play()
+    gauntlet = {"format": "gauntlet", "opponents": ["random"]}
+    outcome = league.configure(["random", "bots/*"], matches=2, division=gauntlet).play()
     assert (outcome.excluded, outcome.faults()) == ({}, [])
-    assert {bot for match in outcome.matches for bot in match.bots} == set(PROGRAMS)
+    assert {bot for match in outcome.matches for bot in match.bots} == {"random", *PROGRAMS}
 
 
 def test_a_file_for_an_interpreter_keeps_its_bytes(contest):

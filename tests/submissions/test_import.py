@@ -267,3 +267,8 @@ def test_of_two_downloads_the_later_counts(contest):
 def test_a_stray_bot_py_makes_no_project_of_a_class(contest):
     take(contest, {"hw-ann/a.py": HOOK, "hw-bo/a.py": HOOK, "bot.py": HOOK})
     assert {"ann", "bo"} < set(contest.gather().sources)
+
+
+def test_a_missing_hook_is_pointed_out_at_once(contest):
+    outcome = take(contest, {"Ann_1_assignsubmission_file/a.py": "class Mine: ..."})
+    assert outcome.entries[0].remarks == ["'a.py' seems to have no arena_bots() hook."]

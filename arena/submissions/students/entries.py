@@ -148,6 +148,8 @@ def make_entry(work: Work, keys: Collection[Key], given: Set[bytes]) -> Entry:
         if earlier
     ]
     remarks += [shape.choice] if shape.choice else []
+    if shape.kind != "program" and b"arena_bots" not in python_in(needed):
+        remarks.append(f"{quoted(shape.taken)} seems to have no arena_bots() hook.")
     if unused := sorted(files.keys() - own.keys()):
         remarks.append(f"Passed over {some(unused)}, which most of the class has unchanged.")
     if all(_likeness(file) in given for file in needed.values()):

@@ -64,6 +64,10 @@ def import_work(sources: Sequence[Path], into: Path, roster: Sequence[Student] =
         earlier, people, plans = dict(planner.people), planner.people, planner.plans
         for works in classes:
             planner.add(works)
+        try:
+            os.fsencode("".join(plans))
+        except UnicodeError:
+            raise UsageError("This locale cannot spell every name. Set PYTHONUTF8=1.") from None
         register.write_register(into, earlier | people)  # first, so that no entry lacks its owner
         entries = [_write(into, name, people[name], plans[name], roster) for name in sorted(plans)]
         register.write_register(into, people)
