@@ -1,8 +1,11 @@
 """Choosing the sandbox, and saying plainly what is in force."""
 
+import math
+import re
 from collections.abc import Callable
 from pathlib import Path
 
+from arena.config.league import League
 from arena.errors import ArenaError, UsageError
 from arena.hosting.process import readable_by_bots, why_no_sandbox
 
@@ -10,6 +13,8 @@ _UNCONFINED = (
     "Bots run as plain processes with time and memory limits. They can read and change your "
     "files and use the network, so run only code that you trust."
 )
+_SAFE_BITS = 64
+_BITS_OF_A_WORD = 12  # one of a few thousand
 
 
 def choose_confinement(wanted: str, say: Callable[[str], None]) -> bool:
@@ -23,6 +28,24 @@ def choose_confinement(wanted: str, say: Callable[[str], None]) -> bool:
     if why_not:
         say(f"No sandbox: {why_not}. {_UNCONFINED}")
     return why_not is None
+
+
+def check_seed(league: League, seed: str | None, say: Callable[[str], None]) -> None:
+    """Warn if a league that fears its bots has a seed that they could find. None is a secret."""
+    if league.sandbox == "required" and seed is not None and _bits_to_guess(seed) < _SAFE_BITS:
+        say(
+            "The seed is easy to guess: even a confined bot can try seeds until one gives its own "
+            "dice, and then knows everyone's. Leave out `seed` and --seed to draw a secret one."
+        )
+
+
+def _bits_to_guess(seed: str) -> float:
+    """A rough measure, for a guesser who tries words and numbers. Repeats add nothing."""
+    pieces = set(re.findall(r"\d{1,4}|[A-Z]?[a-z]+|[^\W\d_a-z]+", seed))
+    return sum(
+        len(piece) * math.log2(10) if piece.isdigit() else min(5 * len(piece), _BITS_OF_A_WORD)
+        for piece in pieces
+    )
 
 
 def check_out_of_reach(*paths: Path) -> None:
