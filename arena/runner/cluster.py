@@ -45,6 +45,7 @@ _RESUME = "Nothing is lost: run again, with or without --cluster, to go on."
 @dataclass
 class _Worker:
     name: str
+    identity: str
     threads: int
     shipped: set[str] = field(default_factory=set)
     running: dict[Any, tuple[Task, int]] = field(default_factory=dict)
@@ -146,7 +147,10 @@ class Cluster:
 
     def _vet(self, addresses: list[str], threads: dict[str, int]) -> None:
         known = self._client.scheduler_info(n_workers=-1)["workers"]
-        answers = self._client.run(cluster_worker.describe, workers=addresses, on_error="return")
+        identities, answers = (
+            self._client.run(question, workers=addresses, on_error="return")
+            for question in (cluster_worker.identity, cluster_worker.describe)
+        )
         for address, answer in answers.items():
             given = str(known.get(address, {}).get("name", address))
             name = address if given == address else f"{given} ({address})"
@@ -156,7 +160,8 @@ class Cluster:
                 self._refused.add(address)
                 self._say(f"The worker {name} is refused: {objection}.")
             else:
-                self._workers[address] = _Worker(name, max(threads[address], 1))
+                identity = str(identities.get(address))
+                self._workers[address] = _Worker(name, identity, max(threads[address], 1))
 
     def _lose(self, address: str) -> None:
         worker = self._workers.pop(address)
@@ -177,8 +182,9 @@ class Cluster:
         try:
             self._ship(needed - worker.shipped, address)
             future = self._client.submit(
-                cluster_worker.work, self._run, encode(task), workers=[address], pure=False
-            )
+                cluster_worker.work, self._run, worker.identity, encode(task),
+                workers=[address], pure=False,
+            )  # fmt: skip
         except Exception as error:
             self._try_again(task, tries, f"{worker.name}: {error}")
             self._roll_call()
@@ -200,15 +206,20 @@ class Cluster:
         worker = self._workers.get(address)
         if worker is None or future not in worker.running:
             return None
-        task, tries = worker.running.pop(future)
         try:
             # Its worker may have died since, and Dask would wait for that one to return.
-            outcome = decode_outcome(future.result(timeout=10))
+            result = future.result(timeout=10)
         except Exception as error:
             future.cancel()
-            self._try_again(task, tries, f"{worker.name}: {error!r}")
+            self._try_again(*worker.running.pop(future), f"{worker.name}: {error!r}")
             self._last_roll_call = 0.0
             return None
+        if result is None:  # another has its address, and the next roll call takes that one in
+            self._lose(address)
+            self._last_roll_call = 0.0
+            return None
+        del worker.running[future]
+        outcome = decode_outcome(result)
         if isinstance(outcome, Failed):
             raise ArenaError(f"On the worker {worker.name}: {outcome.message}")
         return outcome

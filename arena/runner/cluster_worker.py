@@ -33,12 +33,20 @@ def describe(dask_worker: Worker) -> tuple[str, str | None]:
     return __version__, why_not
 
 
+def identity(dask_worker: Worker) -> str:
+    """Tells this worker from one that had its address before."""
+    return str(dask_worker.id)
+
+
 def receive(parcel: dict[str, bytes], dask_worker: Worker) -> None:
     for content, data in parcel.items():
         unpack(data, _submissions(dask_worker.local_directory), content)
 
 
-def work(run: str, encoded: bytes) -> bytes:
+def work(run: str, meant_for: str, encoded: bytes) -> bytes | None:
+    """The task's outcome, or None if this is not the worker that was vetted and supplied for it."""
+    if identity(get_worker()) != meant_for:
+        return None
     task = decode_task(encoded)
     if not task.conditions.confined:
         return encode(Failed("A cluster runs bots only in the sandbox."))

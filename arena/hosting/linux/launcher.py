@@ -1,7 +1,9 @@
 """The referee's side of a template, and of each process forked from it."""
 
 import contextlib
+import ctypes
 import fcntl
+import io
 import os
 import re
 import resource
@@ -24,6 +26,10 @@ _FILES_PER_HOST = 3
 _FILES_FOR_THE_REST = 100
 _MOST_FILES = 8192
 _CHUNK = 1 << 16
+# Some builds of Python, such as conda-forge's, lack these names and `os.memfd_create`.
+_MFD_CLOEXEC, _MFD_ALLOW_SEALING = 1, 2
+_F_ADD_SEALS, _F_SEAL_SHRINK, _F_SEAL_GROW = 1033, 2, 4
+_libc = ctypes.CDLL(None, use_errno=True)
 _STATUS = re.compile(rb"\nState:\s+(\w).*?\nVmHWM:\s+(\d+).*?\nThreads:\s+(\d+)", re.DOTALL)
 
 
@@ -170,20 +176,19 @@ class ForkedProcess:
 
 def _read(path: str) -> bytes:
     try:
-        file = os.open(path, os.O_RDONLY)
-        try:
-            return os.read(file, 4096)
-        finally:
-            os.close(file)
+        with io.FileIO(path) as file:
+            return file.readall()
     except (FileNotFoundError, ProcessLookupError):
         return b""
 
 
 def _new_marker() -> int:
     """Shared memory that outlives the host, and that the host cannot grow."""
-    file = os.memfd_create("marker", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+    file = int(_libc.memfd_create(b"marker", _MFD_CLOEXEC | _MFD_ALLOW_SEALING))
+    if file < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     os.write(file, NUMBER.pack(wire.BETWEEN_MOVES))
-    fcntl.fcntl(file, fcntl.F_ADD_SEALS, fcntl.F_SEAL_GROW | fcntl.F_SEAL_SHRINK)
+    fcntl.fcntl(file, _F_ADD_SEALS, _F_SEAL_GROW | _F_SEAL_SHRINK)
     return file
 
 
