@@ -68,6 +68,8 @@ class Game(ABC):
     statistics: tuple[Statistic, ...] = ()
     move_help: str = "Type a move's name, followed by its values."
     """How a person types a move; see `read_move`."""
+    luck_version: int = 0
+    """0 for a game without `luck`. Raise it when the same events would give other luck."""
 
     @property
     def default_rules(self) -> Rules:
@@ -83,6 +85,16 @@ class Game(ABC):
     def count_style(self, events: Sequence[Event], players: int) -> Sequence[Sequence[int]]:
         """For each seat of a finished match, the value of each of `counters`."""
         return [()] * players
+
+    def luck(self, rules: Any, players: int, matches: Sequence[Sequence[Event]]) -> tuple[Any, Any]:
+        """What the dice gave in each finished match, as two arrays or nested lists.
+
+        The first is [match][i][j]: what they added to seat i's score against seat j, which is 1
+        ahead and 0 behind. The second is [match][i]: what they added to its chance of first place.
+        Sum, over every roll, a value after the roll less its exact mean over all possible rolls.
+        The value may use nothing that came later, and so a forfeit never takes a roll back.
+        """
+        raise NotImplementedError(f"{type(self).__name__} sets luck_version, so it needs luck()")
 
     def describe(self, event: Any, names: Sequence[str]) -> str:
         """One of `event_types` as a sentence. `names` has a name for each seat.

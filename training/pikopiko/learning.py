@@ -7,25 +7,35 @@ from arena.house.expert.pikopiko.features import FEATURES
 from arena.house.expert.pikopiko.network import Network
 
 
-def new_network(widths: tuple[int, int, int], rng: np.random.Generator) -> Network:
+def new_network(
+    widths: tuple[int, int, int],
+    rng: np.random.Generator,
+    features: int = FEATURES,
+    outputs: int = 2,
+) -> Network:
     def layer(units: int, inputs: int, gain: float) -> Array:
         weights = rng.normal(0, gain / np.sqrt(inputs), (units, inputs + 1))
         return weights.astype(np.float32)
 
     first, second, third = widths
     return Network(
-        layer(first, FEATURES, 1),
+        layer(first, features, 1),
         layer(second, first, 0.7),
         layer(second, first, 1),
         layer(third, second, 1.4),
-        layer(2, third, 0.1),
+        layer(outputs, third, 0.1),
     )
 
 
 def gradients(network: Network, inputs: Array, targets: Array) -> Network:
     """The gradient of the mean cross-entropy of both prospects."""
-    first, mean, second, third, prospects = network.layers(inputs)
-    at_last = (prospects - targets) / inputs.shape[-1]
+    *hidden, prospects = network.layers(inputs)
+    return backpropagate(network, inputs, hidden, (prospects - targets) / inputs.shape[-1])
+
+
+def backpropagate(network: Network, inputs: Array, hidden: list[Array], at_last: Array) -> Network:
+    """The gradient of any loss, from its gradient at the linear outputs."""
+    first, mean, second, third = hidden
     at_third = _back(network.last, at_last) * (third > 0)
     at_second = _back(network.third, at_third) * (second > 0)
     at_pooled = at_second.sum(axis=1, keepdims=True)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from arena.house.expert.pikopiko.batch import solve
 from arena.house.expert.pikopiko.dice import START, TOTALS, Array
 from arena.house.expert.pikopiko.features import features
 from arena.house.expert.pikopiko.network import Network, utility
@@ -34,7 +35,7 @@ def look_ahead(prospects: Array, results: Array, rng: np.random.Generator) -> tu
     table = np.arange(results.shape[1])
     utilities = utility(prospects)
     payoffs = utilities[results, table]
-    values = turns.solve(payoffs)
+    values = solve(payoffs).best
     endings = turns.play(payoffs, values, 1 if prospects.shape[1] == 2 else _SAMPLES, rng)
     played = results[endings, table]
     luck = utilities[played, table].mean(axis=0) - values[START]

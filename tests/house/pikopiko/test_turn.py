@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from arena.games.pikopiko import WORM, Keep, points, position, worms
+from arena.house.expert.pikopiko.batch import solve
 from arena.house.expert.pikopiko.dice import BUST, ENDINGS, START, TOTALS
 from arena.house.expert.pikopiko.turn import Plan
 from training.pikopiko import turns
@@ -89,13 +90,13 @@ def test_rounding_noise_does_not_break_a_tie():
         assert Plan(0.3 + noise).best_move(view) == Keep(WORM, stop=True)
 
 
-def test_the_batch_solver_of_training_agrees():
+def test_the_batch_solver_agrees():
     batch = np.random.default_rng(1).normal(size=(ENDINGS, 50))
     alone = [Plan(column).value() for column in batch.T]
-    assert turns.solve(batch)[START] == pytest.approx(alone, abs=1e-12)
+    assert solve(batch).best[START] == pytest.approx(alone, abs=1e-12)
 
 
 def test_turns_played_in_training_earn_what_was_solved_for():
     batch = payoffs(prize)[:, None]
-    endings = turns.play(batch, turns.solve(batch), 40_000, np.random.default_rng(2))
+    endings = turns.play(batch, solve(batch).best, 40_000, np.random.default_rng(2))
     assert batch[endings].mean() == pytest.approx(1.6447, abs=0.02)  # about 4 standard errors

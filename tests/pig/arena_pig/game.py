@@ -8,6 +8,19 @@ from arena.games import Action, Dice, Event, Game, Piece, Row, Scene, Statistic
 from .rules import Held, Hold, Roll, Rolled, Rules, State, View
 
 
+def _lucky_points(events: Sequence[Event], players: int) -> list[float]:
+    """What each seat's rolls did to its pots, less what they do on average."""
+    points, pot = [0.0] * players, 0
+    for event in events:
+        if isinstance(event, Rolled):
+            change = event.face if event.face > 1 else -pot
+            points[event.seat] += change - (2 + 3 + 4 + 5 + 6 - pot) / 6
+            pot += change
+        elif isinstance(event, Held):
+            pot = 0
+    return points
+
+
 class Pig(Game):
     name = "pig"
     title = "Pig"
@@ -36,6 +49,16 @@ class Pig(Game):
             pots = [e.pot for e in events if isinstance(e, Held) and e.seat == seat]
             counts.append((len(pots) + events.count(Rolled(seat, 1)), len(pots), sum(pots)))
         return counts
+
+    luck_version = 1
+
+    def luck(
+        self, rules: Rules, players: int, matches: Sequence[Sequence[Event]]
+    ) -> tuple[list[list[list[float]]], list[list[float]]]:
+        worth = 0.8 / rules.goal  # about what a point adds to the chance of beating a rival
+        points = [_lucky_points(events, players) for events in matches]
+        pairs = [[[worth * (own - rival) for rival in seats] for own in seats] for seats in points]
+        return pairs, [[sum(row) / (players - 1) for row in match] for match in pairs]
 
     def describe(self, event: Rolled | Held, names: Sequence[str]) -> str:
         if isinstance(event, Held):

@@ -28,16 +28,21 @@ class Network(NamedTuple):
     third: Array
     last: Array
 
-    def layers(self, inputs: Array) -> list[Array]:
-        """Each layer's activations as [unit, seat, table], ending with the prospects."""
+    def activations(self, inputs: Array) -> list[Array]:
+        """Each layer's activations as [unit, seat, table], ending with the linear outputs."""
         first = _rectify(_apply(self.first, inputs))
         mean = first.sum(axis=1, keepdims=True) / first.shape[1]
         second = _rectify(_apply(self.second, first) + _apply(self.pooled, mean))
         third = _rectify(_apply(self.third, second))
-        odds = np.exp(_apply(self.last, third).clip(-40, 40))
+        return [first, mean, second, third, _apply(self.last, third)]
+
+    def layers(self, inputs: Array) -> list[Array]:
+        """The same, ending with the prospects."""
+        *hidden, outputs = self.activations(inputs)
+        odds = np.exp(outputs.clip(-40, 40))
         odds[WIN] /= odds[WIN].sum(axis=0)
         odds[SHARE] /= 1 + odds[SHARE]
-        return [first, mean, second, third, odds]
+        return [*hidden, odds]
 
     def prospects(self, tables: Tables) -> Array:
         """[prospect, seat, table]. For a match that is over they are its result."""
@@ -93,5 +98,9 @@ def weights_file(players: int) -> Path:
 
 @cache
 def shipped_network(players: int) -> Network:
-    with np.load(weights_file(players), allow_pickle=False) as stored:
+    return load_network(weights_file(players))
+
+
+def load_network(path: Path) -> Network:
+    with np.load(path, allow_pickle=False) as stored:
         return Network(*[stored[name].astype(np.float64) for name in Network._fields])

@@ -1,0 +1,62 @@
+"""Many turns solved at once, for training and for luck. `turn.Plan` is built for one at a time."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.house.expert.pikopiko.dice import BUST, FACES, START, Array, all_stages
+
+_CHUNK = 43  # turns solved together: more would not fit the processor's cache
+
+
+class Solved(NamedTuple):
+    """Each stage's expected payoff under best play, as [stage, turn]."""
+
+    best: Array
+    """With the better of stopping and rolling on."""
+    rolling: Array
+    """When rolling on, for the stages that can."""
+
+
+@cache
+def _prefixes(aside: int, group: int) -> list[tuple[Array, Array]]:
+    """The rolls as a tree, a face at each depth: each node's parent, and its count of the face.
+
+    Rolls that agree on their first faces then share the work of choosing among those.
+    """
+    rolls = all_stages().groups[aside][group].rolls
+    steps = []
+    parents = rolls[:, 0]
+    for face in range(1, rolls.shape[1]):
+        _, first, node = np.unique(
+            rolls[:, : face + 1], axis=0, return_index=True, return_inverse=True
+        )
+        steps.append((parents[first], rolls[first, face]))
+        parents = node.ravel()
+    return steps
+
+
+def _solve_chunk(payoffs: Array) -> Solved:
+    stages = all_stages()
+    values = np.concatenate([payoffs[stages.ending], np.full_like(payoffs[:1], -np.inf)])
+    values[START] = -np.inf  # nobody may stop before rolling
+    rolling = np.full_like(values, -np.inf)
+    for aside in reversed(range(len(FACES))):
+        for number, group in enumerate(stages.groups[aside]):
+            best, *others = values.take(group.options, axis=0)
+            for options, (parent, count) in zip(others, _prefixes(aside, number), strict=True):
+                best = best.take(parent, axis=0)
+                np.maximum(best, options.take(count, axis=0), out=best)
+            best[0] = payoffs[BUST]
+            means = group.chances.astype(best.dtype) @ best.reshape(len(best), -1)
+            rolling[group.stages] = means = means.reshape(best.shape[1:])
+            values[group.stages] = np.maximum(values[group.stages], means)
+    return Solved(values, rolling)
+
+
+def solve(payoffs: Array) -> Solved:
+    """Solve the turns whose payoffs are given as [ending, turn]."""
+    starts = range(0, payoffs.shape[1], _CHUNK)
+    chunks = [_solve_chunk(payoffs[:, at : at + _CHUNK]) for at in starts]
+    return Solved(*[np.concatenate(part, axis=1) for part in zip(*chunks, strict=True)])

@@ -1,0 +1,84 @@
+"""What the dice gave each seat, to be taken out of a match's result.
+
+Each roll adds a value after the roll, less its exact mean over all the rolls that could have come
+(MIVAT: White and Bowling, 2009). So luck has a mean of zero whatever the bots do, and a poor value
+costs only precision.
+"""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.errors import ArenaError, UsageError
+from arena.games import Event, Game, Rules
+
+GRID = 2.0**-16
+"""Luck is a whole multiple of this, which is far coarser than the differences in arithmetic
+between batches or machines. Should one of those ever cross a rounding edge, it moves one step."""
+VERSIONS = {"pikopiko": 1, "perudo": 1}
+"""Raise a game's number when the same events would give other luck."""
+_BATCH = 64  # matches measured together, which bounds the memory
+_WORTH_TELLING = 0.05
+
+
+class Luck(NamedTuple):
+    pairs: NDArray[np.float32]
+    """[match, i, j]: what the dice added to seat i's score against seat j. It is antisymmetric."""
+    wins: NDArray[np.float32]
+    """[match, i]: what they added to seat i's chance of first place."""
+
+
+def luck_version(game: Game) -> int:
+    """The version to store beside a game's luck. A game that has none is a UsageError."""
+    if version := game.luck_version or VERSIONS.get(game.name):
+        return version
+    raise UsageError(
+        f"{game.title} has no measure of luck, so its results cannot be adjusted. "
+        "Use `luck: raw`, or give the game `luck` and `luck_version`."
+    )
+
+
+def measure_luck(
+    game: Game, rules: Rules, players: int, matches: Sequence[Sequence[Event]]
+) -> Luck:
+    """The luck of finished matches, each given as all its events, private ones and faults too."""
+    luck_version(game)
+    measure = game.luck if game.luck_version else import_module(f"{__name__}.{game.name}").luck
+    pairs = np.empty((len(matches), players, players))
+    wins = np.empty((len(matches), players))
+    for start in range(0, len(matches), _BATCH):
+        batch = slice(start, start + _BATCH)
+        found = measure(rules, players, matches[batch])
+        for target, part in zip((pairs[batch], wins[batch]), found, strict=True):
+            if np.shape(part) != target.shape or not np.isfinite(part).all():
+                raise ArenaError(
+                    f"{game.title}'s luck() must give finite numbers, "
+                    "as [match][seat][seat] and [match][seat]."
+                )
+            target[:] = part
+    opposites = pairs.transpose(0, 2, 1)
+    if np.abs(pairs + opposites).max(initial=0) > GRID:
+        raise ArenaError(f"{game.title}'s luck() must give [i][j] and [j][i] opposite values.")
+    return Luck(_on_grid((pairs - opposites) / 2), _on_grid(wins))
+
+
+def _on_grid(values: NDArray[np.float64]) -> NDArray[np.float32]:
+    return (np.rint(values / GRID) * GRID + 0.0).astype(np.float32)  # adding 0.0 clears a -0.0
+
+
+def describe_luck(pairs: NDArray[np.float32], names: Sequence[str]) -> str:
+    """Say who had the luck, from one match's `pairs`. `names` has a name for each seat."""
+    each = pairs.sum(axis=1) / (len(names) - 1)
+    most, least = int(each.argmax()), int(each.argmin())
+    if np.abs(each).max() < _WORTH_TELLING:
+        return "The dice favoured nobody much."
+    if len(names) == 2:
+        return f"The dice favoured {names[most]}, by about {each[most]:.2f} of a win."
+    gained, lost = pairs[most].sum(), -pairs[least].sum()
+    return (
+        f"The dice favoured {names[most]} most, by about {gained:.1f} of a place, "
+        f"and cost {names[least]} about {lost:.1f}."
+    )

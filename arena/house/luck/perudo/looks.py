@@ -1,0 +1,118 @@
+"""Perudo's events as arrays: the rounds, and each seat's first look at its cup.
+
+Nobody knows a cup until its owner is to move, so it may as well be rolled then, and its value can
+depend on the bids so far. It counts as soon as the owner is to move, whatever the owner does next.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.games import Event, Faulted
+from arena.games.perudo.bidding import FACES, MOST_PLAYERS
+from arena.games.perudo.events import BidMade, CalledCalza, Challenged, Revealed, RoundBegan
+from arena.house.expert.pikopiko.dice import Array
+from arena.house.luck.perudo.habits import SUMS, Habits
+
+NOBODY = -1
+
+
+class Rounds(NamedTuple):
+    match: Array
+    number: Array
+    wild: Array
+    """1 if jokers are wild."""
+    loser: Array
+    cups: Array
+    """[round, seat, face - 1]: how many dice show it. There are always `MOST_PLAYERS` seats."""
+
+
+class Moments(NamedTuple):
+    """Times at which dice come to light: `seat` looks at its cup, or has the cups lifted."""
+
+    round: Array
+    seat: Array
+    before: Array
+    """The seat still in that moves before it, and so made the last bid."""
+    after: Array
+    quantity: Array
+    """Of the last bid, as is `face`. Both are 0 before the first."""
+    face: Array
+    seen: Array
+    """A bit for each seat that has looked already."""
+    forfeited: Array
+    """A bit for each seat that has forfeited."""
+    calza: Array
+
+
+class Record(NamedTuple):
+    rounds: Rounds
+    looks: Moments
+    habits: Array
+    """[look, role, sum]: the `Habits.sums` so far, of the seat, `before` and `after`."""
+    calls: Moments
+
+
+@cache
+def _counts(cup: tuple[int, ...]) -> bytes:
+    return bytes(map(cup.count, FACES))
+
+
+@cache
+def _neighbours(still_in: tuple[bool, ...]) -> dict[int, tuple[int, int]]:
+    seats = [seat for seat, is_in in enumerate(still_in) if is_in]
+    return {seat: (seats[n - 1], seats[(n + 1) % len(seats)]) for n, seat in enumerate(seats)}
+
+
+def read(matches: Sequence[Sequence[Event]]) -> Record:
+    rounds: list[list[int]] = []
+    cups: list[bytes] = []
+    looks: list[int] = []
+    calls: list[int] = []
+    noted: list[float] = []
+    for match, events in enumerate(matches):
+        habits = [Habits() for _ in range(MOST_PLAYERS)]
+        first_round, forfeited = len(rounds), 0
+        for event in events:
+            if type(event) is RoundBegan:
+                began, total = event, sum(map(len, event.dice))
+                neighbours = _neighbours(tuple(map(bool, event.dice)))
+                rounds.append([match, len(rounds) - first_round, not event.palifico, NOBODY])
+                cups += map(_counts, event.dice + ((),) * (MOST_PLAYERS - len(event.dice)))
+                seat, bid, seen = event.opener, (0, 0), 0
+            elif type(event) is BidMade:
+                habits[seat].note(began, seat, total, bid, (event.quantity, event.face))
+                seat, bid = neighbours[seat][1], (event.quantity, event.face)
+            elif type(event) is Challenged or type(event) is CalledCalza:
+                habits[seat].note(began, seat, total, bid, None)
+                calza = type(event) is CalledCalza
+                calls += len(rounds) - 1, seat, *neighbours[seat], *bid, seen, forfeited, calza
+            elif type(event) is Revealed and event.loser is not None:
+                rounds[-1][-1] = event.loser
+            elif type(event) is Faulted:
+                forfeited |= 1 << event.seat
+            if not seen >> seat & 1:
+                before, after = neighbours[seat]
+                looks += len(rounds) - 1, seat, before, after, *bid, seen, forfeited, False
+                noted += habits[seat].sums + habits[before].sums + habits[after].sums
+                seen |= 1 << seat
+    by_face = np.frombuffer(b"".join(cups), np.int8).reshape(-1, MOST_PLAYERS, len(FACES))
+    match_of, number, wild, loser = np.array(rounds).T
+    return Record(
+        Rounds(match_of, number, wild, loser, by_face),
+        _moments(looks),
+        np.array(noted).reshape(-1, 3, SUMS),
+        _moments(calls),
+    )
+
+
+def _moments(fields: list[int]) -> Moments:
+    return Moments(*np.array(fields, np.int32).reshape(-1, len(Moments._fields)).T)
+
+
+def seats_in(bits: Array) -> Array:
+    """[moment, seat]: whether its bit is set."""
+    found: Array = bits[:, None] >> np.arange(MOST_PLAYERS) & 1 == 1
+    return found

@@ -1,0 +1,55 @@
+"""How a turn ends for a novice, whose play is much nearer to most bots' than the expert's is.
+
+The novice tosses a coin between the highest new face and the one worth most points, and stops as
+soon as the grill has a tile for it.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from arena.games.pikopiko import points
+from arena.house.expert.pikopiko.dice import BUST, ENDINGS, FACES, TOTALS, Array, all_stages
+from arena.house.expert.pikopiko.tables import LOWEST_TILE, TILES
+
+_POINTS = np.array([points(face) for face in FACES])
+
+
+def _choices(stage: Array, counts: Array) -> Array:
+    """[coin, ...]: the stage after the novice's keep from [..., face] `counts`, or `nowhere`."""
+    stages, faces = all_stages(), np.arange(len(FACES))
+    options = stages.after[stage[..., None], faces, counts]
+    allowed = options != stages.nowhere
+    likings = faces + 1, counts * _POINTS * len(FACES) + faces
+    chosen = [(allowed * liking).argmax(axis=-1, keepdims=True) for liking in likings]
+    return np.array([np.take_along_axis(options, face, axis=-1)[..., 0] for face in chosen])
+
+
+@cache
+def _ending_chances(need_worm: bool) -> tuple[Array, Array]:
+    """[stage, lowest tile, ending] twice: on reaching the stage, and on rolling from it."""
+    stages = all_stages()
+    endings = np.append(stages.ending, BUST)  # for `nowhere`
+    reaching = np.eye(ENDINGS)[endings][:, None].repeat(TILES, axis=1)
+    rolling = np.zeros_like(reaching)
+    totals = endings - TOTALS if need_worm else endings % TOTALS
+    content = totals[:, None, None] >= LOWEST_TILE + np.arange(TILES)[:, None]
+    for groups in reversed(stages.groups):
+        for group in groups:
+            for stage in group.stages:
+                counts = np.zeros((len(group.rolls), len(FACES)), int)
+                counts[:, stages.after[stage, :, 1] != stages.nowhere] = group.rolls
+                chances = np.bincount(
+                    _choices(stage, counts).ravel(), np.tile(group.chances, 2) / 2
+                )
+                (reached,) = chances.nonzero()
+                rolling[stage] = np.tensordot(chances[reached], reaching[reached], 1)
+                reaching[stage] = np.where(content[stage], reaching[stage], rolling[stage])
+    return reaching, rolling
+
+
+def ending_shifts(stage: Array, counts: Array, lowest: Array, need_worm: bool) -> Array:
+    """[roll, ending]: what each roll adds to the chance of each ending of its turn."""
+    reaching, rolling = _ending_chances(need_worm)
+    shifts: Array = reaching[_choices(stage, counts), lowest].mean(axis=0) - rolling[stage, lowest]
+    return shifts

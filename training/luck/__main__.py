@@ -1,0 +1,5 @@
+"""Rebuild the weights in place."""
+
+from training import rebuild
+
+print(rebuild("luck"))
