@@ -89,9 +89,7 @@ def variance(game, options, players, title, field, pairs):
     print(f"\nMedian {statistics.median(cuts):.2f}×; of the sum {totals[0] / totals[1]:.2f}×.")
     if contested:
         median = statistics.median(contested)
-        print(
-            f"Median of the {len(contested)} where each scores {CONTESTED:.0%} or more: {median:.2f}×."
-        )
+        print(f"Median of {len(contested)} with scores of {CONTESTED:.0%} or more: {median:.2f}×.")
 
 
 def variances(game, options):
