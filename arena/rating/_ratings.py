@@ -14,6 +14,7 @@ from arena.rating._luck import fit_results
 from arena.rating._pairs import count_matches
 from arena.rating._results import Results
 from arena.rating._scale import CENTRE_ELO, ELO_PER_STRENGTH, ERROR_RATE, LEVEL, Floats, Ints
+from arena.rating._selection import selection_stretch
 
 OpenReason = Literal[
     "no_matches",
@@ -120,10 +121,11 @@ class Ratings:
         return math.ceil((enough[0] - 1) * played) if len(enough) else None
 
 
-def rate(results: Results, anchor: int | None = None) -> Ratings:
+def rate(results: Results, anchor: int | None = None, *, winners_curse: bool = False) -> Ratings:
     """Rate a division by Bradley-Terry, with intervals that are robust within clusters.
 
     `anchor` is pinned at 1500. Without it, the well-measured bots average 1500.
+    `winners_curse` lowers the leaders' lower bounds, so that they hold of whoever comes first.
     """
     check_anchor(anchor, results.bots)
     fitted = fit_results(results)
@@ -132,7 +134,7 @@ def rate(results: Results, anchor: int | None = None) -> Ratings:
     bots = [BotRating(low_open="no_matches", high_open="no_matches")] * results.bots
     parts = []
     for number, part in enumerate(groups(fitted.connected)):
-        lines = _rate_part(evidence, part, number, anchor, matches)
+        lines = _rate_part(evidence, part, number, anchor, matches, winners_curse)
         for bot, line in lines.items():
             bots[bot] = line
         parts.append(tuple(bot for _, bot in sorted((bots[bot].rank, bot) for bot in lines)))
@@ -147,11 +149,18 @@ def ranks(figures: Floats) -> Ints:
 
 
 def _rate_part(
-    evidence: Evidence, part: Ints, number: int, anchor: int | None, matches: Ints
+    evidence: Evidence,
+    part: Ints,
+    number: int,
+    anchor: int | None,
+    matches: Ints,
+    winners_curse: bool,
 ) -> dict[int, BotRating]:
     fitted = evidence.fitted
     core = centre(fitted, part, anchor)
     elos, lows, highs = CENTRE_ELO + ELO_PER_STRENGTH * _gaps_from_centre(evidence, part, core)
+    if winners_curse:
+        lows = elos - (elos - lows) * selection_stretch(evidence, part)
     places = ranks(fitted.strengths[part])
     # Each bot is tested against every rival at once.
     beats = evidence.surely_above(part, ERROR_RATE / (len(part) - 1))

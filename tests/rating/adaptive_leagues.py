@@ -57,7 +57,7 @@ class Outcome:
 
 def judge(field, results, prizes, margin):
     """A prize is wrong if a bot ranked below its holder is truly `margin` stronger."""
-    ratings, truth = rate(results), field.true_elos()
+    ratings, truth = rate(results, winners_curse=True), field.true_elos()
     order = list(ratings.parts[0])
     core = centre(ratings.evidence.fitted, np.arange(len(truth)), None)
     centred = 1500 + truth - truth[core].mean()

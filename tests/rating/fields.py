@@ -2,7 +2,7 @@
 
 import itertools
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.special import ndtr
@@ -61,22 +61,30 @@ class Field:
     @cached_property
     def _truth(self):
         bots = len(self.elos)
-        tables = np.array(list(itertools.combinations(range(bots), self.seats)))
+        tables = _every_table(bots, self.seats)
         skill, points = self._skill(tables), np.zeros((bots, bots))
         firsts = _first_place_chances(skill, NOISE) if self.score == "wins" else None
-        for one, other in itertools.permutations(range(self.seats), 2):
+        for one, other in itertools.combinations(range(self.seats), 2):
             ahead = ndtr((skill[:, one] - skill[:, other]) / NOISE / 2**0.5)
-            taken = ahead if firsts is None else firsts[:, one]
-            np.add.at(points, (tables[:, one], tables[:, other]), taken)
+            won, lost = (ahead, 1 - ahead) if firsts is None else firsts.T[[one, other]]
+            cells = tables[:, one] * bots + tables[:, other]
+            points += np.bincount(cells, won, bots**2).reshape(bots, bots)
+            points += np.bincount(cells, lost, bots**2).reshape(bots, bots).T
         return zermelo(points)
 
     def _skill(self, tables):
         skill = np.asarray(self.elos)[tables]
         if self.cycle:
-            styles = (2 * np.pi * (np.arange(len(self.elos)) * 0.618034 % 1) ** 1.5)[tables]
-            edges = np.sin(styles[:, None, :] - styles[:, :, None]).sum(axis=2)
+            styles = 2 * np.pi * (np.arange(len(self.elos)) * 0.618034 % 1) ** 1.5
+            turns = np.exp(1j * styles)[tables]
+            edges = (turns.sum(axis=1, keepdims=True) * turns.conj()).imag
             skill = skill + self.cycle * edges / self.seats
         return skill / ELO
+
+
+@cache
+def _every_table(bots, seats):
+    return np.array(list(itertools.combinations(range(bots), seats)))
 
 
 def _pair_chances(means, spread):

@@ -1,5 +1,6 @@
 """The steps of an adaptive league, and the weights that undo its uneven play."""
 
+import itertools
 import math
 from dataclasses import astuple, replace
 
@@ -10,6 +11,7 @@ from scipy.stats import chisquare
 from arena.rating import field_weights, head_to_head, next_step, rate, settling
 from tests.rating.adaptive_leagues import joined, judge, no_results, play_adaptive, play_even
 from tests.rating.fields import Field
+from tests.rating.leagues import duels, round_robin
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -118,6 +120,25 @@ def test_only_the_ratios_of_weights_matter_and_real_points_stay_real():
         assert astuple(one) == pytest.approx(astuple(other), abs=1e-3)
     assert head_to_head(results).points.sum() == 2 * results.deals
     assert settling(results)[-1].elo == pytest.approx([line.elo for line in lines])
+
+
+def test_the_interval_of_whoever_leads_ten_level_bots_allows_for_its_luck():
+    rng, field = np.random.default_rng(0), Field((0,) * 10, schedule=round_robin(10, 2, 20))
+    held = {False: 0, True: 0}
+    for results, curse in itertools.product([field.play(rng) for _ in range(200)], held):
+        ratings = rate(results, winners_curse=curse)
+        held[curse] += ratings.bots[ratings.parts[0][0]].low < 1500
+    assert held[False] < 0.85 * 200
+    assert held[True] > 0.9 * 200
+
+
+def test_passing_a_rival_lowers_no_bound_and_a_clear_leader_pays_nothing():
+    def low(wins, **settings):
+        records = {(1, 0): (wins, 400 - wins), (2, 0): (240, 160), (3, 0): (241, 159)}
+        return rate(duels(4, records), anchor=0, **settings).bots[1].low
+
+    assert (np.diff([low(wins, winners_curse=True) for wins in range(220, 260)]) > 0).all()
+    assert low(330, winners_curse=True) == pytest.approx(low(330))
 
 
 @pytest.mark.parametrize(("cycle", "dice"), [(0, None), (150, 0.95)])
