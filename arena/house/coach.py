@@ -12,7 +12,7 @@ from arena.house.expert.advice import Advice
 from arena.match import public
 from arena.text import counted, listing, printable
 
-_LEAST_COST = 0.01  # smaller estimates are within the experts' own error
+LEAST_COST = 0.01  # smaller estimates are within the experts' own error
 _MOST_SHOWN = 5
 _WIDTH = 88
 
@@ -58,10 +58,10 @@ def review(
     if not verdicts:
         return f"{names[seat]} made no move of its own in this match, so there is none to review."
 
-    mistakes = [verdict for verdict in verdicts if verdict.advice.cost >= _LEAST_COST]
+    mistakes = [verdict for verdict in verdicts if verdict.advice.cost >= LEAST_COST]
     mistakes.sort(key=lambda verdict: -verdict.advice.cost)
     opening = f"{names[seat]} made {counted(len(verdicts), 'move')}."
-    least = f"{_LEAST_COST:.0%} or more in the chance of winning the match"
+    least = f"{LEAST_COST:.0%} or more in the chance of winning the match"
     if not mistakes:
         kind = "exact figures" if all(v.advice.exact for v in verdicts) else "estimates"
         return _wrap(f"{opening} No mistakes found: by the expert's {kind}, none cost {least}.")
@@ -91,16 +91,23 @@ def _expert_for(game: Game) -> Any:
     return experts[game.name]()
 
 
-def _describe(game: Game, verdict: Judgement, names: Sequence[str]) -> str:
-    advice = verdict.advice
-    cost = f"{advice.cost:.1%} (exact)" if advice.exact else f"about {advice.cost:.1%} (estimate)"
+def explain(game: Game, verdict: Judgement, names: Sequence[str]) -> str:
+    """The position, the move played, the expert's, and why."""
     lines = [
         game.describe_view(verdict.view, names),
         f"Played: {verdict.played!r}",
-        f"Expert: {advice.best!r}",
-        _wrap(advice.why),
+        f"Expert: {verdict.advice.best!r}",
+        verdict.advice.why,
     ]
-    return f"Move {verdict.number} cost {cost}\n" + textwrap.indent("\n".join(lines), "  ")
+    return "\n".join(lines)
+
+
+def _describe(game: Game, verdict: Judgement, names: Sequence[str]) -> str:
+    advice = verdict.advice
+    cost = f"{advice.cost:.1%} (exact)" if advice.exact else f"about {advice.cost:.1%} (estimate)"
+    *lines, why = explain(game, verdict, names).split("\n")
+    body = textwrap.indent("\n".join([*lines, _wrap(why)]), "  ")
+    return f"Move {verdict.number} cost {cost}\n{body}"
 
 
 def _wrap(text: str) -> str:

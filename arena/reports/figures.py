@@ -3,7 +3,7 @@
 import os
 import shlex
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from arena.games import Statistic
@@ -39,12 +39,13 @@ def roughly(number: int) -> int:
 
 
 def interval(line: Standing | Gap | OverallStanding | Share) -> str:
-    write = whole if isinstance(line, Standing | Gap) else percent
-    if line.low is None:
-        return NOTHING if line.high is None else f"at most {write(line.high)}"
-    if line.high is None:
-        return f"at least {write(line.low)}"
-    return f"{write(line.low)} to {write(line.high)}"
+    return between(line.low, line.high, whole if isinstance(line, Standing | Gap) else percent)
+
+
+def between(low: float | None, high: float | None, write: Callable[[float], str] = whole) -> str:
+    if low is None:
+        return NOTHING if high is None else f"at most {write(high)}"
+    return f"at least {write(low)}" if high is None else f"{write(low)} to {write(high)}"
 
 
 def elo_interval(division: DivisionSummary, line: Standing) -> str:

@@ -1,13 +1,14 @@
-"""The plot of each bot's Elo over the rounds."""
+"""Elo over the rounds: the plot of a division, and the table of one bot."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 from arena.reports.charts import Trace, labels_for
 from arena.reports.figures import rank
 from arena.reports.model import DivisionSummary
-from arena.reports.scale import Scale, main_field
+from arena.reports.scale import Scale, fitted, main_field
 from arena.standings.rounds import RoundRanking
 from arena.text import shorten
 
@@ -85,3 +86,32 @@ def history(division: DivisionSummary, rounds: Sequence[RoundRanking]) -> Histor
 def _paths(points: Sequence[Point]) -> list[str]:
     joined = groupby(points, key=lambda point: point.scale)
     return [" ".join(f"{point.x},{point.y}" for point in each) for _, each in joined]
+
+
+@dataclass(frozen=True)
+class InRound:
+    """One bot in one round."""
+
+    round: str
+    line: dict[str, Any]
+    """As in report.json."""
+    field: int
+    new_version: bool
+    new_scale: bool
+
+
+def progress(
+    division: DivisionSummary, rounds: Sequence[RoundRanking], bot: str
+) -> tuple[list[InRound], Scale | None]:
+    """The rounds in which the bot was rated, and a scale that fits them all."""
+    rows: list[InRound] = []
+    unlinked = False
+    for kept in (each for each in rounds if each.division == division.name):
+        unlinked |= not kept.linked
+        for line in (x for x in kept.ranking if x["bot"] == bot and x["elo"] is not None):
+            field = sum(other["group"] == line["group"] for other in kept.ranking)
+            new = bool(rows) and line["version"] != rows[-1].line["version"]
+            rows.append(InRound(kept.round, line, field, new, bool(rows) and unlinked))
+            unlinked = False
+    estimates = [(row.line["elo"], row.line["low"], row.line["high"]) for row in rows]
+    return rows, fitted(estimates, whole_field=True) if rows else None

@@ -1,6 +1,6 @@
 """report.html. This gathers what the templates need; they lay it out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
@@ -12,8 +12,9 @@ from msgspec import structs
 from arena.games import Statistic
 from arena.match import Fault
 from arena.reports import charts, figures
-from arena.reports.history import history
+from arena.reports.history import history, progress
 from arena.reports.model import DivisionSummary, Featured, Standing, Summary
+from arena.reports.opponents import extremes
 from arena.reports.pages import render_page
 from arena.reports.scale import Scale, elo_scale, score_scale
 from arena.reports.steps import fault_text, viewer_data
@@ -48,14 +49,14 @@ def _replays(summary: Summary) -> Iterator[Replay]:
     each = max(2, MOST_REPLAYS // max(1, len(summary.divisions)))
     featured = [(d, found) for d in summary.divisions for found in d.featured[:each]]
     for division, found in featured[:MOST_REPLAYS]:
-        match = replace(found.match, faults=tuple(map(_excerpt, found.match.faults)))
+        match = replace(found.match, faults=tuple(map(excerpt, found.match.faults)))
         try:
             yield Replay(division, found, viewer_data(match))
         except BrokenMatch:
             continue  # the ranking needs no moves, and `arena verify` names the damage
 
 
-def _measures(division: DivisionSummary) -> list[Measure]:
+def measures_of(division: DivisionSummary) -> list[Measure]:
     def measure(statistic: Statistic) -> Measure:
         def of(line: Standing) -> float | None:
             return line.style[statistic.key]
@@ -78,7 +79,7 @@ def _measure(
     return Measure(label, of, write, median(known) if known else None, scale)
 
 
-def _excerpt(fault: Fault, *, in_full: bool = True) -> Fault:
+def excerpt(fault: Fault, *, in_full: bool = True) -> Fault:
     """Bounded, so that a class of faulty bots cannot swell the page. `arena replay` has it all."""
     view, traceback = (fault.view, fault.traceback) if in_full else ("", "")
     if len(traceback) > _LONGEST_TRACEBACK:
@@ -87,27 +88,37 @@ def _excerpt(fault: Fault, *, in_full: bool = True) -> Fault:
     return structs.replace(fault, detail=detail, view=view, traceback=traceback)
 
 
+def render_with_parts(template: str, replays: Sequence[Replay], **context: object) -> str:
+    """A page that may use the report's styles, scripts, macros and plots."""
+    return render_page(
+        template,
+        styles=("base.css", "report.css", "plots.css", "bots.css", "viewer.css"),
+        scripts=("report.js", "viewer.js"),
+        charts=charts,
+        history=history,
+        progress=progress,
+        extremes=extremes,
+        elo_scale=elo_scale,
+        excerpt=excerpt,
+        fault_text=fault_text,
+        featured=replays,
+        replays=[replay.data for replay in replays],
+        **context,
+    )
+
+
 def render_html(summary: Summary) -> str:
     lines = [{line.bot: line for line in division.ranking} for division in summary.divisions]
     bots = sorted((line.bot for line in summary.overall), key=lambda name: (name.casefold(), name))
-    replays = list(_replays(summary))
-    return render_page(
+    return render_with_parts(
         "report.html",
-        styles=("base.css", "report.css", "plots.css", "bots.css", "viewer.css"),
-        scripts=("report.js", "viewer.js"),
+        list(_replays(summary)),
         summary=summary,
-        charts=charts,
-        history=history,
-        elo_scale=elo_scale,
         score_scale=score_scale,
         most_in_heat_map=MOST_IN_HEAT_MAP,
         # Anchors are numbers, so that no name ends up in an id or a link.
         ids={name: f"bot-{number}" for number, name in enumerate(bots, 1)},
         lines=lines,
-        excerpt=_excerpt,
-        fault_text=fault_text,
         fault_counts={bot: sum(d[bot].fault_count for d in lines if bot in d) for bot in bots},
-        measures=[_measures(division) for division in summary.divisions],
-        featured=replays,
-        replays=[replay.data for replay in replays],
+        measures=[measures_of(division) for division in summary.divisions],
     )

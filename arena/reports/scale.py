@@ -66,21 +66,26 @@ def main_field(elos: Sequence[float], least_gap: float = _LEAST_GAP_ELO) -> tupl
 
 
 def elo_scale(rated: Sequence[Standing]) -> Scale:
-    return _fitted([(s.elo, s.low, s.high) for s in rated if s.elo is not None], 1)
+    return fitted([(s.elo, s.low, s.high) for s in rated if s.elo is not None])
 
 
 def score_scale(overall: Sequence[OverallStanding]) -> Scale:
     scores = [(s.score, s.low, s.high) for s in overall if s.score is not None]
-    return _fitted(scores, _SCORE_PER_ELO)
+    return fitted(scores, _SCORE_PER_ELO)
 
 
-def _fitted(estimates: Sequence[tuple[float, float | None, float | None]], elo: float) -> Scale:
+def fitted(
+    estimates: Sequence[tuple[float, float | None, float | None]],
+    elo: float = 1,
+    *,
+    whole_field: bool = False,
+) -> Scale:
     """Fits the main field's intervals, and leaves a gutter on a side that has bots beyond it.
 
     `elo` is the size of one Elo point in the estimates' unit.
     """
     figures = [figure for figure, _, _ in estimates]
-    worst, best = main_field(figures, _LEAST_GAP_ELO * elo)
+    worst, best = main_field(figures, math.inf if whole_field else _LEAST_GAP_ELO * elo)
     sides = [(at, end) for at, *ends in estimates if worst <= at <= best for end in ends]
     bounds = [(at, end) for at, end in sides if end is not None]
     widths = [abs(end - at) for at, end in bounds if end != at]

@@ -1,5 +1,6 @@
 """A match as the steps that a replay shows, in the terminal and on a page alike."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,8 +64,11 @@ def outcome(match: StoredMatch) -> str:
     return f"{won} {listing(others)}." if others and len(names) > 2 else won
 
 
-def viewer_data(match: StoredMatch) -> dict[str, Any]:
-    """What viewer.js plays. Most rows outlast an event, so steps point into one list of them."""
+def viewer_data(match: StoredMatch, notes: Mapping[int, str] | None = None) -> dict[str, Any]:
+    """What viewer.js plays. `notes` has remarks on moves, by their numbers.
+
+    Most rows outlast an event, so steps point into one list of them.
+    """
     rows: dict[Row, int] = {}
     steps = [
         {
@@ -73,6 +77,7 @@ def viewer_data(match: StoredMatch) -> dict[str, Any]:
             "seat": step.seat,
         }
         | ({"fault": fault_text(step.fault)} if step.fault else {})
+        | ({"note": notes[step.move]} if notes and step.move and step.move in notes else {})
         for step in steps_of(match)
     ]
     return {

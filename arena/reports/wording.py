@@ -260,3 +260,19 @@ def faulty(summary: Summary) -> list[tuple[DivisionSummary, Standing]]:
 def exclusion(excluded: Exclusion) -> str:
     where = "the league" if excluded.division is None else excluded.division
     return f"{excluded.bot} is excluded from {where}: {excluded.reason}"
+
+
+def places(summary: Summary, bot: str) -> str:
+    """A bot's ranks, in one sentence."""
+    ranked = [line.rank for line in summary.overall if line.rank and summary.has_overall]
+    found = [
+        f"{ordinal(line.rank)} of {len(ranked)} overall"
+        for line in summary.overall
+        if line.bot == bot and line.rank and ranked
+    ]
+    for division in summary.divisions:
+        for line in division.rated:
+            if line.bot == bot and line.rank:
+                field = sum(other.group == line.group for other in division.rated)
+                found.append(f"{ordinal(line.rank)} of {field} in {division.name}")
+    return f"It is {listing(found)}." if found else "It is not ranked."

@@ -7,6 +7,7 @@ import typer
 from arena.cli import tell
 from arena.cli.commands import READERS
 from arena.cli.options import Results, Round
+from arena.text import counted
 
 AUDIENCE = READERS
 
@@ -17,11 +18,15 @@ def command(
         bool,
         typer.Option("--anonymous", help="Write a copy with aliases for names, and a key to it."),
     ] = False,
+    feedback: Annotated[
+        bool, typer.Option("--feedback", help="Also write a private page for each contestant.")
+    ] = False,
     round: Round = None,
 ) -> None:
     """Write the reports again from the stored matches, and print the rankings."""
     from arena.reports import summarise
     from arena.reports.anonymous import write_anonymous_copy
+    from arena.reports.feedback import FEEDBACK_NAME, write_feedback
     from arena.reports.files import reports_folder, write_formats
     from arena.reports.terminal import print_summary
     from arena.store.archive import open_archive
@@ -30,9 +35,15 @@ def command(
         copy = write_anonymous_copy(folder, round)
         print_summary(copy.summary)
         tell(f"\nThe copy to share: {copy.folder / 'report.html'}\nThe key to keep: {copy.key}")
-    else:
-        with open_archive(folder, round) as archive:
-            summary = summarise(archive)
-        write_formats(summary, reports_folder(archive))
-        print_summary(summary)
-        tell(f"\nThe report: {reports_folder(archive) / 'report.html'}")
+        if not feedback:
+            return
+    with open_archive(folder, round) as archive:
+        summary, out = summarise(archive), reports_folder(archive)
+        if not anonymous:
+            write_formats(summary, out)
+            print_summary(summary)
+            tell(f"\nThe report: {out / 'report.html'}")
+        if feedback:
+            tell("The coach is reviewing each contestant's matches.")
+            pages = counted(len(write_feedback(archive, summary)), "private page")
+            tell(f"{pages}, each for its contestant alone: {out / FEEDBACK_NAME}")

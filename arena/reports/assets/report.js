@@ -46,7 +46,7 @@
     card.scrollIntoView();
   }
 
-  finder.addEventListener("change", () => {
+  finder?.addEventListener("change", () => {
     if (finder.value) location.hash = finder.value;
     choose(finder.value);
   });

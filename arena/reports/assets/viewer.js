@@ -61,8 +61,8 @@
     const step = replay.steps[over ? last - 1 : at] ?? { rows: [] };
     caption.textContent = over ? replay.outcome : step.text;
     felt.replaceChildren(...step.rows.map((row) => drawRow(replay.rows[row], over ? null : step.seat, over)));
-    fault.textContent = step.fault ?? "";
-    fault.hidden = !step.fault;
+    fault.textContent = step.fault ?? step.note ?? "";
+    fault.hidden = !fault.textContent;
     slider.value = at;
     counter.textContent = `${at + 1} of ${last + 1}`;
     for (const [action, spent] of Object.entries({ first: !at, back: !at, next: over, last: over })) {
@@ -100,6 +100,7 @@
     eyes.parentElement.hidden = !replay.rows.some(([, , , secret]) => secret);
     const lines = [...replay.steps.map((step) => step.text), replay.outcome];
     log.replaceChildren(...lines.map((line) => make("li", "", line)));
+    replay.steps.forEach((step, index) => log.children[index].classList.toggle("noted", "note" in step));
     document.querySelectorAll(".featured li").forEach((item, index) => {
       item.classList.toggle("showing", index === number);
     });

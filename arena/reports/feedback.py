@@ -1,0 +1,123 @@
+"""Each contestant's private page. It holds that contestant's errors and log, and no one else's."""
+
+import hashlib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.league.logs import log_name
+from arena.match import Fault
+from arena.reports.files import reports_folder
+from arena.reports.html import Replay, excerpt, measures_of, render_with_parts
+from arena.reports.league import everyone
+from arena.reports.model import Summary
+from arena.reports.review import Review, review
+from arena.reports.steps import viewer_data
+from arena.reports.whole_file import write_whole
+from arena.store.archive import Archive
+from arena.store.match import BrokenMatch
+
+FEEDBACK_NAME = "feedback"
+_MARK = '<meta name="generator" content="Arena feedback">'
+# The coach's work on one page. It is counted in moves, not seconds, so that a page is repeatable.
+_MOVES_A_PAGE = 600
+_LEAST_MOVES_A_DIVISION = 150
+_LONGEST_NAME_BYTES = 120
+_UNSAFE = re.compile(r"[^\w ,.'()+&@=-]+|^[ .-]+|[ .]+$")
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|(com|lpt)\w) *(\..*)?", re.IGNORECASE)
+
+
+def render_feedback(archive: Archive, summary: Summary, bot: str) -> str:
+    """One bot's page, from `summarise(archive)`."""
+    manifest = archive.manifest
+    entered = {each.name for each in manifest.divisions if bot in each.entrants}
+    entered |= {k.division for k in summary.rounds if any(x["bot"] == bot for x in k.ranking)}
+    divisions = [each for each in summary.divisions if each.name in entered]
+    moves = max(_LEAST_MOVES_A_DIVISION, _MOVES_A_PAGE // max(1, len(divisions)))
+    reviews = [review(archive, division, bot, moves) for division in divisions]
+    return render_with_parts(
+        "feedback.html",
+        list(_replays(reviews, bot)),
+        mark=_MARK,
+        summary=summary,
+        bot=bot,
+        version=manifest.versions.get(bot),
+        notes=[note for note in summary.notes if note.startswith((f"{bot}: ", f"{bot} plays "))],
+        grades=(),
+        reviews=reviews,
+        log=_log(archive, bot),
+        ids={},
+        by_name=lambda division: {line.bot: line for line in division.ranking},
+        measures_of=measures_of,
+    )
+
+
+def write_feedback(archive: Archive, summary: Summary) -> dict[str, Path]:
+    """Write the page of every entry but the house bots, and remove pages that are now nobody's."""
+    house = {each.name for each in archive.manifest.entrants if each.plugin.kind == "house"}
+    folder = reports_folder(archive) / FEEDBACK_NAME
+    names = page_names([bot for bot in everyone(archive) if bot not in house])
+    for path in folder.glob("*.html"):
+        if path.name not in names.values():
+            _remove_if_ours(path)
+    for bot, name in names.items():
+        write_whole(folder / name, render_feedback(archive, summary, bot), private=True)
+    return {bot: folder / name for bot, name in names.items()}
+
+
+def page_names(bots: Sequence[str]) -> dict[str, str]:
+    """File names that are safe on any system: the bot's own name, wherever that will do."""
+
+    def folded(name: str) -> str:
+        return unicodedata.normalize("NFKD", name).casefold()
+
+    def stem(bot: str) -> str:
+        composed = unicodedata.normalize("NFC", bot)
+        short = composed.encode(errors="replace")[:_LONGEST_NAME_BYTES].decode(errors="ignore")
+        plain = _UNSAFE.sub("_", short)
+        if _RESERVED_ON_WINDOWS.fullmatch(plain):
+            plain = f"_{plain}"
+        if plain == composed and alike[folded(bot)] == 1:
+            return bot
+        return f"{plain}~{hashlib.sha256(bot.encode(errors='replace')).hexdigest()[:8]}"
+
+    alike = Counter(map(folded, bots))
+    return {bot: f"{stem(bot)}.html" for bot in bots}
+
+
+def _remove_if_ours(path: Path) -> None:
+    try:
+        if path.is_file() and _MARK.encode() in path.read_bytes()[:2000]:
+            path.unlink()
+    except OSError as error:
+        raise ArenaError(f"Cannot remove the old page {path}: {error.strerror}.") from None
+
+
+def _replays(reviews: Sequence[Review], bot: str) -> Iterator[Replay]:
+    for each in reviews:
+        for featured, notes in each.to_watch:
+            match = featured.match
+            faults = (
+                excerpt(f) if match.bots[f.seat] == bot else Fault(f.seat, f.kind, f.at, "")
+                for f in match.faults
+            )
+            try:
+                data = viewer_data(replace(match, faults=tuple(faults)), notes)
+            except BrokenMatch:
+                continue  # `arena verify` names the damage
+            yield Replay(each.division, featured, data)
+
+
+def _log(archive: Archive, bot: str) -> str | None:
+    """What this version printed, or None if the folder has no log of it."""
+    entrant = next((each for each in archive.manifest.entrants if each.name == bot), None)
+    try:
+        text = (archive.folder / "logs" / log_name(bot)).read_text("utf-8", "replace")
+    except OSError:
+        return None
+    title, _, printed = text.partition("\n")
+    return printed if entrant and entrant.fingerprint in title else None
