@@ -10,7 +10,8 @@ from arena.config.league import League
 from arena.errors import UsageError
 from arena.league.run import Options, Run
 from arena.store.archive import open_archive
-from arena.store.records import Round
+from arena.store.records import Round, to_json
+from arena.store.students import STUDENTS_NAME
 from arena.store.writer import locked, open_writer
 
 if TYPE_CHECKING:
@@ -37,10 +38,10 @@ def run_and_report(
             importer.join()
             if round is not None:
                 _keep_round(folder, round, run)
-            return _write_reports(folder)
+            return _write_reports(folder, run)
         except KeyboardInterrupt:
             importer.join()
-            if run.number and _write_reports(folder).complete:
+            if run.number and _write_reports(folder, run).complete:
                 options.say(f"Interrupted, but every match is played. The reports are in {folder}.")
                 if round is not None:
                     options.say("Run the same command again to be sure that the round is kept.")
@@ -65,7 +66,16 @@ def _import_reports() -> None:
         importlib.import_module(module)
 
 
-def _write_reports(folder: Path) -> "Summary":
+def _write_reports(folder: Path, run: Run) -> "Summary":
     from arena.reports import write_reports
+    from arena.reports.gradebook import write_gradebook
+    from arena.reports.whole_file import write_whole
 
-    return write_reports(folder)
+    if run.students is None:
+        (folder / STUDENTS_NAME).unlink(missing_ok=True)
+    else:
+        write_whole(folder / STUDENTS_NAME, to_json(run.students), private=True)
+    summary = write_reports(folder)
+    with open_archive(folder) as archive:
+        write_gradebook(archive, summary, folder)
+    return summary

@@ -42,6 +42,7 @@ class GradeChoice:
     division: str
     beats: str
     """An entrant's name, or a house bot's."""
+    max_deals: int
     where: str
 
 

@@ -123,6 +123,9 @@ class GradeSection(_ConfigSection):
     name: Name = Field(description="Its column in gradebook.csv.")
     division: Name | None = Field(None, description="Needed if there is more than one.")
     beats: EntrantName = Field(description="An entrant or house bot that a student must beat.")
+    max_deals: Annotated[int, Field(ge=1, le=MOST_MATCHES_PER_BOT), Whole] = Field(
+        20_000, description="The grade is undecided after this many deals, as in arena compare."
+    )
 
 
 class ContestSection(_ConfigSection):

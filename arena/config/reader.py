@@ -23,7 +23,7 @@ from arena.games.registry import find_game
 from arena.match import Limits
 from arena.text import did_you_mean, listing
 
-_GRADEBOOK_COLUMNS = ("id", "name", "bot", "status", "reason")
+_GRADEBOOK_COLUMNS = ("id", "name", "bot", "status", "reason", "version")
 
 
 def read_league(path: Path) -> League:
@@ -119,9 +119,8 @@ def _grades(
                 line("name"), f"the gradebook already has a column {grade.name!r}. Choose another."
             )
         taken.add(grade.name.casefold())
-        grades.append(
-            GradeChoice(grade.name, division.name, grade.beats, f"{path}:{line('beats')}")
-        )
+        where = f"{path}:{line('beats')}"
+        grades.append(GradeChoice(grade.name, division.name, grade.beats, grade.max_deals, where))
     return tuple(grades)
 
 

@@ -65,8 +65,7 @@ class Compare(Format):
         return self._test.done or bool(self._strikes.out)
 
     def next(self, standings: Standings) -> list[Line]:
-        self.score(standings)
-        if self.done:
+        if self.has_seen_enough(standings):
             return []
         first = self._test.deals
         deals = range(first, min(first + max(first // 2, _LEAST_STEP), self._test.max_deals))
@@ -91,20 +90,21 @@ class Compare(Format):
         order = (new, *shuffled([old, *others], b"order"))
         return [order, tuple({new: old, old: new}.get(bot, bot) for bot in order)]
 
-    def score(self, standings: Standings) -> None:
-        """Take in the deals that have been played, as far as the first that has not."""
+    def has_seen_enough(self, standings: Standings) -> bool:
+        """Takes in the deals that have been played, as far as the first that has not."""
         while not self.done:
             deal, players = self._test.deals, self.division.players
             lineups = self.lineups(deal)
             bots = lineups[len(self._in_deal) // players]
             if not (rows := standings.rows(bots, deal)):
-                return
+                break
             for row in rows:
                 if not self._strikes.out:
                     self._in_deal.append(self._score(bots, row))
             if len(self._in_deal) == len(lineups) * players:
                 self._test.add(sum(self._in_deal) / len(self._in_deal))
                 self._in_deal.clear()
+        return self.done
 
     def _score(self, bots: tuple[str, ...], row: Row) -> float:
         places = dict(zip(seated(bots, row.rotation), row.places, strict=True))

@@ -49,6 +49,10 @@ class Format(ABC):
         """
         return []
 
+    def has_seen_enough(self, standings: Standings) -> bool:
+        """Asked as results come in. The rest of a step is not played once this is true."""
+        return False
+
     def dice(self, bots: tuple[str, ...]) -> Sequence[str | None]:
         """The names that choose a line-up's dice. None first lets all in that seat share them."""
         return bots

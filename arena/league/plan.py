@@ -23,7 +23,8 @@ _DEALS_AT_ONCE = 5000
 
 def deals_of(format: Format, line: Lineup, numbers: list[int]) -> Deals:
     shared = format.dice(line.bots)[0] is None
-    return Deals(line.id, line.bots, line.dice, numbers, line.bots[0] if shared else None)
+    hosts = f"{format.division.name}\n{line.bots[0]}" if shared else None
+    return Deals(line.id, line.bots, line.dice, numbers, hosts)
 
 
 class Plan:
@@ -48,10 +49,13 @@ class Plan:
         self._reused: Counter[tuple[str, ...]] = Counter()
         self._earlier_strikes: list[Strike] = []
         self._strikes: list[Strike] = []
+        self._enough = False
         self._judge()
 
     def advance(self) -> int:
         """Go on to the first step that lacks matches, and say how many. No unit may be in play."""
+        if self._enough:
+            return 0
         self._read_step()
         while not (deals := sum(len(d.numbers) for n in PASSES for d in self._missing(n))):
             if self._recorded:
@@ -104,12 +108,12 @@ class Plan:
                 yield deals_of(self.format, line, [deal for deal in some if deal not in have])
 
     def units(self, pass_: int, size: UnitSize, skipped: Callable[[int], object]) -> Iterator[Unit]:
-        def struck_out(deals: Deals) -> bool:
-            if out := self._strike_outs.others.any_out(deals.bots):
+        def needless(deals: Deals) -> bool:
+            if out := self._enough or self._strike_outs.others.any_out(deals.bots):
                 skipped(len(deals.numbers) * len(deals.bots))
             return out
 
-        return self._batcher.units(self._missing(pass_), size, struck_out)
+        return self._batcher.units(self._missing(pass_), size, needless)
 
     def add(self, played: Played) -> None:
         self._store.add(played.rows)
@@ -117,6 +121,7 @@ class Plan:
         for row in played.rows:
             if row.faults:
                 self._strike_outs.others.add(row.faults_of(self._bots[row.lineup]))
+        self._enough = self.format.has_seen_enough(self.standings)
 
     def division(self) -> Division:
         """With all that has come of it so far."""

@@ -15,12 +15,15 @@ from arena.formats import format_of
 from arena.hosting.pool import Conditions
 from arena.league import protection, secret
 from arena.league.admission import Admission, admit, check_names, empty_divisions, remarks_on
+from arena.league.grading import check_examiners, grades_due, house_examiners
 from arena.league.history import with_schedule
 from arena.league.logs import Logs
 from arena.league.plan import Plan, play_step, steps_to_play
 from arena.league.progress import progress_bar
 from arena.league.qualifying import Qualifying
+from arena.league.students import enrol
 from arena.league.terms import Terms
+from arena.plugins.entrant import Entrant
 from arena.runner.batching import UnitSize
 from arena.runner.executors import open_executor
 from arena.runner.qualifier import Qualification
@@ -29,6 +32,7 @@ from arena.store.database import STORE_NAME, SUBMISSIONS_NAME
 from arena.store.fresh import set_aside
 from arena.store.records import Manifest
 from arena.store.schema import SECRET_RUNS
+from arena.store.students import Enrolment
 from arena.store.writer import Writer, open_writer
 from arena.submissions import Field, gather
 
@@ -59,6 +63,7 @@ class Run:
         self._submissions = folder / SUBMISSIONS_NAME
         self.number: int | None = None
         """In the store, once it is there. Reports written from then on are about this run."""
+        self.students: list[Enrolment] | None = None
         if options.cluster and league.sandbox == "off":
             raise UsageError(
                 f"{league.path}: a cluster runs bots only in the sandbox. "
@@ -81,6 +86,8 @@ class Run:
             )
             field = gather(league, self._submissions)
             check_names(league, field)
+            self.students = enrol(league, field, options.say)
+            bots = field.entrants + house_examiners(league, field, self._submissions)
             if store:
                 secret.check_unspent(store, self._seed(store), field.entrants)
             executor = stack.enter_context(
@@ -89,19 +96,23 @@ class Run:
             tables = tuple(division.table() for division in empty_divisions(league))
             qualifying = Qualifying(tables, self._conditions, options.cluster)
             try:
-                tried = qualifying.qualify(field.entrants, store, executor, options.progress)
+                tried = qualifying.qualify(bots, store, executor, options.progress)
             except KeyboardInterrupt:
                 if not exists:
                     nobody = Admission(empty_divisions(league), field.excluded, field.notes)
-                    self._record(stack.enter_context(open_writer(folder)), field, nobody)
+                    self._record(stack.enter_context(open_writer(folder)), field, bots, nobody)
                 raise
             admission = admit(league, field, tried)
+            check_examiners(league, tried)
             if options.fresh and (aside := set_aside(folder)):
                 options.say(f"The old store is kept as {aside}.")
             store = store or stack.enter_context(open_writer(folder))
             store.migrate()
             qualifying.record(store)
-            self._play_schedule(store, executor, self._record(store, field, admission), tried)
+            manifest = self._record(store, field, bots, admission)
+            manifest = self._play_schedule(store, executor, manifest, tried)
+            manifest = self._grade(store, executor, manifest, tried)
+            store.save_run(msgspec.structs.replace(manifest, finished=True), self.number)
 
     def _seed(self, store: Writer) -> str:
         given = self._league.seed if self._options.seed is None else self._options.seed
@@ -114,9 +125,11 @@ class Run:
             )
         return store.secret_seed()
 
-    def _record(self, store: Writer, field: Field, admission: Admission) -> Manifest:
+    def _record(
+        self, store: Writer, field: Field, bots: Sequence[Entrant], admission: Admission
+    ) -> Manifest:
         league, seed = self._league, self._seed(store)
-        versions = store.add_versions(field.entrants)
+        versions = store.add_versions(bots)
         terms = Terms(seed, seed == store.meta("secret"), self._conditions, versions)
         manifest = Manifest(
             name=league.name,
@@ -134,6 +147,7 @@ class Run:
             excluded=admission.excluded,
             notes=admission.notes,
             versions={name: version.number for name, version in versions.items()},
+            grade_names=tuple(grade.name for grade in league.grades),
         )
         self.number = store.save_run(manifest)
         return manifest
@@ -144,7 +158,7 @@ class Run:
         executor: Executor,
         begun: Manifest,
         tried: Mapping[str, Qualification],
-    ) -> None:
+    ) -> Manifest:
         options, terms = self._options, Terms.of(store, begun)
         plans = [
             Plan(
@@ -170,10 +184,22 @@ class Run:
                 for played in play_step(plans, executor, size, bar.update):
                     logs.add(played.output)
                     bar.update(len(played.rows))
-        manifest = msgspec.structs.replace(_as_it_stands(begun, plans), finished=True)
-        store.save_run(manifest, self.number)
+        store.save_run(manifest := _as_it_stands(begun, plans), self.number)
         if step is None:
             options.admitted(manifest)
+        return manifest
+
+    def _grade(
+        self, store: Writer, executor: Executor, run: Manifest, tried: Mapping[str, Qualification]
+    ) -> Manifest:
+        choices, terms = self._league.grades, Terms.of(store, run)
+        total = len(choices) * len(run.contestants())
+        with progress_bar("Grading", "grades", total, self._options.progress) as bar:
+            for grade in grades_due(choices, store, run, terms, tried, executor):
+                run = msgspec.structs.replace(run, grades=(*run.grades, grade))
+                store.save_run(run, self.number)
+                bar.update()
+        return run
 
     def _announce(self, manifest: Manifest, plans: Sequence[Plan]) -> None:
         self._options.admitted(manifest)

@@ -47,11 +47,15 @@ class Reader:
         )
         return None if stored is None else msgspec.json.decode(stored, type=Manifest)
 
+    def runs(self) -> Iterator[Manifest]:
+        """The latest first."""
+        for (stored,) in self._connection.execute("SELECT manifest FROM runs ORDER BY id DESC"):
+            yield msgspec.json.decode(stored, type=Manifest)
+
     def schedules(self) -> Iterator[tuple[Manifest, Division]]:
         """Each schedule's division as the last run to play it left it, the latest first."""
         seen = set()
-        for (stored,) in self._connection.execute("SELECT manifest FROM runs ORDER BY id DESC"):
-            manifest = msgspec.json.decode(stored, type=Manifest)
+        for manifest in self.runs():
             for division in manifest.divisions:
                 if division.schedule not in seen:
                     seen.add(division.schedule)

@@ -8,6 +8,7 @@ from arena.match import Limits, Sandbox, Table
 from arena.plugins.entrant import Entrant, Exclusion
 
 Design = Literal["complete", "sampled", "gauntlet"]
+GradeResult = Literal["yes", "no", "undecided"]
 
 
 class Division(Table, frozen=True, kw_only=True):
@@ -30,6 +31,22 @@ class Division(Table, frozen=True, kw_only=True):
 
     def table(self) -> Table:
         return Table(*(getattr(self, name) for name in Table.__struct_fields__))
+
+
+class Grade(msgspec.Struct, frozen=True):
+    """Whether one contestant beats one named bot, with its lead in Elo if the two played."""
+
+    bot: str
+    name: str
+    division: str
+    beats: str
+    result: GradeResult
+    elo: float | None = None
+    low: float | None = None
+    high: float | None = None
+    matches: int = 0
+    key: str = ""
+    """A hash of all that the comparison depended on."""
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -58,7 +75,15 @@ class Manifest(msgspec.Struct, frozen=True):
     finished: bool = False
     """The run played its schedule to the end."""
     versions: dict[str, int] = {}
-    """Each entrant's version number."""
+    """The version number of each entrant, and of each house bot that a grade needs."""
+    grade_names: tuple[str, ...] = ()
+    grades: tuple[Grade, ...] = ()
+
+    def contestants(self) -> list[str]:
+        """Every entry but the house bots, admitted or not."""
+        house = {each.name for each in self.entrants if each.plugin.kind == "house"}
+        names = {each.name for each in self.entrants} | {each.bot for each in self.excluded}
+        return sorted(names - house)
 
     def rated(self, division: Division) -> tuple[str, ...]:
         """The division's entrants, less those excluded for strikes."""

@@ -5,12 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.formats import format_of
 from arena.formats.designs import design_for, round_robin
 from arena.league.strikes import Strike, judge
 from arena.match import Fault
-from arena.standings import Standings
-from arena.store.records import Division
+from tests.league.schedules import schedule
 
 
 def names(count):
@@ -18,12 +16,8 @@ def names(count):
 
 
 def gauntlet(challengers, opponents, players, matches):
-    everyone = (*challengers, *opponents)
-    division = Division(
-        "", "", 1, players, {}, format="gauntlet", opponents=opponents, matches_per_bot=matches
-    )
-    lines = format_of(division).next(Standings(None, division, everyone, []))
-    return [(line.bots, len(line.deals)) for line in lines]
+    more = {"format": "gauntlet", "opponents": opponents}
+    return list(schedule([*challengers, *opponents], players, matches, **more).items())
 
 
 def tallies(lines):

@@ -15,12 +15,11 @@ from arena.hosting.pool import Conditions, HostPool, own_memory
 from arena.hosting.watch import HostLost
 from arena.kit.check.loading import house_bots, load
 from arena.kit.compare.settings import read_rule_choice
+from arena.league.comparing import in_roles
+from arena.match import Table
 from arena.plugins.entrant import Entrant
-from arena.store.records import Division
 from arena.submissions import resolve_bot
 from arena.text import counted, listing, shorten
-
-NEW, OLD = "new", "old"
 
 
 @dataclass(frozen=True)
@@ -37,9 +36,9 @@ class Request:
 
 @dataclass(frozen=True)
 class Matchup:
-    division: Division
+    table: Table
     entrants: tuple[Entrant, ...]
-    """New, old and then the field, named after their roles, since their own names may clash."""
+    """New, old and then the field, named after their roles."""
     labels: Mapping[str, str]
     """What to call each role."""
     conditions: Conditions
@@ -68,17 +67,14 @@ def prepare(request: Request, pool: HostPool, conditions: Conditions) -> Matchup
         others = others or house_bots(game.name, pool, conditions)[-1:]
         bots += [others[n % len(others)] for n in range(max(players - 2, len(others)))]
     memory = sum(own_memory(_load(bot, game.name, pool, conditions).memory) for bot in bots)
-    roles = [NEW, OLD, *(f"field {number}" for number in range(len(bots) - 2))]
+    entrants = in_roles(bots)
     return Matchup(
-        Division(
-            f"{game.name}-{players}p", game.name, game.version, players, rules,
-            entrants=tuple(roles), format="compare",
-        ),
-        tuple(_renamed(bot, role) for role, bot in zip(roles, bots, strict=True)),
-        {role: bot.name for role, bot in zip(roles, bots, strict=True)},
+        Table(f"{game.name}-{players}p", game.name, game.version, players, rules),
+        entrants,
+        {role.name: bot.name for role, bot in zip(entrants, bots, strict=True)},
         conditions,
         memory * players * (2 if players > 2 else 1),
-    )  # fmt: skip
+    )
 
 
 def _load(bot: Entrant, game: str | None, pool: HostPool, conditions: Conditions) -> Host:

@@ -6,22 +6,23 @@ from collections import Counter
 from arena.formats.compare import Comparison
 from arena.games.options import changed_options, make_rules
 from arena.games.registry import find_game
-from arena.kit.compare.matchup import NEW, OLD, Matchup
+from arena.kit.compare.matchup import Matchup
+from arena.league.comparing import NEW, OLD
 from arena.rating import Estimate
 from arena.text import counted, listing, printable
 
 
 def opening(matchup: Matchup, seed: str) -> str:
-    division, labels = matchup.division, matchup.labels
-    game = find_game(division.game)
-    rules = make_rules(game, division.rules)
+    table, labels = matchup.table, matchup.labels
+    game = find_game(table.game)
+    rules = make_rules(game, table.rules)
     changes = (f"{key}={value}" for key, value in changed_options(rules).items())
     preset = next((name for name, each in game.presets.items() if each == rules), None)
     field = list(dict.fromkeys(labels[bot.name] for bot in matchup.entrants[2:]))
     others = f", with {listing(field)}" if field else ""
     said = (
         f"{labels[NEW]} against {labels[OLD]} at {game.title} ({preset or ', '.join(changes)}), "
-        f"{division.players} players{others}. Seed {seed}."
+        f"{table.players} players{others}. Seed {seed}."
     )
     new, old = matchup.entrants[:2]
     if new.fingerprint == old.fingerprint:

@@ -12,6 +12,7 @@ from arena.kit.compare.run import comparisons
 from arena.match import Limits
 from arena.rating import SequentialTest
 from arena.runner.workers import Inline
+from arena.store.records import Division
 from tests.support import bot_source
 
 SHORT = "dice=1"
@@ -75,7 +76,9 @@ def test_matches_count_in_seed_order_whatever_the_order_of_completion(pool, monk
 
 def test_the_two_sit_at_every_distance_and_meet_the_whole_field(pool):
     contest = seat(pool, "random", "random", players=4, field=["random", "steady", "random"])
-    deals = Compare(contest.division, "1", SequentialTest(), 25)
+    roles = tuple(bot.name for bot in contest.entrants)
+    division = Division("", "perudo", 1, 4, {}, entrants=roles)
+    deals = Compare(division, "1", SequentialTest(), 25)
     lineups = [deals.lineups(deal)[0] for deal in range(600)]
     distances = Counter(lineup.index("old") for lineup in lineups)
     sat = Counter(role for lineup in lineups for role in lineup)

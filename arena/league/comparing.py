@@ -1,0 +1,55 @@
+"""Playing one comparison, for `arena compare` and for a grade alike."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import msgspec
+
+from arena.formats.compare import Compare, Comparison
+from arena.hosting.pool import Conditions
+from arena.league.plan import Plan, play_step, steps_to_play
+from arena.league.terms import Terms
+from arena.match import Table
+from arena.plugins.entrant import Entrant
+from arena.rating import SequentialTest
+from arena.runner.batching import UnitSize
+from arena.runner.units import Pace
+from arena.runner.workers import Executor
+from arena.store.records import Division
+from arena.store.writer import passing_store
+
+NEW, OLD = "new", "old"
+_UNTIMED = Pace(1.0, 0)  # so that a first unit is one deal, however slow the bots are
+
+
+def in_roles(bots: Sequence[Entrant]) -> tuple[Entrant, ...]:
+    """The new bot, the old one and the field, named after their roles: their own may clash."""
+    roles = [NEW, OLD, *(f"field {number}" for number in range(len(bots) - 2))]
+    return tuple(msgspec.structs.replace(b, name=r) for b, r in zip(bots, roles, strict=True))
+
+
+def compare(
+    table: Table,
+    bots: Sequence[Entrant],
+    seed: str,
+    test: SequentialTest,
+    conditions: Conditions,
+    executor: Executor,
+    batch: int = UnitSize.matches,
+) -> Iterator[Comparison]:
+    """How things stand as play goes on, until the result. No match is kept.
+
+    Comparisons that share an executor must have tables of different names, which keeps their
+    hosts apart. To stop before the end, close the executor.
+    """
+    entrants = in_roles(bots)
+    roles = tuple(entrant.name for entrant in entrants)
+    division = Division(*msgspec.structs.astuple(table), entrants=roles, format="compare")
+    format = Compare(division, seed, test, conditions.limits.strikes)
+    with passing_store() as store:
+        terms = Terms(seed, False, conditions, store.add_versions(entrants))
+        plan = Plan(store, terms, format, dict.fromkeys(roles, _UNTIMED))
+        for _ in steps_to_play([plan]):
+            for _ in play_step([plan], executor, replace(executor.unit_size, matches=batch)):
+                yield format.so_far()
+        yield format.so_far()

@@ -1,0 +1,111 @@
+"""Grades: each contestant against one named bot, exactly as `arena compare` would play it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from arena import house
+from arena.config.league import GradeChoice, League
+from arena.errors import UsageError
+from arena.formats.compare import Comparison
+from arena.league.comparing import NEW, compare
+from arena.league.terms import Terms
+from arena.match import Table
+from arena.match.seeds import hashed
+from arena.plugins.entrant import Entrant
+from arena.rating import SequentialTest
+from arena.runner.qualifier import Qualification
+from arena.runner.workers import Executor
+from arena.store.reader import Reader
+from arena.store.records import Grade, GradeResult, Manifest
+from arena.submissions import Field, resolve_bot
+from arena.text import did_you_mean
+
+_FIELD = ("steady", "random")
+"""The first of these that knows the game fills a larger table."""
+
+
+def house_examiners(league: League, field: Field, submissions: Path) -> tuple[Entrant, ...]:
+    """The house bots that the grades need, and that are not entrants."""
+    names = [entrant.name for entrant in field.entrants]
+    found = {name: resolve_bot(name, submissions) for name in _FIELD if league.grades}
+    for grade in league.grades:
+        if grade.beats not in names:
+            if grade.beats.partition("@")[0] not in house.VERSIONS:
+                cure = did_you_mean(grade.beats, [*names, *house.VERSIONS]) or " Add it to `bots`."
+                raise UsageError(
+                    f"{grade.where}: {grade.beats!r} is no entrant or house bot.{cure}"
+                )
+            found[grade.beats] = resolve_bot(grade.beats, submissions, name=grade.beats)
+    return tuple(bot for name, bot in found.items() if name not in names)
+
+
+def check_examiners(league: League, tried: Mapping[str, Qualification]) -> None:
+    for grade in league.grades:
+        examiner = tried[grade.beats]
+        if grade.division not in examiner.passed:
+            why = (
+                examiner.failure or examiner.failed.get(grade.division) or "It plays another game."
+            )
+            raise UsageError(
+                f"{grade.where}: {grade.beats} cannot play in {grade.division}, so choose another "
+                f"bot to beat. {why}"
+            )
+
+
+def grades_due(
+    choices: Sequence[GradeChoice],
+    store: Reader,
+    run: Manifest,
+    terms: Terms,
+    tried: Mapping[str, Qualification],
+    executor: Executor,
+) -> Iterator[Grade]:
+    """One for each contestant and choice. A comparison that an earlier run made is not repeated."""
+    known = {grade.key: grade for earlier in store.runs() for grade in earlier.grades if grade.key}
+    tables = {division.name: division.table() for division in run.divisions}
+    for bot in run.contestants():
+        for choice in choices:
+            grade = Grade(bot, choice.name, choice.division, choice.beats, "no")
+            if bot in tried and choice.division in tried[bot].passed:
+                filler = next(name for name in _FIELD if choice.division in tried[name].passed)
+                table = tables[choice.division]
+                names = [bot, choice.beats, *[filler] * (table.players - 2)]
+                grade = _decided(grade, table, names, choice.max_deals, terms, known, executor)
+            yield grade
+
+
+def _decided(
+    grade: Grade,
+    table: Table,
+    names: Sequence[str],
+    max_deals: int,
+    terms: Terms,
+    known: Mapping[str, Grade],
+    executor: Executor,
+) -> Grade:
+    bots = [terms.versions[name].entrant for name in names]
+    arrival = terms.versions[grade.bot].arrival if terms.secret else 0
+    seed = f"{terms.seed}+{arrival}" if arrival else terms.seed
+    table = msgspec.structs.replace(table, name="", twin=0)
+    setting = msgspec.to_builtins([table, terms.conditions])
+    key = hashed(seed, setting, [bot.fingerprint for bot in bots], max_deals).hex()[:32]
+    if key in known:
+        return msgspec.structs.replace(
+            known[key], bot=grade.bot, name=grade.name, division=grade.division, beats=grade.beats
+        )
+    table = msgspec.structs.replace(table, name=repr((grade.bot, grade.name)))
+    test = SequentialTest(max_deals=max_deals)
+    *_, last = compare(table, bots, seed, test, terms.conditions, executor)
+    found = last.estimate
+    return msgspec.structs.replace(
+        grade, result=_result(last), elo=found.elo, low=found.low, high=found.high,
+        matches=last.matches, key=key,
+    )  # fmt: skip
+
+
+def _result(comparison: Comparison) -> GradeResult:
+    if comparison.struck_out == NEW or comparison.verdict in ("worse", "equal"):
+        return "no"
+    return "yes" if comparison.verdict == "better" else "undecided"

@@ -1,0 +1,60 @@
+"""gradebook.csv: a row for every student, for the organiser alone."""
+
+from pathlib import Path
+
+from arena.reports.data import spreadsheet
+from arena.reports.model import Summary
+from arena.reports.whole_file import write_whole
+from arena.store.archive import Archive
+from arena.store.students import Enrolment, read_students
+
+GRADEBOOK_NAME = "gradebook.csv"
+_FIGURES = ("rank", "elo", "low", "high")
+
+
+def write_gradebook(archive: Archive, summary: Summary, folder: Path) -> None:
+    if text := gradebook(archive, summary):
+        write_whole(folder / GRADEBOOK_NAME, text, private=True)
+
+
+def gradebook(archive: Archive, summary: Summary) -> str | None:
+    """None with neither a roster nor grades. Without a roster, each entry is a student."""
+    run, students = archive.manifest, read_students(archive.folder)
+    if students is None and not run.grade_names:
+        return None
+    entries = run.contestants()
+    results = {(grade.bot, grade.name): grade.result for grade in run.grades}
+    rankings = [{line.bot: line for line in each.ranking} for each in summary.divisions]
+
+    def row(student: Enrolment) -> list[object]:
+        bot = student.bot if student.bot in entries else None
+        lines = [ranking.get(bot or "") for ranking in rankings]
+        reasons = [
+            f"{out.division}: {out.reason}" if out.division else out.reason
+            for out in run.excluded
+            if out.bot == bot
+        ]
+        status = "missing" if bot is None else "played" if any(lines) else "excluded"
+        if status == "excluded" and not reasons:
+            reasons = ["No division for it was played."]
+        # An interrupted run has yet to decide some grades.
+        grades = (
+            results.get((bot, name), "undecided") if bot else "no" for name in run.grade_names
+        )
+        figures = (line and getattr(line, figure) for line in lines for figure in _FIGURES)
+        version = run.versions.get(bot or "")
+        return [
+            student.id,
+            student.name,
+            bot,
+            status,
+            " ".join(reasons),
+            *grades,
+            version,
+            *figures,
+        ]
+
+    header = ["id", "name", "bot", "status", "reason", *run.grade_names, "version"]
+    header += [f"{each.name} {figure}" for each in summary.divisions for figure in _FIGURES]
+    everyone = [Enrolment("", bot, bot) for bot in entries] if students is None else students
+    return spreadsheet(header, map(row, everyone))

@@ -1,0 +1,47 @@
+from datetime import UTC, datetime
+
+import pytest
+
+LEAGUE = "bots: [random]\ndivisions: [perudo]\ncontest:\n  "
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2027-03-01 18:00 Europe/Berlin",
+        "2027-03-01T17:00:00Z",
+        "2027/3/1, 6:00 pm europe/berlin",
+        "2027-03-01 12:00 America/New York",
+        "2027-03-01 22:30 UTC+05:30",
+    ],
+)
+def test_a_deadline_as_people_write_it(read, written):
+    deadline = read(f"{LEAGUE}deadline: {written}").contest.deadline
+    assert deadline == datetime(2027, 3, 1, 17, tzinfo=UTC)
+
+
+def test_midnight_may_end_a_day(read):
+    deadline = read(f"{LEAGUE}deadline: 2027-02-28 24:00 UTC").contest.deadline
+    assert deadline == datetime(2027, 3, 1, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(("written", "seconds"), [("1 h", 3600), ("90min", 5400), ("0", 0)])
+def test_a_freeze_has_a_unit(read, written, seconds):
+    assert read(f"{LEAGUE}freeze: {written}").contest.freeze_seconds == seconds
+
+
+@pytest.mark.parametrize(
+    ("line", "cure"),
+    [
+        ("deadline: 01/03/2027 18:00", "the year first"),
+        ("deadline: 2027-03-01", "and a time"),
+        ("deadline: 2027-02-30 18:00 UTC", "day is out of range|must be in range"),
+        ("deadline: 2027-03-01 18:00 Europe/Berln", "Did you mean 'Europe/Berlin'"),
+        ("deadline: 2027-07-01 18:00 EST", "unknown time zone"),
+        ("deadline: 2027-10-31 02:30 Europe/Berlin", "when the clocks change"),
+        ("freeze: 1", "no unit"),
+    ],
+)
+def test_an_unclear_time_is_refused_with_its_cure(refusal, line, cure):
+    said = refusal(LEAGUE + line)
+    assert said.startswith("league.yaml:4:") and any(each in said for each in cure.split("|"))
