@@ -11,7 +11,8 @@ import arena
 from arena.games.registry import all_games
 
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR", "NUMBA")
-_NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+_NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+_ON_WINDOWS = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PROCESSOR_ARCHITECTURE")
 
 
 @cache
@@ -58,12 +59,14 @@ def python_command(module: str, *arguments: str) -> list[str]:
 
 
 def host_environment() -> dict[str, str]:
-    """All that a bot sees of the environment."""
+    """The environment that every host starts with. Its launcher adds its folders."""
     return (
-        {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
+        {name: os.environ[name] for name in (*_NEEDED_TO_START, *_ON_WINDOWS) if name in os.environ}
+        | dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "bot")
         | {f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS}
         | {
             "VECLIB_MAXIMUM_THREADS": "1",
+            "JOBLIB_MULTIPROCESSING": "0",  # or scikit-learn's n_jobs would start processes
             "PATH": os.defpath,
             "LANG": "C.UTF-8",
             "PYTHONUTF8": "1",

@@ -8,45 +8,54 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import cast
 
 import psutil
 
-from arena.hosting import wire
+from arena.hosting import temporary, wire
 from arena.hosting.host import MARKER_BYTES
 from arena.hosting.paths import host_environment, python_command
 from arena.hosting.protocols import Usage
+from arena.hosting.runtimes import program_environment
 
 _CHUNK = 1 << 16
+_NEW_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 _CAPACITY = 56  # macOS gives a process 256 open files
-# Windows reports every process as running, so there only progress shows that one is awake.
-_STATUS_IS_TELLING = sys.platform != "win32"
+# Windows and macOS call every process running, so there only progress shows that one is awake.
+_STATUS_IS_TELLING = sys.platform not in ("win32", "darwin")
+_IDLE_SHARE = 0.02  # of a core: a sleeping host still looks now and then for its referee
 
 
 class SpawnedProcess:
-    def __init__(self, spec: wire.Spec, log: Callable[[bytes], None]) -> None:
-        file, name = tempfile.mkstemp(prefix="arena-marker-")
-        os.write(file, bytes(MARKER_BYTES))
-        os.close(file)
-        self._marker = Path(name)
+    def __init__(self, spec: wire.Spec, log: Callable[[bytes], None], parent: Path) -> None:
+        self._folder = temporary.new_name(parent)
+        self._folder.mkdir()
+        self._marker = self._folder.with_suffix(".marker")
+        self._marker.write_bytes(bytes(MARKER_BYTES))
         program = spec.plugin.kind == "program"
+        environment = host_environment() | temporary.environment(self._folder)
+        environment |= dict.fromkeys(("USERPROFILE", "APPDATA"), spec.folder)
+        if program:
+            environment |= program_environment(spec, self._folder)
+        arguments = str(self._marker), str(os.getpid()), "program" if program else "python"
         module = "arena.hosting.portable_host"
         self._child = subprocess.Popen(
-            python_command(module, name, str(os.getpid()), "program" if program else "python"),
-            env=host_environment(),
+            python_command(module, *arguments),
+            env=environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             bufsize=0,
             start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            creationflags=_NEW_GROUP,
         )
         self._root = psutil.Process(self._child.pid)
         self._family = [self._root]
         self._exchanges = 0
-        self._cpu_seen = 0.0
+        self._cpu_seen, self._seen_at = 0.0, time.monotonic()
         self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=64)
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._stopped = False
@@ -94,12 +103,15 @@ class SpawnedProcess:
 
     def usage(self) -> Usage:
         before, self._cpu_seen = self._cpu_seen, self.cpu()
+        then, self._seen_at = self._seen_at, time.monotonic()
+        progressed = self._cpu_seen - before > _IDLE_SHARE * (self._seen_at - then)
         try:
             running = any(member.status() == psutil.STATUS_RUNNING for member in self._family)
             return Usage(
                 max(member.memory_info().rss for member in self._family),
                 max(member.num_threads() for member in self._family),
-                self._cpu_seen > before or (_STATUS_IS_TELLING and running),
+                progressed or (_STATUS_IS_TELLING and running),
+                temporary.size(self._folder),
             )
         except psutil.Error:
             return Usage(0, 0, False)
@@ -125,6 +137,7 @@ class SpawnedProcess:
         self._outgoing.put(b"")
         with contextlib.suppress(OSError):
             self._marker.unlink()
+        temporary.remove(self._folder)
 
 
 def _in_background(work: Callable[[], None]) -> threading.Thread:
@@ -140,13 +153,33 @@ def _pump(stream: object, deliver: Callable[[bytes], None]) -> None:
     deliver(b"")
 
 
+class _Folders:
+    """Where hosts' temporary folders go, with a process to remove it even if this one is killed."""
+
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="arena-hosts-"))
+        self._remover = subprocess.Popen(
+            python_command(temporary.__name__, str(self.path)),
+            env=host_environment(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=_NEW_GROUP,
+        )
+
+    def close(self) -> None:
+        self._remover.communicate()
+
+
 class SpawnLauncher:
     def __init__(self) -> None:
+        self._folders: _Folders | None = None
         self._launched: list[SpawnedProcess] = []
 
     def launch(self, spec: wire.Spec, log: Callable[[bytes], None]) -> SpawnedProcess:
         self._launched = [process for process in self._launched if not process._stopped]
-        self._launched.append(SpawnedProcess(spec, log))
+        self._folders = self._folders or _Folders()
+        self._launched.append(SpawnedProcess(spec, log, self._folders.path))
         return self._launched[-1]
 
     def capacity(self) -> int:
@@ -157,3 +190,6 @@ class SpawnLauncher:
             process = self._launched.pop()
             if process._child.returncode is None:
                 process.stop()
+        if self._folders:
+            self._folders.close()
+            self._folders = None

@@ -1,6 +1,7 @@
 """The referee's handle on a bot in another language, which reads and writes lines of JSON."""
 
 import itertools
+import re
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,19 +14,27 @@ from arena.games.values import plain
 from arena.hosting import wire
 from arena.hosting.handle import Host
 from arena.hosting.protocols import Launcher
+from arena.hosting.runtimes import find_runtime
 from arena.hosting.seat import Seat
 from arena.hosting.watch import HostLost, MissingRuntime
-from arena.match.limits import out_of_time
+from arena.match.limits import out_of_memory, out_of_time
 from arena.plugins.moves import MoveCodes, NotAMove
 from arena.text import shorten
 
 _LONGEST_LINE = 1 << 20
+_JAVAS_ECHO = re.compile(rb"Picked up JAVA_TOOL_OPTIONS: .*\n")
+_HEAP_IS_FULL = re.compile(r"OutOfMemory(Error|Exception)|heap out of memory")
+_CANNOT_FORK = re.compile(r"(?i)can(not|'t) fork|fork: (operation not permitted|permission denied)")
+_USE_EXEC = (
+    " A bot cannot start a second process. In a start script, run nothing but the program, "
+    "and put `exec` before it, as in `exec node bot.js`."
+)
 
 
 def _runtime(spec: wire.Spec) -> str:
     name = spec.plugin.command[0]
     own = name.startswith("./")
-    if found := shutil.which(str(Path(spec.folder, name)) if own else name):
+    if found := shutil.which(Path(spec.folder, name)) if own else find_runtime(name):
         return str(Path(found).absolute())
     if own:
         raise HostLost("error", f"Its bot.yaml runs {name}, which is missing or not executable.")
@@ -77,14 +86,7 @@ class ProgramHost(Host):
                 move, used = self._move(seat)
             except HostLost as loss:
                 loss.index = index
-                if loss.kind == "timeout":
-                    loss.detail += self._why_unanswered()
-                last_words = self._tail.decode(errors="replace").strip()
-                if loss.kind == "crash" and loss.sure and self._told_of_an_end:
-                    loss.detail += ' Note that a line with "over" has no "view".'
-                if loss.kind == "crash" and last_words:
-                    loss.traceback = last_words[-1500:].replace(f"{self.spec.folder}/", "")
-                    loss.detail += f" Its output ended: {shorten(_gist(loss.traceback), 200)}"
+                self._explain(loss)
                 self._give_up(loss, len(seats), stuck=False)
             answer.seconds.append(used)
             try:
@@ -93,6 +95,26 @@ class ProgramHost(Host):
                 answer.moves.append(wire.NO_MOVE)
                 answer.forfeits[index] = wire.Forfeit("illegal", str(error))
         return answer
+
+    def _logged(self, output: bytes) -> None:
+        super()._logged(_JAVAS_ECHO.sub(b"", output))
+
+    def _explain(self, loss: HostLost) -> None:
+        """Add what the program's output says about why it was lost."""
+        output = self._tail.decode(errors="replace").strip()
+        if loss.kind == "timeout":
+            loss.detail += self._why_unanswered()
+        elif loss.kind == "crash" and _HEAP_IS_FULL.search(output):
+            loss.kind, loss.sure = "memory", False
+            loss.detail = f"{out_of_memory(self.spec.limits)} Its runtime's heap was full."
+        elif loss.kind == "crash":
+            if loss.sure and self._told_of_an_end:
+                loss.detail += ' Note that a line with "over" has no "view".'
+            if self.spec.confined and _CANNOT_FORK.search(output):
+                loss.detail += _USE_EXEC
+            if output:
+                loss.traceback = output[-1500:].replace(f"{self.spec.folder}/", "")
+                loss.detail += f" Its output ended: {shorten(_gist(loss.traceback), 200)}"
 
     def _why_unanswered(self) -> str:
         if written := (self._stray or self._buffer).decode(errors="replace").strip():

@@ -17,6 +17,10 @@ class Usage(NamedTuple):
     threads: int
     runnable: bool
     """Some thread is running or waiting for a core, so the process is not merely asleep."""
+    temporary: int = 0
+    """Bytes in its temporary folder."""
+    has_read: bool = False
+    """It is a program, and is known to have read all that it was sent."""
 
 
 class Process(Protocol):

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from arena.hosting import temporary
 from arena.hosting.protocols import Process, Usage
 from arena.hosting.seat import Seat
 from arena.match import FaultKind
@@ -15,6 +16,10 @@ from arena.match.limits import Limits, out_of_memory, out_of_time
 TICK = 0.02
 MOST_THREADS = 256
 _LONGEST_TICK = 0.1  # any longer, and it was the referee that stood still
+_FULL = (
+    f"It kept more than {temporary.MOST_BYTES >> 20} MB or {temporary.MOST_FILES:,} files "
+    "in its temporary folder."
+)
 _FRAME = re.compile(r'File ".*?([0-9a-f]{8})[/\\](.+)", line (\d+) in (.+)')
 
 
@@ -45,6 +50,8 @@ def check_size(usage: Usage, limits: Limits) -> None:
         raise HostLost("memory", out_of_memory(limits), sure=False)
     if usage.threads > MOST_THREADS:
         raise HostLost("memory", f"It started more than {MOST_THREADS} threads.", sure=False)
+    if usage.temporary > temporary.MOST_BYTES:
+        raise HostLost("memory", _FULL, sure=False)
 
 
 class Watch:
@@ -61,6 +68,7 @@ class Watch:
         self._wall: defaultdict[int, float] = defaultdict(float)
         self._asleep_outside = 0.0
         """While it was in no seat's move."""
+        self._asleep_after_reading = 0.0
 
     def look(self) -> None:
         now = time.monotonic()
@@ -99,10 +107,21 @@ class Watch:
             asleep = seat.asleep = seat.asleep + slept
         else:
             asleep = self._asleep_outside = self._asleep_outside + slept
-        # The second bound is for a bot that looks awake whenever it is sampled.
-        if asleep > may_sleep or self._wall[index] > 30 * allowed + 30:
+        if asleep > may_sleep:
             when = "while starting" if self._starting else "in one match"
             raise HostLost("timeout", f"It slept or waited for more than {may_sleep:g} s {when}.")
+        if self._starting and usage.has_read:
+            self._check_silence(slept)
+        if self._wall[index] > (most := 30 * allowed + 30):  # it looks awake whenever it is sampled
+            raise HostLost("timeout", f"It gave no answer in {most:g} s by the clock.")
+
+    def _check_silence(self, slept: float) -> None:
+        """A program that has read its first request is running, so it may sleep as in any match."""
+        self._asleep_after_reading += slept
+        if self._asleep_after_reading > (most := sleep_allowance(self._limits.move_seconds)):
+            raise HostLost(
+                "timeout", f"It read a request, and then slept or waited for more than {most:g} s."
+            )
 
 
 def death(status: int) -> HostLost:
@@ -110,6 +129,8 @@ def death(status: int) -> HostLost:
         return HostLost("crash", f"Its process exited with status {status}.")
     names = {int(number): number.name for number in signal.Signals}
     name = names.get(-status, f"signal {-status}")
+    if name == "SIGXFSZ":
+        return HostLost("memory", _FULL, sure=False)
     from_outside = name in ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP")
     detail = f"Its process closed its connection or was ended by {name}."
     if not from_outside:

@@ -24,8 +24,11 @@ REFUSED = {
     "change a time": "os.utime(ROOT + '/victim')",
     "link to a file": "os.symlink(ROOT + '/victim', ROOT + '/link')",
     "delete a file": "os.remove(ROOT + '/doomed')",
+    "take a file": "os.rename(ROOT + '/movable', os.environ['TMPDIR'] + '/taken')",
+    "link a file into its temporary folder": "os.link('data', os.environ['TMPDIR'] + '/linked')",
+    "make a file with no name": "os.open(os.environ['TMPDIR'], os.O_TMPFILE | os.O_RDWR)",
+    "ask how full the disk is": "os.statvfs(os.environ['TMPDIR'])",
     "make a folder": "os.mkdir(ROOT + '/folder')",
-    "lock a file": "fcntl.flock(open('data'), fcntl.LOCK_SH)",
     "wake a futex that processes share": "wake_shared_futex()",
     "connect": "socket.create_connection(('127.0.0.1', PORT), 5)",
     "send a datagram": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'', ('127.0.0.1', PORT))",
@@ -47,6 +50,7 @@ ALLOWED = {
     "use numpy": "__import__('numpy').linalg.inv([[2.0]])",
     "use scipy": "__import__('scipy.special').special.binom(5, 2)",
     "use threads": "concurrent.futures.ThreadPoolExecutor(2).submit(int).result()",
+    "lock a file, to no effect": "fcntl.flock(open('data'), fcntl.LOCK_SH)",
     "use sqlite in memory": "__import__('sqlite3').connect(':memory:').execute('select 1')",
 }
 ATTEMPTS = """
@@ -69,7 +73,7 @@ print("environment:", *os.environ)
 
 def attempt(folder, sandbox):
     contest = Contest(folder)
-    for name in ("victim", "doomed", "bots/curious/data", "bots/curious/scratch"):
+    for name in ("victim", "doomed", "movable", "bots/curious/data", "bots/curious/scratch"):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text("text")
     contest.add("rival.py", bot_source())

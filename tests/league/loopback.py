@@ -31,8 +31,9 @@ class Cluster:
             self.processes.append(psutil.Popen(command, cwd=self.folder, stderr=output))
         return log
 
-    def add_worker(self, name, first=""):
-        options = "--nthreads", "1", "--no-nanny", "--local-directory", self.folder
+    def add_worker(self, name, first="", port="0"):
+        options = ["--nthreads", "1", "--no-nanny", "--local-directory", self.folder]
+        options += ["--worker-port", port]
         log = self.dask("worker", self.address, "--name", name, *options, first=first)
         wait_until(lambda: "Registered to" in log.read_text())
         return self.processes[-1]

@@ -1,6 +1,7 @@
 """A real scheduler and real workers, started here, on loopback only."""
 
 import contextlib
+import re
 import signal
 import socket
 import subprocess
@@ -8,6 +9,13 @@ import sys
 
 import pytest
 
+from arena.config import read_config
+from arena.hosting.pool import Conditions
+from arena.league.admission import empty_divisions
+from arena.match import Limits
+from arena.runner.cluster import Cluster as Executor
+from arena.runner.qualifier import Trial
+from arena.submissions import gather
 from tests.league.loopback import Cluster
 from tests.support import ARENA, Contest, Outcome, bot_source, needs_sandbox, wait_until
 
@@ -58,6 +66,22 @@ def test_a_worker_killed_in_mid_run_changes_nothing(contest, cluster, local):
     assert outcome.manifest.sandbox == "confined"
     assert outcome.record() == local and not outcome.faults()
     wait_until(lambda: not survivor.children())
+
+
+def test_a_worker_that_restarts_at_its_address_is_sent_the_bots_again(contest, cluster):
+    submissions = contest.folder / "submissions"
+    config = read_config(league(contest).config)
+    entrant = next(e for e in gather(config, submissions).entrants if e.name == "entry")
+    table = empty_divisions(config)[0].table()
+    trial = Trial(entrant, (table,), Conditions(Limits(), confined=True))
+    first = cluster.add_worker("first")
+    port = re.search(r"Start worker at: +\S+:(\d+)", (cluster.folder / "1.log").read_text())[1]
+    with contextlib.closing(Executor(cluster.address, submissions, lambda _: None)) as executor:
+        assert table.name in next(executor.run([trial])).passed
+        first.kill()
+        first.wait()
+        cluster.add_worker("second", port=port)  # between two roll calls
+        assert table.name in next(executor.run([trial])).passed
 
 
 def test_an_interrupted_cluster_run_resumes_locally(contest, cluster, local):

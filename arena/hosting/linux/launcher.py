@@ -3,7 +3,6 @@
 import contextlib
 import ctypes
 import fcntl
-import io
 import os
 import re
 import resource
@@ -11,16 +10,19 @@ import select
 import signal
 import socket
 import subprocess
-import time
+import tempfile
+import termios
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from arena.hosting import wire
+from arena.hosting import temporary, wire
 from arena.hosting.host import MARKER_BYTES
-from arena.hosting.linux.template import FORK_HOST, FORK_PROGRAM, NUMBER, STACK_SIGNAL
+from arena.hosting.linux import procfs, quota
+from arena.hosting.linux.template import NUMBER, STACK_SIGNAL, Order
 from arena.hosting.paths import host_environment, python_command
 from arena.hosting.protocols import HostingFailure, Usage
+from arena.hosting.runtimes import program_environment, runtimes_of
 
 _FILES_PER_HOST = 3
 _FILES_FOR_THE_REST = 100
@@ -30,11 +32,12 @@ _CHUNK = 1 << 16
 _MFD_CLOEXEC, _MFD_ALLOW_SEALING = 1, 2
 _F_ADD_SEALS, _F_SEAL_SHRINK, _F_SEAL_GROW = 1033, 2, 4
 _libc = ctypes.CDLL(None, use_errno=True)
-_STATUS = re.compile(rb"\nState:\s+(\w).*?\nVmHWM:\s+(\d+).*?\nThreads:\s+(\d+)", re.DOTALL)
 
 
 class _Template:
     def __init__(self, *preloaded: str) -> None:
+        self.folders: set[Path] = set()
+        """Its hosts' temporary folders, which it removes unless it is killed."""
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
@@ -46,24 +49,27 @@ class _Template:
                 start_new_session=True,  # Ctrl-C is for the referee, which then ends the rest
             )
 
-    def ask(self, number: int, files: list[int]) -> int:
+    def ask(self, request: Order | int, files: list[int]) -> int:
         with contextlib.suppress(OSError):
-            socket.send_fds(self._control, [NUMBER.pack(number)], files)
+            socket.send_fds(self._control, [wire.encode(request)], files)
             if reply := self._control.recv(NUMBER.size):
                 return int(NUMBER.unpack(reply)[0])
         raise HostingFailure("The process that starts the bots has ended unexpectedly.")
 
     def close(self) -> None:
         self._control.close()
-        self._process.wait()
+        if self._process.wait():
+            for folder in self.folders:
+                temporary.remove(folder)
 
 
 class ForkedProcess:
-    def __init__(self, template: _Template, role: int, log: Callable[[bytes], None]) -> None:
+    def __init__(self, template: _Template, order: Order, log: Callable[[bytes], None]) -> None:
         self._template, self._log = template, log
+        self._folder = Path(order.temporary)
         self._marker: int | None = None
         self._logged, their_log = os.pipe()
-        if role == FORK_HOST:
+        if not order.program:
             self._reading, channel = (end.detach() for end in socket.socketpair())
             self._writing = self._reading
             self._marker = _new_marker()
@@ -79,14 +85,19 @@ class ForkedProcess:
         self._unsent = b""
         self._paused = False
         try:
-            self._pid = template.ask(role, theirs)
+            template.folders.add(self._folder)
+            self._pid = template.ask(order, theirs)
+            if self._pid < 0:
+                why = os.strerror(-self._pid)
+                raise OSError(
+                    -self._pid, f"{why} (its temporary folder is in {self._folder.parent})"
+                )
         except BaseException:
             self.release()
             raise
         finally:
             for file in theirs:
                 os.close(file)
-        self._cpu_clock = (~self._pid << 3) | 2  # as clock_getcpuclockid(3) makes it
 
     def send(self, data: bytes) -> None:
         if self._paused:
@@ -131,22 +142,23 @@ class ForkedProcess:
         return int(NUMBER.unpack(os.pread(self._marker, MARKER_BYTES, 0))[0])
 
     def cpu(self) -> float:
-        try:
-            return time.clock_gettime(self._cpu_clock)
-        except OSError:
-            return 0
+        return procfs.cpu_seconds(self._pid)
 
     def usage(self) -> Usage:
-        found = _STATUS.search(_read(f"/proc/{self._pid}/status"))
-        if not found:  # its first thread has ended
+        if not (status := procfs.status(self._pid)):
             return Usage(0, 0, False)
-        threads = int(found[3])
-        runnable = found[1] in b"RD" or (threads > 1 and self._any_thread_runnable())
-        return Usage(int(found[2]) << 10, threads, runnable)
+        writes = quota.is_used(self._folder)
+        awake = b"RDT" if writes else b"RD"  # the template stops a host to measure its folder
+        runnable = status.state in awake or (
+            status.threads > 1 and any(s in awake for _, s in procfs.thread_states(self._pid))
+        )
+        written = quota.size(self._pid, self._folder) if writes else 0
+        return Usage(status.peak_memory, status.threads, runnable, written, self._has_read())
 
-    def _any_thread_runnable(self) -> bool:
-        stats = (_read(str(path)) for path in Path(f"/proc/{self._pid}/task").glob("*/stat"))
-        return any(stat.rpartition(b") ")[2][:1] in (b"R", b"D") for stat in stats)
+    def _has_read(self) -> bool:
+        if self._marker is not None or self._unsent:
+            return False
+        return not any(fcntl.ioctl(self._writing, termios.FIONREAD, bytes(4)))
 
     def pause(self) -> None:
         if not self._paused:
@@ -163,7 +175,9 @@ class ForkedProcess:
 
     def stop(self) -> int:
         try:
-            return self._template.ask(self._pid, [])
+            status = self._template.ask(self._pid, [])
+            self._template.folders.remove(self._folder)
+            return status
         finally:
             self._drain_log()
             self.release()
@@ -172,14 +186,6 @@ class ForkedProcess:
         for file in {self._reading, self._writing, self._logged, self._marker}:
             if file is not None:
                 os.close(file)
-
-
-def _read(path: str) -> bytes:
-    try:
-        with io.FileIO(path) as file:
-            return file.readall()
-    except (FileNotFoundError, ProcessLookupError):
-        return b""
 
 
 def _new_marker() -> int:
@@ -211,8 +217,12 @@ class ForkLauncher:
         numpy = _mentions_numpy(Path(spec.folder, plugin.target if plugin.kind == "house" else ""))
         if numpy not in self._templates:
             self._templates[numpy] = _Template(*(["numpy.random"] if numpy else []))
-        role = FORK_PROGRAM if plugin.kind == "program" else FORK_HOST
-        return ForkedProcess(self._templates[numpy], role, log)
+        folder = temporary.new_name(tempfile.gettempdir())
+        order = Order(plugin.kind == "program", str(folder), temporary.environment(folder))
+        if order.program:
+            order.environment |= program_environment(spec, folder)
+            order.runtimes = runtimes_of(spec)
+        return ForkedProcess(self._templates[numpy], order, log)
 
     def capacity(self) -> int:
         return (min(self._files, _MOST_FILES) - _FILES_FOR_THE_REST) // _FILES_PER_HOST

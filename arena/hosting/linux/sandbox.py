@@ -1,9 +1,11 @@
 """Confining the calling process: Landlock for files, seccomp for all else, and resource limits."""
 
 import os
+import re
 import resource
 import sys
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import landlockpy
 import seccompy
 from landlockpy import AccessFS, Ruleset
 
+from arena.hosting import temporary
 from arena.hosting.linux import syscalls
 from arena.hosting.paths import library_folders
 from arena.match import Limits
@@ -21,14 +24,64 @@ _SYSTEM = """
     /usr/share/zoneinfo /dev/urandom /dev/random /sys/devices/system/cpu /proc/cpuinfo
 """
 _FOR_PROGRAMS = "/bin /usr/bin /usr/libexec /usr/share /etc/ssl/openssl.cnf"
+_BESIDE_A_RUNTIME = ("lib", "lib64", "libexec", "conf", "release", "pyvenv.cfg")
+_TO_READ = AccessFS.READ_FILE | AccessFS.READ_DIR
+# No links, pipes or sockets: all that is in a temporary folder is plain files and folders.
+_TO_WRITE = (
+    AccessFS.WRITE_FILE | AccessFS.TRUNCATE | AccessFS.MAKE_REG | AccessFS.MAKE_DIR
+    | AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR | AccessFS.REFER
+)  # fmt: skip
+_RULES_DO_NOT_TAKE = (
+    "Landlock does not work on the file system of {}, as happens on a Windows drive under WSL "
+    "and in a folder shared with a container (move it to a Linux disk)"
+)
 
 
 def why_unavailable() -> str | None:
-    if not landlockpy.supported():
-        return "this kernel has no Landlock (it needs Linux 5.13 or later, with Landlock enabled)"
-    if not seccompy.supported():
-        return "this kernel or processor has no seccomp filter that Arena can use"
+    """None if the kernel can confine a bot, and a trial shows that it could still import."""
+    if why := why_kernel_cannot():
+        return why
+    found: list[str | None] = []
+    # Landlock binds only the thread that asks for it, so a trial needs no process.
+    trial = threading.Thread(target=lambda: found.append(_try_rules()))
+    trial.start()
+    trial.join()
+    return found[0]
+
+
+def why_kernel_cannot() -> str | None:
+    try:
+        if not landlockpy.supported():
+            return "this kernel has no Landlock (it needs Linux 5.13 or later, with it enabled)"
+        if not seccompy.supported():
+            return "this kernel or processor has no seccomp filter that Arena can use"
+    except OSError as error:
+        return _refused(error)
     return None
+
+
+def _refused(error: OSError) -> str:
+    return (
+        f"this machine refuses Landlock or seccomp ({error.strerror}), "
+        "as a container does whose seccomp profile does not allow them"
+    )
+
+
+def _try_rules() -> str | None:
+    libraries = [path for path in library_folders() if _opens(path)]
+    try:
+        _apply_rules(dict.fromkeys([*map(Path, _SYSTEM.split()), *libraries], _TO_READ))
+    except OSError as error:
+        return _refused(error)
+    return next((_RULES_DO_NOT_TAKE.format(path) for path in libraries if not _opens(path)), None)
+
+
+def _opens(path: Path) -> bool:
+    try:
+        os.close(os.open(path, os.O_RDONLY))
+    except OSError:
+        return False
+    return True
 
 
 @cache
@@ -40,12 +93,14 @@ def readable_by_all() -> tuple[Path, ...]:
     return tuple(dict.fromkeys(path.resolve() for path in paths if path.exists()))
 
 
-def limit_resources(limits: Limits) -> None:
+def limit_resources(limits: Limits, confined: bool) -> None:
     # The referee judges resident memory. This looser bound only protects the machine meanwhile.
     _lower(resource.RLIMIT_DATA, (2 * limits.memory_mb + 512) << 20)
     _lower(resource.RLIMIT_STACK, 64 << 20)
     _lower(resource.RLIMIT_CORE, 0)
     _lower(resource.RLIMIT_NOFILE, 256)
+    if confined:
+        _lower(resource.RLIMIT_FSIZE, temporary.MOST_BYTES)
 
 
 def _lower(which: int, most: int) -> None:
@@ -53,25 +108,42 @@ def _lower(which: int, most: int) -> None:
     resource.setrlimit(which, (min(soft, most), min(hard, most)))
 
 
-def confine(folder: Path, runtime: Path | None = None) -> None:
-    """There is no way back. `runtime` is the program that this process is about to become."""
-    readable = [*readable_by_all(), folder]
-    rights = AccessFS.READ_FILE
-    if runtime:
-        readable += _runtime_paths(runtime)
+def confine(folder: Path, writable: Path, runtimes: Sequence[Path] | None = None) -> None:
+    """Confine this process for good. `runtimes` is for one that is about to become a program."""
+    shared = list(readable_by_all())
+    rights = _TO_READ
+    if runtimes is not None:
+        shared += [*map(Path, _FOR_PROGRAMS.split()), *Path("/etc").glob("java*")]
+        shared += [path for runtime in runtimes for path in _runtime_paths(runtime)]
         rights |= AccessFS.EXECUTE
+    if os.path.realpath(writable).startswith(tuple(f"{path}/" for path in shared)):
+        raise OSError(f"bots may read all of {writable.parent}, so set TMPDIR to another folder")
+    _apply_rules(dict.fromkeys([*shared, folder], rights) | {writable: _TO_READ | _TO_WRITE})
+    for path, what in ((folder, "the results folder"), (writable, "TMPDIR")):
+        if not _opens(path):
+            raise OSError(_RULES_DO_NOT_TAKE.format(f"{what}, where {path.parent} is"))
+    syscalls.restrict(may_exec=runtimes is not None)
+
+
+def _apply_rules(allowed: dict[Path, AccessFS]) -> None:
     with Ruleset() as rules:
-        for path in readable:
-            if path.exists():
-                rules.allow_path(path, rights | AccessFS.READ_DIR if path.is_dir() else rights)
+        for path, rights in allowed.items():
+            if os.path.isdir(path):  # noqa: PTH112, since this one never raises
+                rules.allow_path(path, rights)
+            elif os.access(path, os.F_OK):
+                rules.allow_path(path, rights & ~AccessFS.READ_DIR)
         rules.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE)
         rules.restrict()
-    syscalls.restrict(may_exec=runtime is not None)
 
 
 def _runtime_paths(runtime: Path) -> Iterable[Path]:
+    """An installed program and its libraries. A virtual environment has those of two Pythons."""
     real = runtime.resolve()
-    yield from (real, *map(Path, _FOR_PROGRAMS.split()))
-    yield from Path("/etc").glob("java*")
-    if real.parent.name == "bin":
-        yield from (real.parent.parent / name for name in ("lib", "lib64", "libexec", "conf"))
+    yield real
+    bins = [real.parent]
+    if (settings := runtime.parent.parent / "pyvenv.cfg").is_file():
+        homes = re.findall(r"(?m)^home *= *(.+)", os.fsdecode(settings.read_bytes()))
+        bins += [runtime.parent, *map(Path, homes)]
+    for each in bins:
+        if each.name == "bin":
+            yield from ((each.parent / name).resolve() for name in _BESIDE_A_RUNTIME)

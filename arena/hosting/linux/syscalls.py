@@ -4,6 +4,7 @@ import errno
 import fcntl
 import mmap
 import os
+import socket
 import termios
 from functools import cache
 
@@ -11,7 +12,7 @@ from seccompy import Action, ArgCmp, CmpOp, Filter, syscall_nr
 
 # These touch only the process itself, or files that Landlock lets it open.
 _HARMLESS = """
-    read write readv writev pread64 preadv lseek close close_range dup dup2 dup3 pipe pipe2
+    read write readv writev pread64 preadv lseek close dup dup2 dup3 pipe pipe2
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
     getcwd chdir fchdir brk munmap mremap mprotect membarrier
     set_robust_list set_tid_address rseq arch_prctl sched_yield sched_getaffinity getcpu
@@ -21,14 +22,28 @@ _HARMLESS = """
     getpid gettid getppid getuid geteuid getgid getegid getresuid getresgid getgroups getpgrp
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
     exit exit_group
+    pwrite64 pwritev sendfile ftruncate umask
+    creat mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+    recvfrom getsockname getpeername shutdown
 """
 _WITH_CONDITIONS = """
-    open openat clone clone3 mmap madvise fcntl ioctl futex prlimit64 clock_gettime kill tgkill
+    open openat clone fallocate mmap madvise fcntl ioctl futex prlimit64 clock_gettime kill tgkill
+    close_range socketpair sendto
 """
-_CLONE_THREAD = 0x10000
+# These succeed and do nothing. A real lock would let two hosts talk, and a bot's one process needs
+# none. The rest would reach files or a disk that others use.
+_PRETENDED = "flock fsync fdatasync msync fadvise64 fchmod"
+# Libraries do without these when told that they do not exist. A filter cannot see clone3's flags.
+_ABSENT = "clone3 copy_file_range statfs fstatfs"
+_CLONE_FILES, _CLONE_THREAD = 0x400, 0x10000
+_CLOSE_RANGE_UNSHARE = 2
+_O_TMPFILE = 0o20000000
+_SOCKET_TYPE = 0xF
+_F_OFD_GETLK, _F_OFD_SETLK, _F_OFD_SETLKW, _F_DUPFD_CLOEXEC = 36, 37, 38, 1030
+_LOCKING_FCNTLS = (fcntl.F_SETLK, fcntl.F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW)
 _FUTEX_PRIVATE, _FUTEX_COMMAND, _FUTEX_WAITS = 0x80, 0x7F, (0, 9)
 _PLAIN_FCNTLS = (
-    fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC,
+    fcntl.F_DUPFD, _F_DUPFD_CLOEXEC, fcntl.F_GETLK, _F_OFD_GETLK,
     fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL,
 )  # fmt: skip
 _PLAIN_IOCTLS = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD)
@@ -63,6 +78,9 @@ def _allow_list(may_exec: bool) -> Filter:
     names = [*_HARMLESS.split(), *_WITH_CONDITIONS.split(), *(["execve"] if may_exec else [])]
     for name in filter(_exists, names):
         calls.allow(name)
+    for refused, error in ((_PRETENDED, 0), (_ABSENT, errno.ENOSYS)):
+        for name in refused.split():
+            calls.errno(name, error)
     return calls
 
 
@@ -79,20 +97,35 @@ def _conditions() -> Filter:
             truncating = bits(flags, os.O_ACCMODE | os.O_TRUNC, mode | os.O_TRUNC)
             calls.errno(name, errno.EACCES, args=truncating)
 
-    # Threads, but no processes. A filter cannot see clone3's flags; the C library falls back.
+    # Threads, but no processes.
     calls.errno("clone", errno.EPERM, args=bits(0, _CLONE_THREAD, 0))
-    calls.errno("clone3", errno.ENOSYS)
+
+    # A temporary folder could not be measured with a second table of open files, with files that
+    # never had a name, or with space that takes no time to fill.
+    calls.errno("clone", errno.EPERM, args=bits(0, _CLONE_FILES, 0))
+    calls.errno("close_range", errno.EPERM, args=bits(2, *[_CLOSE_RANGE_UNSHARE] * 2))
+    for name, flags in (("open", 1), ("openat", 2)):
+        if _exists(name):
+            calls.errno(name, errno.EOPNOTSUPP, args=bits(flags, _O_TMPFILE, _O_TMPFILE))
+    calls.errno("fallocate", errno.EOPNOTSUPP)
+
+    # A pair of stream sockets, as asyncio and Java make, can reach only each other.
+    stream = bits(1, _SOCKET_TYPE, socket.SOCK_STREAM)
+    calls.allow("socketpair", args=[ArgCmp(0, CmpOp.EQ, socket.AF_UNIX), *stream])
+    calls.errno("socketpair", errno.EPERM)
+    calls.errno("sendto", errno.EPERM, args=[ArgCmp(4, CmpOp.NE, 0)])  # with an address
 
     # Shared memory can be kept without being resident, and so without being counted.
     shared = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
     calls.errno("mmap", errno.EPERM, args=bits(3, shared, shared))
     calls.errno("madvise", errno.EINVAL, args=[ArgCmp(2, CmpOp.GE, 64)])  # root's ways to do harm
 
-    # File locks would let the hosts of two seats talk to each other.
+    for command in _LOCKING_FCNTLS:
+        calls.errno("fcntl", 0, args={1: command})  # pretended, like flock
     for command in _PLAIN_FCNTLS:
         calls.allow("fcntl", args={1: command})
     calls.errno("fcntl", errno.EPERM)
-    # So would waking a futex in a library that both have mapped. Joining a thread only waits.
+    # Two hosts could talk by waking a futex in a library that both map. Joining only waits.
     calls.allow("futex", args=bits(1, _FUTEX_PRIVATE, _FUTEX_PRIVATE))
     for command in _FUTEX_WAITS:
         calls.allow("futex", args=bits(1, _FUTEX_COMMAND, command))

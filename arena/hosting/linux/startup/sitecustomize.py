@@ -1,0 +1,74 @@
+"""Locks for `multiprocessing` that work in the sandbox, as its `ThreadPool` needs.
+
+Its own are files in /dev/shm, through which hosts could talk. A confined bot has one process, so a
+lock between threads does all that they would. This runs on any Python 3.7 or later, without Arena.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from _thread import get_ident
+
+_RECURSIVE = 0
+
+
+class SemLock:
+    """Stands in for `_multiprocessing.SemLock`."""
+
+    SEM_VALUE_MAX = 2**31 - 1
+    handle, name = 0, None
+
+    def __init__(self, kind: int, value: int, maxvalue: int, *_: object) -> None:
+        import threading
+
+        self.kind, self.maxvalue = kind, maxvalue
+        self._value, self._held, self._holder = value, 0, 0
+        self._released = threading.Condition()
+
+    def acquire(self, block: bool = True, timeout: float | None = None) -> bool:
+        with self._released:
+            if self.kind != _RECURSIVE or not self._is_mine():
+                if not self._released.wait_for(self._get_value, timeout if block else 0):
+                    return False
+                self._value -= 1
+            self._held += 1
+            self._holder = get_ident()
+            return True
+
+    def release(self) -> None:
+        with self._released:
+            if self.kind == _RECURSIVE and not self._is_mine():
+                raise AssertionError("this thread does not hold the lock")
+            if self._value >= self.maxvalue:
+                raise ValueError("released more often than acquired")
+            self._held -= 1
+            if self.kind != _RECURSIVE or not self._held:
+                self._value += 1
+                self._released.notify()
+
+    def __enter__(self) -> bool:
+        return self.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+    def _count(self) -> int:
+        return self._held
+
+    def _get_value(self) -> int:
+        return self._value
+
+    def _is_mine(self) -> bool:
+        return self._held > 0 and self._holder == get_ident()
+
+    def _is_zero(self) -> bool:
+        return not self._value
+
+
+def install() -> None:
+    with contextlib.suppress(ImportError):
+        vars(__import__("_multiprocessing"))["SemLock"] = SemLock
+
+
+if __name__ == "sitecustomize":
+    install()

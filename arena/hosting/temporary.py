@@ -1,0 +1,88 @@
+"""A host's private temporary folder: naming it, measuring it and removing it."""
+
+import contextlib
+import os
+import stat
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+MOST_BYTES = 64 << 20
+MOST_FILES = 1000
+TOO_MUCH = MOST_BYTES + 1
+"""The size given to a folder that has too many files, or that cannot be measured."""
+_VARIABLES = ("TMPDIR", "TEMP", "TMP", "XDG_CACHE_HOME", "LOCALAPPDATA")
+
+
+def new_name(parent: str | Path) -> Path:
+    """A path that nobody can guess, since the sandbox does not hide a known file's size."""
+    return Path(parent, f"arena-host-{os.urandom(16).hex()}")
+
+
+def environment(folder: Path) -> dict[str, str]:
+    """The variables that lead libraries and runtimes to the folder."""
+    return dict.fromkeys(_VARIABLES, str(folder))
+
+
+def size(folder: Path) -> int:
+    """The bytes in its files."""
+    total = 0
+    try:
+        for count, found in enumerate(_contents(folder), 1):
+            total += found.st_size if stat.S_ISREG(found.st_mode) else 0
+            if count > MOST_FILES:
+                return TOO_MUCH
+    except OSError:  # nested deeper than a path can name
+        return TOO_MUCH
+    return total
+
+
+def _contents(folder: Path) -> Iterator[os.stat_result]:
+    folders = [folder]
+    gone = contextlib.suppress(FileNotFoundError, NotADirectoryError)  # its bot is at work in it
+    while folders:
+        with gone, os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                with gone:
+                    found = entry.stat(follow_symlinks=False)
+                    yield found
+                    if stat.S_ISDIR(found.st_mode):
+                        folders.append(_unlocked(Path(entry), found))
+
+
+def _unlocked(folder: Path, found: os.stat_result) -> Path:
+    """A bot may make a folder that its owner cannot list."""
+    if found.st_mode & stat.S_IRWXU != stat.S_IRWXU:
+        folder.chmod(stat.S_IRWXU)
+    return folder
+
+
+def remove(folder: Path) -> None:
+    """Remove it however deep it is, which `shutil.rmtree` cannot: inner folders move to the top."""
+    with contextlib.suppress(OSError):
+        return folder.rmdir()
+    emptied = [folder]
+    for each in emptied:
+        with contextlib.suppress(OSError):
+            for path in list(each.iterdir()):
+                with contextlib.suppress(OSError):
+                    if stat.S_ISDIR((found := path.lstat()).st_mode):
+                        emptied.append(_unlocked(path, found).rename(new_name(folder)))
+                    else:
+                        path.unlink()
+    for each in reversed(emptied):
+        with contextlib.suppress(OSError):
+            each.rmdir()
+    return None
+
+
+def main() -> None:
+    """Remove a folder once standard input closes, as it does however the referee ends."""
+    folder = Path(sys.argv[1])
+    sys.stdin.buffer.read()
+    for _ in range(50):  # Windows keeps a file until its host has ended
+        remove(folder)
+        if not folder.exists():
+            return
+        time.sleep(0.1)
