@@ -6,9 +6,10 @@ import os
 import pkgutil
 import sys
 import warnings
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from arena._version import __version__
 from arena.cli import commands
@@ -16,6 +17,25 @@ from arena.errors import ArenaError
 from arena.text import printable
 
 INTERRUPTED = 130
+
+
+class _PlainSwitches:
+    """Keeps the help from showing a type beside a switch, as if it took a value."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        params: list[Any] = super().get_params(ctx)  # type: ignore[misc]
+        for param in params:
+            if getattr(param, "is_flag", False):
+                param.metavar = ""
+        return params
+
+
+class _Command(_PlainSwitches, TyperCommand):
+    pass
+
+
+class _Group(_PlainSwitches, TyperGroup):
+    pass
 
 
 def _show_version(asked: bool) -> None:
@@ -34,11 +54,13 @@ def _root(
 
 
 def make_app() -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        cls=_Group, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+    )
     app.callback()(_root)
     for found in pkgutil.iter_modules(commands.__path__):
         module = importlib.import_module(f"{commands.__name__}.{found.name}")
-        app.command(found.name, rich_help_panel=module.AUDIENCE)(module.command)
+        app.command(found.name, cls=_Command, rich_help_panel=module.AUDIENCE)(module.command)
     return app
 
 

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 import msgspec
 
 from arena.hosting import wire
+from arena.hosting.crowding import SHORTAGE
 from arena.hosting.protocols import HostingFailure, Launcher
 from arena.hosting.seat import Seat
 from arena.hosting.watch import TICK, HostLost, Watch, check_size, death, stack_in
@@ -17,6 +18,7 @@ _TAIL_BYTES = 16_384
 _START_SECONDS = 120
 _SIZE_CHECK_SECONDS = 0.002  # too short a time to take much memory in
 _RESTLESS_SECONDS = 0.02
+_STACK_SECONDS = 0.1
 JUNK = (
     "It wrote to Arena's own connection, where only moves are expected. "
     "Return moves from act(), and print to descriptors 1 and 2 only."
@@ -25,6 +27,11 @@ JUNK = (
 
 class Host(ABC):
     """After HostLost, the process is gone and the handle is of no more use."""
+
+    shared = False
+    """It has been asked about more than one match, so a fault in one may be another's doing."""
+    startup_seconds: float | None = None
+    """None for a program, which does not say when it is ready."""
 
     def __init__(self, launcher: Launcher, spec: wire.Spec, log: Callable[[bytes], None]) -> None:
         self.spec = spec
@@ -35,6 +42,7 @@ class Host(ABC):
         self._tail = b""
         self._buffer = b""
         self._exchange = 0
+        self._first_seed: int | None = None
         self._last_marker = wire.BETWEEN_MOVES
         self._restless = False
         self._idle_seconds = 0.0
@@ -110,6 +118,10 @@ class Host(ABC):
     ) -> tuple[Any, float]:
         """Send, and wait under watch until `take` has a reply. Also gives the CPU time used."""
         process, limits = self._process, self.spec.limits
+        if not self.shared and seats:
+            if self._first_seed is None:
+                self._first_seed = seats[0].seed
+            self.shared = any(seat.seed != self._first_seed for seat in seats)
         before = self._cpu
         if not self._restless:
             self._idle_seconds += max(process.cpu() - before - 0.001, 0)
@@ -144,18 +156,34 @@ class Host(ABC):
             if stuck:
                 self._fetch_stack()
             self.stop()
+        if self.shared and self._may_come_of_sharing(loss):
+            loss.sure = False
         if loss.index is None and 0 <= self._last_marker < matches:
             loss.index = self._last_marker
         if not loss.traceback and (stack := stack_in(self._tail, Path(self.spec.folder))):
             loss.detail += f" It was in {stack[0][0][:100]}, line {stack[0][1]}."
             lines = (f'  File "{file}", line {line}, in {name}\n' for file, line, name in stack)
             loss.traceback = "".join(reversed(list(lines)))[-3000:]
+        loss.detail += self._advice(loss)
         raise loss
 
+    def _may_come_of_sharing(self, loss: HostLost) -> bool:
+        """A program that ends is taken at its word: it may have choked on a match's last line."""
+        if loss.kind == "crash" and self.spec.plugin.kind == "program":
+            return bool(SHORTAGE.search(self._tail.decode(errors="replace")))
+        return True
+
+    def _advice(self, loss: HostLost) -> str:
+        """What to add to the detail of a loss."""
+        return ""
+
     def _fetch_stack(self) -> None:
-        self._tail = b""
-        self._process.dump_stack()
-        deadline = time.monotonic() + 0.25
-        while time.monotonic() < deadline and b" in main\n" not in self._tail:
-            if self._process.receive(0.01) == b"":
+        """Wait for the stack until the process has had its chance, however busy the machine is."""
+        process, self._tail = self._process, b""
+        process.dump_stack()
+        enough, deadline = process.cpu() + _STACK_SECONDS, time.monotonic() + 5
+        idle = 0.0
+        while b" in main\n" not in self._tail and process.receive(0.01) != b"":
+            idle += 0 if process.usage().runnable else 0.01
+            if process.cpu() + idle > enough or time.monotonic() > deadline:
                 break

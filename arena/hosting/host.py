@@ -63,15 +63,25 @@ def serve(channel: Channel, marker_file: int, prepare: Callable[[wire.Spec], Non
             MutableSequence[int], memoryview(mmap.mmap(marker_file, MARKER_BYTES)).cast("q")
         )
         _settle_in(folder)
+        log = sys.stdout
         prepare(spec)
     except Exception as error:
         channel.send(wire.Started(f"{type(error).__name__}: {error}"))
         return
     channel.send(wire.Started())
     channel.receive()
+
+    def send(message: object) -> None:
+        """Send the bot's unfinished line of output first, as the process may be ended next."""
+        try:  # noqa: SIM105 (`suppress` would cost as much as a move)
+            log.flush()
+        except (OSError, ValueError):  # the bot has closed it
+            pass
+        channel.send(message)
+
     if spec.audit:
         audit.watch(folder)
-    switch = Switch()
+    switch = Switch(released=spec.released_generators)
     with switch.installed():
         try:
             bots = load_bots(spec.plugin, folder)
@@ -80,13 +90,13 @@ def serve(channel: Channel, marker_file: int, prepare: Callable[[wire.Spec], Non
                 check_params(kind, spec.params)
         except LoadError as error:
             reason = str(error).encode(errors="replace").decode()[:MOST_DETAIL]
-            channel.send(wire.GaveUp("error", reason))
+            send(wire.GaveUp("error", reason))
             return
         except MemoryError:
-            channel.send(wire.GaveUp("memory", out_of_memory(spec.limits)))
+            send(wire.GaveUp("memory", out_of_memory(spec.limits)))
             return
         if spec.game is None or kind is None:
-            channel.send(wire.Ready(list(bots)))
+            send(wire.Ready(list(bots)))
             channel.receive()
             return
 
@@ -94,14 +104,14 @@ def serve(channel: Channel, marker_file: int, prepare: Callable[[wire.Spec], Non
             kind, spec.params, find_game(spec.game), spec.limits, folder, switch, marker
         )
         decode = request_decoder(spec.game)
-        channel.send(wire.Ready(list(bots), player.observes, player.finishes))
+        send(wire.Ready(list(bots), player.observes, player.finishes))
         while True:
             request = channel.receive()
             marker[0] = wire.BETWEEN_MOVES
             reply = player.answer(decode(request))
             if type(reply) is wire.Answer:
                 marker[0] = wire.BETWEEN_MOVES
-            channel.send(reply)
+            send(reply)
 
 
 def _settle_in(folder: Path) -> None:

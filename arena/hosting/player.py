@@ -6,6 +6,7 @@ from time import perf_counter, process_time
 from typing import Any
 
 from arena.games import Game
+from arena.hosting.crowding import Crowding
 from arena.hosting.wire import ASK_AGAIN, NO_MOVE, Answer, Forfeit, GaveUp, Request
 from arena.match.limits import Limits, out_of_time
 from arena.plugins.bot import Bot
@@ -16,6 +17,8 @@ from arena.plugins.tracebacks import explain
 
 # Reading the CPU clock costs as much as a trivial move. Below this, wall time is as good.
 _QUICK_SECONDS = 1e-4
+_COARSE_TICK = 1 / 64  # the step of Windows' CPU clock
+_CROWDED = GaveUp("crowded", "It kept too many files open, or too many threads running.")
 
 
 class Player:
@@ -37,6 +40,10 @@ class Player:
         self._kind, self._limits, self._folder, self._marker = kind, limits, folder, marker
         self._driver = Driver(kind, params, game, switch)
         self._seconds_left: dict[int, float] = {}
+        self._crowding = Crowding(limits)
+        self._has_run_short = False
+        coarse = any(process_time() == process_time() for _ in range(3))
+        self._clock_error = 2 * _COARSE_TICK if coarse else 0.0
         self._methods = kind.observe, kind.finish
         self.observes = kind.observe is not Bot.observe
         self.finishes = self.observes or kind.finish is not Bot.finish
@@ -46,10 +53,14 @@ class Player:
         wake, act = self._driver.wake, self._driver.act
         for seed in request.dropped:
             self._forget(seed)
+        # A bot may catch the error of a full host and play otherwise, so it must not come to that.
+        if not seconds_left and not self._has_run_short and self._crowding.is_high():
+            return _CROWDED
         move_limit, match_limit = self._limits.move_seconds, self._limits.match_seconds
         views, events = request.views, request.events
         answer = Answer([], [], {})
-        cpu, clock = process_time(), perf_counter()
+        cpu = process_time()
+        began = clock = perf_counter()
         for index, seed in enumerate(request.seeds):
             marker[0] = index
             code, left = NO_MOVE, seconds_left.get(seed, match_limit)
@@ -67,21 +78,22 @@ class Player:
                         answer.listens = True
             except NotAMove as error:
                 detail = str(error).encode(errors="replace").decode()
-                answer.forfeits[index] = Forfeit("illegal", detail)
+                answer.forfeits[index] = Forfeit("illegal", detail, "", self._is_doubtful(error))
             except MemoryError as error:
                 self._driver.forget_all()
                 return GaveUp("memory", *explain(error, self._folder))
             except BaseException as error:
-                answer.forfeits[index] = Forfeit("error", *explain(error, self._folder))
+                doubtful = self._is_doubtful(error)
+                answer.forfeits[index] = Forfeit("error", *explain(error, self._folder), doubtful)
 
             now = perf_counter()
             used = now - clock
             clock = now
             if used > _QUICK_SECONDS:
-                before, cpu = cpu, process_time()
-                used = max(cpu - before, 0.0)
-            else:
-                cpu += used
+                # A coarse clock's tick is spread over the moves, none getting more than it lasted.
+                unpaid = process_time() - cpu
+                used = max(min(unpaid, used), unpaid - self._clock_error, 0.0)
+            cpu += used
             if used > move_limit or used > left:
                 return GaveUp("timeout", out_of_time(self._limits, used > move_limit))
             seconds_left[seed] = left - used
@@ -89,8 +101,16 @@ class Player:
                 self._forget(seed)
             answer.moves.append(code)
             answer.seconds.append(used)
+        if clock - began > _QUICK_SECONDS and len(seconds_left) > 1 and self._crowding.is_high():
+            return _CROWDED
         answer.listens |= not events and self._class_has_changed()
         return answer
+
+    def _is_doubtful(self, error: BaseException) -> bool:
+        """After one such fault, it is for the referee to say when this host is replaced."""
+        doubtful = self._crowding.may_explain(error)
+        self._has_run_short |= doubtful
+        return doubtful
 
     def _forget(self, seed: int) -> None:
         self._driver.forget(seed)

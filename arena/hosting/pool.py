@@ -1,6 +1,7 @@
 """The hosts that one worker keeps between batches, and what they have printed."""
 
 import contextlib
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from pathlib import Path
 from typing import Self
@@ -13,6 +14,7 @@ from arena.hosting.process import make_launcher
 from arena.hosting.program_host import ProgramHost
 from arena.hosting.protocols import HostingFailure
 from arena.hosting.python_host import PythonHost
+from arena.hosting.sharing import Sharing
 from arena.hosting.wire import Spec
 from arena.match import Limits, Sandbox
 from arena.plugins.entrant import Entrant
@@ -30,6 +32,8 @@ class Conditions(msgspec.Struct, frozen=True):
     limits: Limits
     confined: bool
     audit: bool = False
+    released_generators: bool = False
+    """Treat a bot's seeding of the global generators as Arena 0.1 did, to replay its matches."""
 
     @property
     def sandbox(self) -> Sandbox:
@@ -55,6 +59,7 @@ class HostPool:
         self._hosts: dict[Hashable, Host] = {}  # the least recently used first
         self._in_use: set[Hashable] = set()
         self._output: dict[str, bytearray] = {}
+        self._sharing: defaultdict[Hashable, Sharing] = defaultdict(Sharing)
 
     def host(
         self, entrant: Entrant, game: str | None, conditions: Conditions, place: Hashable
@@ -81,6 +86,10 @@ class HostPool:
         self.starts += 1
         host.load()
         return host
+
+    def sharing(self, entrant: Entrant, game: str) -> Sharing:
+        """What is known so far. It outlasts the entrant's hosts."""
+        return self._sharing[entrant.name, entrant.fingerprint, game]
 
     @contextlib.contextmanager
     def batch(self) -> Iterator[None]:

@@ -1,5 +1,6 @@
 """The referee's handle on a Python bot, which answers many matches in one message."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -8,10 +9,13 @@ from arena.hosting.handle import JUNK, Host
 from arena.hosting.protocols import Launcher
 from arena.hosting.seat import Seat
 from arena.hosting.watch import HostLost
-from arena.match.limits import out_of_memory
+from arena.match.limits import out_of_memory, out_of_time
 
 # Generous costs of the wire, in seconds. Some systems count CPU time in steps of 16 ms.
 _FOR_A_REQUEST, _FOR_A_VIEW = 0.025, 0.0001
+_FIRST_MOVE = 2  # the exchange after loading
+_COMPILING = re.compile(rb'File "[^"]*(numba|llvmlite|jax|_dynamo|_inductor|importlib)[/\\.]')
+WARM_UP = "If it compiles or loads something on first use, warm that up at import"
 
 Reply = TypeVar("Reply")
 
@@ -24,6 +28,7 @@ class PythonHost(Host):
     def load(self) -> None:
         self._begin()
         self.ready, _ = self._call(None, wire.Ready, ())
+        self.startup_seconds = self._cpu
 
     def drop(self, seat: Seat) -> None:
         self._dropped.append(seat.seed)
@@ -65,10 +70,19 @@ class PythonHost(Host):
             self._give_up(self._loss_from(reply, bool(seats)), len(seats), stuck=False)
         return reply, used
 
+    def _advice(self, loss: HostLost) -> str:
+        limits = self.spec.limits
+        slow_move = loss.detail.startswith(out_of_time(limits, True))
+        if slow_move and (self._exchange == _FIRST_MOVE or _COMPILING.search(self._tail)):
+            return f" {WARM_UP}, which may take {limits.startup_seconds:g} s."
+        return ""
+
     def _loss_from(self, reply: object, playing: bool) -> HostLost:
         # Once it plays, giving up is always a strike: it costs a process.
         if not isinstance(reply, wire.GaveUp) or (playing and reply.kind == "error"):
             return HostLost("crash", JUNK, sure=False)
+        if reply.kind == "crowded":
+            return HostLost("memory", reply.detail, sure=False)
         memory = reply.kind == "memory"
         detail = out_of_memory(self.spec.limits) if memory else reply.detail
         return HostLost(reply.kind, detail, sure=not memory, traceback=reply.traceback)

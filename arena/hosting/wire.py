@@ -38,6 +38,7 @@ class Spec(msgspec.Struct, frozen=True):
     confined: bool
     audit: bool = False
     """Report what the bot does that a contest would refuse, or could not repeat."""
+    released_generators: bool = False
 
 
 class Request(msgspec.Struct, Generic[ViewT, EventT], array_like=True, gc=False):
@@ -71,6 +72,8 @@ class Forfeit(msgspec.Struct, array_like=True):
     kind: Literal["error", "illegal"]
     detail: Detail
     traceback: Annotated[str, Meta(max_length=MOST_TRACEBACK)] = ""
+    doubtful: bool = False
+    """The host was short of something, which its other matches may have used up."""
 
 
 class Answer(msgspec.Struct, tag=2, array_like=True, gc=False):
@@ -83,9 +86,9 @@ class Answer(msgspec.Struct, tag=2, array_like=True, gc=False):
 
 
 class GaveUp(msgspec.Struct, tag=3, array_like=True):
-    """The host's last message: the plugin would not load, or went past a limit."""
+    """The host's last message: the plugin would not load, or reached a limit."""
 
-    kind: Literal["error", "timeout", "memory"]
+    kind: Literal["error", "timeout", "memory", "crowded"]
     detail: Detail
     traceback: Annotated[str, Meta(max_length=MOST_TRACEBACK)] = ""
 

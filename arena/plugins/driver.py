@@ -47,7 +47,7 @@ class Driver:
         """The bot's move, as a position in the game's `actions`."""
         move = bot.act(view)
         code = self._listed_code(id(move))
-        return self._codes.code(move) if code is None else code
+        return self._codes.code(move, view) if code is None else code
 
     def forget(self, seed: int) -> None:
         self._matches.pop(seed, None)

@@ -3,8 +3,10 @@
 import importlib
 import importlib.util
 import inspect
+import os
 import pkgutil
 import sys
+import traceback
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,8 @@ from arena.text import did_you_mean, listing, shorten
 
 _HOOK = "`@hookimpl` and `def arena_bots(): return [YourBot]`"
 _EVERY_GAME = "*"
+_FOLDERS: set[str] = set()
+"""Of the bots that this process has loaded."""
 
 
 class LoadError(ArenaError):
@@ -57,6 +61,7 @@ def check_params(kind: type[Bot], params: Mapping[str, Any]) -> None:
 def _import(plugin: Plugin, folder: Path) -> object:
     if plugin.kind == "house":
         return importlib.import_module(f"{arena.house.__name__}.{plugin.target}")
+    _stand_in_for_main(folder)
     if plugin.kind == "file":
         # Under a private name, a file called random.py can still import the real one.
         return _run_file("_arena_entry", folder / plugin.target, None)
@@ -64,6 +69,21 @@ def _import(plugin: Plugin, folder: Path) -> object:
     if plugin.kind == "package":
         return pkgutil.resolve_name(plugin.target)
     return _run_file("bot", folder / "bot.py", [str(folder)])
+
+
+def _stand_in_for_main(folder: Path) -> None:
+    """Let a pickle find the classes that were in `__main__` when `python bot.py` wrote it."""
+    _FOLDERS.add(f"{folder}{os.sep}")
+    vars(sys.modules["__main__"]).setdefault("__getattr__", _global_of_the_caller)
+
+
+def _global_of_the_caller(name: str) -> object:
+    """Looks in the modules of whichever bot is asking, the innermost first."""
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        is_a_bots = frame.f_code.co_filename.startswith(tuple(_FOLDERS))
+        if is_a_bots and name in frame.f_globals and not name.startswith("__"):
+            return frame.f_globals[name]
+    raise AttributeError(f"module '__main__' has no attribute {name!r}")
 
 
 def _put_first_on_path(folder: Path) -> None:

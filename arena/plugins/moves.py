@@ -1,6 +1,8 @@
 """Recognising what a bot returned as one of its game's moves."""
 
 import operator
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -24,7 +26,26 @@ class MoveCodes:
         self.by_identity = {id(action): code for code, action in enumerate(game.actions)}
         """The quick way, for a move picked out of `legal_actions`."""
 
-    def code(self, move: Any) -> int:
+    def code(self, move: Any, view: Any = None) -> int:
+        """Given the view, a complaint offers only the kinds of move that are legal in it."""
+        if (code := self._find(move)) is not None:
+            return code
+        if isinstance(move, type) and issubclass(move, Action):
+            raise NotAMove(f"It returned the class {move.__name__}. Add brackets to make a move.")
+        raise self._complaint(repr(move), move, view, _python_form)
+
+    def code_of_json(self, move: dict[str, Any], view: Any = None) -> int:
+        """The code of a move written as {"type": …} and its fields."""
+        meant = None
+        for kind, example in self._examples.items():
+            if example.type == move.get("type"):
+                with suppress(TypeError):
+                    meant = kind(**{k: move[k] for k in kind.__struct_fields__ if k in move})
+        if (code := self._find(meant)) is not None:
+            return code
+        raise self._complaint(msgspec.json.encode(move).decode(), meant, view, _json_form)
+
+    def _find(self, move: Any) -> int | None:
         try:
             if isinstance(move, Action):
                 values = map(_plain_value, msgspec.structs.astuple(move))
@@ -32,34 +53,41 @@ class MoveCodes:
                     return self.by_identity[id(listed)]
         except TypeError:
             pass
-        if isinstance(move, type) and issubclass(move, Action):
-            raise NotAMove(f"It returned the class {move.__name__}. Add brackets to make a move.")
-        forms = (f"{kind.__name__}({', '.join(kind.__struct_fields__)})" for kind in self._examples)
-        raise NotAMove(self._complaint(repr(move), listing(forms, "or")))
+        return None
 
-    def code_of_json(self, move: dict[str, Any]) -> int:
-        """The code of a move written as {"type": …} and its fields."""
-        for kind, example in self._examples.items():
-            if example.type == move.get("type"):
-                try:
-                    return self.code(
-                        kind(**{k: move[k] for k in kind.__struct_fields__ if k in move})
-                    )
-                except (NotAMove, TypeError):
-                    break
-        forms = (
-            "{"
-            + ", ".join([f'"type": "{a.type}"', *(f'"{k}": …' for k in a.__struct_fields__)])
-            + "}"
-            for a in self._examples.values()
+    def _complaint(self, got: str, move: Any, view: Any, form: Callable[[Action], str]) -> NotAMove:
+        legal = view.legal_actions if view else self._game.actions
+        why = _wrong_field(move, self._game.actions, legal) if type(move) in self._examples else ""
+        forms = listing(map(form, {type(action): action for action in legal}.values()), "or")
+        return NotAMove(
+            f"It returned {shorten(got, 120)}, which is not a move in {self._game.title}{why}. "
+            f"Expected one of view.legal_actions{f': {forms}' if view or not why else ''}."
         )
-        raise NotAMove(self._complaint(msgspec.json.encode(move).decode(), listing(forms, "or")))
 
-    def _complaint(self, got: str, forms: str) -> str:
-        return (
-            f"It returned {shorten(got, 120)}, which is not a move in {self._game.title}. "
-            f"Expected one of view.legal_actions: {forms}, with whole numbers."
+
+def _wrong_field(move: Action, actions: Sequence[Action], legal: Sequence[Action]) -> str:
+    """Says which of the move's numbers no move has, as the end of a sentence."""
+    for name in move.__struct_fields__:
+        value = _plain_value(getattr(move, name))
+        known, now = (
+            {getattr(a, name) for a in x if type(a) is type(move)} for x in (actions, legal)
         )
+        if any(type(each) is not int for each in known):
+            continue
+        if type(value) not in (int, float) or value % 1:
+            return f": {name} takes whole numbers"
+        if value not in known:
+            return f": {name} must be from {min(now or known)} to {max(now or known)}"
+    return ""
+
+
+def _python_form(action: Action) -> str:
+    return f"{type(action).__name__}({', '.join(action.__struct_fields__)})"
+
+
+def _json_form(action: Action) -> str:
+    fields = "".join(f', "{name}": …' for name in action.__struct_fields__)
+    return f'{{"type": "{action.type}"{fields}}}'
 
 
 def _plain_value(value: Any) -> Any:

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 
 from arena.text import shorten
@@ -11,22 +12,44 @@ from arena.text import shorten
 MOST_DETAIL = 600
 MOST_TRACEBACK = 3000
 _MOST_FRAMES = 8
+_MOST_CAUSES = 30
 _ARGUMENTS = {"act": "view", "observe": "event", "finish": "places"}
 _SIGNATURE = re.compile(rf"\.({'|'.join(_ARGUMENTS)})\(\) (?:takes|missing) \d")
 _MODULE = re.compile(r"(?:module|from) '(\w+)'")
+_NOT_UTF_8 = re.compile(r"'utf-?8' codec can't decode|Non-UTF-8 code|missing encoding declaration")
 
 _CURES: dict[type[BaseException], str] = {
     EOFError: "A bot has no keyboard to read: remove the call to input().",
     SystemExit: "A bot must not exit: return a move instead.",
-    PermissionError: (
-        "A confined bot may read its own folder, but cannot read other files, write, "
-        "use the network or start a process."
-    ),
     ModuleNotFoundError: (
         "Use only installed libraries, or submit a folder with that module beside bot.py."
     ),
     SyntaxError: "Correct that line.",
 }
+
+REFUSED = "A confined bot cannot"
+"""How each cure for a refused call begins."""
+_PROCESS = re.compile(r"subprocess|multiprocessing|\bos\.(fork|exec|spawn|posix_spawn)")
+_NETWORK = re.compile(r"\bsocket\b")
+
+
+def causes(error: BaseException) -> Iterator[BaseException]:
+    """The error, and those that it wraps or was raised in the handling of."""
+    found = [error]
+    for each in found:
+        yield each
+        group = each.exceptions if isinstance(each, BaseExceptionGroup) else ()
+        for inner in (each.__cause__, each.__context__, *group, *each.args):
+            is_new = len(found) < _MOST_CAUSES and all(inner is not seen for seen in found)
+            if is_new and isinstance(inner, BaseException):
+                found.append(inner)
+
+
+def message_of(error: BaseException) -> str:
+    try:
+        return str(error)
+    except BaseException:  # the exception's own code is the bot's too
+        return ""
 
 
 def own_frames(error: BaseException, folder: Path) -> list[traceback.FrameSummary]:
@@ -48,10 +71,7 @@ def own_frames(error: BaseException, folder: Path) -> list[traceback.FrameSummar
 def explain(error: BaseException, folder: Path) -> tuple[str, str]:
     """One line that says what and where, and the traceback of the bot's own frames."""
     frames = own_frames(error, folder)
-    try:
-        message = str(error)
-    except BaseException:  # the exception's own code is the bot's too
-        message = ""
+    message = message_of(error)
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         message = str(error.msg)
         source = shorten(error.text or "", 200)
@@ -70,13 +90,38 @@ def explain(error: BaseException, folder: Path) -> tuple[str, str]:
 def _cure(error: BaseException, message: str, folder: Path) -> str | None:
     if "null bytes" in message and "source code" in message:
         return "Save the file as plain text in UTF-8: it is in UTF-16, or is not text."
+    if isinstance(error, SyntaxError | UnicodeDecodeError) and _NOT_UTF_8.search(message):
+        what = "the file" if isinstance(error, SyntaxError) else "the file that it reads"
+        return f"Save {what} as UTF-8: it is in another encoding, such as Latin-1."
     if isinstance(error, TypeError) and (found := _SIGNATURE.search(message)):
         return f"Define it as `def {found[1]}(self, {_ARGUMENTS[found[1]]}):`."
     if isinstance(error, AttributeError | ImportError) and (found := _MODULE.search(message)):
         name = found[1]
         if name in sys.stdlib_module_names and (folder / f"{name}.py").exists():
             return f"If you meant Python's own {name}, rename your {name}.py, which hides it."
-    return next((cure for kind, cure in _CURES.items() if isinstance(error, kind)), None)
+    if cure := next((cure for kind, cure in _CURES.items() if isinstance(error, kind)), None):
+        return cure
+    return next(filter(None, map(_refusal, causes(error))), None)
+
+
+def _refusal(error: BaseException) -> str | None:
+    """What the sandbox refused and the cure, if that is what this error is."""
+    if not isinstance(error, PermissionError) and type(error).__name__ != "gaierror":
+        return None
+    frames = traceback.extract_tb(error.__traceback__)[-4:]
+    line = (frames[-1].line or "") if frames else ""
+    places = " ".join([*("/".join(Path(frame.filename).parts[-2:]) for frame in frames), line])
+    if _PROCESS.search(places):
+        return f"{REFUSED} start a process: do the work in its own, or in threads."
+    if _NETWORK.search(places):
+        return f"{REFUSED} use the network: hand in what it needs, beside bot.py."
+    if path := getattr(error, "filename", None):
+        return (
+            f"{REFUSED} use {shorten(str(path), 80)} so: read from its own folder, "
+            "and write under tempfile.gettempdir()."
+        )
+    call = f"the system call behind `{shorten(line, 80)}`" if line else "that system call"
+    return f"{REFUSED} make {call}: do without it."
 
 
 def _tidy(text: str, folder: Path) -> str:

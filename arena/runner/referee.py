@@ -2,22 +2,28 @@
 
 When a host is lost, the batch goes on one match at a time, in schedule order. That finds the
 match at fault, and bounds what a bot that keeps failing can cost.
+
+A fault that a host's other matches could have caused counts only if it recurs in a new host that
+has no other. That host is shown only what the seat had seen, and the moves already made stand.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
+from typing import NoReturn
 
 from arena.games import Game, IllegalMove, Rules
 from arena.hosting.handle import Host
 from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.protocols import HostingFailure
 from arena.hosting.seat import Seat
+from arena.hosting.sharing import Sharing
 from arena.hosting.watch import HostLost, MissingRuntime
 from arena.hosting.wire import ASK_AGAIN, Answer, Forfeit
 from arena.match import FaultKind, Strikes, replay
 from arena.match.faults import STRIKE_KINDS
 from arena.match.limits import out_of_time
 from arena.plugins.entrant import Entrant
-from arena.runner.seating import HostedMatch, HostedSeat, HostQueue, connected
+from arena.runner.seating import HostedMatch, HostedSeat, HostQueue, connected, waves
 
 _NO_MOVE = Forfeit("illegal", "It gave no move.")
 
@@ -35,7 +41,8 @@ class Referee:
         """An entrant's host for a seat. To meet the same dice there again, it needs a new group."""
         key = entrant.name, seat, group
         if key not in self._queues:
-            self._queues[key] = HostQueue(entrant, (seat, group))
+            sharing = self._pool.sharing(entrant, self._game.name)
+            self._queues[key] = HostQueue(entrant, (seat, group), sharing)
         return self._queues[key]
 
     def seat(self, key: bytes, queues: Sequence[HostQueue]) -> HostedMatch:
@@ -45,10 +52,19 @@ class Referee:
 
     def play(self, deals: Sequence[Sequence[HostedMatch]], most_strikes: int) -> list[bool]:
         """Says which deals were played. The rest hold an entrant with more than `most_strikes`."""
-        self._play_side_by_side([match for deal in deals for match in deal])
-        if not self._troubled:
-            return [True] * len(deals)
+        matches = [match for deal in deals for match in deal]
+        limited = any(queue.sharing.at_once for queue in self._queues.values())
+        for wave in waves(matches) if limited else [matches]:
+            self._play_side_by_side(wave)
+            if self._troubled:
+                played = self._play_one_by_one(deals, most_strikes)
+                self._give_fewer_at_once(wave)
+                return played
+        return [True] * len(deals)
 
+    def _play_one_by_one(
+        self, deals: Sequence[Sequence[HostedMatch]], most_strikes: int
+    ) -> list[bool]:
         strikes = Strikes(most_strikes)
         played = []
         for deal in deals:
@@ -61,6 +77,17 @@ class Referee:
                 if queue.host:
                     queue.host.stop()
         return played
+
+    def _give_fewer_at_once(self, wave: Sequence[HostedMatch]) -> None:
+        """Halve the load of each bot that lost a host in this wave, and earned no strike by it."""
+        held = Counter(s.queue for match in wave for s in match.seats if s.queue.losses)
+        struck = {bot for match in wave for bot, fault in match.faults_by_bot() if fault.is_strike}
+        for sharing, matches in {
+            queue.sharing: matches
+            for queue, matches in held.items()
+            if queue.entrant.name not in struck
+        }.items():
+            sharing.too_many(matches)
 
     def _play_side_by_side(self, matches: Sequence[HostedMatch]) -> None:
         """To the end, or until the first trouble. Results are told last, in few messages."""
@@ -90,6 +117,8 @@ class Referee:
         for seat in match.seats:
             while not seat.finished:
                 self._ask_alone(seat)
+            if seat.doubted and not match.has_forfeited(seat.number):
+                seat.queue.sharing.cleared()
 
     def _ask_alone(self, seat: HostedSeat) -> None:
         """A doubtful loss counts only if it happens again, on a host that has no other match."""
@@ -123,9 +152,13 @@ class Referee:
     def _ask(self, host: Host, seats: list[HostedSeat]) -> None:
         """The seats must all be to move, or all be waiting for the result."""
         if not seats[0].match.result:
-            self._play_moves(seats, host.act(seats))
+            answer = host.act(seats)
+            if answer.forfeits:
+                _weigh_forfeits(host, answer, seats[0].queue.sharing)
+            self._play_moves(host, seats, answer)
         elif host.ready.finishes:
             answer = host.finish(seats)
+            _weigh_forfeits(host, answer, seats[0].queue.sharing)
             for index, (seat, used) in enumerate(zip(seats, answer.seconds, strict=True)):
                 seat.seconds += used
                 seat.finished = True
@@ -135,7 +168,7 @@ class Referee:
             for seat in seats:
                 self._dismiss(seat)
 
-    def _play_moves(self, seats: list[HostedSeat], answer: Answer) -> None:
+    def _play_moves(self, host: Host, seats: list[HostedSeat], answer: Answer) -> None:
         actions = self._game.actions
         known = len(actions)
         move_limit, match_limit = self._limits.move_seconds, self._limits.match_seconds
@@ -144,8 +177,7 @@ class Referee:
             seat.decisions += 1
             seat.seconds += used
             if used > move_limit or seat.seconds > match_limit:
-                self._troubled = True
-                self._forfeit(seat, "timeout", out_of_time(self._limits, used > move_limit))
+                self._time_out(host, seat, used)
             elif code < known:
                 try:
                     match.play(code)
@@ -163,6 +195,16 @@ class Referee:
             else:
                 forfeit = answer.forfeits.get(seats.index(seat), _NO_MOVE)
                 self._forfeit(seat, forfeit.kind, forfeit.detail, forfeit.traceback)
+
+    def _time_out(self, host: Host, seat: HostedSeat, used: float) -> None:
+        """For time that the host did not report itself, such as a pause between two moves."""
+        detail = out_of_time(self._limits, used > self._limits.move_seconds)
+        if host.shared:
+            seat.decisions -= 1
+            seat.seconds -= used
+            _try_again(host, "timeout", detail)
+        self._troubled = True
+        self._forfeit(seat, "timeout", detail)
 
     def _route(self, match: HostedMatch) -> None:
         """Queue a match for the seat to move, or else for each seat that wants the result."""
@@ -195,12 +237,37 @@ class Referee:
         self._forfeit(seat, loss.kind, loss.detail, loss.traceback)
 
     def _catch_up(self, host: Host, seat: HostedSeat) -> None:
-        """Show a new host this seat's earlier views. The moves already made stand."""
+        """Show a new host this seat's earlier views. The moves already made stand.
+
+        If it makes them all again, the seat has used the time that this took, as it would have
+        alone. If not, the seat gets none of its time back.
+        """
         seat.losses = seat.queue.losses
-        earlier = None
+        earlier, same = None, True
         for position, move in replay(seat.match):
             earlier = earlier or Seat(position, seat.number)
             if move is not None and position.to_move == seat.number:
                 answer = host.act([earlier])
                 if answer.listens and answer.moves == [ASK_AGAIN]:
-                    host.act([earlier])
+                    answer = host.act([earlier])
+                if host.shared and any(each.doubtful for each in answer.forfeits.values()):
+                    _try_again(host, "crash", "It failed on a move that it had made before.")
+                earlier.seconds += answer.seconds[0]
+                same &= answer.moves[0] == seat.match.moves[len(position.moves)]
+        if earlier:
+            seat.seconds = earlier.seconds if same else max(seat.seconds, earlier.seconds)
+            seat.asleep = earlier.asleep if same else max(seat.asleep, earlier.asleep)
+
+
+def _weigh_forfeits(host: Host, answer: Answer, sharing: Sharing) -> None:
+    """Raises HostLost if one of them has to be tried again alone."""
+    for forfeit in answer.forfeits.values():
+        if forfeit.doubtful:
+            if host.shared and not sharing.is_known(forfeit.detail):
+                _try_again(host, forfeit.kind, forfeit.detail)
+            sharing.recurred(forfeit.detail)
+
+
+def _try_again(host: Host, kind: FaultKind, detail: str) -> NoReturn:
+    host.stop()
+    raise HostLost(kind, detail, sure=False)

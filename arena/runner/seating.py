@@ -1,9 +1,11 @@
 """Matches in progress, and the hosts that their seats wait for."""
 
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 
 from arena.hosting.handle import Host
 from arena.hosting.seat import Seat
+from arena.hosting.sharing import Sharing
 from arena.match import Fault, Match
 from arena.plugins.entrant import Entrant
 
@@ -11,10 +13,10 @@ from arena.plugins.entrant import Entrant
 class HostQueue:
     """One of an entrant's hosts, and the seats that wait for it. It outlives a lost process."""
 
-    __slots__ = ("entrant", "host", "losses", "place", "to_finish", "to_move")
+    __slots__ = ("entrant", "host", "losses", "place", "sharing", "to_finish", "to_move")
 
-    def __init__(self, entrant: Entrant, place: Hashable) -> None:
-        self.entrant, self.place = entrant, place
+    def __init__(self, entrant: Entrant, place: Hashable, sharing: Sharing) -> None:
+        self.entrant, self.place, self.sharing = entrant, place, sharing
         self.host: Host | None = None
         self.losses = 0
         self.to_move: list[HostedSeat] = []
@@ -46,6 +48,20 @@ class HostedMatch(Match):
 
     def faults_by_bot(self) -> list[tuple[str, Fault]]:
         return [(self.seats[fault.seat].queue.entrant.name, fault) for fault in self.faults]
+
+
+def waves(matches: Sequence[HostedMatch]) -> Iterator[list[HostedMatch]]:
+    """The matches in order, cut wherever a host would get more at once than its bot can take."""
+    wave: list[HostedMatch] = []
+    held: Counter[HostQueue] = Counter()
+    for match in matches:
+        limited = [seat.queue for seat in match.seats if seat.queue.sharing.at_once]
+        if any(held[queue] == queue.sharing.at_once for queue in limited):
+            yield wave
+            wave, held = [], Counter()
+        wave.append(match)
+        held.update(limited)
+    yield wave
 
 
 def connected(matches: Sequence[HostedMatch]) -> list[list[HostQueue]]:

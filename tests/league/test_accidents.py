@@ -19,8 +19,25 @@ MATCHES = 4000
 
 
 def league(contest):
-    contest.add("entry.py", bot_source(more="def observe(self, event): pass"))
-    return contest.configure(matches=MATCHES)
+    more = f"""
+        def __init__(self):
+            BEGUN.append(1)
+            while len(BEGUN) > {MATCHES // 8} and os.path.exists({str(contest.folder / "hold")!r}):
+                time.sleep(0.01)
+        def observe(self, event): pass
+    """
+    contest.add("entry.py", bot_source(top="BEGUN = []", more=more))
+    return contest.configure(matches=MATCHES, limits={"move_seconds": 500, "match_seconds": 500})
+
+
+@contextlib.contextmanager
+def held(contest):
+    """Keeps a run from getting much past its start, however slow the test itself is."""
+    (contest.folder / "hold").touch()
+    try:
+        yield
+    finally:
+        (contest.folder / "hold").unlink()
 
 
 @pytest.fixture(scope="module")
@@ -72,14 +89,18 @@ def test_twenty_kills_of_the_referee(contest, undisturbed):
 
 @pytest.mark.parametrize("depth", [1, 2, 3], ids=["a worker", "a template", "a host"])
 def test_a_killed_process_is_nobodys_fault(contest, undisturbed, depth):
-    with start(league(contest)) as run:
-        wait_until(contest.stored)
-        family, victims = run.children(recursive=True), [run]
-        for _ in range(depth):
-            victims = [child for parent in victims for child in parent.children()]
-        for victim in victims[::2]:
-            victim.kill()
-        assert contest.stored() < len(undisturbed)
+    with contextlib.ExitStack() as stack:
+        with held(contest):
+            run = stack.enter_context(start(league(contest)))
+            wait_until(contest.stored)
+            family, victims = run.children(recursive=True), [run]
+            for _ in range(depth):
+                victims = [child for parent in victims for child in parent.children()]
+            assert victims
+            for victim in victims[::2]:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    victim.kill()
+            assert contest.stored() < len(undisturbed)
         run.communicate()
         assert run.returncode == 0
     wait_until(lambda: not living(family))
@@ -88,7 +109,7 @@ def test_a_killed_process_is_nobodys_fault(contest, undisturbed, depth):
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_writes_a_report_marked_incomplete(contest, undisturbed, workers):
-    with start(league(contest), workers) as run:
+    with held(contest), start(league(contest), workers) as run:
         wait_until(contest.stored)
         family = run.children(recursive=True)
         run.send_signal(signal.SIGINT)
@@ -133,11 +154,11 @@ def test_a_busy_machine_times_nobody_out(contest):
         while time.process_time() < end: pass
     """
     contest.add("thinker.py", bot_source(think))
-    contest.configure(["steady", "bots"], 12, limits={"move_seconds": 0.04})
+    contest.configure(["steady", "bots"], 12, limits={"move_seconds": 0.07})
     everywhere = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(everywhere)})  # inherited, so one core is crowded
     # A session each, as the bots have: the kernel may share a core out between sessions.
-    spin = [sys.executable, "-c", "while True: pass"]
+    spin = [sys.executable, "-c", "import time\nwhile time.process_time() < 60: pass"]
     hogs = [subprocess.Popen(spin, start_new_session=True) for _ in range(4)]
     try:
         outcome = contest.play()

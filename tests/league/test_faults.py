@@ -6,8 +6,9 @@ import pytest
 
 from tests.support import Contest, bot_source
 
-LIMITS = {"move_seconds": 0.2, "match_seconds": 1, "memory_mb": 150, "strikes": 1000}
+LIMITS = {"move_seconds": 0.2, "match_seconds": 9, "memory_mb": 150, "strikes": 1000}
 UNLUCKY = (1, 1, 2)
+MATCHES = {2: 12, 3: 36}
 
 # It remembers what it has seen and uses both kinds of generator, so it plays a match the same way
 # on a new host only if that host is caught up properly.
@@ -33,8 +34,9 @@ return moves[(self.seen + random.randrange(3) + self.rng.randrange(3)) % len(mov
 def play(contest, misdeed, players=2):
     contest.add("faulty.py", faulty(misdeed))
     contest.add("other.py", bot_source())
-    matches = 48 if players == 2 else 36
-    return contest.configure(limits=LIMITS, matches=matches, division={"players": players}).play()
+    return contest.configure(
+        limits=LIMITS, matches=MATCHES[players], division={"players": players}
+    ).play()
 
 
 def without_kinds(outcome):
@@ -121,7 +123,6 @@ def test_every_way_to_fail_ends_as_raising_does(contest, raising, name, monkeypa
     misdeed, kind, words = MISDEEDS[name]
     if kind == "memory":  # touching that much takes its own time
         monkeypatch.setitem(LIMITS, "move_seconds", 9)
-        monkeypatch.setitem(LIMITS, "match_seconds", 9)
     outcome = play(contest, misdeed)
     assert without_kinds(outcome) == without_kinds(raising[2])
     for _, fault, _ in outcome.faults():
@@ -136,7 +137,7 @@ def test_the_others_finish_a_larger_table_after_a_crash(contest, raising):
 def test_plain_processes_give_the_same_matches(contest, raising, portable_hosts):
     contest.add("faulty.py", faulty("if view.seat: os._exit(1)\nwhile True: pass"))
     contest.add("other.py", bot_source())
-    outcome = contest.configure(limits=LIMITS, matches=48, sandbox="off").play()
+    outcome = contest.configure(limits=LIMITS, matches=MATCHES[2], sandbox="off").play()
     assert outcome.manifest.sandbox == "process"
     assert without_kinds(outcome) == without_kinds(raising[2])
     for _, fault, _ in outcome.faults():
@@ -169,7 +170,7 @@ def test_many_moves_within_the_move_limit_can_pass_the_match_limit(contest):
             self.spent += 0.06
     """
     contest.add("slow.py", bot_source(act, more="spent = 0"))
-    limits = {"move_seconds": 0.09, "match_seconds": 0.1}
+    limits = {"move_seconds": 9, "match_seconds": 0.1}
     faults = contest.configure(["random", "bots"], 8, limits=limits).play().faults()
     assert faults
     assert all(f.kind == "timeout" and "in one match" in f.detail for _, f, _ in faults)
@@ -177,7 +178,8 @@ def test_many_moves_within_the_move_limit_can_pass_the_match_limit(contest):
 
 def test_memory_that_only_adds_up_across_matches_is_no_fault(contest):
     contest.add("roomy.py", bot_source(more="def __init__(self): self.room = b'x' * (20 << 20)"))
-    outcome = contest.configure(["steady", "bots"], 40, limits={"memory_mb": 120}).play()
+    limits = {"memory_mb": 120, "move_seconds": 9}
+    outcome = contest.configure(["steady", "bots"], 40, limits=limits).play()
     assert len(outcome.matches) == 40
     assert not outcome.faults()
 

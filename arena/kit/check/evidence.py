@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from arena.config.league import League
+from arena.hosting.audit import Notice
 from arena.hosting.pool import Conditions
 from arena.hosting.watch import HostLost
 from arena.kit.check.loading import house_bots, load
@@ -49,7 +50,7 @@ class Evidence:
     """By table: how the league's own qualifier went, where it was played."""
     repeats: Repeats = field(default_factory=Repeats)
     usage: Usage = field(default_factory=Usage)
-    noticed: dict[str, str] = field(default_factory=dict)
+    noticed: dict[str, Notice] = field(default_factory=dict)
 
 
 class Examination:
@@ -58,7 +59,7 @@ class Examination:
     ) -> None:
         self._pool, self._conditions, self._league = pool, conditions, league
         self._seconds = seconds
-        self._evidence = Evidence(league is not None, usage=pool.usage, noticed=pool.noticed)
+        self._evidence = Evidence(league is not None, usage=pool.usage, noticed=pool.output.noticed)
 
     def run(self) -> Evidence:
         evidence, pool = self._evidence, self._pool
@@ -103,7 +104,7 @@ class Examination:
         try:
             return load(pool.bot, game, pool, self._conditions).ready.games
         except HostLost as loss:
-            self._evidence.load_failures.append(LoadFailure(game, loss.detail, pool.last_output()))
+            self._evidence.load_failures.append(LoadFailure(game, loss.detail, pool.output.last()))
             return []
 
     def _spar(self, sparring: Sparring) -> None:
@@ -148,5 +149,5 @@ class Examination:
                 self._pool.start_afresh()
                 again = sparring.play(match.table, [match.number])[0]
                 if again.fault and again.played.moves == match.played.moves:
-                    output = self._pool.last_output()
+                    output = self._pool.output.last()
             self._evidence.examples.append((match, output))

@@ -1,11 +1,14 @@
 """The numbered steps of a check, in the order in which things go wrong."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from arena.hosting import audit
+from arena.hosting.python_host import WARM_UP
 from arena.kit.check.evidence import Evidence
 from arena.kit.check.report import Problem, Step
 from arena.match import Limits
+from arena.plugins.tracebacks import REFUSED
 from arena.text import counted, listing, shorten
 
 LOADS, LEGAL, LIMITS, REPEATS, CONFINED = NAMES = (
@@ -43,11 +46,17 @@ _CAUSES = {
     None: "Draw from `self.rng`, keep what changes on `self`, and do not read the clock.",
 }
 _FORBIDDEN = {
-    audit.WRITES: "Keep it in memory, or print it to the log.",
+    audit.WRITES: "Keep it in memory, write it under tempfile.gettempdir(), or print it.",
     audit.READS: "Submit a folder, with that file beside bot.py.",
     audit.SOCKETS: "Do without the network.",
     audit.PROCESSES: "Do the work in its own process.",
 }
+# As Arena words a refusal for a Python bot, and as other runtimes do.
+_REFUSAL = re.compile(
+    rf"{REFUSED}|operation not permitted|permission denied|\bE(PERM|ACCES)\b|(cannot|can't) fork"
+    r"|AccessDenied",
+    re.IGNORECASE,
+)
 
 
 def loads(evidence: Evidence, *, program: bool) -> Step:
@@ -127,9 +136,9 @@ def repeats_itself(evidence: Evidence) -> Step:
             "A league allows that, but cannot give the same results twice."
         )
         problems.append(Problem(message, found.position, cure=_CAUSES[repeats.cause]))
-    if where := evidence.noticed.get(audit.CLOCK):
+    if notice := evidence.noticed.get(audit.CLOCK):
         cure = "If its moves depend on the time, they will differ from one run to the next."
-        problems.append(Problem(f"It {audit.CLOCK} ({where}).", cure=cure))
+        problems.append(Problem(f"It {audit.CLOCK} ({notice.where}).", cure=cure))
     if problems:
         return Step(REPEATS, "warning", "", problems)
     if not repeats.matches:
@@ -140,19 +149,33 @@ def repeats_itself(evidence: Evidence) -> Step:
 
 def keeps_to_sandbox(evidence: Evidence, *, program: bool, confined: bool) -> Step:
     problems = [
-        Problem(f"It {finding} ({where}), which a league's sandbox refuses.", cure=cure)
+        Problem(_in_words(notice), cure=cure)
         for finding, cure in _FORBIDDEN.items()
-        if (where := evidence.noticed.get(finding))
+        if (notice := evidence.noticed.get(finding))
     ]
+    if not problems and (refusal := _first_refusal(evidence)):
+        problems.append(Problem(f"It failed on a call that was refused: {refusal}"))
     if problems:
         return Step(CONFINED, "warning", "", problems)
     if not evidence.matches:
         return Step(CONFINED, "skipped")
     if not program:
-        return Step(CONFINED, "passed", "No file written, socket opened or process started.")
+        return Step(CONFINED, "passed", "Nothing was seen that a sandbox would refuse.")
     if confined:
         return Step(CONFINED, "passed", "It was played in the sandbox.")
     return Step(CONFINED, "skipped", "A program can be checked only where there is a sandbox.")
+
+
+def _in_words(notice: audit.Notice) -> str:
+    path = f": {notice.path}" if notice.path else ""
+    return f"It {notice.finding} ({notice.where}), which a league's sandbox refuses{path}."
+
+
+def _first_refusal(evidence: Evidence) -> str | None:
+    """The audit sees only some calls, and only Python's. A failure may tell of another."""
+    failures = [(each.reason, "") for each in evidence.load_failures]
+    failures += ((m.fault.detail, m.fault.traceback) for m in evidence.matches if m.fault)
+    return next((detail for detail, more in failures if _REFUSAL.search(f"{detail} {more}")), None)
 
 
 def _faults(evidence: Evidence, kinds: Collection[str]) -> list[Problem]:
@@ -165,6 +188,10 @@ def _faults(evidence: Evidence, kinds: Collection[str]) -> list[Problem]:
         alike = [match for match in matches if match.fault and match.fault.kind == fault.kind]
         tables = list(dict.fromkeys(match.table.name for match in alike))
         did, cure = _FAULTS[fault.kind]
+        if WARM_UP in fault.detail:
+            cure = (
+                "Call any such code once at the top of the file. If there is none, find the loop."
+            )
         message = (
             f"It {did} in {len(alike):,} of {counted(len(matches), 'match', 'matches')} of {game}, "
             f"at {some(tables)}.\nIn seat {fault.seat} at {tables[0]}: {fault.detail}"

@@ -6,10 +6,13 @@ from arena.kit.check.verdict import check
 
 @pytest.fixture
 def checked(contest, monkeypatch):
-    """Check a bot against a league of one small division."""
+    """Check a bot against a league of one small division.
+
+    The number of matches ends the check, and not the clock, so a busy machine changes nothing.
+    """
     monkeypatch.setattr("arena.kit.check.evidence.MATCHES_A_GAME", 16)
 
-    def run(source, name="entry.py", seconds=60, **config):
+    def run(source, name="entry.py", seconds=600, **config):
         contest.add(name, source)
         contest.configure(**config)
         plugin = contest.bots / name.partition("/")[0]

@@ -57,7 +57,7 @@ def test_a_fault_shows_the_line_the_position_and_that_match_s_output(checked):
 
 
 def test_a_bot_that_hangs_is_shown_where(checked):
-    report = checked(bot_source("while True: pass"), seconds=20, limits={"move_seconds": 0.03})
+    report = checked(bot_source("while True: pass"), limits={"move_seconds": 0.03})
     assert report.outcome == "excluded"
     [problem] = report.steps[2].problems
     assert "more than 0.03 s" in problem.message
@@ -67,7 +67,7 @@ def test_a_bot_that_hangs_is_shown_where(checked):
 
 def test_crashes_in_some_matches_are_counted_towards_strikes(checked):
     source = bot_source("if view.seat: os._exit(3)")
-    report = checked(source, seconds=10, matches=1000)
+    report = checked(source, matches=1000)
     assert report.outcome == "forfeits"
     assert "exited with status 3" in report.steps[1].problems[0].message
     assert "More than 25 strikes" in report.summary
@@ -76,7 +76,7 @@ def test_crashes_in_some_matches_are_counted_towards_strikes(checked):
 
 def test_too_much_memory_fails_the_step_for_limits(checked):
     source = bot_source("HOARD.append(b'x' * (60 << 20))", top="HOARD = []")
-    report = checked(source, seconds=10, limits={"memory_mb": 50})
+    report = checked(source, limits={"memory_mb": 50, "move_seconds": 9})
     assert not report.ok
     assert "more than 50 MB" in report.steps[2].problems[0].message
 
@@ -88,13 +88,13 @@ def test_time_and_memory_are_measured_and_a_narrow_margin_is_a_warning(checked):
             end = time.process_time() + seconds
             while time.process_time() < end: pass
         spin(0.1)
-        FIRST = [0.15]
+        FIRST = [0.25]
     """
     source = bot_source("if FIRST and not view.seat: spin(FIRST.pop())", top=top)
-    report = checked(source, limits={"move_seconds": 0.28})
+    report = checked(source, limits={"move_seconds": 0.49})
     assert report.ok
     assert report.used["startup_seconds"] >= 0.1
-    assert report.used["match_seconds"] >= report.used["move_seconds"] >= 0.15
+    assert report.used["match_seconds"] >= report.used["move_seconds"] >= 0.25
     assert 100 < report.used["memory_mb"] < 200
     assert report.steps[2].status == "warning"
     assert "slowest move" in report.steps[2].problems[0].message
