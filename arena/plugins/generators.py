@@ -14,6 +14,7 @@ import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -51,6 +52,12 @@ class _Seeding:
             self.chosen = pickle.dumps(argument) not in self._unchosen
         elif not self.chosen:
             self._unchosen.add(pickle.dumps(result))
+
+
+@cache
+def _own_functions(module: ModuleType) -> Any:
+    """As first seen: a bot that calls `play_match` installs one switch within another."""
+    return SimpleNamespace(**vars(module))
 
 
 class Switch:
@@ -132,7 +139,7 @@ class Switch:
             generators.numpy = self.numpy.PCG64(generators.seed)
 
     def _take_over(self, module: ModuleType) -> None:
-        self.numpy = numpy = SimpleNamespace(**vars(module))
+        self.numpy = numpy = _own_functions(module)
         self._undo.callback(numpy.set_bit_generator, numpy.get_bit_generator())
         for name in () if self._released else _NUMPY_STATE_FUNCTIONS:
             function = self._noted(name, self._as_plain_numpy(name), self._numpy_seeding)

@@ -13,7 +13,7 @@ from arena.match.seeds import bot_seed
 from arena.plugins.generators import Generators, Switch
 from tests.support import bot_source
 
-IMPORTS = "import pickle, random, numpy as np\n"
+IMPORTS = "import pickle, random, numpy as np, numpy.random\n"
 DRAW = "(random.random(), random.gauss(), np.random.rand(), np.random.normal())"
 BOTH = "random.seed(5); np.random.seed(0)"
 # What is run at import, and what at the start of a match.
@@ -84,8 +84,9 @@ def released(seed):
         f"a, b = random.getstate(), np.random.get_state(); {BOTH}\n"
         "random.setstate(a); np.random.set_state(b)",
         "pickle.dumps([random.choice, np.random.seed])",
+        "import arena; arena.play_match('perudo', ['random', 'random'], seed=1)",
     ],
-    ids=["nothing", "draws", "asks for chance", "puts the state back", "pickles"],
+    ids=["nothing", "draws", "asks for chance", "puts the state back", "pickles", "plays"],
 )
 def test_a_bot_that_chooses_no_state_keeps_the_released_streams(at_import):
     seeds = [bot_seed(b"deal", seat) for seat in range(3)]
