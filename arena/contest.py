@@ -2,11 +2,13 @@
 
 import importlib
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arena.config.folder_names import folder_name
 from arena.config.league import League
+from arena.copying import Hint
 from arena.errors import UsageError
 from arena.league.run import Options, Run
 from arena.store.archive import open_archive
@@ -28,7 +30,14 @@ def run_and_report(
     """Ctrl-C still writes the reports, marked incomplete, and is then raised again."""
     if round is not None and round != (usable := folder_name(round, "round")):
         raise UsageError(f"The round {round!r} cannot name a folder everywhere. Try {usable!r}.")
-    run = Run(league, folder, options)
+
+    def write_hints(hints: list[Hint]) -> None:
+        importer.join()
+        from arena.reports.similar import write_similar
+
+        write_similar(folder, hints, options.say)
+
+    run = Run(league, folder, replace(options, hinted=write_hints))
     with locked(folder):
         # Imported while the bots play, so that Ctrl-C does not have to wait for numpy and scipy.
         importer = threading.Thread(target=_import_reports)

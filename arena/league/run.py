@@ -10,6 +10,7 @@ import msgspec
 
 from arena._version import __version__
 from arena.config.league import League
+from arena.copying import Hint, find_hints, forbidden
 from arena.errors import UsageError
 from arena.formats import format_of
 from arena.hosting.pool import Conditions
@@ -53,6 +54,8 @@ class Options:
     say: Callable[[str], None] = _ignore
     admitted: Callable[[Manifest], None] = _ignore
     """Told who is in and who is out, before play starts."""
+    hinted: Callable[[list[Hint]], None] | None = None
+    """Told the hints of copying once play has ended. Without it, none are looked for."""
 
 
 class Run:
@@ -96,7 +99,10 @@ class Run:
             tables = tuple(division.table() for division in empty_divisions(league))
             qualifying = Qualifying(tables, self._conditions, options.cluster)
             try:
-                tried = qualifying.qualify(bots, store, executor, options.progress)
+                barred = forbidden(league, field.entrants, self._submissions)
+                allowed = tuple(bot for bot in bots if bot.name not in barred)
+                tried = qualifying.qualify(allowed, store, executor, options.progress)
+                tried |= {name: Qualification(name, reason) for name, reason in barred.items()}
             except KeyboardInterrupt:
                 if not exists:
                     nobody = Admission(empty_divisions(league), field.excluded, field.notes)
@@ -113,6 +119,9 @@ class Run:
             manifest = self._play_schedule(store, executor, manifest, tried)
             manifest = self._grade(store, executor, manifest, tried)
             store.save_run(msgspec.structs.replace(manifest, finished=True), self.number)
+            if options.hinted:  # last, so that no host takes anything from it into a rated match
+                paces = {name: result.passed for name, result in tried.items()}
+                options.hinted(find_hints(league, folder, manifest, executor, paces, options.say))
 
     def _seed(self, store: Writer) -> str:
         given = self._league.seed if self._options.seed is None else self._options.seed

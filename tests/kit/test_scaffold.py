@@ -5,6 +5,7 @@ import pytest
 
 from arena import play_match
 from arena.config import read_config
+from arena.copying import forbidden
 from arena.errors import UsageError
 from arena.games.registry import find_game
 from arena.games.values import plain
@@ -123,3 +124,10 @@ def test_nothing_is_overwritten_or_half_written(precious, command):
     path.write_bytes(b"precious")
     arena(*command.split(), status=2)
     assert {p: p.read_bytes() for p in Path().rglob("*") if p.is_file()} == {path: b"precious"}
+
+
+def test_a_new_league_forbids_house_code_and_its_own_example_is_allowed():
+    scaffold.start_league(Path("spring"))
+    league, store = read_config("spring" / scaffold.CONFIG), Path("results", "store")
+    assert league.house_code == "forbidden"
+    assert forbidden(league, gather(league, store).entrants, store) == {}

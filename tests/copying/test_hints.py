@@ -1,0 +1,130 @@
+"""similar.csv, and `house_code`, in whole leagues."""
+
+import csv
+import re
+
+import pytest
+
+from arena.config import read_config
+from arena.copying import find_hints
+from arena.copying.cache import CACHE_NAME
+from arena.errors import ArenaError
+from arena.store.archive import open_archive
+from tests.copying.classes import enter_class, grown, renamed, starter
+from tests.support import ROOT, Contest, bot_source
+
+SUBCLASS = bot_source(top="from arena.house.expert.perudo import Expert").replace(
+    "Entry(Bot)", "Entry(Expert)"
+)
+LISTENER = (ROOT / "bots" / "listener.py").read_text(encoding="utf-8")
+
+
+def hints_of(contest, **options):
+    found = []
+    contest.play(hinted=found.extend, **options)
+    return {hint[:2]: hint.evidence for hint in found}
+
+
+def test_a_renamed_copy_and_a_hidden_expert_are_found_among_forty(contest):
+    gauntlet = {"format": "gauntlet", "opponents": ["steady"]}
+    planted = enter_class(contest, "perudo", 1, matches=2, division=gauntlet)
+    hints = hints_of(contest)
+    assert planted <= hints.keys()
+    assert len(hints.keys() - planted) <= 2
+    assert all(evidence.startswith("A hint, not proof") for evidence in hints.values())
+
+
+def test_other_code_that_moves_alike_is_found_but_not_for_moving_like_the_starter(contest):
+    def hidden(source):
+        return f"exec(bytes.fromhex({source.encode().hex()!r}))"
+
+    contest.add("ann.py", LISTENER)
+    contest.add("bob.py", hidden(LISTENER))
+    contest.add("cat.py", hidden((ROOT / "arena/house/steady.py").read_text(encoding="utf-8")))
+    given = grown("perudo", 1, 3)[0]
+    (contest.folder / "given.py").write_text(given, encoding="utf-8")
+    contest.add("dan.py", renamed(given))
+    contest.add("eve.py", hidden(given))
+    for name in ("fay", "gus"):
+        contest.add(f"{name}.py", starter("perudo"))
+    hints = hints_of(contest.configure(starter="given.py", matches=2))
+    assert hints.keys() == {("ann", "bob"), ("cat", "steady"), ("dan", "starter")}
+    assert "24 of 24 matches" in hints["ann", "bob"]
+
+
+def test_what_everyone_handed_in_and_one_bots_variants_are_no_hints(contest):
+    for number in range(5):
+        contest.add(f"s{number}.py", LISTENER + f"# {number}\n")
+    (contest.folder / "own.py").write_text(grown("perudo", 1, 3)[0], encoding="utf-8")
+    variants = [{"use": "own.py", "name": name} for name in ("one", "two")]
+    assert hints_of(contest.configure(["bots/*", *variants], matches=2)) == {}
+
+
+def test_the_expert_is_pointed_out_to_the_organiser_alone(contest):
+    contest.add("ann.py", SUBCLASS)
+    contest.add("bob.py", starter("perudo"))
+    said = contest.configure(matches=2).run().stderr
+    assert "ann may be built on the house expert" in " ".join(said.split())
+    with (contest.results / "similar.csv").open(encoding="utf-8") as file:
+        header, row = csv.reader(file)
+    assert (header, row[:2]) == (["bot", "other", "evidence"], ["ann", "expert"])
+    assert not contest.report()["excluded"]
+    for name in ("report.html", "report.md", "report.json", "rankings.csv"):
+        shared = (contest.results / name).read_text(encoding="utf-8")
+        assert not re.search("house expert|not proof|similar.csv", shared)
+
+
+def test_forbidding_house_code_excludes_an_entry_that_had_passed(contest):
+    contest.add("ann.py", SUBCLASS)
+    contest.configure(["steady", "expert", "bots/*"], matches=2).play()
+    contest.configure(["steady", "expert", "bots/*"], matches=2, house_code="forbidden")
+    outcome = contest.play()
+    assert list(outcome.excluded) == ["ann"] and "house_code" in outcome.excluded["ann"]
+    assert {bot for match in outcome.matches for bot in match.bots} == {"steady", "expert"}
+
+
+class NoWorkers:
+    def run(self, tasks):
+        for _ in tasks:
+            raise ArenaError("The workers have gone.")
+        return []
+
+
+def test_hints_change_no_match_and_are_not_played_twice(tmp_path):
+    contests = [Contest(tmp_path / name).configure(matches=4) for name in ("with", "without")]
+    for contest in contests:
+        contest.add("ann.py", LISTENER)
+        contest.add("bob.py", renamed(LISTENER))
+    contest, found, said = contests[0], [], []
+    assert contest.play(hinted=found.extend).record() == contests[1].play().record()
+    assert contest.stored() == contests[1].stored()
+
+    with open_archive(contest.results) as archive:
+        run = read_config(contest.config), contest.results, archive.manifest, NoWorkers()
+    assert (find_hints(*run, say=said.append), said) == (found, [])
+    assert "same moves" in found[0].evidence
+
+    (contest.results / CACHE_NAME).write_bytes(b"\xc1 damaged")
+    (hint,) = find_hints(*run, say=said.append)
+    assert "same moves" not in hint.evidence and "code is the same" in hint.evidence
+    assert len(said) == 1 and "The workers have gone." in said[0]
+
+
+@pytest.mark.parametrize("given", [None, "import nothing_like_it", bot_source("os._exit(3)")])
+def test_a_missing_or_broken_starter_stops_nothing(contest, given):
+    contest.add("ann.py", LISTENER)
+    contest.add("bob.py", renamed(LISTENER))
+    if given:
+        (contest.folder / "given.py").write_text(given, encoding="utf-8")
+    said = []
+    hints = hints_of(contest.configure(starter="given.py", matches=2), say=said.append)
+    assert list(hints) == [("ann", "bob")]
+    assert any("do without the starter" in words for words in said) == (given is None)
+
+
+def test_bots_that_often_crash_are_neither_alike_nor_blamed_for_the_sample(contest):
+    contest.add("ann.py", bot_source("if view.seat: os._exit(1)"))
+    contest.add("bob.py", bot_source("if view.seat == 1: raise ValueError"))
+    found = []
+    outcome = contest.configure(matches=2).play(hinted=found.extend)
+    assert (found, outcome.excluded) == ([], {})
