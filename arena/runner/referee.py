@@ -2,28 +2,22 @@
 
 When a host is lost, the batch goes on one match at a time, in schedule order. That finds the
 match at fault, and bounds what a bot that keeps failing can cost.
-
-A fault that a host's other matches could have caused counts only if it recurs in a new host that
-has no other. That host is shown only what the seat had seen, and the moves already made stand.
 """
 
-from collections import Counter
 from collections.abc import Hashable, Sequence
-from typing import NoReturn
 
 from arena.games import Game, IllegalMove, Rules
 from arena.hosting.handle import Host
 from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.protocols import HostingFailure
-from arena.hosting.seat import Seat
-from arena.hosting.sharing import Sharing
 from arena.hosting.watch import HostLost, MissingRuntime
 from arena.hosting.wire import ASK_AGAIN, Answer, Forfeit
-from arena.match import FaultKind, Strikes, replay
+from arena.match import FaultKind, Strikes
 from arena.match.faults import STRIKE_KINDS
 from arena.match.limits import out_of_time
 from arena.plugins.entrant import Entrant
 from arena.runner.seating import HostedMatch, HostedSeat, HostQueue, connected, waves
+from arena.runner.second_try import catch_up, give_fewer_at_once, try_again, weigh_forfeits
 
 _NO_MOVE = Forfeit("illegal", "It gave no move.")
 
@@ -58,7 +52,7 @@ class Referee:
             self._play_side_by_side(wave)
             if self._troubled:
                 played = self._play_one_by_one(deals, most_strikes)
-                self._give_fewer_at_once(wave)
+                give_fewer_at_once(wave)
                 return played
         return [True] * len(deals)
 
@@ -77,17 +71,6 @@ class Referee:
                 if queue.host:
                     queue.host.stop()
         return played
-
-    def _give_fewer_at_once(self, wave: Sequence[HostedMatch]) -> None:
-        """Halve the load of each bot that lost a host in this wave, and earned no strike by it."""
-        held = Counter(s.queue for match in wave for s in match.seats if s.queue.losses)
-        struck = {bot for match in wave for bot, fault in match.faults_by_bot() if fault.is_strike}
-        for sharing, matches in {
-            queue.sharing: matches
-            for queue, matches in held.items()
-            if queue.entrant.name not in struck
-        }.items():
-            sharing.too_many(matches)
 
     def _play_side_by_side(self, matches: Sequence[HostedMatch]) -> None:
         """To the end, or until the first trouble. Results are told last, in few messages."""
@@ -125,7 +108,7 @@ class Referee:
         try:
             host = self._host(seat.queue)
             if seat.losses != seat.queue.losses and (host.ready.finishes or not seat.match.result):
-                self._catch_up(host, seat)
+                catch_up(host, seat)
             self._ask(host, [seat])
         except HostLost as loss:
             self._lose(seat.queue)
@@ -154,11 +137,11 @@ class Referee:
         if not seats[0].match.result:
             answer = host.act(seats)
             if answer.forfeits:
-                _weigh_forfeits(host, answer, seats[0].queue.sharing)
+                weigh_forfeits(host, answer, seats[0].queue.sharing)
             self._play_moves(host, seats, answer)
         elif host.ready.finishes:
             answer = host.finish(seats)
-            _weigh_forfeits(host, answer, seats[0].queue.sharing)
+            weigh_forfeits(host, answer, seats[0].queue.sharing)
             for index, (seat, used) in enumerate(zip(seats, answer.seconds, strict=True)):
                 seat.seconds += used
                 seat.finished = True
@@ -202,7 +185,7 @@ class Referee:
         if host.shared:
             seat.decisions -= 1
             seat.seconds -= used
-            _try_again(host, "timeout", detail)
+            try_again(host, "timeout", detail)
         self._troubled = True
         self._forfeit(seat, "timeout", detail)
 
@@ -235,39 +218,3 @@ class Referee:
     def _blame(self, seat: HostedSeat, loss: HostLost) -> None:
         seat.decisions += not seat.match.result
         self._forfeit(seat, loss.kind, loss.detail, loss.traceback)
-
-    def _catch_up(self, host: Host, seat: HostedSeat) -> None:
-        """Show a new host this seat's earlier views. The moves already made stand.
-
-        If it makes them all again, the seat has used the time that this took, as it would have
-        alone. If not, the seat gets none of its time back.
-        """
-        seat.losses = seat.queue.losses
-        earlier, same = None, True
-        for position, move in replay(seat.match):
-            earlier = earlier or Seat(position, seat.number)
-            if move is not None and position.to_move == seat.number:
-                answer = host.act([earlier])
-                if answer.listens and answer.moves == [ASK_AGAIN]:
-                    answer = host.act([earlier])
-                if host.shared and any(each.doubtful for each in answer.forfeits.values()):
-                    _try_again(host, "crash", "It failed on a move that it had made before.")
-                earlier.seconds += answer.seconds[0]
-                same &= answer.moves[0] == seat.match.moves[len(position.moves)]
-        if earlier:
-            seat.seconds = earlier.seconds if same else max(seat.seconds, earlier.seconds)
-            seat.asleep = earlier.asleep if same else max(seat.asleep, earlier.asleep)
-
-
-def _weigh_forfeits(host: Host, answer: Answer, sharing: Sharing) -> None:
-    """Raises HostLost if one of them has to be tried again alone."""
-    for forfeit in answer.forfeits.values():
-        if forfeit.doubtful:
-            if host.shared and not sharing.is_known(forfeit.detail):
-                _try_again(host, forfeit.kind, forfeit.detail)
-            sharing.recurred(forfeit.detail)
-
-
-def _try_again(host: Host, kind: FaultKind, detail: str) -> NoReturn:
-    host.stop()
-    raise HostLost(kind, detail, sure=False)

@@ -30,16 +30,6 @@ def league(contest):
     return contest.configure(matches=MATCHES, limits={"move_seconds": 500, "match_seconds": 500})
 
 
-@contextlib.contextmanager
-def held(contest):
-    """Keeps a run from getting much past its start, however slow the test itself is."""
-    (contest.folder / "hold").touch()
-    try:
-        yield
-    finally:
-        (contest.folder / "hold").unlink()
-
-
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
     return league(Contest(tmp_path_factory.mktemp("undisturbed"))).play(workers=2).record()
@@ -47,7 +37,26 @@ def undisturbed(tmp_path_factory):
 
 def start(contest, workers=2):
     command = [*ARENA, "run", contest.config, "--out", contest.results, "--workers", str(workers)]
-    return psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    return psutil.Popen(
+        command,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell has its background jobs, and so their children, ignore Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
+@contextlib.contextmanager
+def held_run(contest, workers=2):
+    """A run that waits part of the way, however slow the test is, and a function to let it go."""
+    hold = contest.folder / "hold"
+    hold.touch()
+    with start(league(contest), workers) as run:
+        try:
+            yield run, hold.unlink
+        finally:
+            hold.unlink(missing_ok=True)
 
 
 def living(processes):
@@ -89,18 +98,17 @@ def test_twenty_kills_of_the_referee(contest, undisturbed):
 
 @pytest.mark.parametrize("depth", [1, 2, 3], ids=["a worker", "a template", "a host"])
 def test_a_killed_process_is_nobodys_fault(contest, undisturbed, depth):
-    with contextlib.ExitStack() as stack:
-        with held(contest):
-            run = stack.enter_context(start(league(contest)))
-            wait_until(contest.stored)
-            family, victims = run.children(recursive=True), [run]
-            for _ in range(depth):
-                victims = [child for parent in victims for child in parent.children()]
-            assert victims
-            for victim in victims[::2]:
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    victim.kill()
-            assert contest.stored() < len(undisturbed)
+    with held_run(contest) as (run, let_go):
+        wait_until(contest.stored)
+        family, victims = run.children(recursive=True), [run]
+        for _ in range(depth):
+            victims = [child for parent in victims for child in parent.children()]
+        assert victims
+        for victim in victims[::2]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                victim.kill()
+        assert contest.stored() < len(undisturbed)
+        let_go()
         run.communicate()
         assert run.returncode == 0
     wait_until(lambda: not living(family))
@@ -109,11 +117,11 @@ def test_a_killed_process_is_nobodys_fault(contest, undisturbed, depth):
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_writes_a_report_marked_incomplete(contest, undisturbed, workers):
-    with held(contest), start(league(contest), workers) as run:
+    with held_run(contest, workers) as (run, _):
         wait_until(contest.stored)
         family = run.children(recursive=True)
         run.send_signal(signal.SIGINT)
-        said = run.communicate()[1]
+        said = run.communicate(timeout=120)[1]
         assert run.returncode == 130
     assert not living(family)
     assert "marked incomplete" in said and "Traceback" not in said

@@ -21,9 +21,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs the kerne
 
 MATCHES = 48
 TOP = """
-import errno, threading, numpy as np
+import errno, tempfile, threading, numpy as np
 print("started")
-KEPT = []
+KEPT, LOCK = [], threading.Semaphore(20)
 def files(count): return [open(__file__) for _ in range(count)]
 """
 THREADS = """
@@ -42,7 +42,10 @@ HABITS = {
     "leaked, and caught": "try: KEPT.extend(files(30))\nexcept OSError: self.rng.random()",
     "threads": THREADS,
     "wrapped memory": "try: self.room = bytes(200 << 20)\nexcept MemoryError: pass\nself.room",
+    "a lock": "LOCK.acquire()",
     "exits": "try: self.files = files(110)\nexcept OSError: os._exit(1)",
+    "a full temporary folder": "self.file = tempfile.TemporaryFile(); self.file.truncate(20 << 20)",
+    "one temporary name": "open(os.path.join(tempfile.gettempdir(), 'log'), 'x').close()",
     "a full disk": "KEPT.append(1)\nif len(KEPT) > 5: raise ExceptionGroup('', [OSError(28, '')])",
 }
 
@@ -73,7 +76,7 @@ def played(outcome):
 
 @pytest.mark.parametrize("habit", HABITS)
 def test_what_only_adds_up_across_matches_changes_no_match(contest, undisturbed, habit):
-    assert played(league(contest, entry(HABITS[habit])).play()) == undisturbed
+    assert played(league(contest, entry(HABITS[habit]), move_seconds=0.5).play()) == undisturbed
 
 
 def test_open_weights_play_alike_in_a_check_and_on_any_workers(contest, undisturbed, monkeypatch):

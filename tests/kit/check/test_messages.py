@@ -35,6 +35,21 @@ def test_a_refusal_is_named_and_the_sandbox_is_not_said_to_be_kept(contest, chec
     assert_both_say(contest, report, words)
 
 
+def test_temporary_files_asyncio_and_pools_of_threads_are_no_warning(checked):
+    top = """
+        import asyncio, multiprocessing.pool, pathlib, tempfile
+        asyncio.run(asyncio.sleep(0))
+        with multiprocessing.pool.ThreadPool(2) as pool: pool.map(abs, [1, 2])
+        tempfile.TemporaryFile().close()
+        with tempfile.TemporaryDirectory() as folder:
+            (inner := pathlib.Path(folder, "inner")).mkdir()
+            (inner / "a").write_text("a")
+            (inner / "a").rename(inner / "b").read_text()
+    """
+    report = checked(bot_source(top=top))
+    assert [step.status for step in report.steps] == ["passed"] * 5, report.as_text()
+
+
 LIBRARY = """
 def look(path):
     try: open(path).close()
