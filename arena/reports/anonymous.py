@@ -1,6 +1,5 @@
 """A copy of the reports that can be posted in public, and the organiser's key to it."""
 
-import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,12 +9,14 @@ from typing import NamedTuple
 import msgspec
 
 from arena.errors import ArenaError
-from arena.match import Fault
 from arena.plugins.entrant import Exclusion
 from arena.reports.data import spreadsheet
 from arena.reports.files import reports_folder, write_formats
 from arena.reports.league import everyone, summarise
 from arena.reports.model import DivisionSummary, FaultGroup, Featured, Standing, Summary
+from arena.reports.names import mentions
+from arena.reports.reasons import WITHHELD
+from arena.reports.sharing import public_fault
 from arena.reports.whole_file import write_whole
 from arena.store.archive import open_archive
 
@@ -87,18 +88,19 @@ def _stripped(summary: Summary, names: Sequence[str]) -> Summary:
     """Drop every text that an entrant or the organiser wrote, but for titles that name no bot."""
 
     def title(text: str, otherwise: str) -> str:
-        words = (rf"(?<![^\W_]){re.escape(name)}(?![^\W_])" for name in names)
-        return otherwise if any(re.search(word, text, re.IGNORECASE) for word in words) else text
+        return otherwise if any(mentions(text, name) for name in names) else text
 
-    titles = {d.name: title(d.name, f"division {n}") for n, d in enumerate(summary.divisions, 1)}
+    titles = {
+        d.name: d.name
+        if d.name == f"{d.game.name}-{d.players}p"
+        else title(d.name, f"division {n}")
+        for n, d in enumerate(summary.divisions, 1)
+    }
     for kept in summary.rounds:
         titles.setdefault(kept.division, title(kept.division, f"division {len(titles) + 1}"))
     rounds = dict.fromkeys(kept.round for kept in summary.rounds)
     round_titles = {name: title(name, f"round {n}") for n, name in enumerate(rounds, 1)}
-    excluded = (
-        Exclusion(e.bot, titles.get(e.division or ""), "The organiser has the reason.")
-        for e in summary.excluded
-    )
+    excluded = (Exclusion(e.bot, titles.get(e.division or ""), WITHHELD) for e in summary.excluded)
     return replace(
         summary,
         name=title(summary.name, "league"),
@@ -124,15 +126,13 @@ def _division(division: DivisionSummary, name: str) -> DivisionSummary:
 
 
 def _standing(line: Standing) -> Standing:
-    groups = (FaultGroup(group.count, _bare(group.example), None) for group in line.fault_groups)
+    groups = (
+        FaultGroup(group.count, public_fault(group.example), None) for group in line.fault_groups
+    )
     return replace(line, fault_groups=tuple(groups))
 
 
 def _featured(featured: Featured) -> Featured:
     # An id is a hash of the seed and the names, so it would confirm a guess.
-    faults = tuple(map(_bare, featured.match.faults))
+    faults = tuple(map(public_fault, featured.match.faults))
     return replace(featured, match=replace(featured.match, id="", deal="", faults=faults))
-
-
-def _bare(fault: Fault) -> Fault:
-    return Fault(fault.seat, fault.kind, fault.at, "")

@@ -9,7 +9,7 @@ from arena.reports.figures import rank
 from arena.reports.model import DivisionSummary, Share, Standing
 from arena.reports.scale import Scale, main_field
 
-_MOST_LABELLED = 8
+_MOST_LABELLED = 12
 _LABELLED_IN_A_CROWD = 5
 _LABEL_HEIGHT = 7.5  # per cent of the plot's
 _SHADES = (0.02, 0.08, 0.17, 0.3)
@@ -111,7 +111,7 @@ def settling(division: DivisionSummary) -> Settling | None:
 
 def labels_for(ends: Mapping[str, float]) -> dict[str, float]:
     """The heights of the labels of the first few bots, given where each bot's line ends."""
-    count = _MOST_LABELLED if len(ends) <= 2 * _MOST_LABELLED else _LABELLED_IN_A_CROWD
+    count = _MOST_LABELLED if len(ends) <= _MOST_LABELLED else _LABELLED_IN_A_CROWD
     labelled = sorted(list(ends)[:count], key=ends.__getitem__)
     return dict(zip(labelled, spread([ends[bot] for bot in labelled], _LABEL_HEIGHT), strict=True))
 

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from arena.reports.model import DivisionSummary, Standing, Summary
+from arena.reports.sharing import for_sharing
 from arena.standings.rounds import RoundRanking
 from arena.text import printable
 
@@ -18,6 +19,7 @@ _FIGURES = ("elo", "low", "high", "rank_low", "rank_high", "matches", "wins")
 
 def report_data(summary: Summary) -> dict[str, Any]:
     """The content of report.json."""
+    summary = for_sharing(summary)
     origin = summary.origin
     return {
         "format": FORMAT,

@@ -10,14 +10,15 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.league.logs import log_name
-from arena.match import Fault
 from arena.reports.files import reports_folder
-from arena.reports.html import Replay, excerpt, measures_of, render_with_parts
+from arena.reports.html import Replay, measures_of, render_with_parts
 from arena.reports.league import everyone
 from arena.reports.model import Summary
 from arena.reports.review import Review, review
-from arena.reports.steps import viewer_data
+from arena.reports.sharing import public_fault
+from arena.reports.steps import fault_text, viewer_data
 from arena.reports.whole_file import write_whole
+from arena.standings.grades import grades_of
 from arena.store.archive import Archive
 from arena.store.match import BrokenMatch
 
@@ -47,9 +48,10 @@ def render_feedback(archive: Archive, summary: Summary, bot: str) -> str:
         bot=bot,
         version=manifest.versions.get(bot),
         notes=[note for note in summary.notes if note.startswith((f"{bot}: ", f"{bot} plays "))],
-        grades=(),
+        grades=[grade for grade in grades_of(archive) if grade.bot == bot],
         reviews=reviews,
         log=_log(archive, bot),
+        fault_text=fault_text,
         ids={},
         by_name=lambda division: {line.bot: line for line in division.ranking},
         measures_of=measures_of,
@@ -101,10 +103,7 @@ def _replays(reviews: Sequence[Review], bot: str) -> Iterator[Replay]:
     for each in reviews:
         for featured, notes in each.to_watch:
             match = featured.match
-            faults = (
-                excerpt(f) if match.bots[f.seat] == bot else Fault(f.seat, f.kind, f.at, "")
-                for f in match.faults
-            )
+            faults = (f if match.bots[f.seat] == bot else public_fault(f) for f in match.faults)
             try:
                 data = viewer_data(replace(match, faults=tuple(faults)), notes)
             except BrokenMatch:

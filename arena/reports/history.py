@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from arena.reports import names
 from arena.reports.charts import Trace, labels_for
 from arena.reports.figures import rank
 from arena.reports.model import DivisionSummary
 from arena.reports.scale import Scale, fitted, main_field
 from arena.standings.rounds import RoundRanking
-from arena.text import shorten
 
-_MOST_TICKS = 4
+_ROUND_WIDTH = 9
 
 
 @dataclass(frozen=True)
@@ -63,21 +63,26 @@ def history(division: DivisionSummary, rounds: Sequence[RoundRanking]) -> Histor
             new = bool(points) and version != points[-1].version
             scale = sum(not each.linked for each in own[: number + 1])
             points.append(
-                Point(own[number].round, version, elo, across(number), up(elo), new, scale)
+                Point(
+                    own[number].round, version, elo, across(number), up.unclipped(elo), new, scale
+                )
             )
         return points
 
     points = {line.bot: points_of(line.bot) for line in shown}
-    labels = labels_for({bot: each[-1].y for bot, each in points.items()})
-    every = -(-len(own) // _MOST_TICKS)
+    ends = {bot: up(each[-1].elo) for bot, each in points.items()}
+    labels = labels_for(ends)
+    short = names.labels((each.round for each in own), _ROUND_WIDTH)
     return History(
         [
-            Trace(line.bot, rank(division, line), _paths(each), each[-1].y, labels.get(line.bot))
+            Trace(
+                line.bot, rank(division, line), _paths(each), ends[line.bot], labels.get(line.bot)
+            )
             for line, each in zip(shown, points.values(), strict=True)
         ],
         points,
         [(tick, up(tick)) for tick in up.ticks],
-        [(shorten(each.round, 10), across(n)) for n, each in enumerate(own)][::-every],
+        [(short[each.round], across(n)) for n, each in enumerate(own)],
         [bot for bot in elos if bot not in points],
         [each.round for each in own[1:] if not each.linked],
     )

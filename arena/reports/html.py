@@ -1,30 +1,25 @@
 """report.html. This gathers what the templates need; they lay it out."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
 from statistics import median
 from typing import Any
 
-from msgspec import structs
-
 from arena.games import Statistic
-from arena.match import Fault
 from arena.reports import charts, figures
 from arena.reports.history import history, progress
 from arena.reports.model import DivisionSummary, Featured, Standing, Summary
 from arena.reports.opponents import extremes
 from arena.reports.pages import render_page
 from arena.reports.scale import Scale, elo_scale, score_scale
-from arena.reports.steps import fault_text, viewer_data
+from arena.reports.sharing import for_sharing
+from arena.reports.steps import viewer_data
 from arena.store.match import BrokenMatch
-from arena.text import shorten
 
 MOST_REPLAYS = 40
 MOST_IN_HEAT_MAP = 64
-_LONGEST_TEXT = 600
-_LONGEST_TRACEBACK = 1500
 
 
 @dataclass(frozen=True)
@@ -49,9 +44,8 @@ def _replays(summary: Summary) -> Iterator[Replay]:
     each = max(2, MOST_REPLAYS // max(1, len(summary.divisions)))
     featured = [(d, found) for d in summary.divisions for found in d.featured[:each]]
     for division, found in featured[:MOST_REPLAYS]:
-        match = replace(found.match, faults=tuple(map(excerpt, found.match.faults)))
         try:
-            yield Replay(division, found, viewer_data(match))
+            yield Replay(division, found, viewer_data(found.match))
         except BrokenMatch:
             continue  # the ranking needs no moves, and `arena verify` names the damage
 
@@ -79,15 +73,6 @@ def _measure(
     return Measure(label, of, write, median(known) if known else None, scale)
 
 
-def excerpt(fault: Fault, *, in_full: bool = True) -> Fault:
-    """Bounded, so that a class of faulty bots cannot swell the page. `arena replay` has it all."""
-    view, traceback = (fault.view, fault.traceback) if in_full else ("", "")
-    if len(traceback) > _LONGEST_TRACEBACK:
-        traceback = "…" + traceback[-_LONGEST_TRACEBACK:]
-    detail, view = shorten(fault.detail, _LONGEST_TEXT), shorten(view, _LONGEST_TEXT)
-    return structs.replace(fault, detail=detail, view=view, traceback=traceback)
-
-
 def render_with_parts(template: str, replays: Sequence[Replay], **context: object) -> str:
     """A page that may use the report's styles, scripts, macros and plots."""
     return render_page(
@@ -99,8 +84,6 @@ def render_with_parts(template: str, replays: Sequence[Replay], **context: objec
         progress=progress,
         extremes=extremes,
         elo_scale=elo_scale,
-        excerpt=excerpt,
-        fault_text=fault_text,
         featured=replays,
         replays=[replay.data for replay in replays],
         **context,
@@ -108,6 +91,7 @@ def render_with_parts(template: str, replays: Sequence[Replay], **context: objec
 
 
 def render_html(summary: Summary) -> str:
+    summary = for_sharing(summary)
     lines = [{line.bot: line for line in division.ranking} for division in summary.divisions]
     bots = sorted((line.bot for line in summary.overall), key=lambda name: (name.casefold(), name))
     return render_with_parts(

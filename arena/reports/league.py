@@ -11,6 +11,7 @@ from arena.reports.model import Entry, Origin, OverallStanding, Summary
 from arena.standings import Standings
 from arena.standings.rounds import RoundRanking, on_one_scale
 from arena.store.archive import Archive
+from arena.store.students import read_students
 
 
 def everyone(archive: Archive) -> list[str]:
@@ -69,6 +70,7 @@ def summarise(archive: Archive, shown: Callable[[str], str] = str) -> Summary:
                 shown(e.name): Entry(manifest.versions[e.name], e.source, e.fingerprint, e.params)
                 for e in manifest.entrants
             },
+            student_ids=frozenset(student.id for student in read_students(archive.folder) or ()),
         ),
     )
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from arena.reports import figures, wording
 from arena.reports.model import Summary
-from arena.text import printable, shorten
+from arena.reports.sharing import for_sharing
+from arena.text import printable
 
-_LONGEST_DETAIL = 300
 _MARKUP = re.compile(
     r"""[\\`*\[\]|~#$@]                 # markup wherever it stands
       | (?<![^\W_])_ | _(?![^\W_])      # an underscore, unless inside a word
@@ -51,8 +51,7 @@ def _faults(summary: Summary) -> Iterator[str]:
         for group in line.fault_groups:
             if command := figures.replay_command(summary, group.match_id):
                 count = wording.faults_of(group.example.kind, group.count)
-                example = _text(shorten(group.example.detail, _LONGEST_DETAIL))
-                yield f"  - {count}, first: {example} {_code(command)}"
+                yield f"  - {count}. {group.example.detail} To see one: {_code(command)}"
 
 
 def _blocks(summary: Summary) -> Iterator[str]:
@@ -91,4 +90,4 @@ def _blocks(summary: Summary) -> Iterator[str]:
 
 
 def render_markdown(summary: Summary) -> str:
-    return "\n\n".join(filter(None, _blocks(summary))) + "\n"
+    return "\n\n".join(filter(None, _blocks(for_sharing(summary)))) + "\n"

@@ -164,6 +164,8 @@ class Origin:
     seed: str | None
     seed_hash: str
     entries: dict[str, Entry]
+    student_ids: frozenset[str] = frozenset()
+    """The roster's, so that they can be kept out of whatever is shared."""
 
 
 @dataclass(frozen=True)

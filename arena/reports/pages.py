@@ -9,7 +9,7 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup
 
-from arena.reports import figures, wording
+from arena.reports import bot_wording, figures, names, wording
 from arena.text import counted, listing, printable
 
 
@@ -28,13 +28,14 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(figures=figures, wording=wording, counted=counted, listing=listing)
+    environment.globals.update(bot_wording=bot_wording, names=names)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
 
 
-def _assets(names: Sequence[str]) -> str:
+def _assets(assets: Sequence[str]) -> str:
     folder = files("arena.reports") / "assets"
-    return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
+    return "\n".join((folder / name).read_text(encoding="utf-8") for name in assets)
 
 
 def render_page(

@@ -8,7 +8,15 @@ from rich.text import Text
 
 from arena.games import Row
 from arena.reports.figures import rules_in_words
-from arena.reports.steps import fault_text, outcome, seat_names, steps_of, viewer_data
+from arena.reports.steps import (
+    decided_by,
+    fault_text,
+    last_scene,
+    outcome,
+    seat_names,
+    steps_of,
+    viewer_data,
+)
 from arena.reports.terminal import make_console, say
 from arena.reports.whole_file import write_whole
 from arena.store.match import StoredMatch
@@ -31,11 +39,13 @@ def print_replay(match: StoredMatch) -> None:
             _print_rows(console, (row for row in step.scene if row.secret), names)
         if step.fault:
             _print_indented(console, fault_text(step.fault).split("\n"), "red")
-    if steps and (table := [row for row in steps[-1].scene if row.seat is not None]):
+    end = last_scene(match, steps)
+    if table := [row for row in end if row.seat is not None]:
         console.print()
-        say(console, "At the last move:")
+        say(console, "At the end:")
         _print_rows(console, table, names)
     console.print()
+    say(console, *filter(None, [decided_by(match, end)]))
     say(console, outcome(match), style="bold")
 
 

@@ -17,6 +17,9 @@ from arena.text import counted, listing, printable
 
 _MOST_JUDGED = 60  # matches
 _MOST_DRAWN = 200  # matches, when losses are rare
+_MOST_DIFFERING = (
+    0.2  # of the moves allowed: these take longest, and a weak bot shows its habits soon
+)
 _MOST_HABITS = 3
 _MOST_LOSSES = 3
 _MOST_FAULTS_READ = 1000
@@ -54,14 +57,17 @@ def review(archive: Archive, division: DivisionSummary, bot: str, most_moves: in
 
     judged: list[list[coach.Judgement]] = []
     losses: list[tuple[StoredMatch, list[coach.Judgement]]] = []
+    differing = 0
     for match in _drawn(archive, played, lineups, bot):
         seat, moves = match.bots.index(bot), []
-        if can_coach(division.game) and found.moves < most_moves and len(judged) < _MOST_JUDGED:
+        enough = found.moves >= most_moves or differing >= most_moves * _MOST_DIFFERING
+        if can_coach(division.game) and not enough and len(judged) < _MOST_JUDGED:
             try:
                 judged.append(moves := coach.judge(match.game, match.steps(), seat))
             except BrokenMatch:
                 continue  # `arena verify` names the damage
             found.moves += len(moves)
+            differing += sum(move.played != move.advice.best for move in moves)
         elif len(losses) >= _MOST_LOSSES:
             break
         if match.places[seat] > 1 and all(fault.seat != seat for fault in match.faults):

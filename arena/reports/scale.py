@@ -2,12 +2,14 @@
 
 import math
 import statistics
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arena.reports.model import OverallStanding, Standing
 
 _MOST_TICKS = 5
+_LARGE_FIELD = 12
 _LEAST_SPAN_ELO = 20.0
 _LEAST_GAP_ELO = 150.0
 _SCORE_PER_ELO = 0.0014  # near an even score
@@ -49,8 +51,8 @@ def main_field(elos: Sequence[float], least_gap: float = _LEAST_GAP_ELO) -> tupl
 
     A leader must be much more remote than a straggler to be left off: it is what people look for.
     """
-    kept = sorted(elos)
-    spare = len(kept) // 3
+    kept = _without_tail(sorted(elos), least_gap)
+    spare = len(elos) // 3 - (len(elos) - len(kept))
     while True:
         for count in range(spare, 0, -1):
             below, above = kept[count] - kept[count - 1], kept[-count] - kept[-count - 1]
@@ -63,6 +65,16 @@ def main_field(elos: Sequence[float], least_gap: float = _LEAST_GAP_ELO) -> tupl
         else:
             return kept[0], kept[-1]
         spare -= count
+
+
+def _without_tail(ascending: list[float], least_gap: float) -> list[float]:
+    """Less the stragglers of a large field, who may trail off with no gap between them."""
+    if len(ascending) < _LARGE_FIELD:
+        return ascending
+    middle, strong = statistics.median(ascending), ascending[-1 - len(ascending) // 10]
+    fence = middle - max(least_gap, 2 * (strong - middle))
+    kept = ascending[min(bisect_left(ascending, fence), len(ascending) // 3) :]
+    return kept if kept[0] - ascending[0] > (kept[-1] - kept[0]) / 2 else ascending
 
 
 def elo_scale(rated: Sequence[Standing]) -> Scale:

@@ -1,6 +1,6 @@
 """A match as the steps that a replay shows, in the terminal and on a page alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,9 @@ from arena.reports.figures import ordinal
 from arena.reports.wording import FAULT_KINDS
 from arena.store.match import StoredMatch
 from arena.text import listing, printable
+
+OUT = "out"
+"""The label that a game gives to the row of a seat that is out."""
 
 
 @dataclass(frozen=True)
@@ -64,12 +67,55 @@ def outcome(match: StoredMatch) -> str:
     return f"{won} {listing(others)}." if others and len(names) > 2 else won
 
 
+def last_scene(match: StoredMatch, steps: Sequence[Step]) -> Scene:
+    """The table once the last event is over, when a seat that is out holds nothing."""
+    forfeited = {fault.seat for fault in match.faults}
+
+    def settled(row: Row) -> Row:
+        label = f"{row.label}, forfeited" if row.seat in forfeited else row.label
+        return msgspec.structs.replace(
+            row, label=label, pieces=() if row.label == OUT else row.pieces
+        )
+
+    return tuple(map(settled, steps[-1].scene)) if steps else ()
+
+
+def decided_by(match: StoredMatch, scene: Scene) -> str:
+    """The forfeits and the tie-break, which the table alone would not show.
+
+    A seat's label starts with what it holds. After a comma comes what would break a tie.
+    """
+    names = seat_names(match)
+    sentences = [
+        f"{names[fault.seat]} forfeited ({FAULT_KINDS[fault.kind][0]}), "
+        f"and so is {ordinal(match.places[fault.seat])} whatever the table shows."
+        for fault in match.faults
+    ]
+    forfeited = {fault.seat for fault in match.faults}
+    held = {
+        r.seat: r.label.partition(", ")
+        for r in scene
+        if r.seat is not None and r.seat not in forfeited
+    }
+    winner = match.places.index(1)
+    if winner in held:
+        score, _, best = held[winner]
+        level = [seat for seat in held if held[seat][0] == score and match.places[seat] > 1]
+        if level and best:
+            rivals = listing(f"{names[seat]} has {held[seat][2]}" for seat in level)
+            sentences.append(
+                f"Level on {score}, {names[winner]} wins the tie-break with {best}: {rivals}."
+            )
+    return " ".join(sentences)
+
+
 def viewer_data(match: StoredMatch, notes: Mapping[int, str] | None = None) -> dict[str, Any]:
     """What viewer.js plays. `notes` has remarks on moves, by their numbers.
 
     Most rows outlast an event, so steps point into one list of them.
     """
     rows: dict[Row, int] = {}
+    shown = steps_of(match)
     steps = [
         {
             "text": step.text,
@@ -78,13 +124,19 @@ def viewer_data(match: StoredMatch, notes: Mapping[int, str] | None = None) -> d
         }
         | ({"fault": fault_text(step.fault)} if step.fault else {})
         | ({"note": notes[step.move]} if notes and step.move and step.move in notes else {})
-        for step in steps_of(match)
+        for step in shown
     ]
+    end = last_scene(match, shown)
+    ending = {
+        "rows": [rows.setdefault(row, len(rows)) for row in end],
+        "note": decided_by(match, end),
+    }
     return {
         "names": seat_names(match),
         "places": [ordinal(place) for place in match.places],
         "outcome": outcome(match),
         "steps": steps,
+        "ending": ending,
         "rows": [
             [row.label, [msgspec.structs.astuple(p) for p in row.pieces], row.seat, row.secret]
             for row in rows

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from arena.reports import figures, wording
 from arena.reports.model import Summary
-from arena.text import listing, printable, shorten
+from arena.text import printable, shorten
 
 _MOST_COLUMNS = 100
 _MOST_FAULTS = 5
@@ -34,6 +34,11 @@ def print_summary(summary: Summary) -> None:
     console = make_console()
     say(console, f"{summary.name}: {wording.overview(summary)}", style="bold")
     say(console, *wording.warnings(summary), style="yellow")
+    excluded = list(map(wording.exclusion, summary.excluded))
+    if (
+        many := len(excluded) > _MOST_FAULTS
+    ):  # at the end they would push the ranking off the screen
+        say(console, *excluded, style="yellow")
     for division in summary.divisions:
         _print_ranking(
             console,
@@ -46,13 +51,9 @@ def print_summary(summary: Summary) -> None:
         table, verdict = figures.overall_table(summary), wording.overall_verdict(summary)
         _print_ranking(console, "Overall", table, verdict, wording.overall_notes(summary))
     _print_faults(console, summary)
-    if summary.excluded or summary.notes:
+    if remarks := [*(() if many else excluded), *summary.notes]:
         console.print()
-        excluded = list(map(wording.exclusion, summary.excluded))
-        if len(excluded) > _MOST_FAULTS:  # the reasons would push the ranking off the screen
-            names = listing(dict.fromkeys(exclusion.bot for exclusion in summary.excluded))
-            excluded = [f"Excluded from some or all divisions: {names}. The report says why."]
-        say(console, *excluded, *summary.notes, style="yellow")
+        say(console, *remarks, style="yellow")
 
 
 def _print_ranking(

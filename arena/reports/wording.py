@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from arena.plugins.entrant import Exclusion
 from arena.reports.figures import interval, ordinal, percent, rank, roughly, whole
@@ -68,13 +68,27 @@ def setting(division: DivisionSummary) -> str:
 
 
 def verdict(summary: Summary, division: DivisionSummary) -> Verdict:
+    found = _verdict(summary, division)
+    if division.chasers and is_gauntlet(division):
+        caveat = f"This rests only on matches against {some(division.opponents)}."
+        return replace(found, detail=f"{found.detail} {caveat}")
+    return found
+
+
+def is_gauntlet(division: DivisionSummary) -> bool:
+    return division.design == "gauntlet" and bool(division.opponents)
+
+
+def _verdict(summary: Summary, division: DivisionSummary) -> Verdict:
     if not division.chasers:
         why = "No match has been played." if division.scheduled else "Too few bots could play."
         return Verdict("No ranking", why)
     leader, nearest = division.ranking[0], division.chasers[0]
-    close = [gap for gap in division.chasers if not gap.clear]
-    if close:
-        names = [leader.bot, *(gap.other for gap in close)]
+    # The headline names just those whose range of ranks says that they could be first.
+    could_win = {line.bot for line in division.rated if line.rank_low == 1}
+    rivals = [gap for gap in division.chasers if gap.other in could_win]
+    if close := [gap for gap in rivals if not gap.clear]:
+        names = [leader.bot, *(gap.other for gap in rivals)]
         return Verdict(f"Too close to call between {some(names, 3)}", _doubt(leader, close[0]))
     lead = f"It is {whole(nearest.elo)} Elo ahead of {nearest.other}{_bounds(nearest)}"
     if leader.rank_high is not None and leader.rank_high > 1:
@@ -111,17 +125,23 @@ def overall_verdict(summary: Summary) -> Verdict:
     """Only for a summary that `has_overall`."""
     leader, *rest = (line for line in summary.overall if line.rank)
     close = [line for line in rest if not _apart(leader, line)]
+    gauntlets = [division.name for division in summary.divisions if is_gauntlet(division)]
     scores = (
-        f"{leader.bot} scores {percent(leader.score)} against the field over all divisions, "
-        f"and {rest[0].bot} scores {percent(rest[0].score)}."
+        f"{leader.bot} scores {percent(leader.score)} {'' if gauntlets else 'against the field '}"
+        f"over all divisions, and {rest[0].bot} scores {percent(rest[0].score)}."
     )
+    caveat = f" In {some(gauntlets)} they played only set opponents." if gauntlets else ""
     if close:
         names = some([line.bot for line in (leader, *close)], 3)
         headline = f"Too close to call overall between {names}"
-        return Verdict(headline, f"{scores} The gap could be luck.{_growth(leader, close[0])}")
+        return Verdict(
+            headline, f"{scores} The gap could be luck.{_growth(leader, close[0])}{caveat}"
+        )
     verb = "wins" if summary.complete else "leads"
     return Verdict(
-        f"{leader.bot} {verb} overall", f"{scores} The gap is more than luck explains.", True
+        f"{leader.bot} {verb} overall",
+        f"{scores} The gap is more than luck explains.{caveat}",
+        True,
     )
 
 
@@ -173,7 +193,7 @@ def close_calls(division: DivisionSummary) -> str | None:
 def division_notes(division: DivisionSummary) -> Iterator[str]:
     if close := close_calls(division):
         yield close
-    if division.design == "gauntlet" and division.opponents:
+    if is_gauntlet(division):
         yield (
             f"This is a gauntlet: the other bots played only {listing(division.opponents)}"
             f"{'' if division.depends_on_history else ', all with the same dice'}. "
@@ -202,31 +222,6 @@ def division_notes(division: DivisionSummary) -> Iterator[str]:
 
 def _open_reasons(line: Standing) -> tuple[str, ...]:
     return ("cut_off",) if line.open_reasons == ("never_loses", "never_wins") else line.open_reasons
-
-
-def standing(division: DivisionSummary, line: Standing) -> str:
-    """Where one bot stands, and how it compares with the bots on either side of it."""
-    if line.rank_low is None or line.rank_high is None:
-        return "It has played no match yet."
-    sentences = []
-    if line.rank_low != line.rank_high:
-        word = "or" if line.rank_high - line.rank_low == 1 else "to"
-        places = f"{ordinal(line.rank_low)} {word} {ordinal(line.rank_high)}"
-        sentences.append(f"Its true place could be {places}.")
-    above = next((s for s in division.ranking if s.lead and s.lead.other == line.bot), None)
-    if above and above.lead:
-        sentences.append(_beside(above.lead, "behind", above.bot))
-    if line.lead:
-        sentences.append(_beside(line.lead, "ahead of", line.lead.other))
-    return " ".join(sentences)
-
-
-def _beside(gap: Gap, side: str, other: str) -> str:
-    if gap.clear:
-        return f"It is clearly {side} {other}, by {whole(gap.elo)} Elo."
-    if not round(gap.elo):
-        return f"It is level with {other}."
-    return f"It is {whole(gap.elo)} Elo {side} {other}: too close to call."
 
 
 def seat_advantage(division: DivisionSummary) -> str:
@@ -260,19 +255,3 @@ def faulty(summary: Summary) -> list[tuple[DivisionSummary, Standing]]:
 def exclusion(excluded: Exclusion) -> str:
     where = "the league" if excluded.division is None else excluded.division
     return f"{excluded.bot} is excluded from {where}: {excluded.reason}"
-
-
-def places(summary: Summary, bot: str) -> str:
-    """A bot's ranks, in one sentence."""
-    ranked = [line.rank for line in summary.overall if line.rank and summary.has_overall]
-    found = [
-        f"{ordinal(line.rank)} of {len(ranked)} overall"
-        for line in summary.overall
-        if line.bot == bot and line.rank and ranked
-    ]
-    for division in summary.divisions:
-        for line in division.rated:
-            if line.bot == bot and line.rank:
-                field = sum(other.group == line.group for other in division.rated)
-                found.append(f"{ordinal(line.rank)} of {field} in {division.name}")
-    return f"It is {listing(found)}." if found else "It is not ranked."

@@ -2,7 +2,10 @@ import pytest
 
 from arena.plugins.entrant import Exclusion
 from arena.reports import write_reports
-from tests.reports import stores
+from tests.reports import fields, stores
+from tests.reports.browsers import browser, installed_firefox, tab, visit
+
+__all__ = ["browser", "installed_firefox", "tab", "visit"]
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +32,11 @@ def league(tmp_path_factory):
     )
     write_reports(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def crowded(tmp_path_factory):
+    return fields.crowded(tmp_path_factory.mktemp("crowded"))
 
 
 @pytest.fixture(scope="session")

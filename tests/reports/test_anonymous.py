@@ -77,6 +77,15 @@ def test_a_public_seed_and_a_title_that_names_a_bot_are_left_out(tmp_path):
     assert "noah" not in copy_of(tmp_path).lower()
 
 
+def test_a_division_that_names_a_bot_in_another_spelling_is_renamed(tmp_path):
+    bots = {"greedy_gus": 1, "perudo_king": 1}
+    divisions = [stores.division("perudo", bots, name="vs Greedy Gus", twin=1)]
+    stores.build(tmp_path, [*divisions, stores.division("perudo", bots)], bots, 1)
+    copy = write_anonymous_copy(tmp_path)
+    assert [each.name for each in copy.summary.divisions] == ["division 1", "perudo-2p"]
+    assert "greedy" not in copy_of(tmp_path).lower()
+
+
 def test_there_are_aliases_for_any_number_of_bots(tmp_path):
     aliases = anonymous._aliases(tmp_path / "record", [str(number) for number in range(2000)])
     assert len(set(aliases.values())) == 2000

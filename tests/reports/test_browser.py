@@ -1,57 +1,16 @@
-"""The pages in a real browser. Any script error, dialog or request fails the test."""
+"""The pages in Chromium. Any script error, dialog or request fails the test."""
 
-import os
 import random
 import shutil
+import subprocess
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from arena.reports import write_reports
 from arena.reports.replay import write_replay_page
 from arena.text import printable
 from tests.reports import stores
-
-PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
-
-# Pairs of labels whose boxes cross, within each plot or table heading.
-OVERLAPS = """() => [...document.querySelectorAll(".ranking thead, .settling")].flatMap((plot) => {
-  const labels = [...plot.querySelectorAll("button, .axis span, .level span, .count, .names span")]
-    .map((label) => [label.textContent, label.getBoundingClientRect()]);
-  return labels.flatMap(([one, a], at) => labels.slice(0, at)
-    .filter(([, b]) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)
-    .map(([other]) => [one, other]));
-})"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on the PATH")
-    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, chromium_sandbox=not as_root)
-
-
-@pytest.fixture
-def visit(browser):
-    troubles, contexts = [], []
-
-    def visit(path, **options):
-        contexts.append(browser.new_context(offline=True, **{"viewport": DESKTOP} | options))
-        page, address = contexts[-1].new_page(), path.as_uri()
-        page.on("pageerror", troubles.append)
-        page.on("console", troubles.append)  # where the page's policy reports a refusal
-        page.on("dialog", lambda dialog: (troubles.append(dialog), dialog.dismiss()))
-        page.on("request", lambda sent: sent.url == address or troubles.append(sent))
-        page.goto(address)
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert troubles == []
+from tests.reports.browsers import DESKTOP, OVERLAPS, PHONE
 
 
 def test_a_table_sorts(visit, league):
@@ -80,7 +39,7 @@ def test_a_bot_opens_and_leads_to_its_first_fault(visit, league):
         assert text in card.inner_text()
     card.get_by_role("link", name="Watch its first fault").first.click()
     assert page.inner_text(".caption") == "curie forfeits: error."
-    assert "ZeroDivisionError" in page.inner_text("#viewer .fault")
+    assert page.inner_text("#viewer .fault") == "Its code raised an exception."
 
     page.select_option("#finder", label="dirac")
     assert set(page.locator(".ranking .mine .name").all_inner_texts()) == {"dirac"}
@@ -173,3 +132,17 @@ def test_the_dark_theme_is_for_screens_only(visit, league):
     assert page.evaluate(paper) < 40
     page.emulate_media(media="print")
     assert page.evaluate(paper) == 255
+
+
+def test_five_divisions_fit_on_a4_and_each_page_names_its_division(visit, crowded, tmp_path):
+    page = visit(crowded, viewport={"width": 688, "height": 1000})  # A4 less its margins
+    page.emulate_media(media="print")
+    assert page.evaluate("document.documentElement.scrollWidth") == 688
+    if not shutil.which("pdftotext"):
+        pytest.skip("needs pdftotext on the PATH")
+    page.pdf(path=tmp_path / "report.pdf", format="A4")
+    text = subprocess.check_output(["pdftotext", tmp_path / "report.pdf", "-"], encoding="utf-8")
+    parts = ("Could be", "Head to head", "ratings settled", "seat matter")
+    sheets = [sheet for sheet in text.split("\f") if any(part in sheet for part in parts)]
+    assert len(sheets) > 5
+    assert all(sheet.startswith("perudo-classic-table-") for sheet in sheets)

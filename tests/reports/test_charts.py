@@ -1,9 +1,12 @@
 import random
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 
 from arena.reports.charts import shade, spread, whisker
+from arena.reports.model import Meeting
+from arena.reports.opponents import extremes
 from arena.reports.scale import Scale, main_field
 
 
@@ -52,3 +55,35 @@ def test_labels_keep_apart_and_inside_the_plot():
 
 def test_shades_are_symmetric():
     assert [shade(s) for s in (0, 0.42, 0.5, 0.58, 1)] == ["b4", "b2", "b0", "a2", "a4"]
+
+
+def test_a_tail_with_no_gap_in_it_does_not_squeeze_the_main_field():
+    rng = random.Random(0)
+    for weak in (4, 10, 15):
+        field = [rng.gauss(1600, 40) for _ in range(60 - weak)]
+        tail = [1480 - 800 * n / weak for n in range(weak)]
+        low, high = main_field(field + tail)
+        assert low <= min(field) and high == max(field)
+        assert (max(field) - min(field)) / (high - low) > 0.55
+
+
+def test_a_large_field_with_no_tail_is_shown_whole():
+    rng = random.Random(0)
+    for _ in range(50):
+        elos = [rng.gauss(1500, 100) for _ in range(60)]
+        assert main_field(elos) == (min(elos), max(elos))
+
+
+@pytest.mark.parametrize(
+    ("won", "expected"),
+    [
+        ([6] * 2 + [3] * 3 + [1] * 15, [("Best against", 3, 2), ("Worst against", 3, 12)]),
+        ([6] + [0] * 19, [("Best against", 1, 0), ("Against most", 1, 18)]),
+        ([3, 3], [("Against", 2, 0)]),
+    ],
+)
+def test_best_and_worst_opponents_say_what_they_rest_on(won, expected):
+    meetings = {f"bot {n}": Meeting(wins / 6, 6) for n, wins in enumerate(won)}
+    lists, caveat = extremes(SimpleNamespace(meetings=meetings))
+    assert [(each.title, len(each.shown), each.tied) for each in lists] == expected
+    assert caveat.startswith("Over 6 matches, luck alone")

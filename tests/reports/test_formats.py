@@ -211,8 +211,8 @@ def test_a_huge_fault_does_not_swell_the_reports(tmp_path):
     faults = {"a": (1, stores.fault("error", f"First{huge}", f"{huge}Last"))}
     write_reports(stores.build(tmp_path, [stores.division("pikopiko", bots)], bots, 1, faults))
     page = read(tmp_path, "report.html")
-    assert "Firstx" in page
-    assert "xLast" in page
+    assert "Firstx" not in page
+    assert "Its code raised an exception." in page
     assert len(page) + len(read(tmp_path, "report.md")) < 200_000
 
 

@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import pytest
 
+from arena.games.pikopiko import worms
 from arena.reports.replay import print_replay
-from arena.reports.steps import outcome
+from arena.reports.steps import outcome, viewer_data
 from arena.store.match import BrokenMatch
 from tests.reports.stores import matches_of
 
@@ -57,3 +58,24 @@ def test_a_damaged_match_is_refused_before_anything_is_printed(league, capsys):
     with pytest.raises(BrokenMatch, match="damaged at move 2"):
         print_replay(replace(match, moves=match.moves[:1] * 2))
     assert not capsys.readouterr().out
+
+
+def test_the_last_frame_shows_why_the_winner_won(league):
+    seen = set()
+    for match in matches_of(league):
+        data = viewer_data(match)
+        why, rows = data["ending"]["note"], [data["rows"][at] for at in data["ending"]["rows"]]
+        held = {seat: [piece[1] for piece in row] for _, row, seat, _ in rows if seat is not None}
+        winner = match.places.index(1)
+        if match.faults:
+            seen.add("forfeit")
+            assert all(f"{match.bots[fault.seat]} forfeited" in why for fault in match.faults)
+        elif match.game.name == "perudo":
+            seen.add("dice")
+            assert [seat for seat, dice in held.items() if dice] == [winner]
+        elif len({sum(map(worms, tiles)) for tiles in held.values()}) == 1 and held[winner]:
+            seen.add("tie")
+            assert f"wins the tie-break with highest tile {max(held[winner])}" in why
+        else:
+            assert why == ""
+    assert seen == {"forfeit", "dice", "tie"}

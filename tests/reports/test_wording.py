@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from arena.reports import figures, wording
+from arena.reports import bot_wording, figures, wording
 from tests.reports.stores import build, division, scripted, summary_of
 
 
@@ -57,8 +57,8 @@ def test_neighbours_are_listed_in_runs(tmp_path):
     summary, played = two_seats(tmp_path, "abcd", first_wins)
     assert wording.verdict(summary, played).headline == "a wins"
     assert wording.close_calls(played) == "Neighbours too close to call: b and c."
-    assert "It is clearly behind a" in wording.standing(played, played.ranking[1])
-    assert "It is level with c." in wording.standing(played, played.ranking[1])
+    assert "It is clearly behind a" in bot_wording.standing(played, played.ranking[1])
+    assert "It is level with c." in bot_wording.standing(played, played.ranking[1])
 
 
 def test_a_winner_is_never_one_whose_rank_is_in_doubt(tmp_path):

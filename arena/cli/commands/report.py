@@ -1,5 +1,6 @@
 """arena report"""
 
+import os
 from typing import Annotated
 
 import typer
@@ -24,6 +25,9 @@ def command(
     round: Round = None,
 ) -> None:
     """Write the reports again from the stored matches, and print the rankings."""
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # the coach's matrices are too small to share
     from arena.reports import summarise
     from arena.reports.anonymous import write_anonymous_copy
     from arena.reports.feedback import FEEDBACK_NAME, write_feedback

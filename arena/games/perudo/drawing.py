@@ -13,21 +13,23 @@ def draw(events: Sequence[Event]) -> Iterator[Scene]:
     cups: tuple[tuple[int, ...], ...] = ()
     bid: BidMade | None = None
     palifico = False
+    counting: set[int] = set()
+    out: int | None = None  # whose last die is still on show, since it was just counted
     for event in events:
-        counting: set[int] = set()
         match event:
             case RoundBegan(_, palifico, cups):
-                bid = None
+                bid, counting, out = None, set(), None
             case BidMade():
                 bid = event
-            case Revealed() if bid:
+            case Revealed(loser=loser) if bid:
+                out = loser if loser is not None and len(cups[loser]) == 1 else None
                 counting = {bid.face} if palifico else {bid.face, JOKER}
         claim = (Piece("text", f"{bid.quantity} ×"), Piece("die", bid.face)) if bid else ()
         yield (
             Row("Bid (palifico)" if palifico else "Bid", claim),
             *(
                 Row(
-                    counted(len(cup), "die", "dice") if cup else "out",
+                    counted(len(cup), "die", "dice") if cup and seat != out else "out",
                     tuple(Piece("die", face, marked=face in counting) for face in cup),
                     seat,
                     secret=not counting,

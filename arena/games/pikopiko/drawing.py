@@ -17,6 +17,13 @@ def _tiles(tiles: Iterable[int], marked: int | None) -> tuple[Piece, ...]:
     return tuple(Piece("tile", tile, "•" * worms(tile), tile == marked) for tile in tiles)
 
 
+def _holding(stack: Sequence[int], stacks: Sequence[Sequence[int]]) -> str:
+    """Its worms, and the tile that breaks the tie if a rival has as many."""
+    held = sum(map(worms, stack))
+    level = stack and sum(sum(map(worms, each)) == held for each in stacks) > 1
+    return counted(held, "worm") + (f", highest tile {max(stack)}" if level else "")
+
+
 def draw(players: int, events: Sequence[Event]) -> Iterator[Scene]:
     grill = set(TILES)
     stacks: list[list[int]] = [[] for _ in range(players)]
@@ -44,7 +51,7 @@ def draw(players: int, events: Sequence[Event]) -> Iterator[Scene]:
             Row("Roll", _dice(roll)),
             Row(f"Aside: {total_of(kept)}", _dice(kept, kept_face)),
             *(
-                Row(counted(sum(map(worms, stack)), "worm"), _tiles(stack, moved_tile), seat)
+                Row(_holding(stack, stacks), _tiles(stack, moved_tile), seat)
                 for seat, stack in enumerate(stacks)
             ),
         )

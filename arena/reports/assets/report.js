@@ -33,24 +33,53 @@
 
   const finder = document.getElementById("finder");
 
-  function choose(id) {
-    const card = document.getElementById(id);
-    if (id && !card?.matches(".bot")) return;
-    for (const element of all("[data-bot]")) {
-      if (element.dataset.bot === id) element.classList.add("mine");
-      else element.classList.remove("mine");
-    }
-    finder.value = id;
-    if (!card) return;
-    card.open = true;
-    card.scrollIntoView();
+  function trace(id, within = document) {
+    all(".settling [data-bot]", within).forEach((part) => part.classList.toggle("traced", part.dataset.bot === id));
+    all(".tracer", within).forEach((list) => {
+      list.value = id;
+      if (list.selectedIndex < 0) list.value = "";
+    });
   }
 
+  function mark(id) {
+    all("tr[data-bot], .bot").forEach((element) => element.classList.toggle("mine", element.dataset.bot === id));
+    trace(id);
+    finder.value = id;
+  }
+
+  // The hash names a bot's card, or a part of one.
+  function follow(hash) {
+    const target = document.getElementById(hash.slice(1));
+    const card = target?.closest(".bot");
+    if (!card) return;
+    mark(card.id);
+    card.open = true;
+    target.scrollIntoView();
+  }
+
+  function openChosen() {
+    if (!finder.value) return;
+    location.hash = finder.value;
+    follow(location.hash);
+  }
+
+  // A closed list changes with every key. That only marks a bot, and Enter then opens it.
+  let typing = false;
+  for (const kind of ["keydown", "keypress"]) {
+    finder?.addEventListener(kind, (event) => {
+      typing = event.key !== "Enter";
+      setTimeout(() => (typing = false));
+      if (typing || !finder.value || finder.dataset.typed !== finder.value) return;
+      event.preventDefault();
+      delete finder.dataset.typed;
+      openChosen();
+    });
+  }
   finder?.addEventListener("change", () => {
-    if (finder.value) location.hash = finder.value;
-    choose(finder.value);
+    mark(finder.value);
+    if (typing) finder.dataset.typed = finder.value;
+    else openChosen();
   });
-  const follow = (hash) => hash && choose(hash.slice(1));
   document.addEventListener("click", ({ target }) => {
     const hash = target.closest("a")?.hash;
     if (hash === location.hash) follow(hash);  // no hashchange will come
@@ -58,13 +87,39 @@
   addEventListener("hashchange", () => follow(location.hash));
   follow(location.hash);
 
+  // The bot whose line passes nearest, since a line is too thin to hit with a finger.
+  function nearest(area, { clientX, clientY }) {
+    const box = area.getBoundingClientRect();
+    const x = (100 * (clientX - box.left)) / box.width;
+    const y = (100 * (clientY - box.top)) / box.height;
+    const distances = all("polyline", area).map((line) => {
+      const points = [...line.points];
+      const to = points.find((point) => point.x >= x) ?? points.at(-1);
+      const from = points.findLast((point) => point.x <= x) ?? to;
+      if (!to) return [Infinity, ""];
+      if (from.x === to.x) return [Math.hypot(to.x - x, to.y - y), line.dataset.bot];
+      return [Math.abs(from.y + ((to.y - from.y) * (x - from.x)) / (to.x - from.x) - y), line.dataset.bot];
+    });
+    return distances.sort(([a], [b]) => a - b)[0][1];
+  }
+
+  for (const plot of all(".settling")) {
+    const [figure, area] = [plot.parentElement, plot.querySelector(".area")];
+    plot.addEventListener("click", (event) => {
+      const id = area.contains(event.target) ? nearest(area, event) : event.target.closest("[data-bot]")?.dataset.bot;
+      trace(id === plot.querySelector(".traced")?.dataset.bot ? "" : (id ?? ""), figure);
+    });
+    figure.querySelector(".tracer")?.addEventListener("change", ({ target }) => trace(target.value, figure));
+  }
+
   for (const figure of all(".meetings")) {
     const readout = figure.querySelector(".readout");
     figure.addEventListener("pointerover", ({ target }) => {
       if (!target.matches("td[title]")) return;
-      const bot = target.parentElement.querySelector("a").textContent;
+      const link = target.parentElement.querySelector("a");
       const other = figure.querySelector("thead tr").cells[target.cellIndex].title;
-      readout.textContent = `${bot} against ${other}: ${target.title}.`;
+      readout.textContent = `${link.title || link.textContent} against ${other}: ${target.title}.`;
+      readout.classList.add("answered");
     });
   }
 
@@ -76,5 +131,5 @@
   });
   addEventListener("afterprint", () => openedForPrint.forEach((details) => (details.open = false)));
 
-  all("#finder, #replay-picker, .readout").forEach((element) => (element.hidden = false));
+  all("#finder, #replay-picker, .readout, .tracer").forEach((element) => (element.hidden = false));
 })();

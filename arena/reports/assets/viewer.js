@@ -42,10 +42,16 @@
     return piece;
   }
 
+  function drawName(name) {
+    const element = make("b", "");
+    for (const word of name.match(/[^_./]*[_./]*/g)) element.append(word, document.createElement("wbr"));
+    return element;
+  }
+
   function drawRow([label, pieces, seat, secret], actor, over) {
     const row = make("div", seat !== null && seat === actor ? "row acting" : "row");
     const heading = row.appendChild(make("div", "label"));
-    if (seat !== null) heading.append(make("b", "", replay.names[seat]));
+    if (seat !== null) heading.append(drawName(replay.names[seat]));
     if (seat !== null && over) heading.append(make("span", "place", `${replay.places[seat]} · `));
     heading.append(label);
     const covered = secret && eyes.value !== "all" && eyes.value !== String(seat);
@@ -58,11 +64,12 @@
     const last = replay.steps.length;
     at = Math.max(0, Math.min(last, wanted));
     const over = at === last;
-    const step = replay.steps[over ? last - 1 : at] ?? { rows: [] };
+    const step = over ? replay.ending : replay.steps[at];
     caption.textContent = over ? replay.outcome : step.text;
     felt.replaceChildren(...step.rows.map((row) => drawRow(replay.rows[row], over ? null : step.seat, over)));
     fault.textContent = step.fault ?? step.note ?? "";
     fault.hidden = !fault.textContent;
+    fault.classList.toggle("prose", !step.fault);
     slider.value = at;
     counter.textContent = `${at + 1} of ${last + 1}`;
     for (const [action, spent] of Object.entries({ first: !at, back: !at, next: over, last: over })) {
@@ -129,11 +136,14 @@
   document.addEventListener("keydown", (event) => {
     const { target, key } = event;
     if (!keys[key] || event.altKey || event.ctrlKey || event.metaKey) return;
-    if (target.matches("select, input") || (key === " " && target.matches("button"))) return;
+    // The viewer's own lists keep only Up, Down and Space.
+    const own = viewer.contains(target) || target === picker;
+    if (target.matches(own ? "input" : "select, input, textarea")) return;
+    if (key === " " && target.matches("button, select")) return;
     // Away from the viewer only the side arrows are taken, and only while it is in sight.
     const { top, bottom } = viewer.getBoundingClientRect();
     const beside = key.startsWith("Arrow") && top < innerHeight && bottom > 0;
-    if (picker && !viewer.contains(target) && !beside) return;
+    if (picker && !own && !beside) return;
     event.preventDefault();
     actions[keys[key]]();
   });
@@ -144,7 +154,9 @@
     if (event.pointerType !== "mouse" && Math.abs(moved) > SWIPE_PIXELS) jump(at - Math.sign(moved));
   });
   log.addEventListener("click", ({ target }) => {
-    if (target !== log) jump([...log.children].indexOf(target));
+    if (target === log) return;
+    jump([...log.children].indexOf(target));
+    if (!fault.hidden) [fault, caption].forEach((answer) => answer.scrollIntoView({ block: "nearest" }));
   });
   slider.addEventListener("input", () => jump(Number(slider.value)));
   eyes.addEventListener("change", () => go(at));

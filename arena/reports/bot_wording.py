@@ -1,0 +1,69 @@
+"""What one bot's figures mean, for its card in the report and for its private page."""
+
+from arena.reports.figures import between, ordinal, whole
+from arena.reports.model import DivisionSummary, Gap, Standing, Summary
+from arena.standings.grades import Grade
+from arena.text import counted, listing
+
+
+def standing(division: DivisionSummary, line: Standing) -> str:
+    """Where one bot stands, and how it compares with the bots on either side of it."""
+    if line.rank_low is None or line.rank_high is None:
+        return "It has played no match yet."
+    sentences = []
+    if line.rank_low != line.rank_high:
+        word = "or" if line.rank_high - line.rank_low == 1 else "to"
+        places = f"{ordinal(line.rank_low)} {word} {ordinal(line.rank_high)}"
+        sentences.append(f"Its true place could be {places}.")
+    above = next((s for s in division.ranking if s.lead and s.lead.other == line.bot), None)
+    if above and above.lead:
+        sentences.append(_beside(above.lead, "behind", above.bot, _ranks_differ(above, line)))
+    if lead := line.lead:
+        below = next(other for other in division.ranking if other.bot == lead.other)
+        sentences.append(_beside(lead, "ahead of", below.bot, _ranks_differ(line, below)))
+    return " ".join(sentences)
+
+
+def _ranks_differ(above: Standing, below: Standing) -> bool:
+    """Whether both ends of their ranges of ranks, which are more cautious, bear a lead out."""
+    ends = (above.rank_low, below.rank_low), (above.rank_high, below.rank_high)
+    return all((better or 0) < (worse or 0) for better, worse in ends)
+
+
+def _beside(gap: Gap, side: str, other: str, ranks_differ: bool) -> str:
+    if gap.clear:
+        sure = "clearly" if ranks_differ else "probably"
+        return f"It is {sure} {side} {other}, by {whole(gap.elo)} Elo."
+    if not round(gap.elo):
+        return f"It is level with {other}."
+    return f"It is {whole(gap.elo)} Elo {side} {other}: too close to call."
+
+
+def field_size(division: DivisionSummary, line: Standing) -> int:
+    return sum(other.group == line.group for other in division.rated)
+
+
+def places(summary: Summary, bot: str) -> str:
+    """A bot's ranks, in one sentence."""
+    overall = {line.bot: line.rank for line in summary.overall if line.rank and summary.has_overall}
+    found = [f"{ordinal(overall[bot])} of {len(overall)} overall"] if bot in overall else []
+    found += [
+        f"{ordinal(line.rank)} of {field_size(division, line)} in {division.name}"
+        for division in summary.divisions
+        for line in division.ranking
+        if line.bot == bot and line.rank
+    ]
+    return f"It is {listing(found)}." if found else "It is not ranked."
+
+
+def grade(given: Grade) -> str:
+    """What a grade rests on."""
+    if not given.matches:
+        return f"It did not play {given.beats}."
+    played = counted(given.matches, "match", "matches")
+    if given.elo is None:
+        return f"It played {given.beats} in {played}."
+    gap = f"{whole(abs(given.elo))} Elo {'ahead of' if given.elo >= 0 else 'behind'} {given.beats}"
+    bounds = between(given.low, given.high, "{:+.0f}".format)
+    known = "" if given.low is None and given.high is None else f" (its lead: {bounds})"
+    return f"It is {gap} over {played}{known}."

@@ -1,0 +1,91 @@
+"""Fitting names into little room, and spotting a name however it is spelt."""
+
+import difflib
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+
+from arena.text import printable
+
+LABEL_WIDTH = 14
+_LEAST_HEAD = 3
+_LEAST_WORD = 3
+_ALIKE = 0.8
+_WORD_START = re.compile(r"(?<=[_./-])(?=[^_./-])|(?<=[a-z])(?=[A-Z])|(?<=\s)(?=\S)")
+
+
+def pieces(name: str) -> list[str]:
+    """The parts of a name between which a line may break. A short name stays whole."""
+    return _WORD_START.split(name) if len(name) > LABEL_WIDTH - 2 else [name]
+
+
+def labels(names: Iterable[str], width: int = LABEL_WIDTH) -> dict[str, str]:
+    """A short label for each name. Names that start alike keep the part in which they differ."""
+    alike = defaultdict(list)
+    for name in names:
+        alike[_cut(printable(name), width)].append(name)
+    found: dict[str, str] = {}
+    for cut, group in alike.items():
+        shown = _told_apart(list(map(printable, group)), width) if len(group) > 1 else [cut]
+        for name, label in zip(group, shown, strict=True):
+            taken, number = label, 1
+            while taken in found.values():
+                number += 1
+                taken = f"{_cut(label, width - 3)} {number}"
+            found[name] = taken
+    return found
+
+
+def _told_apart(names: Sequence[str], width: int) -> list[str]:
+    words = [_WORD_START.split(name) for name in names]
+    for start in (len(_shared_start(words)), len(_shared_start(names))):
+        rests = [name[start:] for name in names]
+        head = max(_LEAST_HEAD, width - 1 - max(map(_width, rests)))
+        lead = _cut(names[0], head + 1)
+        shown = [lead + _cut(rest, width - _width(lead)) for rest in rests]
+        if len(set(shown)) == len(names):
+            return shown
+    half = width // 2 - 1
+    return [f"…{_cut(rest, half)}{rest[half:][-half:]}" for rest in rests]
+
+
+def _shared_start(spellings: Sequence[Sequence[str]]) -> str:
+    same = takewhile(lambda parts: len(set(parts)) == 1, zip(*spellings, strict=False))
+    return "".join(parts[0] for parts in same)
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
+
+
+def _cut(text: str, width: int) -> str:
+    if _width(text) <= width:
+        return text
+    kept = text[:width]
+    while _width(kept) >= width:
+        kept = kept[:-1]
+    return f"{kept}…"
+
+
+def mentions(title: str, name: str) -> bool:
+    """Whether a title holds the name or a word of it, in any case, spacing, accents or spelling."""
+    in_title, in_name = _plain_words(title), _plain_words(name)
+    whole, run_together = "".join(in_name), "".join(in_title)
+    if not whole:
+        return name in title
+    wanted = {whole, *(word for word in in_name if len(word) >= _LEAST_WORD)}
+    runs = ("".join(in_title[at : at + len(in_name)]) for at in range(len(in_title)))
+    candidates = {*in_title, *runs}
+    return any(
+        word in candidates
+        or ((len(word) > _LEAST_WORD or not word.isascii()) and word in run_together)
+        or (len(word) > _LEAST_WORD and difflib.get_close_matches(word, candidates, 1, _ALIKE))
+        for word in wanted
+    )
+
+
+def _plain_words(text: str) -> list[str]:
+    bare = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return re.findall(r"[^\W\d_]+|\d+", " ".join(_WORD_START.split(bare)).casefold())

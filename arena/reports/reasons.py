@@ -1,0 +1,81 @@
+"""What everyone may be told of a reason for exclusion.
+
+A reason is stored as text, and may quote the entry. It is shown only if it starts as one of
+Arena's own sentences does, and then less what it quotes. Any other reason is withheld.
+"""
+
+import builtins
+import re
+from pathlib import PurePosixPath
+
+WITHHELD = "The organiser has the reason."
+_REST_WITHHELD = "The organiser has the details."
+
+_BEFORE_A_FAULT = re.compile(
+    r"It faulted in all [\d,]+ qualifying matches \(\w+\)\. "
+    r"|It had more than [\d,]+ strikes? \([a-z, ]+\)\. The last: "
+)
+# Each group is the entry's text, and is left out.
+_OPENINGS = [
+    re.compile(opening, re.DOTALL)
+    for opening in (
+        r"It (?:has|is|used|needed|slept|started|wrote to) ",
+        r"Its (?:process|only code|module|entry point|bot\.yaml needs) ",
+        r"The (?:zip|link|path|notebook) |More than \d|No file was |Windows cannot ",
+        r"['\"].*?['\"] (?:is|does not|cannot) ",
+        r"It returned the class (.*)\. Add brackets",
+        r"It returned (.*), which is not a move",
+        r"Its bot\.yaml runs (.*), which is missing",
+        r"arena_bots\(\) returned (.*)\. Return a list",
+        r"arena_bots\(\) lists a (.*) object\.",
+        r"arena_bots\(\) in (.*) is not marked\.",
+        r"(\w+\(\) in .*) is not a hook",
+        r"(\w+) does not extend arena\.Bot\. Write `class (\w+)",
+        r"(\w+) (?:cannot move|names no game)\.",
+        r"(\w+) and (\w+) both play",
+        r"(\w+) plays an unknown game ",
+        r"This league has `house_code: forbidden`, and (.*)",
+        r"Wrong parameters for (.*)",
+        r"bot\.yaml:\d+: (.*)",
+    )
+]
+_EXCEPTION = re.compile(r"(\w+)(?: in |: |\. |$)")
+# What the organiser has not installed concerns everyone. A name with more than letters may not.
+_MISSING_LIBRARY = re.compile(r": No module named '[a-z]{2,16}'")
+_PLACE_IN_CODE = re.compile(r" It was in .*", re.DOTALL)
+_QUOTED = re.compile(r"""(?<!\w)(['"])(.*?)\1(?!\w)""")
+_COMMON_NAMES = frozenset({"bot", "main", "node", "java", "ruby", "python", "python3"})
+
+
+def public_reason(reason: str, bot: str) -> str:
+    if start := _BEFORE_A_FAULT.match(reason):
+        return start[0] + (_own_words(reason[start.end() :], bot) or _REST_WITHHELD)
+    return _own_words(reason, bot) or WITHHELD
+
+
+def _own_words(text: str, bot: str) -> str | None:
+    for opening in _OPENINGS:
+        if found := opening.match(text):
+            for group in range(opening.groups, 0, -1):
+                text = f"{text[: found.start(group)]}…{text[found.end(group) :]}"
+            text = _PLACE_IN_CODE.sub("", text)
+            return _QUOTED.sub(lambda name: f"'{_public_file(name[2], bot)}'", text)
+    if raised := _EXCEPTION.match(text):
+        # Python's own names say what kind of thing happened. Any other is the entry's code.
+        kind = getattr(builtins, raised[1], None)
+        if isinstance(kind, type) and issubclass(kind, BaseException):
+            library = _MISSING_LIBRARY.search(text) if kind is ModuleNotFoundError else None
+            return (
+                f"Its code raised {kind.__name__}{library[0] if library else ''}. {_REST_WITHHELD}"
+            )
+        if raised[0].endswith(" in "):
+            return f"Its code raised an exception. {_REST_WITHHELD}"
+    return None
+
+
+def _public_file(name: str, bot: str) -> str:
+    """A file's name may hold an id, so it stays only if the bot's name has given it away."""
+    path = PurePosixPath(name)
+    suffix = path.suffix if re.fullmatch(r"\.[a-z]{1,5}", path.suffix) else ""
+    stem = name.removesuffix(suffix)
+    return name if stem in bot or stem in _COMMON_NAMES else f"…{suffix}"

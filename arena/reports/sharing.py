@@ -1,0 +1,95 @@
+"""A summary as everyone may see it: with no contestant's code, error text or student id."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from msgspec import structs
+
+from arena.match import Fault
+from arena.reports.model import DivisionSummary, FaultGroup, Featured, Origin, Standing, Summary
+from arena.reports.reasons import public_reason
+from arena.submissions.files import without_numbers
+
+_WHAT_HAPPENED = {
+    "error": "Its code raised an exception.",
+    "illegal": "It chose a move that is not allowed.",
+    "timeout": "It went over a time limit.",
+    "memory": "It went over the memory limit.",
+    "crash": "Its process ended, or broke its connection.",
+}
+_ADDRESS = r"[\w.+-]{1,64}@[\w-]+\.[\w.-]+"
+_LONG_NUMBER = re.compile(r"\d{4,}(?!\.?\d)")  # but not the start of a version, such as 2026.1
+_SHORTEST_ID = 3  # a shorter one cannot be told from a setting
+
+
+def for_sharing(summary: Summary) -> Summary:
+    """Every shared format is rendered from this. The terminal shows the summary itself."""
+    hide = _hider(summary)
+    excluded = (structs.replace(e, reason=public_reason(e.reason, e.bot)) for e in summary.excluded)
+    rounds = (
+        replace(
+            kept,
+            ranking=tuple(
+                line | {"source": line["source"] and hide(line["source"])} for line in kept.ranking
+            ),
+        )
+        for kept in summary.rounds
+    )
+    return replace(
+        summary,
+        divisions=tuple(map(_division, summary.divisions)),
+        excluded=tuple(excluded),
+        notes=tuple(hide(without_numbers(note)) for note in summary.notes),
+        rounds=tuple(rounds),
+        origin=summary.origin and _origin(summary.origin, hide),
+    )
+
+
+def public_fault(fault: Fault) -> Fault:
+    return Fault(fault.seat, fault.kind, fault.at, _WHAT_HAPPENED[fault.kind])
+
+
+def _division(division: DivisionSummary) -> DivisionSummary:
+    ranking, featured = map(_standing, division.ranking), map(_featured, division.featured)
+    return replace(division, ranking=tuple(ranking), featured=tuple(featured))
+
+
+def _standing(line: Standing) -> Standing:
+    """With one group for each kind of fault, since their wordings no longer tell them apart."""
+    groups: dict[str, FaultGroup] = {}
+    for group in line.fault_groups:
+        kind = group.example.kind
+        groups.setdefault(
+            kind, FaultGroup(line.faults[kind], public_fault(group.example), group.match_id)
+        )
+    return replace(line, fault_groups=tuple(groups.values())) if groups else line
+
+
+def _featured(featured: Featured) -> Featured:
+    faults = tuple(map(public_fault, featured.match.faults))
+    return replace(featured, match=replace(featured.match, faults=faults))
+
+
+def _origin(origin: Origin, hide: Callable[[str], str]) -> Origin:
+    entries = {bot: replace(e, source=hide(e.source)) for bot, e in origin.entries.items()}
+    return replace(origin, entries=entries, config_text=hide(origin.config_text))
+
+
+def _hider(summary: Summary) -> Callable[[str], str]:
+    """Blanks addresses, the roster's ids, and the long numbers in the entries' paths.
+
+    A number stays if every path has it, as with the year, or if a bot's name shows it anyway.
+    """
+    origin = summary.origin
+    if origin is None:
+        return str
+    paths = {entry.source for entry in origin.entries.values()}
+    paths.update(line["source"] for kept in summary.rounds for line in kept.ranking)
+    numbers = [set(_LONG_NUMBER.findall(path)) for path in paths if path and path != "house"]
+    ids = set().union(*numbers) - (set.intersection(*numbers) if len(numbers) > 1 else set())
+    ids -= {number for bot in origin.entries for number in _LONG_NUMBER.findall(bot)}
+    ids |= {each for each in origin.student_ids if len(each) >= _SHORTEST_ID}
+    exact = (rf"(?<!\d){re.escape(each)}(?!\d)" for each in sorted(ids, key=len, reverse=True))
+    return partial(re.compile("|".join([_ADDRESS, *exact]), re.IGNORECASE).sub, "…")
