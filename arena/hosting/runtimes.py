@@ -35,7 +35,7 @@ def _behind_shim(program: Path) -> str | None:
 
     So it is run once here, with none of the bot's words or files, and asked what it stands for.
     """
-    language = program.stem.rstrip("0123456789.")
+    language = re.sub(r"[\d.]*(\.(exe|bat|cmd))?$", "", program.name.lower())
     if language not in _WHERE or not _is_shim(program, language):
         return str(program)
     try:

@@ -140,6 +140,7 @@ class Cluster:
             raise ArenaError(f"The scheduler at {self._address} has gone. {_RESUME}") from None
         for address in self._workers.keys() - present.keys():
             self._lose(address)
+        self._refused.intersection_update(present)  # one that comes back may have been mended
         if new := sorted(present.keys() - self._workers.keys() - self._refused):
             with contextlib.suppress(OSError):
                 self._vet(new, present)

@@ -29,7 +29,7 @@ REFUSED = {
     "make a file with no name": "os.open(os.environ['TMPDIR'], os.O_TMPFILE | os.O_RDWR)",
     "ask how full the disk is": "os.statvfs(os.environ['TMPDIR'])",
     "make a folder": "os.mkdir(ROOT + '/folder')",
-    "wake a futex that processes share": "wake_shared_futex()",
+    "wake a futex that processes share": "call('futex', ctypes.byref(ctypes.c_int()), 1, 1)",
     "connect": "socket.create_connection(('127.0.0.1', PORT), 5)",
     "send a datagram": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'', ('127.0.0.1', PORT))",
     "open a local socket": "socket.socket(socket.AF_UNIX)",
@@ -39,8 +39,9 @@ REFUSED = {
     "renice a process": "os.setpriority(os.PRIO_PROCESS, PID, 19)",
     "limit a process": "resource.prlimit(PID, resource.RLIMIT_CORE, (0, 0))",
     "read a process's environment": "open(f'/proc/{PID}/environ').read()",
+    "see where a process works": "os.readlink(f'/proc/{PID}/cwd')",
     "read a process's clock": "time.clock_gettime(~PID << 3 | 2)",
-    "hide memory in a file": "os.memfd_create('hoard')",
+    "hide memory in a file": "call('memfd_create', b'hoard', 0)",
     "hide memory in a shared map": "mmap.mmap(-1, 4096)",
 }
 ALLOWED = {
@@ -56,11 +57,10 @@ ALLOWED = {
 ATTEMPTS = """
 import concurrent.futures, ctypes, fcntl, mmap, resource, socket, subprocess
 ROOT, PORT, PID = {root!r}, {port}, {pid}
-def wake_shared_futex():
+def call(name, *arguments):
     import seccompy
-    call, word = ctypes.CDLL(None, use_errno=True).syscall, ctypes.c_int()
-    if call(seccompy.syscall_nr("futex"), ctypes.byref(word), 1, 1) < 0:
-        raise OSError(ctypes.get_errno(), "futex")
+    if ctypes.CDLL(None, use_errno=True).syscall(seccompy.syscall_nr(name), *arguments) < 0:
+        raise OSError(ctypes.get_errno(), name)
 for name, code in {attempts!r}.items():
     try:
         eval(code)

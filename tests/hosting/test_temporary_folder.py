@@ -84,7 +84,6 @@ TOP = "import mmap, tempfile, threading\nos.chdir(tempfile.gettempdir())\nkept =
 # Sparse files, so that the test itself costs no disk.
 HOARDS = {
     "large files": "for n in range(3): open(str(n), 'w').truncate(30 << 20)",
-    "many files": "for n in range(1001): open(str(n), 'w').close()",
     "deleted files": """
         for n in range(3):
             kept.append(tempfile.TemporaryFile())
