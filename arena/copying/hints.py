@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from arena.copying.cache import Cache
 from arena.copying.reading import read_entry
 from arena.copying.same_code import same_code, shape_of
 from arena.copying.same_moves import alike, like_expert, same_moves, worth_more
-from arena.copying.sample import Sample, Sampler, house_bot, steady_plays
+from arena.copying.sample import Sample, Sampler, house_bot, own_starter, steady_plays
 from arena.errors import ArenaError
 from arena.plugins.entrant import Entrant
 from arena.runner.units import Pace
@@ -85,7 +84,7 @@ class _Search:
         games = sorted({division.game for division in manifest.divisions})
         self._starters = [
             read_entry(starter.plugin, submissions, cache).outline
-            for starter in (*self._given, *map(_own_starter, games))
+            for starter in (*self._given, *map(own_starter, games))
         ]
         self._shapes = {name: shape_of(each.outline) for name, each in self._readings.items()}
         codes = {reading.outline for reading in self._readings.values() if reading.outline}
@@ -120,7 +119,7 @@ class _Search:
         game = division.game
         rated = [self._entries[n] for n in self._manifest.rated(division) if n in self._entries]
         steady = [house_bot("\tsteady", STEADY)] if steady_plays(game) else []
-        starters = [house_bot("\trandom", "random"), _own_starter(game), *self._given]
+        starters = [house_bot("\trandom", "random"), own_starter(game), *self._given]
         sampler = Sampler(self._manifest, division, self._cache, executor)
 
         def among(bots: list[Entrant]) -> dict[str, Sample]:
@@ -166,9 +165,3 @@ def _given_starter(league: League, submissions: Path, say: Callable[[str], None]
         say(f"{league.starter.where}: the hints of copying do without the starter. {error}")
         return []
     return [Entrant.of("\tgiven starter", starter.plugin, {}, starter.source)]
-
-
-def _own_starter(game: str) -> Entrant:
-    """What `arena new` writes."""
-    has_one = game.isidentifier() and find_spec(f"arena.house.starters.{game}")
-    return house_bot("\tstarter", f"starters.{game if has_one else 'any_game'}")

@@ -4,11 +4,13 @@ import ast
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 from arena.copying.names import Scope, imported
 from arena.copying.sources import module_name
 from arena.copying.switches import Switches, is_never_true
 
+_MOST_OF_A_KIND = 20  # `import *`s, and globals of one function: each multiplies the work
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _NOT_CODE = frozenset({*_BLOCKS, "annotation", "returns", "ctx", "type_params"})
@@ -69,7 +71,7 @@ class Module:
     def _import(self, node: ast.Import | ast.ImportFrom, place: Place) -> None:
         for name, meaning in imported(node, posixpath.dirname(self.path).replace("/", ".")):
             if name == "*":
-                self.stars.append(meaning)
+                self.stars = [*self.stars, meaning][:_MOST_OF_A_KIND]
             elif place.optional or (place.owners and not place.in_function):
                 owned = replace(place, owners=place.owners or (name,))
                 none = frozenset[str]()
@@ -87,7 +89,7 @@ class Module:
         if isinstance(node, _Function):
             self._functions.append((node, own))
             shared = (each.names for each in node.body if isinstance(each, ast.Global))
-            self._globals_set_by[node.name] = [name for names in shared for name in names]
+            self._globals_set_by[node.name] = list(islice(chain(*shared), _MOST_OF_A_KIND))
         elif isinstance(node, ast.ClassDef):
             self._block(node.body, own)
         elif isinstance(node, ast.Assign | ast.AnnAssign):

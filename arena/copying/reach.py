@@ -67,7 +67,7 @@ class Reach:
         self._taken: set[int] = set()
         self._pending: list[tuple[str, Line | None]] = []
         self._pending.append((f"{modules.at(path).scope.module}.{name}", None))
-        seen = set[str]()
+        seen, offered = set[str](), set[int]()
         while self._pending and len(seen) < _MOST_NAMES:
             dotted, user = self._pending.pop()
             if dotted in seen or dotted.count(".") > 40:
@@ -76,8 +76,11 @@ class Reach:
             if (found := modules.look_up(dotted, path)) is None:
                 self.outside[dotted] = user
             else:
-                self._take(list(found[0]))
-                self._pending += [(other, user) for other in found[1]]
+                lines, others = found
+                self._pending += [(other, user) for other in others]
+                if id(lines) not in offered:
+                    offered.add(id(lines))
+                    self._take(list(lines))
 
     def _take(self, lines: list[Line]) -> None:
         for line in lines:  # it grows, as methods turn out to be called

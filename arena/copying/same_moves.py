@@ -11,17 +11,16 @@ _ALIKE = 0.95
 """Of whole matches."""
 _LEAST_MATCHES = 10
 _THEIRS_ALONE = 0.5
-_AS_EXPERT = 0.9
-_LEAST_CHOICES = 60
+_AS_EXPERT = 0.75  # the best honest bots in tests/benchmarks/opponents reach 0.6
+_LEAST_CHOICES = 40
 
 
 def like_expert(sample: Sample) -> str:
     """The evidence that it moves as the house expert does, if there is any."""
     if sample.choices < _LEAST_CHOICES or sample.as_expert < _AS_EXPERT * sample.choices:
         return ""
-    return (
-        f"it chose a move of the house expert's in {sample.as_expert} of {sample.choices} positions"
-    )
+    share = f"{sample.as_expert} of {sample.choices}"
+    return f"it moved as the house expert might in {share} positions, obvious moves aside"
 
 
 def alike(one: Sample, other: Sample) -> str:

@@ -7,6 +7,8 @@ league's workers, under its limits and in its sandbox, and are neither stored no
 import math
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -20,6 +22,7 @@ from arena.match import Fault, replay
 from arena.match.rows import Row, decode_numbers
 from arena.match.seeds import deal_key, dice_key, hashed, table_key
 from arena.plugins.entrant import Entrant, Plugin
+from arena.plugins.loader import load_bots
 from arena.runner.units import Deals, Pace, Played, Unit
 from arena.runner.workers import Executor
 from arena.store.records import Division, Manifest
@@ -27,15 +30,15 @@ from arena.store.records import Division, Manifest
 _FIRST_MATCHES, _MATCHES = 4, 24
 _LEAGUE_MATCHES_FOR_ONE = 10
 _QUICK_SECONDS = 2.0  # a sample that costs no more is played in full, however small the league
-_ENOUGH_CHOICES = 150
-_CLEARLY_NOT_THE_EXPERT = 0.8
+_ENOUGH_CHOICES = 60
+_CLEARLY_NOT_THE_EXPERT = 0.55
 
 
 class Sample(msgspec.Struct, frozen=True):
     matches: tuple[int | None, ...]
     """A checksum of each match's moves, or None if it had a fault."""
     choices: int
-    """How many of its moves were put to the house expert."""
+    """How many of its moves were put to the house expert, less the good ones that are obvious."""
     as_expert: int
     """How many of those the expert might have made."""
 
@@ -59,6 +62,12 @@ class _Transcript(NamedTuple):
 
 def house_bot(name: str, module: str) -> Entrant:
     return Entrant.of(name, Plugin("house", module, str(VERSIONS.get(module))), {}, "house")
+
+
+def own_starter(game: str) -> Entrant:
+    """What `arena new` writes."""
+    has_one = game.isidentifier() and find_spec(f"arena.house.starters.{game}")
+    return house_bot("\tstarter", f"starters.{game if has_one else 'any_game'}")
 
 
 def steady_plays(game: str) -> bool:
@@ -133,19 +142,25 @@ class Sampler:
         for row in (row for row in rows if judged and not row.faults):
             for agrees in self._put_to_expert(row):
                 choices, as_expert = choices + 1, as_expert + agrees
-            if choices >= _ENOUGH_CHOICES or as_expert + 2 < _CLEARLY_NOT_THE_EXPERT * choices:
+            if choices >= _ENOUGH_CHOICES or as_expert + 1.5 < _CLEARLY_NOT_THE_EXPERT * choices:
                 break
         checksums = tuple(None if row.faults else zlib.crc32(row.moves) for row in rows)
         return Sample(checksums, choices, as_expert)
 
     def _put_to_expert(self, row: Row) -> Iterator[bool]:
-        """For each move that the entry had a choice of, whether the expert might have made it."""
+        """For each of the entry's moves, whether the expert might have made it.
+
+        A good move that the starter or `steady` finds too says nothing, and is left out.
+        """
         from arena.house.coach import judge  # late, since numpy is slow to import
 
         game, rules = self._table.game_and_rules()
         players, key = self._table.players, deal_key(self._dice, row.deal)
         played = _Transcript(game, rules, players, key, decode_numbers(row.moves))
         steps = ((match.state, action) for match, action in replay(played))
+        plugins = (bot.plugin for bot in (own_starter(game.name), self._rivals[0]))
+        plain = [load_bots(plugin, Path())[game.name]() for plugin in plugins]
         for each in judge(game, steps, -row.rotation % players):
-            if len(each.view.legal_actions) > 1:
-                yield each.advice.best == each.played
+            agrees = each.advice.best == each.played
+            if not agrees or all(bot.act(each.view) != each.played for bot in plain):
+                yield agrees

@@ -3,12 +3,16 @@
 import ast
 import sys
 import warnings
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from arena.plugins.entrant import Plugin
 
 MOST_SOURCE = 512 * 1024
 """Of one entry. What lies beyond is not read."""
+_MOST_NESTING = 2_000_000
+"""The depths of all its syntax nodes, added up. The time to read it grows with this."""
+_A_STATEMENT = 100  # what one costs beyond its depth
 _INSTALLED = frozenset({"arena", "numpy", "scipy", *sys.stdlib_module_names})
 _OTHER_LANGUAGES = frozenset({
     ".js", ".mjs", ".cjs", ".ts", ".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".java", ".kt", ".go",
@@ -20,7 +24,7 @@ class Sources:
     """The files of one folder. Only those that are asked for count towards the limit.
 
     Attributes:
-        unread: The files that were asked for, but were too large or were not Python.
+        unread: The files that were asked for, but were too large, too deep or not Python.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -28,7 +32,7 @@ class Sources:
         found = (path for path in folder.rglob("*") if path.is_file())
         self.paths = sorted(path.relative_to(folder).as_posix() for path in found)
         self.unread: list[str] = []
-        self._room = MOST_SOURCE
+        self._room, self._nesting = MOST_SOURCE, 0
         self._modules = {module_name(path): path for path in self.paths if path.endswith(".py")}
         for name, path in sorted(self._modules.items(), key=lambda item: len(item[0])):
             while name := name.partition(".")[2]:  # a folder such as src/ may be put on the path
@@ -59,12 +63,24 @@ class Sources:
         return (self.folder / path).read_bytes()
 
     def parse(self, path: str) -> list[ast.stmt]:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self.read(path)).body
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            self.unread.append(path)
-            return []
+        with (
+            suppress(SyntaxError, ValueError, RecursionError, MemoryError),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            tree = ast.parse(self.read(path))
+            self._nesting += _nesting(tree)
+            if self._nesting <= _MOST_NESTING:
+                return tree.body
+        self.unread.append(path)
+        return []
+
+
+def _nesting(tree: ast.AST) -> int:
+    total, depth, level = 0, 0, [tree]
+    while level := [child for node in level for child in ast.iter_child_nodes(node)]:
+        depth += 1
+        total += sum(depth + _A_STATEMENT * isinstance(node, ast.stmt) for node in level)
+    return total
 
 
 def module_name(path: str) -> str:

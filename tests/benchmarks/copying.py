@@ -1,6 +1,8 @@
 """How many planted copies the hints find, how many false pairs they add, and what they cost.
 
 python -m tests.benchmarks.copying GAME MATCHES_PER_BOT SEED...
+
+With fewer than 40 matches a bot the league is a gauntlet, which is quicker.
 """
 
 import sys
@@ -29,12 +31,13 @@ def main(game, matches, *seeds):
         return found["hints"]
 
     arena.league.run.find_hints = timed
+    division = {"game": game}
+    if int(matches) < 40:
+        division |= {"format": "gauntlet", "opponents": ["steady"]}
     for seed in map(int, seeds):
         with tempfile.TemporaryDirectory() as folder:
             contest = Contest(Path(folder, "class"))
-            planted = enter_class(
-                contest, game, seed, matches=int(matches), division={"game": game}
-            )
+            planted = enter_class(contest, game, seed, matches=int(matches), division=division)
             start = cpu()
             contest.play(hinted=lambda hints: None)
             share = found["seconds"] / (found["end"] - start)

@@ -200,6 +200,7 @@ AWKWARD = {
     "a long sum": "x = " + "+".join(["x"] * 900),
     "a longer sum": "x = " + "+".join(["x"] * 50_000),
     "attributes": "x = x" + ".y" * 2000,
+    "many attributes": ("x = x" + ".y" * 300 + "\n") * 60,
     "branches": "if x: x = 1\n" + "elif x: x = 2\n" * 900,
     "doubling": "x = 'ab'\n" + "x = x + x\n" * 200,
     "a circle": "from bot.x.y import x",
