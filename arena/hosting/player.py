@@ -18,6 +18,7 @@ from arena.plugins.tracebacks import explain
 # Reading the CPU clock costs as much as a trivial move. Below this, wall time is as good.
 _QUICK_SECONDS = 1e-4
 _COARSE_TICK = 1 / 64  # the step of Windows' CPU clock
+_SECONDS_TO_CROWD = 5e-4  # less than it takes to open half of the files that a host may
 _CROWDED = GaveUp("crowded", "It kept too many files open, or too many threads running.")
 
 
@@ -41,6 +42,7 @@ class Player:
         self._driver = Driver(kind, params, game, switch)
         self._seconds_left: dict[int, float] = {}
         self._crowding = Crowding(limits)
+        self._seconds_unwatched = 0.0
         self._has_run_short = False
         coarse = any(process_time() == process_time() for _ in range(3))
         self._clock_error = 2 * _COARSE_TICK if coarse else 0.0
@@ -58,7 +60,9 @@ class Player:
             return _CROWDED
         move_limit, match_limit = self._limits.move_seconds, self._limits.match_seconds
         views, events = request.views, request.events
-        answer = Answer([], [], {})
+        moves: list[int] = []
+        seconds: list[float] = []
+        answer = Answer(moves, seconds, {})
         cpu = process_time()
         began = clock = perf_counter()
         for index, seed in enumerate(request.seeds):
@@ -74,7 +78,7 @@ class Player:
                     code, answer.listens = ASK_AGAIN, True
                 else:
                     code = act(bot, views[index])
-                    if "observe" in bot.__dict__ or "finish" in bot.__dict__:
+                    if "observe" in (own := bot.__dict__) or "finish" in own:
                         answer.listens = True
             except NotAMove as error:
                 detail = str(error).encode(errors="replace").decode()
@@ -99,11 +103,15 @@ class Player:
             seconds_left[seed] = left - used
             if not views:
                 self._forget(seed)
-            answer.moves.append(code)
-            answer.seconds.append(used)
-        if clock - began > _QUICK_SECONDS and len(seconds_left) > 1 and self._crowding.is_high():
-            return _CROWDED
-        answer.listens |= not events and self._class_has_changed()
+            moves.append(code)
+            seconds.append(used)
+        self._seconds_unwatched += clock - began
+        if self._seconds_unwatched > _SECONDS_TO_CROWD:
+            self._seconds_unwatched = 0.0
+            if len(seconds_left) > 1 and self._crowding.is_high():
+                return _CROWDED
+        if not events and self._class_has_changed():
+            answer.listens = True
         return answer
 
     def _is_doubtful(self, error: BaseException) -> bool:

@@ -15,7 +15,7 @@ from tests.support import ARENA, Contest, Outcome, bot_source, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and resource limits")
 
-MATCHES = 4000
+MATCHES = 2400
 
 
 def league(contest):

@@ -45,7 +45,7 @@ HABITS = {
     "a lock": "LOCK.acquire()",
     "exits": "try: self.files = files(110)\nexcept OSError: os._exit(1)",
     "a full temporary folder": "self.file = tempfile.TemporaryFile(); self.file.truncate(20 << 20)",
-    "one temporary name": "open(os.path.join(tempfile.gettempdir(), 'log'), 'x').close()",
+    "a temporary name": "open(f'{tempfile.gettempdir()}/{len(KEPT) % 9}', 'x'); KEPT.append(1)",
     "a full disk": "KEPT.append(1)\nif len(KEPT) > 5: raise ExceptionGroup('', [OSError(28, '')])",
 }
 
@@ -89,6 +89,27 @@ def test_open_weights_play_alike_in_a_check_and_on_any_workers(contest, undistur
     assert played(contest.play(contest.folder / "two", workers=2, batch=6)) == undisturbed
     monkeypatch.setattr("arena.kit.check.evidence.MATCHES_A_GAME", MATCHES)
     assert check(str(contest.bots / "entry"), read_config(contest.config), 600, print).ok
+
+
+PROGRAM = """
+import json, sys
+files = {}
+for request in map(json.loads, sys.stdin):
+    if "view" not in request:
+        files.pop(request["match"], None)
+        continue
+    if request["match"] not in files:
+        files[request["match"]] = [open(__file__) for _ in range(100)]
+    print(json.dumps(request["view"]["legal_actions"][0]), flush=True)
+"""
+
+
+def test_a_program_that_dies_for_want_of_files_is_tried_again_too(contest):
+    contest.add("entry/main.py", PROGRAM)
+    contest.add("entry/bot.yaml", "games: [perudo]\ncommand: [python3, main.py]")
+    outcome = contest.configure(["steady", "bots"], 16).play()
+    assert len(played(outcome)) == 16 and not outcome.faults()
+    assert "Too many open files" in (contest.results / "logs/entry.log").read_text(encoding="utf-8")
 
 
 # A stand-in for a pause over a large heap, which takes long only once many matches have been seen.
