@@ -55,7 +55,7 @@ os.makedirs(os.environ["XDG_CACHE_HOME"] + "/numba")
 @pytest.mark.parametrize("code", [THREADS, FILES], ids=["threads", "files"])
 def test_a_plugin_plays(contest, code):
     contest.add("entry.py", bot_source(top=code))
-    assert_plays(contest, "entry.py")
+    assert not [step for step in assert_plays(contest, "entry.py").steps if step.problems]
 
 
 def test_a_program_plays(contest, monkeypatch):
