@@ -31,9 +31,12 @@ class DivisionChoice:
     where: str
     matches_per_bot: int = 1000
     score: Literal["places", "wins"] = "places"
-    format: Literal["round-robin", "gauntlet"] = "round-robin"
+    format: Literal["round-robin", "gauntlet", "adaptive"] = "round-robin"
     opponents: tuple[str, ...] = ()
     opponents_where: str = ""
+    luck: Literal["raw", "adjusted"] = "raw"
+    prizes: int = 1
+    margin: float = 20.0
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A config's keys, defaults and bounds. The JSON Schema for editors is made from these."""
 
 from datetime import datetime
+from decimal import Decimal
 from functools import partial
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
@@ -16,7 +17,8 @@ MOST_MATCHES_PER_BOT = 100_000_000
 MOST_DIVISIONS = 100
 
 Score = Literal["places", "wins"]
-Format = Literal["round-robin", "gauntlet"]
+Format = Literal["round-robin", "gauntlet", "adaptive"]
+Luck = Literal["raw", "adjusted"]
 SandboxChoice = Literal["auto", "required", "off"]
 HouseCode = Literal["allowed", "forbidden"]
 Joining = Literal["invite", "code"]
@@ -92,11 +94,23 @@ class DivisionSection(_ConfigSection):
         "places", description="Rate every place, or only who won."
     )
     format: Annotated[Format, _one_of(Format)] = Field(
-        "round-robin", description="In a gauntlet, every other entrant plays only the opponents."
+        "round-robin",
+        description="gauntlet: only against the opponents. adaptive: until prizes are settled.",
     )
     opponents: Annotated[list[EntrantName], Listed] = Field(
         [], description="A gauntlet's opponents, by their names as entrants."
     )
+    luck: Annotated[Luck, _one_of(Luck)] = Field(
+        "raw", description="adjusted: take what the dice gave out of the ratings."
+    )
+    prizes: Annotated[int, Field(ge=1, le=10_000), Whole] = Field(
+        1, description="The places that an adaptive division must settle."
+    )
+    margin: Annotated[
+        float,
+        Field(ge=0.1, le=1000),
+        BeforeValidator(partial(scalars.number, units={"elo": Decimal(1)})),
+    ] = Field(20, description="A gap in Elo that an adaptive division need not settle.")
 
 
 class LimitsSection(_ConfigSection):

@@ -145,6 +145,10 @@ def _division(path: Path, section: DivisionSection, node: Node) -> DivisionChoic
         raise Mistake(
             opponents_line, "only a gauntlet has opponents. Add 'format: gauntlet', or remove them."
         )
+    for key in sorted({"prizes", "margin"} & section.model_fields_set):
+        if section.format != "adaptive":
+            cure = "Add 'format: adaptive', or remove it."
+            raise Mistake(line_of(node, key), f"only an adaptive division has '{key}'. {cure}")
     if len(set(section.opponents)) < len(section.opponents):
         raise Mistake(opponents_line, "an opponent is listed twice. List each once.")
     return DivisionChoice(
@@ -158,4 +162,7 @@ def _division(path: Path, section: DivisionSection, node: Node) -> DivisionChoic
         format=section.format,
         opponents=tuple(section.opponents),
         opponents_where=f"{path}:{opponents_line}" if section.opponents else "",
+        luck=section.luck,
+        prizes=section.prizes,
+        margin=float(section.margin),
     )

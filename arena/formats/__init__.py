@@ -1,5 +1,6 @@
 """Who plays whom. A format is one class in one file, and says which deals to play next."""
 
+from arena.formats.adaptive import Adaptive
 from arena.formats.format import Format, Line
 from arena.formats.gauntlet import Gauntlet
 from arena.formats.round_robin import RoundRobin
@@ -7,7 +8,11 @@ from arena.store.records import Division
 
 __all__ = ["Format", "Line", "format_of"]
 
-_IN_CONFIGS: dict[str, type[Format]] = {"round-robin": RoundRobin, "gauntlet": Gauntlet}
+_IN_CONFIGS: dict[str, type[Format]] = {
+    "round-robin": RoundRobin,
+    "gauntlet": Gauntlet,
+    "adaptive": Adaptive,
+}
 
 
 def format_of(division: Division) -> Format:

@@ -49,6 +49,7 @@ class Compare(Format):
         self._draws = dice_key(table_key(seed, division), self.dice(()))
         self._test, self._strikes = test, Strikes(strikes)
         self._in_deal: list[float] = []
+        self._luck = 0.0
         self._scores: Counter[float] = Counter()
         self._faults: Counter[tuple[str, str]] = Counter()
         self._first_faults: dict[str, Fault] = {}
@@ -98,12 +99,17 @@ class Compare(Format):
             bots = lineups[len(self._in_deal) // players]
             if not (rows := standings.rows(bots, deal)):
                 break
+            if self.division.luck:
+                if (luck := standings.luck(bots, deal)) is None:
+                    break
+                self._luck += luck.between(bots.index(self._new), bots.index(self._old), players)
             for row in rows:
                 if not self._strikes.out:
                     self._in_deal.append(self._score(bots, row))
             if len(self._in_deal) == len(lineups) * players:
-                self._test.add(sum(self._in_deal) / len(self._in_deal))
-                self._in_deal.clear()
+                matches = len(self._in_deal)
+                self._test.add(sum(self._in_deal) / matches, self._luck / matches)
+                self._in_deal, self._luck = [], 0.0
         return self.done
 
     def _score(self, bots: tuple[str, ...], row: Row) -> float:

@@ -32,6 +32,8 @@ class Format(ABC):
 
     def __init__(self, division: Division) -> None:
         self.division = division
+        self.settled = False
+        """It has ended early, because it has its answer."""
 
     @abstractmethod
     def next(self, standings: Standings) -> list[Line]:

@@ -36,10 +36,20 @@ def empty_divisions(league: League) -> tuple[Division, ...]:
             Division(
                 choice.name, choice.game, version, choice.players, choice.rules, twin,
                 score=choice.score, format=choice.format, opponents=choice.opponents,
-                matches_per_bot=choice.matches_per_bot,
+                matches_per_bot=choice.matches_per_bot, prizes=choice.prizes, margin=choice.margin,
+                luck=luck_version_of(choice.game, choice.where) if choice.luck == "adjusted" else 0,
             )
         )  # fmt: skip
     return tuple(divisions)
+
+
+def luck_version_of(game: str, where: str = "--luck") -> int:
+    from arena.house.luck import luck_version  # late, since it needs numpy
+
+    try:
+        return luck_version(find_game(game))
+    except UsageError as error:
+        raise UsageError(f"{where}: {error}") from None
 
 
 def check_names(league: League, field: Field) -> None:
@@ -110,5 +120,6 @@ def remarks_on(standings: Standings) -> Iterator[str]:
             yield (
                 f"{division.name}: each bot plays {each:,} matches, not the "
                 f"{division.matches_per_bot:,} asked for, so that it meets all "
-                f"{len(standings.names) - 1:,} others equally often. A gauntlet would take fewer."
+                f"{len(standings.names) - 1:,} others equally often. "
+                "`format: adaptive` would take fewer."
             )

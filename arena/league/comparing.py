@@ -7,6 +7,7 @@ import msgspec
 
 from arena.formats.compare import Compare, Comparison
 from arena.hosting.pool import Conditions
+from arena.league.admission import luck_version_of
 from arena.league.plan import Plan, play_step, steps_to_play
 from arena.league.terms import Terms
 from arena.match import Table
@@ -42,9 +43,12 @@ def compare(
     Comparisons that share an executor must have tables of different names, which keeps their
     hosts apart. To stop before the end, close the executor.
     """
+    luck = luck_version_of(table.game) if test.adjusted else 0
     entrants = in_roles(bots)
     roles = tuple(entrant.name for entrant in entrants)
-    division = Division(*msgspec.structs.astuple(table), entrants=roles, format="compare")
+    division = Division(
+        *msgspec.structs.astuple(table), entrants=roles, format="compare", luck=luck
+    )
     format = Compare(division, seed, test, conditions.limits.strikes)
     with passing_store() as store:
         terms = Terms(seed, False, conditions, store.add_versions(entrants))

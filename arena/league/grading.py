@@ -11,14 +11,13 @@ from arena.errors import UsageError
 from arena.formats.compare import Comparison
 from arena.league.comparing import NEW, compare
 from arena.league.terms import Terms
-from arena.match import Table
 from arena.match.seeds import hashed
 from arena.plugins.entrant import Entrant
 from arena.rating import SequentialTest
 from arena.runner.qualifier import Qualification
 from arena.runner.workers import Executor
 from arena.store.reader import Reader
-from arena.store.records import Grade, GradeResult, Manifest
+from arena.store.records import Division, Grade, GradeResult, Manifest
 from arena.submissions import Field, resolve_bot
 from arena.text import did_you_mean
 
@@ -64,21 +63,21 @@ def grades_due(
 ) -> Iterator[Grade]:
     """One for each contestant and choice. A comparison that an earlier run made is not repeated."""
     known = {grade.key: grade for earlier in store.runs() for grade in earlier.grades if grade.key}
-    tables = {division.name: division.table() for division in run.divisions}
+    divisions = {division.name: division for division in run.divisions}
     for bot in run.contestants():
         for choice in choices:
             grade = Grade(bot, choice.name, choice.division, choice.beats, "no")
             if bot in tried and choice.division in tried[bot].passed:
                 filler = next(name for name in _FIELD if choice.division in tried[name].passed)
-                table = tables[choice.division]
-                names = [bot, choice.beats, *[filler] * (table.players - 2)]
-                grade = _decided(grade, table, names, choice.max_deals, terms, known, executor)
+                division = divisions[choice.division]
+                names = [bot, choice.beats, *[filler] * (division.players - 2)]
+                grade = _decided(grade, division, names, choice.max_deals, terms, known, executor)
             yield grade
 
 
 def _decided(
     grade: Grade,
-    table: Table,
+    division: Division,
     names: Sequence[str],
     max_deals: int,
     terms: Terms,
@@ -88,15 +87,15 @@ def _decided(
     bots = [terms.versions[name].entrant for name in names]
     arrival = terms.versions[grade.bot].arrival if terms.secret else 0
     seed = f"{terms.seed}+{arrival}" if arrival else terms.seed
-    table = msgspec.structs.replace(table, name="", twin=0)
-    setting = msgspec.to_builtins([table, terms.conditions])
+    table = msgspec.structs.replace(division.table(), name="", twin=0)
+    setting = msgspec.to_builtins([table, terms.conditions, division.luck])
     key = hashed(seed, setting, [bot.fingerprint for bot in bots], max_deals).hex()[:32]
     if key in known:
         return msgspec.structs.replace(
             known[key], bot=grade.bot, name=grade.name, division=grade.division, beats=grade.beats
         )
     table = msgspec.structs.replace(table, name=repr((grade.bot, grade.name)))
-    test = SequentialTest(max_deals=max_deals)
+    test = SequentialTest(max_deals=max_deals, adjusted=bool(division.luck))
     *_, last = compare(table, bots, seed, test, terms.conditions, executor)
     found = last.estimate
     return msgspec.structs.replace(

@@ -38,7 +38,7 @@ def with_schedule(store: Writer, terms: Terms, division: Division) -> Division:
 
 
 def _is_unchanged(terms: Terms, division: Division, run: Manifest, old: Division) -> bool:
-    outcome = ("name", "design", "schedule", "inherited", "redealt")
+    outcome = ("name", "design", "schedule", "inherited", "redealt", "settled")
     return (
         replace(division, **{field: getattr(old, field) for field in outcome}) == old
         and all(run.versions[bot] == terms.versions[bot].number for bot in old.entrants)

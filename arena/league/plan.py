@@ -1,7 +1,8 @@
 """A division's way through its schedule, and the one loop that plays any number of divisions."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, groupby
 
 from msgspec.structs import replace
 
@@ -10,10 +11,11 @@ from arena.league.strikes import PASSES, Strike, deals_in, judge, strikes_in
 from arena.league.terms import LineKeys, Terms
 from arena.plugins.entrant import Exclusion
 from arena.runner.batching import Batcher, UnitSize
+from arena.runner.luck import Measured, Measurement, PlayedDeal, measurements
 from arena.runner.units import Deals, Pace, Played, Unit
-from arena.runner.workers import Executor
+from arena.runner.workers import Executor, Task
 from arena.standings import Standings
-from arena.store.reader import joined
+from arena.store.reader import Reader, joined
 from arena.store.records import Division, Lineup
 from arena.store.writer import Writer
 from arena.text import counted
@@ -25,6 +27,22 @@ def deals_of(format: Format, line: Lineup, numbers: list[int]) -> Deals:
     shared = format.dice(line.bots)[0] is None
     hosts = f"{format.division.name}\n{line.bots[0]}" if shared else None
     return Deals(line.id, line.bots, line.dice, numbers, hosts)
+
+
+def measurements_of(
+    store: Reader, division: Division, lines: Iterable[Lineup], *, again: bool
+) -> Iterator[Measurement]:
+    """For the stored deals that have not been measured, or with `again` for those that have."""
+
+    def deals() -> Iterator[PlayedDeal]:
+        for line in lines:
+            measured = {each.deal for each in store.luck(line, division.luck)}
+            for rows in store.rows(line):
+                for deal, own in groupby(rows, key=lambda row: row.deal):
+                    if (deal in measured) == again:
+                        yield PlayedDeal(line.dice, list(own))
+
+    return measurements(division.table(), deals())
 
 
 class Plan:
@@ -49,6 +67,7 @@ class Plan:
         self._reused: Counter[tuple[str, ...]] = Counter()
         self._earlier_strikes: list[Strike] = []
         self._strikes: list[Strike] = []
+        self._unmeasured: list[tuple[Lineup, int]] = []
         self._enough = False
         self._judge()
 
@@ -57,7 +76,7 @@ class Plan:
         if self._enough:
             return 0
         self._read_step()
-        while not (deals := sum(len(d.numbers) for n in PASSES for d in self._missing(n))):
+        while not (deals := self._deals_due()):
             if self._recorded:
                 self._begin(self._recorded.pop(0))
             elif lines := self.format.next(self.standings):
@@ -66,6 +85,16 @@ class Plan:
             else:
                 break
         return deals * self._division.players
+
+    def _deals_due(self) -> int:
+        """Those to play, or once there are none, those whose luck is to be measured."""
+        to_play = sum(len(deals.numbers) for pass_ in PASSES for deals in self._missing(pass_))
+        self._unmeasured = []
+        if not to_play and (version := self._division.luck):
+            for line, stored in zip(self._step, self._stored, strict=True):
+                if (lacking := stored - len(self._store.luck(line, version))) > 0:
+                    self._unmeasured.append((line, lacking))
+        return to_play + sum(lacking for _, lacking in self._unmeasured)
 
     def _begin(self, step: list[Lineup]) -> None:
         self._earlier_strikes = self._strikes
@@ -93,10 +122,8 @@ class Plan:
 
     def _missing(self, pass_: int) -> Iterator[Deals]:
         for position, (line, stored) in enumerate(zip(self._step, self._stored, strict=True)):
-            here, until = (
-                (len(self._steps), pass_, position),
-                self._strike_outs.needed_until(line.bots),
-            )
+            here = len(self._steps), pass_, position
+            until = self._strike_outs.needed_until(line.bots)
             if stored == len(line.deals) or (until and here > until[:3]):
                 continue
             deals = deals_in(pass_, line)
@@ -115,18 +142,25 @@ class Plan:
 
         return self._batcher.units(self._missing(pass_), size, needless)
 
-    def add(self, played: Played) -> None:
-        self._store.add(played.rows)
-        self._batcher.paces.update(played.paces)
-        for row in played.rows:
-            if row.faults:
-                self._strike_outs.others.add(row.faults_of(self._bots[row.lineup]))
+    def measurements(self) -> Iterator[Measurement]:
+        lines = (line for line, _ in self._unmeasured if not self._enough)
+        return measurements_of(self._store, self._division, lines, again=False)
+
+    def add(self, done: Played | Measured) -> None:
+        if isinstance(done, Measured):
+            self._store.add_luck(self._division.luck, done.luck)
+        else:
+            self._store.add(done.rows)
+            self._batcher.paces.update(done.paces)
+            for row in done.rows:
+                if row.faults:
+                    self._strike_outs.others.add(row.faults_of(self._bots[row.lineup]))
         self._enough = self.format.has_seen_enough(self.standings)
 
     def division(self) -> Division:
         """With all that has come of it so far."""
         redealt = any(self._keys.redeal(line.bots) for line in self.standings.lineups)
-        return replace(self.standings.division, redealt=redealt)
+        return replace(self.standings.division, redealt=redealt, settled=self.format.settled)
 
     def reused(self) -> int:
         return self._division.players * sum(self._reused[bots] for bots in self.standings.deals)
@@ -158,10 +192,18 @@ def play_step(
     size: UnitSize,
     skipped: Callable[[int], object] = lambda matches: None,
 ) -> Iterator[Played]:
-    """Gives each unit's results once they are in the store."""
+    """Gives each unit's results once they are in the store.
+
+    `skipped` is told of the due matches that are not played: they are needless, or only measured.
+    """
     by_name = {plan.format.division.name: plan for plan in plans}
     units = (unit for n in PASSES for plan in plans for unit in plan.units(n, size, skipped))
-    for played in executor.run(units):
-        assert isinstance(played, Played)
-        by_name[played.table].add(played)
-        yield played
+    tasks: Iterable[Task] = chain(units, *(plan.measurements() for plan in plans))
+    for done in executor.run(tasks):
+        assert isinstance(done, Played | Measured)
+        plan = by_name[done.table]
+        plan.add(done)
+        if isinstance(done, Played):
+            yield done
+        else:
+            skipped(len(done.luck) * plan.format.division.players)

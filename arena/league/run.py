@@ -78,6 +78,8 @@ class Run:
         if confined and not options.cluster:
             protection.check_out_of_reach(league.path, folder)
         self._conditions = Conditions(league.limits, confined)
+        self._given_seed = league.seed if options.seed is None else options.seed
+        protection.check_seed(league, self._given_seed, options.say)
 
     def play(self) -> None:
         league, folder, options = self._league, self._folder, self._options
@@ -124,9 +126,8 @@ class Run:
                 options.hinted(find_hints(league, folder, manifest, executor, paces, options.say))
 
     def _seed(self, store: Writer) -> str:
-        given = self._league.seed if self._options.seed is None else self._options.seed
-        if given is not None:
-            return given
+        if self._given_seed is not None:
+            return self._given_seed
         if store.meta("secret") is None:
             self._options.say(
                 f"Drew a new secret seed for {self._folder}. If you have published another's hash, "

@@ -7,16 +7,23 @@ from msgspec.structs import replace
 from arena._version import __version__
 from arena.errors import ArenaError
 from arena.formats import Line, format_of
+from arena.league.admission import luck_version_of
+from arena.league.plan import measurements_of
 from arena.league.strikes import Strike, judge, strikes_in
 from arena.league.terms import LineKeys, Terms
 from arena.match import seeds
-from arena.match.rows import Row, decode_numbers, style_counts
+from arena.match.rows import DealLuck, Row, decode_numbers, style_counts
+from arena.runner.luck import Measured
+from arena.runner.workers import Executor
 from arena.standings import Standings
 from arena.store.archive import Archive
 from arena.store.match import StoredMatch
 from arena.store.reader import joined
 from arena.store.records import Division, Lineup
 from arena.submissions import intact
+from arena.text import counted
+
+_LUCK_TOLERANCE = 1e-3  # machines differ in the last digits
 
 
 def problems_in(archive: Archive, checked: Callable[[int], object]) -> Iterator[str]:
@@ -34,6 +41,33 @@ def problems_in(archive: Archive, checked: Callable[[int], object]) -> Iterator[
         for lineup in archive.lineups(division, unrated_too=True):
             due = manifest.finished and rated.issuperset(lineup.bots)
             yield from _in_lineup(archive, division, lineup, due, checked)
+
+
+def wrong_luck(archive: Archive, executor: Executor) -> Iterator[str]:
+    """Measures the luck of every adjusted division again."""
+    for division in (each for each in archive.manifest.divisions if each.luck):
+        if division.luck != luck_version_of(division.game, division.name):
+            yield f"{division.name} was adjusted by a measure of luck that is not installed."
+            continue
+        lines = archive.lineups(division)
+        by_id, wrong, seen = {line.id: line for line in lines}, 0, 0
+        for done in executor.run(measurements_of(archive, division, lines, again=True)):
+            assert isinstance(done, Measured)
+            seen += len(done.luck)
+            for now in done.luck:
+                deal = by_id[now.lineup].with_deals(range(now.deal, now.deal + 1))
+                wrong += not _alike(now, archive.luck(deal, division.luck)[0])
+        if archive.manifest.finished:
+            wrong += sum(len(line.deals) for line in lines) - seen
+        if wrong:
+            yield f"The luck of {counted(wrong, 'deal')} of {division.name} is wrong or missing."
+
+
+def _alike(one: DealLuck, other: DealLuck) -> bool:
+    if len(one.packed) != len(other.packed):
+        return False
+    pairs = zip(one.values(), other.values(), strict=True)
+    return all(abs(a - b) <= _LUCK_TOLERANCE for a, b in pairs)
 
 
 def _wrong_with_schedule(archive: Archive, terms: Terms, division: Division) -> str | None:
@@ -109,7 +143,7 @@ def _wrong_with(stored: StoredMatch, row: Row) -> str | None:
     if not row.is_sealed(match.key):
         return "has been changed since it was played: its checksum is wrong"
     tally, width = decode_numbers(row.tally), 2 + len(match.game.counters)
-    counted = [tally[seat * width + 2 : (seat + 1) * width] for seat in range(match.players)]
-    if counted != list(map(list, style_counts(match))):
+    counts = [tally[seat * width + 2 : (seat + 1) * width] for seat in range(match.players)]
+    if counts != list(map(list, style_counts(match))):
         return "has style counts that its moves do not give"
     return None

@@ -1,7 +1,9 @@
 """A finished match as the few bytes that workers send and the store keeps."""
 
+import struct
 import zlib
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import msgspec
@@ -38,6 +40,23 @@ class Row(NamedTuple):
 
     def is_sealed(self, key: bytes) -> bool:
         return self.seal == _seal(key, self.rotation, self.moves, self.places, self.faults)
+
+
+class DealLuck(NamedTuple):
+    """What the dice gave a line-up's bots in one deal, summed over its rotations."""
+
+    lineup: int
+    deal: int
+    packed: bytes
+    """float32: to the first of each pair against the second, and then to each bot's wins."""
+
+    def values(self) -> tuple[float, ...]:
+        return struct.unpack(f"<{len(self.packed) // 4}f", self.packed)
+
+    def between(self, one: int, other: int, seats: int) -> float:
+        """What they added to one bot's score against another's, by their places in the line-up."""
+        pair = list(combinations(range(seats), 2)).index((min(one, other), max(one, other)))
+        return self.values()[pair] * (1 if one < other else -1)
 
 
 def seated(bots: Sequence[str], rotation: int) -> tuple[str, ...]:

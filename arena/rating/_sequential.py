@@ -58,6 +58,7 @@ class SequentialTest:
             raise ValueError(f"max_deals must be at least 1, not {max_deals}")
         self.margin = margin
         self.max_deals = max_deals
+        self.adjusted = adjusted
         self._edge = 1 / (1 + math.exp(-margin / ELO_PER_STRENGTH)) - 0.5
         self._luck = _LuckRemover() if adjusted else None
         self._overshoot = OVERSHOOT if adjusted else 0.0

@@ -19,9 +19,9 @@ from arena._version import __version__
 from arena.errors import ArenaError, UsageError
 from arena.match.rows import encode
 from arena.runner.batching import UnitSize
-from arena.runner.qualifier import Qualification, Trial
-from arena.runner.units import Played
-from arena.runner.workers import ATTEMPTS, Failed, Task, decode_outcome
+from arena.runner.qualifier import Trial
+from arena.runner.units import Unit
+from arena.runner.workers import ATTEMPTS, Done, Failed, Task, decode_outcome
 from arena.submissions import pack
 
 try:
@@ -90,7 +90,7 @@ class Cluster:
             self.close()
             raise
 
-    def run(self, tasks: Iterable[Task]) -> Iterator[Qualification | Played]:
+    def run(self, tasks: Iterable[Task]) -> Iterator[Done]:
         fresh = ((task, 0) for task in tasks)
         while True:
             if time.monotonic() - self._last_roll_call > _ROLL_CALL_SECONDS or not self._workers:
@@ -178,7 +178,8 @@ class Cluster:
 
     def _submit(self, address: str, task: Task, tries: int) -> None:
         worker = self._workers[address]
-        entrants = [task.entrant] if isinstance(task, Trial) else task.entrants
+        entrants = task.entrants if isinstance(task, Unit) else ()
+        entrants += (task.entrant,) if isinstance(task, Trial) else ()
         needed = {entrant.plugin.content for entrant in entrants if entrant.plugin.kind != "house"}
         try:
             self._ship(needed - worker.shipped, address)
@@ -203,7 +204,7 @@ class Cluster:
             self._client.run(cluster_worker.receive, parcel, workers=[address])
             self._workers[address].shipped.update(parcel)
 
-    def _collect(self, address: str, future: Any) -> Qualification | Played | None:
+    def _collect(self, address: str, future: Any) -> Done | None:
         worker = self._workers.get(address)
         if worker is None or future not in worker.running:
             return None

@@ -10,6 +10,7 @@ from arena._version import __version__
 from arena.hosting.pool import HostPool
 from arena.hosting.process import readable_by_bots, why_no_sandbox
 from arena.match.rows import encode
+from arena.runner.luck import Measurement
 from arena.runner.workers import Failed, decode_task, perform
 from arena.submissions import unpack
 
@@ -48,7 +49,7 @@ def work(run: str, meant_for: str, encoded: bytes) -> bytes | None:
     if identity(get_worker()) != meant_for:
         return None
     task = decode_task(encoded)
-    if not task.conditions.confined:
+    if not isinstance(task, Measurement) and not task.conditions.confined:
         return encode(Failed("A cluster runs bots only in the sandbox."))
     with _lock:
         pools = _idle.setdefault(run, [])

@@ -21,10 +21,12 @@ from arena.hosting.process import make_launcher
 from arena.hosting.protocols import HostingFailure
 from arena.match.rows import encode
 from arena.runner.batching import UnitSize
+from arena.runner.luck import Measured, Measurement, measure
 from arena.runner.qualifier import Qualification, Trial, try_out
 from arena.runner.units import Played, Unit, play_unit
 
-Task = Trial | Unit
+Task = Trial | Unit | Measurement
+Done = Qualification | Played | Measured
 ATTEMPTS = 4
 _LENGTH = struct.Struct("<Q")
 
@@ -33,7 +35,7 @@ class Failed(msgspec.Struct, tag=True):
     message: str
 
 
-Outcome = Qualification | Played | Failed
+Outcome = Done | Failed
 decode_task = msgspec.msgpack.Decoder(Task).decode
 decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
 
@@ -41,7 +43,7 @@ decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
 class Executor(Protocol):
     unit_size: UnitSize
 
-    def run(self, tasks: Iterable[Task]) -> Iterator[Qualification | Played]:
+    def run(self, tasks: Iterable[Task]) -> Iterator[Done]:
         """Results as they come. A task is taken only when there is room for it."""
 
     def close(self) -> None:
@@ -52,6 +54,8 @@ def perform(task: Task, pool: HostPool) -> Outcome:
     """A failure of ours is tried again, and is never a bot's fault."""
     for _ in range(ATTEMPTS):
         try:
+            if isinstance(task, Measurement):
+                return measure(task)
             return try_out(task, pool) if isinstance(task, Trial) else play_unit(task, pool)
         except HostingFailure as error:
             failure = Failed(f"{error} Nothing is lost: run again to go on.")
@@ -60,7 +64,7 @@ def perform(task: Task, pool: HostPool) -> Outcome:
     return failure
 
 
-def succeeded(outcome: Outcome) -> Qualification | Played:
+def succeeded(outcome: Outcome) -> Done:
     if isinstance(outcome, Failed):
         raise ArenaError(outcome.message)
     return outcome
@@ -81,7 +85,7 @@ class Inline:
         self.unit_size = _unit_size(1)
         self._pool = HostPool(submissions)
 
-    def run(self, tasks: Iterable[Task]) -> Iterator[Qualification | Played]:
+    def run(self, tasks: Iterable[Task]) -> Iterator[Done]:
         return (succeeded(perform(task, self._pool)) for task in tasks)
 
     def close(self) -> None:
@@ -103,7 +107,7 @@ class Processes:
         self._starting = threading.Lock()
         self._closed = False
 
-    def run(self, tasks: Iterable[Task]) -> Iterator[Qualification | Played]:
+    def run(self, tasks: Iterable[Task]) -> Iterator[Done]:
         in_flight = 0
         for task in tasks:
             self._tasks.put(encode(task))
@@ -117,7 +121,7 @@ class Processes:
         for _ in range(in_flight):
             yield self._next_result()
 
-    def _next_result(self) -> Qualification | Played:
+    def _next_result(self) -> Done:
         while True:
             with contextlib.suppress(queue.Empty):  # on Windows, Ctrl-C ends no endless wait
                 return succeeded(decode_outcome(self._results.get(timeout=0.2)))

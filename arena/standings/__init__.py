@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from arena.match.rows import Row
+from arena.match.rows import DealLuck, Row
 from arena.store.archive import Archive
 from arena.store.reader import Reader
 from arena.store.records import Division, Lineup
@@ -60,6 +60,10 @@ class Standings:
         lineup = self._by_bots.get(bots)
         return self._store.rows_of_deal(lineup, deal) if lineup else []
 
+    def luck(self, bots: tuple[str, ...], deal: int) -> DealLuck | None:
+        lineup = self._by_bots[bots].with_deals(range(deal, deal + 1))
+        return next(iter(self._store.luck(lineup, self.division.luck)), None)
+
     @cached_property
     def _by_bots(self) -> dict[tuple[str, ...], Lineup]:
         return {lineup.bots: lineup for lineup in self._schedule}
@@ -76,4 +80,4 @@ class Standings:
         from arena.rating import rate
 
         anchor = self.names.index(self._anchor) if self._anchor in self.names else None
-        return rate(self.tally.results, anchor)
+        return rate(self.tally.results, anchor, winners_curse=self.division.design == "adaptive")

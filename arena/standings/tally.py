@@ -1,6 +1,7 @@
 """One pass over a division's stored matches, which keeps only a few bytes of each."""
 
 import hashlib
+import math
 import re
 from array import array
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from arena.match import Fault
 from arena.match.rows import Row, decode_numbers
-from arena.rating import Results
+from arena.rating import Results, field_weights
 from arena.store.database import DamagedStore
 from arena.store.match import StoredMatch
 from arena.store.reader import Reader
@@ -51,6 +52,7 @@ class Tally:
         self._lines, self._deals, self._tables = array("i"), array("i"), array("i")
         self._places = bytearray()
         self._faulted = array("q")
+        self._luck = bytearray()
         self._pending = array("q")
         self._summed_deals = 0
 
@@ -67,7 +69,13 @@ class Tally:
         self.sound = np.ones(self.by_seat.shape[:2], dtype=np.bool_)
         self.sound.ravel()[np.asarray(self._faulted, dtype=np.int64)] = False
         self.results = Results(
-            len(self.names), self.tables, self._by_bot(), self._clusters(), division.score
+            len(self.names),
+            self.tables,
+            self._by_bot(),
+            self._clusters(),
+            division.score,
+            self._luck_by_deal(),
+            field_weights(self.tables) if division.design == "adaptive" else None,
         )
 
     def match(self, deal: int, rotation: int) -> StoredMatch:
@@ -89,8 +97,28 @@ class Tally:
         self._deals.extend([row.deal for row in rows[::seats]])
         self._lines.extend([line] * deals)
         self._tables.extend([self._number[name] for name in lineup.bots] * deals)
+        if self._division.luck:
+            self._add_luck(lineup, [row.deal for row in rows[::seats]])
         if len(self._pending) > _NUMBERS_AT_ONCE:
             self._sum_pending()
+
+    def _add_luck(self, lineup: Lineup, deals: list[int]) -> None:
+        """A deal that an interrupted run has not measured counts as it fell, which is no bias."""
+        seats = self._division.players
+        none = bytes(4 * (math.comb(seats, 2) + seats))
+        asked = lineup.with_deals(range(deals[0], deals[-1] + 1))
+        measured = {each.deal: each.packed for each in self._store.luck(asked, self._division.luck)}
+        if any(len(packed) != len(none) for packed in measured.values()):
+            raise DamagedStore(self._store.path, "a deal has the wrong luck")
+        self._luck += b"".join([measured.get(deal, none) for deal in deals])
+
+    def _luck_by_deal(self) -> NDArray[np.float32] | None:
+        if not self._division.luck:
+            return None
+        pairs = math.comb(self._division.players, 2)
+        luck = np.frombuffer(self._luck, dtype="<f4").reshape(-1, pairs + self._division.players)
+        wanted = luck[:, pairs:] if self._division.score == "wins" else luck[:, :pairs]
+        return np.asarray(np.nan_to_num(wanted), dtype=np.float32)
 
     def _sum_pending(self) -> None:
         seats, width = self._division.players, self.totals.shape[1]

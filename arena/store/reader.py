@@ -11,7 +11,7 @@ import msgspec
 
 from arena.games import Game, Rules
 from arena.match import seeds
-from arena.match.rows import Row, decode_faults, decode_numbers, seated
+from arena.match.rows import DealLuck, Row, decode_faults, decode_numbers, seated
 from arena.plugins.entrant import Entrant
 from arena.store.match import StoredMatch
 from arena.store.records import Division, Lineup, Manifest, Round, Version, decode_names
@@ -117,6 +117,14 @@ class Reader:
         query = f"SELECT deal FROM matches WHERE {_OF_DEALS} GROUP BY deal HAVING count(*) = ?"
         asked = lineup.id, lineup.deals.start, lineup.deals.stop, len(lineup.bots)
         return (deal for (deal,) in self._connection.execute(query, asked))
+
+    def luck(self, lineup: Lineup, version: int) -> list[DealLuck]:
+        """Of those of its deals that have been measured, in order."""
+        query = (
+            f"SELECT lineup, deal, packed FROM luck WHERE {_OF_DEALS} AND version = ? ORDER BY 2"
+        )
+        asked = lineup.id, lineup.deals.start, lineup.deals.stop, version
+        return list(map(DealLuck._make, self._connection.execute(query, asked)))
 
     def match(self, division: Division, lineup: Lineup, row: Row) -> StoredMatch:
         if division.schedule not in self._games:

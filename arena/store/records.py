@@ -7,7 +7,7 @@ import msgspec
 from arena.match import Limits, Sandbox, Table
 from arena.plugins.entrant import Entrant, Exclusion
 
-Design = Literal["complete", "sampled", "gauntlet"]
+Design = Literal["complete", "sampled", "gauntlet", "adaptive"]
 GradeResult = Literal["yes", "no", "undecided"]
 
 
@@ -19,6 +19,10 @@ class Division(Table, frozen=True, kw_only=True):
     opponents: tuple[str, ...] = ()
     matches_per_bot: int = 0
     """As the config asked."""
+    luck: int = 0
+    """The version of the game's measure of luck that its results are adjusted by, or 0."""
+    prizes: int = 1
+    margin: float = 20.0
 
     # The rest is what came of the above.
     design: Design = "complete"
@@ -28,6 +32,8 @@ class Division(Table, frozen=True, kw_only=True):
     """The schedule's first step was taken over from earlier runs."""
     redealt: bool = False
     """Some version came after its dice had been dealt, and so was given others."""
+    settled: bool = False
+    """Its format stopped before the budget was spent."""
 
     def table(self) -> Table:
         return Table(*(getattr(self, name) for name in Table.__struct_fields__))

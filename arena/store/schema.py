@@ -38,6 +38,11 @@ SINCE_FORMAT_2 = {
         versions TEXT, dice BLOB, label TEXT,
         UNIQUE (dice, label)
     )""",
+    "luck": """(
+        lineup INTEGER NOT NULL, version INTEGER NOT NULL, deal INTEGER NOT NULL,
+        packed BLOB NOT NULL,
+        PRIMARY KEY (lineup, version, deal)
+    ) WITHOUT ROWID""",
     # Each row adds a line-up's deals from `first` up to `deals`.
     "schedule": """(
         schedule INTEGER NOT NULL, position INTEGER NOT NULL, step INTEGER NOT NULL,

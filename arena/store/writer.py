@@ -10,7 +10,7 @@ from typing import NamedTuple
 import filelock
 
 from arena.errors import ArenaError
-from arena.match.rows import Row
+from arena.match.rows import DealLuck, Row
 from arena.plugins.entrant import Entrant
 from arena.store import migration
 from arena.store.database import STORE_NAME, connect_to_write, explained
@@ -142,6 +142,13 @@ class Writer(Reader):
         """Whole deals. A deal that had lost some of its matches is stored anew."""
         with self._connection as connection:
             connection.executemany("INSERT OR REPLACE INTO matches VALUES (?,?,?,?,?,?,?,?)", rows)
+
+    def add_luck(self, version: int, luck: Iterable[DealLuck]) -> None:
+        with self._connection as connection:
+            connection.executemany(
+                "INSERT OR REPLACE INTO luck VALUES (?, ?, ?, ?)",
+                ((lineup, version, deal, packed) for lineup, deal, packed in luck),
+            )
 
 
 @contextlib.contextmanager

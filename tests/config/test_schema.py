@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -36,7 +37,9 @@ def test_the_manuals_example_is_valid(read):
 
 @pytest.mark.parametrize("section", [LeagueSection, BotSection, DivisionSection, LimitsSection])
 def test_the_manual_has_every_key(section):
-    assert [key for key in section.model_fields if f"| `{key}` |" not in MANUAL] == []
+    assert [
+        key for key in section.model_fields if not re.search(rf"(?m)^\|[^|]*`{key}`", MANUAL)
+    ] == []
 
 
 @pytest.mark.parametrize(

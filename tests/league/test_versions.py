@@ -149,8 +149,8 @@ def test_a_bot_that_gains_observe_as_it_runs_hears_what_it_does_at_home(contest,
 
 def test_rounds_are_kept_replaced_reported_and_put_on_one_scale(contest):
     def write(name, careless):
-        act = f"if self.rng.random() >= {careless}: return STEADY.act(view)"
-        top = "from arena.house import steady\nSTEADY = steady.arena_bots()[1]()"
+        act = f"if self.rng.random() >= {careless}: return steady.SteadyPerudo.act(self, view)"
+        top = "from arena.house import steady"
         contest.add(f"{name}.py", bot_source(act, top))
 
     for name, careless in (("one", 0.3), ("two", 0.25), ("same", 0.1)):

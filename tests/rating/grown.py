@@ -6,7 +6,6 @@ from tests.league.schedules import schedule
 from tests.rating.leagues import League
 
 
-
 def grown(seats, *steps):
     """Each step is the bots that are present, and `matches_per_bot`. A line-up is a cluster."""
     deals = {}

@@ -3,7 +3,7 @@ import secrets
 import signal
 import sys
 from contextlib import closing
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -51,6 +51,10 @@ def command(
     seed: Annotated[
         str | None, typer.Option(metavar="S", help="Fixes the dice.", show_default="a fresh one")
     ] = None,
+    luck: Annotated[
+        Literal["raw", "adjusted"],
+        typer.Option(help="adjusted: take the dice's luck out, which needs fewer deals."),
+    ] = "raw",
     workers: Workers = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
@@ -92,7 +96,7 @@ def command(
     with temporary_store() as store:
         with HostPool(store) as pool:
             matchup = prepare(request, pool, conditions)
-        test = SequentialTest(margin, max_deals)
+        test = SequentialTest(margin, max_deals, adjusted=luck == "adjusted")
         line = "{n:,} matches in {elapsed}{postfix}"
         try:
             say(words.opening(matchup, seed))

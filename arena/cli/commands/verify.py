@@ -1,4 +1,5 @@
 from collections import defaultdict
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -32,19 +33,24 @@ def command(
             for division in archive.manifest.divisions
             for lineup in archive.lineups(division)
         )
-        sound = _referee_again(archive, total)
+        sound = _referee_again(archive, total, workers)
         if bots:
             sound &= _play_again(archive, total, workers)
     raise typer.Exit(0 if sound else 1)
 
 
-def _referee_again(archive: "Archive", total: int) -> bool:
+def _referee_again(archive: "Archive", total: int, workers: int | None) -> bool:
     from arena.league.progress import progress_bar
-    from arena.league.verify import problems_in
+    from arena.league.verify import problems_in, wrong_luck
+    from arena.runner.executors import open_executor
 
     found = 0
-    with progress_bar("Refereeing", "matches", total) as bar:
-        for found, problem in enumerate(problems_in(archive, bar.update), 1):
+    with (
+        open_executor(archive.submissions, workers) as executor,
+        progress_bar("Refereeing", "matches", total) as bar,
+    ):
+        problems = chain(problems_in(archive, bar.update), wrong_luck(archive, executor))
+        for found, problem in enumerate(problems, 1):
             if found <= _MOST_SHOWN:
                 bar.write(printable(problem))
     matches = counted(bar.done, "match", "matches")
