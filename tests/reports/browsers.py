@@ -12,7 +12,8 @@ PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
 
 # Pairs of labels whose boxes cross, within each plot or table heading.
 OVERLAPS = """[...document.querySelectorAll(".ranking thead, .settling")].flatMap((plot) => {
-  const labels = [...plot.querySelectorAll("button, .axis span, .level span, .count, .names span")]
+  const labels = [...plot.querySelectorAll(
+    "button, th.interval, .axis span, .level span, .count, .names span")]
     .map((label) => [label.textContent, label.getBoundingClientRect()]);
   return labels.flatMap(([one, a], at) => labels.slice(0, at)
     .filter(([, b]) => a.left < b.right && b.left < a.right)

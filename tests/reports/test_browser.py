@@ -5,11 +5,14 @@ import shutil
 import subprocess
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 
-from arena.reports import write_reports
+from arena.reports import summarise, write_reports
+from arena.reports.feedback import render_feedback
 from arena.reports.replay import write_replay_page
+from arena.store.archive import open_archive
 from arena.text import printable
-from tests.reports import stores
+from tests.reports import fields, stores
 from tests.reports.browsers import DESKTOP, OVERLAPS, PHONE
 
 
@@ -146,3 +149,18 @@ def test_five_divisions_fit_on_a4_and_each_page_names_its_division(visit, crowde
     sheets = [sheet for sheet in text.split("\f") if any(part in sheet for part in parts)]
     assert len(sheets) > 5
     assert all(sheet.startswith("perudo-classic-table-") for sheet in sheets)
+
+
+@pytest.mark.parametrize(("theme", "viewport"), [("light", DESKTOP), ("dark", PHONE)])
+def test_axe_finds_no_barrier(visit, league, tmp_path, theme, viewport):
+    with open_archive(league) as archive:
+        page = render_feedback(archive, summarise(archive), "curie")
+    (tmp_path / "curie.html").write_text(page, "utf-8")
+    write_replay_page(stores.matches_of(league)[0], tmp_path / "match.html")
+    rounds = fields.with_rounds(tmp_path / "rounds", 9, 3)
+    report = league / "report.html" if theme == "light" else rounds
+    for path in (report, tmp_path / "curie.html", tmp_path / "match.html"):
+        page = visit(path, color_scheme=theme, viewport=viewport, bypass_csp=True)
+        page.evaluate("document.querySelector('#bot-3')?.toggleAttribute('open')")
+        violations = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
+        assert {v["id"]: [n["html"][:90] for n in v["nodes"][:3]] for v in violations} == {}, path

@@ -13,6 +13,7 @@ from arena.reports import summarise
 from arena.reports.feedback import page_names, render_feedback, write_feedback
 from arena.reports.review import review
 from arena.store.archive import open_archive
+from arena.store.records import Grade
 from tests.reports import stores
 
 SKILLS = {"Ann Lee": 1, "José": 0.2, "kit": 0.6, "struck": 0.5}
@@ -32,6 +33,10 @@ def folder(tmp_path_factory):
         excluded=(
             Exclusion("broken", None, "<broken's reason>"),
             Exclusion("struck", "perudo-3p", "<struck's reason>"),
+        ),
+        grades=(
+            Grade("José", "pass", "perudo-3p", "steady", "no", -80, -120.2, -39.8, 300),
+            Grade("kit", "merit", "perudo-3p", "expert", "undecided"),
         ),
         notes=("kit and José are identical submissions.", "kit: Took <kit's file>."),
     )
@@ -78,6 +83,8 @@ def test_a_page_has_the_rank_the_habits_and_losses_and_is_repeatable(folder):
     (rank,) = (line.rank for line in summary.divisions[0].ranking if line.bot == "José")
     assert re.search(rf"It is {rank}\w\w of 3 in perudo-3p", page)
     assert "Bidding too high" in page  # most of its bids are drawn from all the legal ones
+    assert "It is 80 Elo behind steady over 300 matches (its lead: -120 to -40)." in page
+    assert "merit" not in page
     replays = replays_in(page)
     assert len(replays) > 1
     assert all(r["places"][r["names"].index("José")] != "1st" for r in replays)

@@ -97,6 +97,12 @@ def test_arenas_own_words_stay_whole(reason):
 @pytest.mark.parametrize(
     ("reason", "public"),
     [
+        (
+            "This league has `house_code: forbidden`, and it uses the house expert in SECRET.py, "
+            "line 3. Choose moves.",
+            "This league has `house_code: forbidden`, and it uses the house expert in …. "
+            "Choose moves.",
+        ),
         ("Some new SECRET wording.", WITHHELD),
         (f"{STRUCK}SECRET", f"{STRUCK}The organiser has the details."),
         (f"{STRUCK}It used 9 s. It was in SECRET.py, line 4.", f"{STRUCK}It used 9 s."),
