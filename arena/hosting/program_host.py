@@ -90,7 +90,7 @@ class ProgramHost(Host):
                 self._give_up(loss, len(seats), stuck=False)
             answer.seconds.append(used)
             try:
-                answer.moves.append(self._codes.code_of_json(move))
+                answer.moves.append(self._codes.code_of_json(move, seat.match.view()))
             except NotAMove as error:
                 answer.moves.append(wire.NO_MOVE)
                 answer.forfeits[index] = wire.Forfeit("illegal", str(error))

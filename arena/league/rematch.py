@@ -1,7 +1,8 @@
 """Having the frozen submissions play the stored matches again, to see who moves differently."""
 
+import dataclasses
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -17,7 +18,7 @@ from arena.runner.batching import Batcher
 from arena.runner.units import Deals, Pace, Played
 from arena.runner.workers import Executor
 from arena.store.archive import Archive
-from arena.store.records import Division
+from arena.store.records import Division, Lineup
 from arena.submissions import intact
 
 _FIRST_GUESS = Pace(0.05, 0)
@@ -46,20 +47,33 @@ def departures(
     manifest = archive.manifest
     entrants = {e.name: e for e in manifest.entrants if not cannot_play_again(archive, e)}
     conditions = Conditions(msgspec.structs.replace(manifest.limits, strikes=sys.maxsize), confined)
+    # Arena 0.1 routed the global generators otherwise, and a store may hold matches of both.
+    has_old = any(run.arena_version == "0.1.0" for run in archive.runs())
     for division in manifest.divisions:
-        paces = dict.fromkeys(entrants, _FIRST_GUESS)
-        batcher = Batcher(division.table(), entrants, conditions, paces)
-        yield from _in_division(archive, division, batcher, executor, checked)
+        lines = [x for x in archive.lineups(division) if entrants.keys() >= set(x.bots)]
+        batcher = Batcher(
+            division.table(), entrants, conditions, dict.fromkeys(entrants, _FIRST_GUESS)
+        )
+        found = list(_play_again(archive, division, lines, batcher, executor, checked))
+        if found and has_old:
+            as_then = msgspec.structs.replace(conditions, released_generators=True)
+            batcher = dataclasses.replace(batcher, conditions=as_then)
+            deals = list(dict.fromkeys(deal for deal, _ in found))
+            again = _play_again(archive, division, deals, batcher, executor, lambda matches: None)
+            unexplained = {deal for deal, _ in again}
+            found = [(deal, departure) for deal, departure in found if deal in unexplained]
+        yield from (departure for _, departure in found)
 
 
-def _in_division(
+def _play_again(
     archive: Archive,
     division: Division,
+    lines: Sequence[Lineup],
     batcher: Batcher,
     executor: Executor,
     checked: Callable[[int], object],
-) -> Iterator[Departure]:
-    lines = [x for x in archive.lineups(division) if batcher.entrants.keys() >= set(x.bots)]
+) -> Iterator[tuple[Lineup, Departure]]:
+    """Each departure, after the one deal that it is in."""
     lineups, format = {line.id: line for line in lines}, format_of(division)
     stored: dict[tuple[int, int, int], Row] = {}
 
@@ -75,8 +89,9 @@ def _in_division(
         for row in played.rows:
             old = stored.pop(row[:3])
             if (old.moves, old.faults) != (row.moves, row.faults):
-                now, before = (archive.match(division, lineups[r.lineup], r) for r in (row, old))
+                deal = lineups[row.lineup].with_deals(range(row.deal, row.deal + 1))
+                now, before = (archive.match(division, deal, each) for each in (row, old))
                 if found := first_difference(now, before):
                     move, timing = len(found.position.moves) + 1, found.fault in _OF_TIMING
-                    yield Departure(now.bots[found.seat], now.id, move, timing)
+                    yield deal, Departure(now.bots[found.seat], now.id, move, timing)
         checked(len(played.rows))

@@ -27,6 +27,7 @@ _SUFFIXES = (".py", "", ".zip", ".ipynb")
 _RESULTS = (
     *("matches.sqlite", "matches.sqlite-wal", "matches.sqlite-shm", "logs"),
     *("report.json", "report.md", "report.html", "rankings.csv"),
+    *("gradebook.csv", "similar.csv", "feedback", "rounds", ".students.json", ".similar.cache"),
 )
 
 

@@ -1,5 +1,6 @@
 """What counts as being built on the house expert, and above all what does not."""
 
+import json
 import re
 import shutil
 import zipfile
@@ -12,7 +13,7 @@ from arena.copying.cache import Cache
 from arena.copying.reading import read_entry
 from arena.submissions import resolve_bot
 from tests.copying.classes import grown, starter
-from tests.support import ROOT, bot_source
+from tests.support import ROOT, arena, bot_source
 
 EXPERT = ROOT / "arena" / "house" / "expert"
 IMPORT = "from arena.house.expert.perudo import Expert"
@@ -215,3 +216,11 @@ AWKWARD = {
 @pytest.mark.parametrize("what", AWKWARD)
 def test_awkward_source_is_read_or_passed_over(tmp_path, what):
     assert found_in(tmp_path, bot_source("x", AWKWARD[what])) is None
+
+
+def test_check_and_bots_say_what_the_league_does(contest):
+    path = contest.add("entry.py", bot_source(ASK, IMPORT))
+    reason = contest.configure(matches=2, house_code="forbidden").play().excluded["entry"]
+    checked = arena("check", path, "--config", contest.config, "--json", status=1).stdout
+    assert reason in str(json.loads(checked)) and "it plays by the house expert" in checked
+    assert reason in arena("bots", contest.config).stderr

@@ -113,3 +113,13 @@ def test_a_kill_during_its_migration_loses_nothing(results, statement):
         store.migrate()
     assert format_of(results) == 2
     assert_whole(results)
+
+
+@needs_sandbox
+def test_a_bot_that_seeds_numpy_is_verified_in_its_old_matches_and_its_new_ones(tmp_path):
+    folder = shutil.copytree(MADE.with_name("format-1-seeding"), tmp_path / "old")
+    config = folder / "league.yaml"
+    config.write_text(config.read_text().replace(": 8", ": 16"))
+    assert run(folder / "results").manifest.reused == 8
+    said = arena("verify", folder / "results", "--bots", "--workers", 1).stdout
+    assert "16 of 16 matches exactly as stored" in said

@@ -24,6 +24,7 @@ def command(
 ) -> None:
     """List the bots found, with their games and where each came from."""
     from arena.config import read_config
+    from arena.copying import forbidden
     from arena.hosting.pool import Conditions
     from arena.kit.check.loading import temporary_store
     from arena.league.protection import choose_confinement
@@ -39,6 +40,7 @@ def command(
     conditions = Conditions(league.limits if league else Limits(), confined)
     with temporary_store() as store:
         field = gather(league, store) if league else available(store)
+        barred = forbidden(league, field.entrants, store) if league else {}
         workers = min(all_cores(), 1 + len(field.entrants) // 16)  # a worker is slow to start
         with open_executor(store, workers) as executor:
             listed = executor.run(Trial(entrant, (), conditions) for entrant in field.entrants)
@@ -52,7 +54,7 @@ def command(
     rows += [(out.bot, "(cannot be read)", "") for out in field.excluded]
     print_table([("Bot", "Games", "From"), *sorted(rows)])
 
-    reasons = {out.bot: out.reason for out in field.excluded}
+    reasons = {out.bot: out.reason for out in field.excluded} | barred
     reasons |= {name: verdict.failure for name, verdict in verdicts.items() if verdict.failure}
     for name, reason in sorted(reasons.items()):
         tell(printable(f"{name}: {reason}"))

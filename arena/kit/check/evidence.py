@@ -38,6 +38,8 @@ class LoadFailure:
 @dataclass
 class Evidence:
     by_config: bool = False
+    forbidden: bool = False
+    """The config's `house_code` keeps it out, so it was not run."""
     games: list[str] = field(default_factory=list)
     load_failures: list[LoadFailure] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)

@@ -7,6 +7,7 @@ from dataclasses import asdict
 import msgspec
 
 from arena.config.league import DivisionChoice, League
+from arena.copying import why_forbidden
 from arena.hosting.pool import Conditions
 from arena.kit.check import steps
 from arena.kit.check.evidence import Evidence, Examination, LoadFailure
@@ -25,13 +26,16 @@ def check(use: str, league: League | None, seconds: float, say: Callable[[str], 
     limits = league.limits if league else Limits()
     # `sandbox: required` binds the organiser's machine, and must not stop a check on another.
     sandbox = "off" if league and league.sandbox == "off" else "auto"
-    confined = program = False
+    confined = program = forbidden = False
     notes: list[str] = []
     with temporary_store() as store:
         try:
             bot, notes = find_entrant(use, league, store)
+            if league and (reason := why_forbidden(league, bot, store)):
+                forbidden = True
+                raise Rejected(bot.name, reason)
         except Rejected as rejected:
-            name, evidence = rejected.bot, Evidence()
+            name, evidence = rejected.bot, Evidence(forbidden=forbidden)
             evidence.load_failures.append(LoadFailure(None, rejected.reason))
         else:
             name, program = bot.name, bot.plugin.kind == "program"
@@ -74,6 +78,7 @@ def _conclusion(
     if not evidence.tables:
         why = f"it plays {listing(evidence.games)}, which no division there has"
         why = "it does not load" if evidence.load_failures else why
+        why = "it plays by the house expert" if evidence.forbidden else why
         return "excluded", f"{name} would be excluded from {where}: {why}."
 
     said = [

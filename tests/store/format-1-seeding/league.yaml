@@ -1,0 +1,3 @@
+seed: 1
+bots: [steady, seedy.py]
+divisions: [{game: perudo, matches_per_bot: 8}]
