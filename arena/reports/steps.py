@@ -15,7 +15,7 @@ from arena.store.match import StoredMatch
 from arena.text import listing, printable
 
 OUT = "out"
-"""The label that a game gives to the row of a seat that is out."""
+"""The label of a seat that is out. One that has just gone out ends with ", now out"."""
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,10 @@ def last_scene(match: StoredMatch, steps: Sequence[Step]) -> Scene:
     forfeited = {fault.seat for fault in match.faults}
 
     def settled(row: Row) -> Row:
-        label = f"{row.label}, forfeited" if row.seat in forfeited else row.label
-        return msgspec.structs.replace(
-            row, label=label, pieces=() if row.label == OUT else row.pieces
-        )
+        if row.label.endswith(f", now {OUT}"):
+            row = msgspec.structs.replace(row, label=OUT, pieces=())
+        forfeit = ", forfeited" if row.seat in forfeited else ""
+        return msgspec.structs.replace(row, label=row.label + forfeit)
 
     return tuple(map(settled, steps[-1].scene)) if steps else ()
 

@@ -9,6 +9,10 @@ from arena.games.values import Event
 from arena.text import counted
 
 
+def _holding(cup: Sequence[int], *, lost: bool) -> str:
+    return counted(len(cup), "die", "dice") + (", now out" if lost else "") if cup else "out"
+
+
 def draw(events: Sequence[Event]) -> Iterator[Scene]:
     cups: tuple[tuple[int, ...], ...] = ()
     bid: BidMade | None = None
@@ -29,7 +33,7 @@ def draw(events: Sequence[Event]) -> Iterator[Scene]:
             Row("Bid (palifico)" if palifico else "Bid", claim),
             *(
                 Row(
-                    counted(len(cup), "die", "dice") if cup and seat != out else "out",
+                    _holding(cup, lost=seat == out),
                     tuple(Piece("die", face, marked=face in counting) for face in cup),
                     seat,
                     secret=not counting,
