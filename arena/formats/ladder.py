@@ -1,0 +1,136 @@
+"""The ladder of a served contest: an even schedule, played a few seconds at a time.
+
+What is rated in the end depends only on who is entered, never on who came when. Only the order of
+play follows the clock, so unlike a league's format this one cannot be asked again by `verify`.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from arena.formats.designs import design_for, from_lowest, round_robin
+from arena.formats.format import DealCounts, Format, Line
+from arena.match.seeds import hashed
+from arena.standings import Standings
+from arena.store.records import Design, Division, Version
+
+_MOST_RINGS = 60
+_TURNS_A_STEP = 4
+_TABLES_A_TURN = 8
+_SECONDS_A_HOST = 0.01
+
+
+def even_schedule(names: Sequence[str], players: int, matches_per_bot: int) -> DealCounts:
+    """Equal deals for all, of which an entrant that joins or leaves changes few.
+
+    Where not every table can be played, the entrants stand in rings, each in another order, and
+    every run of neighbours is a table. A newcomer then disturbs only those beside it.
+    """
+    if design_for(len(names), players, matches_per_bot) == "complete":
+        return dict(round_robin(names, players, matches_per_bot))
+    rounds = math.ceil(matches_per_bot / players**2)
+    deals = math.ceil(rounds / _MOST_RINGS)
+    wanted: Counter[tuple[str, ...]] = Counter()
+    for number in range(math.ceil(rounds / deals)):
+        lots = {name: hashed(number, name) for name in names}
+        ring = sorted(names, key=lots.__getitem__) * 2
+        for first in range(len(names)):
+            table = ring[first : first + players]
+            table.sort(key=lambda bot: lots[bot][::-1])  # seated by other lots than the ring's
+            wanted[from_lowest(table)] += deals
+    return wanted
+
+
+@dataclass
+class TimeShare:
+    """How a division's time is shared out. It goes by name, so a new version inherits any debt."""
+
+    step_seconds: float
+    cores: int
+    seconds: dict[str, float] = field(default_factory=dict)
+    """What a match takes each bot."""
+    debts: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+
+    @property
+    def turn_seconds(self) -> float:
+        return self.step_seconds / _TURNS_A_STEP
+
+    def forgive_a_turn(self) -> None:
+        for bot, debt in self.debts.items():
+            self.debts[bot] = max(0.0, debt - self.turn_seconds)
+
+    def in_debt(self, bots: Sequence[str]) -> bool:
+        return any(self.debts[bot] > self.turn_seconds for bot in bots)
+
+    def deal_seconds(self, bots: Sequence[str]) -> float:
+        return len(bots) * sum(self.seconds[bot] for bot in bots) + 1e-6
+
+    def charge(self, bots: Sequence[str], deals: int) -> float:
+        """Book these deals to their bots, and give the seconds that they will take."""
+        for bot in bots:
+            used = deals * len(bots) * self.seconds[bot]
+            self.debts[bot] = min(self.debts[bot], self.turn_seconds) + used
+        return deals * self.deal_seconds(bots) + len(bots) * _SECONDS_A_HOST
+
+
+class Ladder(Format):
+    """Plays towards `wanted`. Whoever has had the fewest deals goes first, as a new version has."""
+
+    def __init__(
+        self,
+        division: Division,
+        versions: Mapping[str, Version],
+        wanted: DealCounts,
+        share: TimeShare,
+    ) -> None:
+        super().__init__(division)
+        self.wanted = wanted
+        self._share = share
+        self._marks = {
+            bot: f"{bot} {version.number} {version.entrant.fingerprint}"
+            for bot, version in versions.items()
+        }
+
+    def design(self, names: Sequence[str]) -> Design:
+        return design_for(len(names), self.division.players, self.division.matches_per_bot)
+
+    def dice(self, bots: tuple[str, ...]) -> Sequence[str | None]:
+        """The versions choose the dice, so none can have been dealt before its upload."""
+        return [self._marks[bot] for bot in bots]
+
+    def next(self, standings: Standings) -> list[Line]:
+        if len(standings.names) < len(self.division.entrants):
+            return []  # after a strike-out, the field that is left needs a ladder of its own
+        have, had = standings.deals, Counter[str]()
+        lacking = defaultdict(list)
+        for bots, deals in self.wanted.items():
+            played = have.get(bots, 0)
+            for bot in bots:
+                had[bot] += played
+                if played < deals:
+                    lacking[bot].append(bots)
+        return self._step([lacking[bot] for bot in sorted(lacking, key=had.__getitem__)], have)
+
+    def _step(self, turns: list[list[tuple[str, ...]]], have: DealCounts) -> list[Line]:
+        """A slow bot sits out until its debt is forgiven, unless there is time to spare."""
+        share, spent = self._share, 0.0
+        share.forgive_a_turn()
+        step: dict[tuple[str, ...], range] = {}
+        for spare in (False, True):
+            for tables in turns:
+                turn = share.step_seconds / min(len(turns), _TURNS_A_STEP)
+                each, end = turn / min(len(tables), _TABLES_A_TURN), spent + turn
+                for bots in sorted(tables, key=lambda t: (have[t], share.deal_seconds(t))):
+                    if bots in step or (share.in_debt(bots) and not spare):
+                        continue
+                    deals = max(1, int(each / share.deal_seconds(bots)))
+                    step[bots] = range(have[bots], self.wanted[bots])[:deals]
+                    spent += share.charge(bots, len(step[bots]))
+                    if spent > end and len(step) >= share.cores:
+                        break
+                if spent > share.step_seconds and len(step) >= share.cores:
+                    break
+            if spent > share.step_seconds / 2 and len(step) >= share.cores:
+                break
+        return [Line(*line) for line in step.items()]

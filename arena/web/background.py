@@ -1,0 +1,158 @@
+"""The server's threads that keep the engine running and work through the queue of uploads."""
+
+import contextlib
+import shutil
+import sqlite3
+import subprocess
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+
+import msgspec
+
+from arena.kit.check.report import Report
+from arena.runner.workers import all_cores
+from arena.web.children import start_child
+from arena.web.engine import check
+from arena.web.records import Records
+from arena.web.records.uploads import Upload
+from arena.web.setup import Setup
+
+_FIRST_PAUSE, _LONGEST_PAUSE = 1.0, 30.0
+_MOST_CHECKS_AT_ONCE = 4
+_ATTEMPTS = 3
+_ROOM_FOR_A_CHECK = 1 << 20
+_OUR_FAILURE = (
+    "The server failed to check it. That is not your bot's fault, and it does not count against "
+    "your uploads. Upload it again, or ask the organiser to check it again."
+)
+
+
+class Engine:
+    """Starts the engine's process again whenever it ends.
+
+    Attributes:
+        trouble: Why it last ended, until it has done some work again.
+    """
+
+    def __init__(self, setup: Setup, say: Callable[[str], None]) -> None:
+        self._setup, self._say = setup, say
+        self._child: subprocess.Popen[bytes] | None = None
+        self._woken = threading.Event()
+        self.trouble = ""
+
+    def start(self) -> None:
+        threading.Thread(target=self._keep_running, daemon=True).start()
+
+    def wake(self) -> None:
+        self._woken.set()
+        if self._child and self._child.stdin:
+            with contextlib.suppress(OSError, ValueError):  # the next one begins by looking
+                self._child.stdin.write(b"\n")
+                self._child.stdin.flush()
+
+    def _keep_running(self) -> None:
+        pause, setup = _FIRST_PAUSE, self._setup
+        while True:
+            self._woken.clear()
+            trouble = "The engine ended unexpectedly."
+            with (
+                contextlib.suppress(OSError),
+                start_child("arena.web.engine.main", setup, setup.scratch) as self._child,
+            ):
+                for line in self._child.stdout or ():
+                    if said := line.decode(errors="replace").strip():
+                        trouble = said
+                    else:
+                        self.trouble, pause = "", _FIRST_PAUSE
+            if trouble != self.trouble:
+                self.trouble = trouble
+                self._say(f"Play has stopped, and will be tried again. {trouble}")
+            self._woken.wait(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)
+
+
+class Checks:
+    """Only a verdict is ever written, so a check that is cut short is simply made again.
+
+    Attributes:
+        running: The keys of the uploads that are being checked.
+    """
+
+    def __init__(self, setup: Setup, records: Records, on_verdict: Callable[[], None]) -> None:
+        self._setup, self._uploads, self._on_verdict = setup, records.uploads, on_verdict
+        self._changed = threading.Condition()
+        self._failures = Counter[tuple[int, int]]()
+        self.running: set[tuple[int, int]] = set()
+
+    def start(self) -> None:
+        for _ in range(min(self._setup.workers or all_cores(), _MOST_CHECKS_AT_ONCE)):
+            threading.Thread(target=self._keep_checking, daemon=True).start()
+
+    def wake(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def _keep_checking(self) -> None:
+        while True:
+            try:
+                self._check_the_next()
+            except (OSError, sqlite3.Error):  # a full disk: the upload keeps its place
+                time.sleep(_FIRST_PAUSE)
+
+    def _check_the_next(self) -> None:
+        with self._changed:
+            while not (upload := self._next()):
+                self._changed.wait()
+            self.running = self.running | {upload.key}
+        try:
+            self._check(upload)
+        finally:
+            with self._changed:
+                self.running = self.running - {upload.key}
+                self._changed.notify_all()
+
+    def _next(self) -> Upload | None:
+        """One at a time for each contestant, so that nobody can take every core."""
+        busy = {account for account, _ in self.running}
+        return next((u for u in self._uploads.queue() if u.account not in busy), None)
+
+    def _check(self, upload: Upload) -> None:
+        self._need_room()
+        if report := self._report(upload):
+            reason = None if report.ok else _reason(report)
+            self._uploads.mark(upload, "accepted" if report.ok else "rejected", reason, report)
+        else:
+            self._need_room()
+            self._failures[upload.key] += 1
+            if self._failures[upload.key] % _ATTEMPTS:
+                return time.sleep(_FIRST_PAUSE)
+            self._uploads.mark(upload, "failed", _OUR_FAILURE)
+        return self._on_verdict()
+
+    def _need_room(self) -> None:
+        if shutil.disk_usage(self._setup.site).free < _ROOM_FOR_A_CHECK:
+            raise OSError("The disk is full.")
+
+    def _report(self, upload: Upload) -> Report | None:
+        league = check.league_for(self._setup.league, upload.name, upload.path)
+        limits = league.limits
+        longest = 5 * (check.SECONDS + 4 * limits.startup_seconds + limits.match_seconds)
+        with (
+            contextlib.suppress(OSError, msgspec.DecodeError),
+            start_child(check.__name__, league, self._setup.scratch) as child,
+        ):
+            assert child.stdout
+            timer = threading.Timer(longest, child.kill)
+            timer.daemon = True
+            timer.start()
+            answer = child.stdout.readline()
+            timer.cancel()
+            return msgspec.json.decode(answer, type=Report)
+        return None
+
+
+def _reason(report: Report) -> str:
+    failed = (step for step in report.steps if step.status == "failed")
+    return " ".join([report.summary, *(p.message for step in failed for p in step.problems[:1])])

@@ -1,0 +1,69 @@
+"""One zip of a contest's whole folder, safe to take while it runs."""
+
+import contextlib
+import os
+import sqlite3
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import IO
+
+from arena.reports.data import spreadsheet
+from arena.store.database import sqlite_uri
+from arena.web.records import Records
+from arena.web.setup import Setup
+
+_PASSING = ("-wal", "-shm", "-journal", ".lock", ".draft", ".tmp")
+_COLUMNS = "name", "version", "status", "filename", "path"
+
+
+def everything(setup: Setup, records: Records) -> IO[bytes]:
+    """Unzipped, it is a folder for `--out`. The file is deleted when it is closed."""
+    with contextlib.ExitStack() as on_failure:
+        file = on_failure.enter_context(tempfile.TemporaryFile(dir=setup.scratch))
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr("site/league.yaml", setup.league.text)
+            archive.writestr("site/uploads.csv", _index(setup, records))
+            # A file is written before the row that names it, so the rows are copied first.
+            _add(archive, setup, records.database.path)
+            for path in _files(setup):
+                if path.relative_to(setup.folder).as_posix() not in archive.NameToInfo:
+                    with contextlib.suppress(FileNotFoundError):
+                        _add(archive, setup, path)
+        on_failure.pop_all()
+    file.seek(0)
+    return file
+
+
+def _files(setup: Setup) -> list[Path]:
+    """The boards first, since they name matches."""
+    found = []
+    for folder, inner, names in os.walk(setup.folder):
+        inner[:] = [n for n in inner if Path(folder, n) != setup.scratch and n[:6] != ".draft"]
+        own = "submissions" in Path(folder).relative_to(setup.folder).parts
+        found += [Path(folder, name) for name in names if own or not name.endswith(_PASSING)]
+    return sorted(found, key=lambda path: (path.suffix != ".board", path))
+
+
+def _add(archive: zipfile.ZipFile, setup: Setup, path: Path) -> None:
+    name = path.relative_to(setup.folder)
+    if path.suffix != ".sqlite" or path.parent not in (setup.folder, setup.site, setup.ladder):
+        return archive.write(path, name)
+    with tempfile.TemporaryDirectory(dir=setup.scratch) as folder:
+        uri, copy = f"{sqlite_uri(path.resolve())}?mode=ro", Path(folder, path.name)
+        with (
+            contextlib.closing(sqlite3.connect(uri, 30, uri=True)) as live,
+            contextlib.closing(sqlite3.connect(copy)) as still,
+        ):
+            live.backup(still)
+            still.execute("PRAGMA journal_mode = DELETE")
+        return archive.write(copy, name)
+
+
+def _index(setup: Setup, records: Records) -> str:
+    rows = (
+        (u.name, u.number, u.status, u.filename, u.path.relative_to(setup.site).as_posix())
+        for uploads in records.uploads.by_name(disqualified_too=True).values()
+        for u in uploads
+    )
+    return spreadsheet(_COLUMNS, rows)

@@ -1,0 +1,76 @@
+"""Who is on the ladder: the config's bots and the active uploads, frozen and tried out."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, suppress
+
+from msgspec.structs import replace
+
+from arena.copying import forbidden
+from arena.hosting.pool import Conditions
+from arena.league.admission import empty_divisions
+from arena.league.qualifying import Qualifying
+from arena.runner.executors import open_executor
+from arena.runner.qualifier import Qualification
+from arena.runner.workers import Executor
+from arena.store.database import SUBMISSIONS_NAME
+from arena.store.records import Version
+from arena.store.writer import Writer
+from arena.submissions import Rejected, gather, resolve_bot
+from arena.web.records.uploads import Upload, active_among
+from arena.web.setup import Setup
+
+
+class Field:
+    """It starts workers when they are needed, and `rest` ends them."""
+
+    def __init__(self, setup: Setup, store: Writer, say: Callable[[str], None]) -> None:
+        self._setup, self._store, self._say = setup, store, say
+        self._submissions = setup.ladder / SUBMISSIONS_NAME
+        # The server has refused to start if the sandbox is wanted and cannot be had.
+        self.conditions = Conditions(setup.league.limits, setup.league.sandbox != "off")
+        self._own = store.add_versions(gather(setup.league, self._submissions).entrants)
+        self._frozen: dict[tuple[int, int], Version] = {}
+        self._tried: dict[tuple[str, str], Qualification] = {}
+        self._workers = ExitStack()
+        self._executor: Executor | None = None
+
+    @property
+    def executor(self) -> Executor:
+        setup = self._setup
+        self._executor = self._executor or self._workers.enter_context(
+            open_executor(self._submissions, setup.workers, setup.cluster, self._say)
+        )
+        return self._executor
+
+    def rest(self) -> None:
+        self._executor = None
+        self._workers.close()
+
+    def active(self, uploads: Mapping[str, list[Upload]]) -> dict[str, Version]:
+        """In name order."""
+        chosen = filter(None, map(active_among, uploads.values()))
+        found = {upload.name: version for upload in chosen if (version := self.version(upload))}
+        return dict(sorted((found | self._own).items()))
+
+    def version(self, upload: Upload) -> Version | None:
+        """None if its file has been lost or spoilt since it was accepted."""
+        if upload.key not in self._frozen:
+            with suppress(Rejected):
+                path = str(upload.path.resolve())
+                entrant = resolve_bot(path, self._submissions, name=upload.name, say=lambda _: None)
+                entrant = replace(entrant, source=f"upload {upload.path.parent.name}")
+                self._frozen[upload.key] = Version(entrant, upload.number)
+        return self._frozen.get(upload.key)
+
+    def tried(self, versions: Iterable[Version]) -> dict[str, Qualification]:
+        """By name, so give one version of each."""
+        bots = {(v.entrant.name, v.entrant.fingerprint): v.entrant for v in versions}
+        if new := {key: bot for key, bot in bots.items() if key not in self._tried}:
+            tables = tuple(division.table() for division in empty_divisions(self._setup.league))
+            qualifying = Qualifying(tables, self.conditions, self._setup.cluster)
+            found = qualifying.qualify(tuple(new.values()), self._store, self.executor, False)
+            qualifying.record(self._store)
+            barred = forbidden(self._setup.league, new.values(), self._submissions)
+            found |= {name: Qualification(name, reason) for name, reason in barred.items()}
+            self._tried |= {key: found[bot.name] for key, bot in new.items()}
+        return {bot.name: self._tried[key] for key, bot in bots.items()}

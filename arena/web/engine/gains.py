@@ -1,0 +1,83 @@
+"""How each new version compares with the one before.
+
+The earlier version is rated beside the field, at the very tables that the new one has played. It
+first plays any of those that it has missed, which count for nobody's place.
+"""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from arena.league.plan import Plan
+from arena.reports.division import rounded
+from arena.reports.model import Gap
+from arena.standings import Standings
+from arena.store.reader import Reader
+from arena.store.records import Lineup
+from arena.web.board import History, Showing
+from arena.web.engine.division import LadderDivision
+from arena.web.engine.field import Field
+from arena.web.records.uploads import Upload
+
+_MATCHES_TO_PLACE_A_RIVAL = 400
+
+
+class Comparison(NamedTuple):
+    bot: str
+    earlier: int
+    plan: Plan
+    """The earlier version's."""
+    showing: Showing
+    matches: int
+    final: bool
+
+
+def comparisons_due(
+    ladder: LadderDivision, field: Field, uploads: Mapping[str, list[Upload]], history: History
+) -> Iterator[Comparison]:
+    """Each time that a version's matches have doubled, and once more when it has its share."""
+    name, terms = ladder.division.name, ladder.terms
+    played, unsettled = ladder.matches_by_bot(), ladder.unsettled()
+    for bot in sorted(played.keys() & uploads.keys(), key=played.__getitem__):
+        number, final = terms.versions[bot].number, bot not in unsettled
+        showing = showing_of(history, bot, name, number)
+        if showing.gain_is_final or not (final or played[bot] >= 2 * showing.gain_matches):
+            continue
+        before = [u for u in uploads[bot] if u.status == "accepted" and u.number < number]
+        earlier = field.version(before[-1]) if before else None
+        if earlier and name in field.tried([earlier])[bot].passed:
+            then = dataclasses.replace(terms, versions={**terms.versions, bot: earlier})
+            tables = {x.bots: x.deals.stop for x in ladder.lineups if bot in x.bots}
+            plan = ladder.plan_with(then, tables)
+            yield Comparison(bot, earlier.number, plan, showing, played[bot], final)
+
+
+def showing_of(history: History, bot: str, division: str, version: int) -> Showing:
+    return history.setdefault(bot, {}).setdefault(division, {}).setdefault(version, Showing())
+
+
+def measure(store: Reader, ladder: LadderDivision, comparisons: list[Comparison]) -> None:
+    """Rate them all in one fit, and put each one's gain in its showing."""
+    division, compared = ladder.division, {each.bot for each in comparisons}
+    enough = _MATCHES_TO_PLACE_A_RIVAL / division.matches_per_bot
+    lines = [
+        line.with_deals(line.deals[: 1 + int(enough * len(line.deals))])
+        if compared.isdisjoint(line.bots)
+        else line
+        for line in ladder.lineups
+    ]
+    lines += [_as_earlier(x, each.bot) for each in comparisons for x in each.plan.standings.lineups]
+    names = [*division.entrants, *(f"\t{bot}" for bot in compared)]
+    ratings = Standings(store, division, names, lines).ratings
+    for bot, earlier, _, showing, matches, final in comparisons:
+        showing.gain_matches, showing.gain_is_final = matches, final
+        if found := ratings.difference(names.index(bot), names.index(f"\t{bot}")):
+            low, high = rounded(found.low, 1), rounded(found.high, 1)
+            showing.gain = Gap(str(earlier), found.elo, low, high, found.significant, None)
+
+
+def _as_earlier(line: Lineup, bot: str) -> Lineup:
+    """Under a name that no entrant can have."""
+    return replace(line, bots=tuple(f"\t{bot}" if name == bot else name for name in line.bots))

@@ -1,0 +1,66 @@
+"""The engine's process: the ladder until the freeze, the final after the deadline, and else sleep.
+
+It tells the server how it is doing in lines on standard output: its trouble, or an empty one.
+"""
+
+import os
+import sqlite3
+import sys
+import threading
+import time
+import traceback
+
+from arena.errors import ArenaError
+from arena.store.writer import locked, open_writer
+from arena.text import printable
+from arena.web.board import board_path
+from arena.web.children import work_from_server
+from arena.web.engine.field import Field
+from arena.web.engine.final import play_final
+from arena.web.engine.ladder import LiveLadder
+from arena.web.records import Records
+from arena.web.setup import Setup
+
+_LONGEST_SLEEP = 60  # the clock may be set meanwhile, or a laptop's lid closed
+_SECONDS_FOR_LAST_UPLOADS = 1.0
+
+
+def _say(message: str) -> None:
+    print(printable(message, lines=True), file=sys.stderr, flush=True)
+
+
+def run(setup: Setup, woken: threading.Event) -> None:
+    records = Records(setup)
+    with locked(setup.ladder), open_writer(setup.ladder) as store:
+        store.migrate()
+        field = Field(setup, store, _say)
+        ladder = LiveLadder(setup, records, store, field)
+        while True:
+            woken.clear()
+            phase = records.clock.phase
+            wake_at = time.time() + min(records.clock.seconds_to_change, _LONGEST_SLEEP)
+            if phase != "closed":
+                board_path(setup, "final").unlink(missing_ok=True)
+            else:
+                wake_at = float("inf")
+                time.sleep(_SECONDS_FOR_LAST_UPLOADS)
+                if not records.uploads.queue() and records.clock.phase == "closed":
+                    play_final(setup, field, records.uploads.by_name(), _say)
+            ladder.look_for_copying()
+            busy = phase == "open" and ladder.work()
+            print(flush=True)
+            if not busy and records.clock.phase == phase:
+                field.rest()
+                woken.wait(min(wake_at - time.time(), threading.TIMEOUT_MAX / 2))
+
+
+def main() -> None:
+    woken = threading.Event()
+    try:
+        run(work_from_server(woken.set), woken)
+    except (ArenaError, OSError, sqlite3.Error) as error:
+        print(printable(str(error)), flush=True)
+    except Exception as error:
+        traceback.print_exc()
+        print(printable(f"Arena failed: {error!r}"), flush=True)
+    os._exit(1)

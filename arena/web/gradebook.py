@@ -1,0 +1,53 @@
+"""The gradebook as the contest stands: the final's, or until then the ladder's with no grade."""
+
+from msgspec.structs import replace
+
+from arena.plugins.entrant import Exclusion
+from arena.reports.gradebook import gradebook
+from arena.reports.whole_file import write_whole
+from arena.store.records import Grade, to_json
+from arena.store.students import STUDENTS_NAME, Enrolment
+from arena.submissions.students import read_roster
+from arena.web.board import Board, open_board
+from arena.web.records import Records
+from arena.web.records.uploads import active_among
+from arena.web.setup import Setup
+
+
+def gradebook_of(setup: Setup, records: Records, board: Board) -> str:
+    """Unlike the final's own file, it knows who was disqualified or had every upload rejected."""
+    out, grades = _without_an_entry(records), setup.league.grades
+    failed = (Grade(x.bot, g.name, g.division, g.beats, "no") for x in out for g in grades)
+    manifest = replace(
+        board.manifest,
+        excluded=(*board.manifest.excluded, *out),
+        grade_names=tuple(grade.name for grade in grades),
+        grades=(*board.manifest.grades, *failed),
+    )
+    write_whole(setup.site / STUDENTS_NAME, to_json(_students(setup, records)), private=True)
+    with open_board(setup, board.kind, manifest, board.lineups) as archive:
+        archive.folder = setup.site  # where the students are looked for
+        return gradebook(archive, board.summary) or ""
+
+
+def _without_an_entry(records: Records) -> list[Exclusion]:
+    found = []
+    for account in records.accounts.contestants():
+        uploads = records.uploads.of(account)
+        if account.disqualified is not None:
+            why = f"Disqualified by the organiser. {account.disqualified}".strip()
+            found.append(Exclusion(account.name, None, why))
+        elif uploads and not active_among(uploads):
+            found.append(Exclusion(account.name, None, uploads[-1].reason or "Not yet checked."))
+    return found
+
+
+def _students(setup: Setup, records: Records) -> list[Enrolment]:
+    """The roster, and then every contestant who is not on it."""
+    students = []
+    for student in read_roster(setup.league.roster.path) if setup.league.roster else ():
+        account = records.accounts.named(student.alias or student.name)
+        students.append(Enrolment(student.id, student.name, account and account.name))
+    listed = {student.bot for student in students}
+    others = (each.name for each in records.accounts.contestants() if each.name not in listed)
+    return students + [Enrolment("", name, name) for name in others]

@@ -1,0 +1,121 @@
+"""The Flask application: its routes, templates, headers and error pages."""
+
+import hashlib
+import sqlite3
+from datetime import timedelta
+from importlib.resources import files
+
+import jinja2
+from flask import Flask, Response, abort, jsonify, render_template, request
+from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import CSRFError, CSRFProtect  # type: ignore[import-untyped]
+from werkzeug.exceptions import HTTPException
+
+from arena.reports import charts, pages
+from arena.reports.scale import elo_scale
+from arena.web.pages import access, api, entry, organiser, results, start, uploading, words
+from arena.web.site import Site
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; "
+    "img-src data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_ASSETS = {
+    "site.css": (
+        *(f"reports/{name}.css" for name in ("base", "report", "plots", "bots", "viewer")),
+        *(f"web/{name}.css" for name in ("site", "projector")),
+    ),
+    "site.js": ("web/site.js",),
+    "viewer.js": ("reports/viewer.js",),
+    "projector.js": ("web/projector.js",),
+}
+_WORDS_FOR = {
+    404: "There is nothing at this address, or no longer.",
+    413: uploading.TOO_LARGE,
+    500: "Something went wrong on the server. Try again, and tell the organiser if it goes on.",
+}
+
+
+def make_app(site: Site) -> Flask:
+    app = Flask(__name__, static_folder=None, template_folder=None)
+    app.extensions["site"] = site
+    app.config.update(
+        MAX_CONTENT_LENGTH=uploading.MOST_REQUEST_BYTES,
+        PERMANENT_SESSION_LIFETIME=timedelta(days=180),
+        SESSION_REFRESH_EACH_REQUEST=False,
+        WTF_CSRF_TIME_LIMIT=None,  # a page may be left open until the last minute
+        WTF_CSRF_SSL_STRICT=False,  # which asks for a Referer, and pages send none
+    )
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    access.keep_sessions(app, site)
+    _set_up_templates(app, site)
+    _serve_assets(app)
+    for part in (access, start, results, entry, organiser, api):
+        app.register_blueprint(part.routes)
+    CSRFProtect(app).exempt(api.routes)  # which reads no cookie
+    app.after_request(_with_headers)
+    app.register_error_handler(HTTPException, _refusal)
+    for failure in (OSError, sqlite3.OperationalError):
+        app.register_error_handler(failure, _not_stored)
+    return app
+
+
+def _set_up_templates(app: Flask, site: Site) -> None:
+    """The reports' own environment, so that their macros work here too."""
+    reports = pages._environment()
+    alike = "finalize", "undefined", "trim_blocks", "lstrip_blocks"
+    loaders = [jinja2.PackageLoader(package) for package in ("arena.web", "arena.reports")]
+    app.jinja_options = {name: getattr(reports, name) for name in alike}
+    app.jinja_options["loader"] = jinja2.ChoiceLoader(loaders)
+    app.jinja_env.globals.update(reports.globals, charts=charts, elo_scale=elo_scale, words=words)
+    app.jinja_env.globals.update(
+        league=site.league, clock=site.records.clock, visitor=access.visitor
+    )
+
+
+def _serve_assets(app: Flask) -> None:
+    def read(path: str) -> bytes:
+        package, name = path.split("/")
+        return (files(f"arena.{package}") / "assets" / name).read_bytes()
+
+    assets = {name: b"\n".join(map(read, paths)) for name, paths in _ASSETS.items()}
+    app.jinja_env.globals["edition"] = hashlib.sha256(b"".join(assets.values())).hexdigest()[:12]
+
+    @app.get("/assets/<name>")
+    def asset(name: str) -> Response:
+        kind = "text/css" if name.endswith(".css") else "text/javascript"
+        headers = {"Cache-Control": "max-age=31536000, immutable"}
+        return Response(assets.get(name) or abort(404), mimetype=kind, headers=headers)
+
+
+def _with_headers(response: Response) -> Response:
+    response.headers.setdefault("Content-Security-Policy", _POLICY)
+    response.headers.setdefault("Cache-Control", "no-store")
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "no-referrer"
+    return response
+
+
+def _refusal(error: HTTPException) -> ResponseReturnValue:
+    status, message = error.code or 500, error.description or ""
+    if isinstance(error, CSRFError):
+        message = "That form was out of date. Go back, load the page again, and send it once more."
+    elif message == type(error).description:
+        message = _WORDS_FOR.get(status, message)
+    headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
+    return _error_page(status, error.name, message), status, headers
+
+
+def _not_stored(error: Exception) -> ResponseReturnValue:
+    why = getattr(error, "strerror", None) or error
+    message = (
+        f"The server cannot use its disk ({why}), so this was not done. "
+        "Tell the organiser, and try again."
+    )
+    return _error_page(503, "Not done", message), 503
+
+
+def _error_page(status: int, title: str, message: str) -> Response | str:
+    if request.path.startswith("/api/"):
+        return jsonify(error=message)
+    return render_template("refusal.html", status=status, title=title, message=message)

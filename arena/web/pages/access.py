@@ -1,0 +1,155 @@
+"""Who is asking: signing in by link or by code, and the session's cookie."""
+
+import hashlib
+import re
+import secrets
+import threading
+import time
+from collections import deque
+
+from flask import (
+    Blueprint,
+    Flask,
+    abort,
+    current_app,
+    g,
+    redirect,
+    render_template,
+    request,
+    session,
+    url_for,
+)
+from flask.sessions import SecureCookieSessionInterface
+from flask.typing import ResponseReturnValue
+
+from arena.errors import UsageError
+from arena.web.records.accounts import Account, usable_name
+from arena.web.site import Site
+
+routes = Blueprint("access", __name__)
+CODE_SETTING = "join code"
+_CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"  # none that looks like another
+_MOST_CONTESTANTS = 5000
+
+
+def site() -> Site:
+    found: Site = current_app.extensions["site"]
+    return found
+
+
+def site_address() -> str:
+    """As contestants reach it."""
+    return site().public_url or request.url_root.rstrip("/")
+
+
+def visitor() -> Account | None:
+    """The session holds the token itself, so that replacing a link signs its users out."""
+    if "visitor" not in g:
+        token = session.get("token")
+        g.visitor = token and site().records.accounts.with_token(token)
+    found: Account | None = g.visitor
+    return found
+
+
+def signed_in() -> Account:
+    return visitor() or abort(redirect(url_for("access.enter")))
+
+
+def sign_in(token: str) -> None:
+    session["token"], session.permanent = token, True
+
+
+class _Sessions(SecureCookieSessionInterface):
+    def get_cookie_path(self, app: Flask) -> str:
+        return request.script_root or "/"
+
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return request.is_secure
+
+
+def keep_sessions(app: Flask, site: Site) -> None:
+    database = site.records.database
+    key = database.setting("cookie key") or database.set("cookie key", secrets.token_hex(32))
+    if not database.setting(CODE_SETTING):
+        database.set(CODE_SETTING, new_code())
+    app.session_interface = _Sessions()
+    app.extensions["guesses"] = Guesses()
+    app.config.update(
+        SECRET_KEY=key,
+        # A browser sends one host's cookies to all of its ports, and so to other contests.
+        SESSION_COOKIE_NAME=f"arena-{hashlib.sha256(key.encode()).hexdigest()[:8]}",
+        SESSION_COOKIE_SAMESITE="Lax",
+    )
+
+
+def new_code() -> str:
+    return "-".join("".join(secrets.choice(_CODE_LETTERS) for _ in range(5)) for _ in range(2))
+
+
+class Guesses:
+    """After many wrong codes from an address, each try from there waits, and none is locked out."""
+
+    FREE, WITHIN_SECONDS = 10, 300
+    WAIT_SECONDS, MOST_WAITING = 1.0, 6
+
+    def __init__(self) -> None:
+        self._wrong: deque[tuple[float, str | None]] = deque(maxlen=10_000)
+        self._waiting = threading.BoundedSemaphore(self.MOST_WAITING)
+
+    def is_right(self, typed: str, code: str) -> bool:
+        since, address = time.monotonic() - self.WITHIN_SECONDS, request.remote_addr
+        if sum(at > since and by == address for at, by in list(self._wrong)) >= self.FREE:
+            if not self._waiting.acquire(blocking=False):  # the pages need the other threads
+                abort(429, "Many codes are being tried from your network. Try again in a moment.")
+            time.sleep(self.WAIT_SECONDS)
+            self._waiting.release()
+        given, due = (re.sub(r"[\W_]", "", text).upper().encode() for text in (typed, code))
+        if not (right := secrets.compare_digest(given, due)):
+            self._wrong.append((time.monotonic(), address))
+        return right
+
+
+def _form(problem: str = "", status: int = 200) -> ResponseReturnValue:
+    return render_template("enter.html", problem=problem), status
+
+
+@routes.get("/enter")
+def enter() -> ResponseReturnValue:
+    return _form()
+
+
+@routes.post("/enter")
+def enter_by_link() -> ResponseReturnValue:
+    token = request.form.get("token", "").rpartition("#")[2].strip()
+    if not (account := site().records.accounts.with_token(token)):
+        return _form("That link does not work. It may have been replaced: ask the organiser.", 403)
+    sign_in(token)
+    return redirect(url_for("organiser.page" if account.is_organiser else "entry.page"), 303)
+
+
+@routes.post("/join")
+def join() -> ResponseReturnValue:
+    records = site().records
+    if site().league.contest.joining != "code" or records.clock.phase == "closed":
+        return _form("This contest cannot be joined with a code now.", 403)
+    code = records.database.setting(CODE_SETTING)
+    if not current_app.extensions["guesses"].is_right(request.form.get("code", ""), code):
+        return _form("That is not the join code.", 403)
+    try:
+        name = usable_name(request.form.get("name", ""), site().own_bots)
+    except UsageError as error:
+        return _form(str(error), 400)
+    with records.database.transaction():
+        if records.accounts.named(name):
+            return _form(f"{name} has joined already. Use its link, or choose another name.", 409)
+        if len(records.accounts.contestants()) >= _MOST_CONTESTANTS:
+            return _form("This contest is full.", 403)
+        token = records.accounts.new_token(records.accounts.add(name))
+    sign_in(token)
+    return redirect(url_for("entry.page"), 303)
+
+
+@routes.post("/leave")
+def leave() -> ResponseReturnValue:
+    session.clear()
+    return redirect(url_for("start.page"), 303)

@@ -1,0 +1,74 @@
+"""The JSON routes. They take a bearer token and never a cookie."""
+
+from flask import Blueprint, Response, abort, json, jsonify, request
+from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Unauthorized
+
+from arena.reports import report_data
+from arena.web.pages.access import site
+from arena.web.pages.organiser import send_everything
+from arena.web.pages.uploading import Progress, progress_of, take_upload
+from arena.web.records.accounts import Account
+
+routes = Blueprint("api", __name__, url_prefix="/api")
+
+
+def _caller() -> Account:
+    given = request.authorization
+    token = given.token if given and given.type == "bearer" else None
+    if account := token and site().records.accounts.with_token(token):
+        return account
+    raise Unauthorized(
+        "That token is not known here. Yours is on the page My entry, and ends your link.",
+        www_authenticate=WWWAuthenticate("bearer"),
+    )
+
+
+@routes.get("/leaderboard")
+def leaderboard() -> ResponseReturnValue:
+    if not (shown := site().latest()):
+        nobody = [{"name": division.name, "ranking": []} for division in site().league.divisions]
+        return jsonify(divisions=nobody, final=False, settled=False)
+    if "json" not in shown.pages:
+        board = shown.board
+        divisions = [
+            {"name": each["name"], "ranking": each["ranking"]}
+            for each in report_data(board.summary)["divisions"]
+        ]
+        for line in (line for division in divisions for line in division["ranking"]):
+            del line["source"]
+        final, settled = board.kind == "final", board.summary.complete
+        shown.pages["json"] = json.dumps(
+            {"divisions": divisions, "final": final, "settled": settled}
+        )
+    return Response(shown.pages["json"], mimetype="application/json")
+
+
+@routes.post("/versions")
+def upload() -> ResponseReturnValue:
+    return jsonify(version=take_upload(_caller()), status="queued"), 202
+
+
+@routes.get("/versions")
+def versions() -> ResponseReturnValue:
+    return jsonify(list(map(_version, progress_of(_caller()))))
+
+
+def _version(progress: Progress) -> dict[str, object]:
+    report = site().records.uploads.report(progress.upload)
+    return {
+        "version": progress.upload.number,
+        "status": progress.status,
+        "reason": progress.upload.reason,
+        "active": progress.active,
+        "place": progress.place,
+        "check": report and report.as_text(),
+    }
+
+
+@routes.get("/everything.zip")
+def everything() -> ResponseReturnValue:
+    if not _caller().is_organiser:
+        abort(403, "This is for the organiser alone.")
+    return send_everything()

@@ -1,0 +1,48 @@
+"""The site's own sentences about times, boards and versions."""
+
+import time
+from dataclasses import replace
+
+from arena.reports import wording
+from arena.reports.figures import interval, whole
+from arena.reports.model import DivisionSummary, Gap
+from arena.text import counted
+from arena.web.board import Board
+
+
+def span(seconds: float) -> str:
+    hours, minutes = divmod(int(seconds) // 60, 60)
+    if hours >= 48:
+        return counted(hours // 24, "day")
+    if hours:
+        return f"{hours} h {minutes} min" if minutes else f"{hours} h"
+    return f"{minutes} min" if minutes else f"{max(0, int(seconds))} s"
+
+
+def time_left(deadline: float) -> str:
+    return span(deadline - time.time())
+
+
+def state(board: Board) -> str:
+    return "settled" if board.summary.complete else f"{min(int(100 * board.progress), 99)}% played"
+
+
+def verdict(board: Board, division: DivisionSummary) -> wording.Verdict:
+    """A ladder has a leader and never a winner, however settled it is."""
+    if board.kind == "final":
+        return wording.verdict(board.summary, division)
+    if not division.chasers:
+        return wording.Verdict("Waiting for bots", f"Play starts with {division.players} of them.")
+    found = wording.verdict(replace(board.summary, complete=False), division)
+    return replace(found, detail=found.detail.partition(" If the gap holds")[0])
+
+
+def gain(gap: Gap) -> str:
+    if gap.clear:
+        verdict = f"{'Better' if gap.elo > 0 else 'Worse'} than version {gap.other}"
+    else:
+        verdict = f"No clear difference from version {gap.other}"
+    lead = f"{'+' if round(gap.elo) > 0 else ''}{whole(gap.elo)} Elo"
+    if gap.low is None and gap.high is None:
+        return f"{verdict}: {lead}, with too few matches for an interval."
+    return f"{verdict}: {lead} (95% interval: {interval(gap)})."

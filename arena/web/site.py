@@ -1,0 +1,141 @@
+"""A served contest as its pages see it. Which thread does what:
+
+- waitress's threads answer requests, from the records and the latest board;
+- `background.Checks` has a thread for each check, which waits for that check's process;
+- `background.Engine` has one, which waits for the process that plays the ladder and the final.
+"""
+
+import shutil
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from arena.errors import ArenaError, UsageError
+from arena.hosting.process import why_no_sandbox
+from arena.kit.check.loading import temporary_store
+from arena.league import protection
+from arena.league.admission import check_names
+from arena.match.seeds import seed_hash
+from arena.plugins.entrant import Exclusion
+from arena.reports.model import Standing
+from arena.store.records import Lineup
+from arena.store.writer import locked, open_writer
+from arena.submissions import Field, gather
+from arena.web.background import Checks, Engine
+from arena.web.board import Board, Kind, board_path, read_board
+from arena.web.records import Records
+from arena.web.setup import Setup
+
+HOLD_SETTING = "hold the final"
+
+
+@dataclass
+class Shown:
+    """A board, with whatever has been made from it."""
+
+    board: Board
+    stamp: object
+    pages: dict[object, str] = field(default_factory=dict)
+
+    @cached_property
+    def lines(self) -> list[dict[str, Standing]]:
+        """For each division, by bot."""
+        return [{line.bot: line for line in d.ranking} for d in self.board.summary.divisions]
+
+    @cached_property
+    def tables(self) -> list[dict[str, list[Lineup]]]:
+        """For each division, each bot's line-ups."""
+        found: list[dict[str, list[Lineup]]] = []
+        for division in self.board.summary.divisions:
+            found.append({})
+            for line in self.board.lineups[division.name]:
+                for bot in line.bots:
+                    found[-1].setdefault(bot, []).append(line)
+        return found
+
+
+def own_bots(setup: Setup) -> list[str]:
+    """The names of the config's bots. Its mistakes raise UsageError now, and not in the final."""
+    with temporary_store() as store:
+        own = gather(setup.league, store)
+    seats = max(division.players for division in setup.league.divisions)
+    to_come = tuple(Exclusion(f"\t{seat}", None, "") for seat in range(seats))
+    check_names(setup.league, Field(own.entrants, own.excluded + to_come, ()))
+    return list(own.sources)
+
+
+def check_safe(setup: Setup, *, loopback: bool) -> None:
+    league = setup.league
+    if league.sandbox == "off":
+        if setup.cluster or not loopback:
+            raise UsageError(
+                f"{league.path} has `sandbox: off`, so an upload could do anything that you can. "
+                "Remove that line, or serve this machine alone: no --host, --url or --cluster."
+            )
+    elif why_not := why_no_sandbox():
+        raise ArenaError(
+            f"Uploads must run in the sandbox, but {why_not}. Serve from a recent Linux. "
+            "To try the site on this machine alone, put `sandbox: off` in the config."
+        )
+    else:
+        protection.check_out_of_reach(league.path, setup.folder)
+
+
+class Site:
+    def __init__(self, setup: Setup, say: Callable[[str], None], url: str | None = None) -> None:
+        self.setup, self.league, self.public_url = setup, setup.league, url
+        self.own_bots = own_bots(setup)
+        self.records = Records(setup)
+        self.engine = Engine(setup, say)
+        self.checks = Checks(setup, self.records, self.engine.wake)
+        self._shown: dict[Kind, Shown | None] = {}
+        self._loading = threading.Lock()
+        for name in self.own_bots:
+            if self.records.accounts.named(name):
+                raise UsageError(
+                    f"{self.league.path}: {name} is a contestant's name here, and also that of a "
+                    "bot in `bots`. Give that bot another `name`, or take it out."
+                )
+        self.seed_hash = self._commit_to_the_seed()
+
+    def _commit_to_the_seed(self) -> str:
+        if self.league.seed is not None:
+            return seed_hash(self.league.seed)
+        with locked(self.setup.folder), open_writer(self.setup.folder) as store:
+            seed = store.secret_seed()
+            if store.is_revealed(seed) and self.records.clock.phase != "closed":
+                raise ArenaError(
+                    f"The seed of {self.setup.folder} has been revealed, so contestants could know "
+                    "the final's dice. Choose a new folder with --out."
+                )
+        return seed_hash(seed)
+
+    def start(self) -> None:
+        """The caller holds the lock of `setup.site`."""
+        shutil.rmtree(self.setup.scratch, ignore_errors=True)
+        self.setup.scratch.mkdir(exist_ok=True)
+        self.records.uploads.discard_drafts()
+        self.engine.start()
+        self.checks.start()
+
+    def board(self, kind: Kind) -> Shown | None:
+        try:
+            status = board_path(self.setup, kind).stat()
+        except FileNotFoundError:
+            return None
+        stamp = status.st_ino, status.st_mtime_ns
+        with self._loading:
+            if not (shown := self._shown.get(kind)) or shown.stamp != stamp:
+                board = read_board(self.setup, kind)
+                shown = self._shown[kind] = Shown(board, stamp) if board else None
+        return shown
+
+    def final(self, *, held_too: bool = False) -> Shown | None:
+        shown = self.board("final")
+        if not shown or self.records.clock.phase != "closed":
+            return None
+        return shown if held_too or not self.records.database.setting(HOLD_SETTING) else None
+
+    def latest(self, *, held_too: bool = False) -> Shown | None:
+        return self.final(held_too=held_too) or self.board("ladder")

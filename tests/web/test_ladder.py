@@ -1,0 +1,138 @@
+"""The engine: real bots on the ladder and in the final."""
+
+import json
+import random
+import shutil
+import time
+from collections import defaultdict
+
+import pytest
+
+from arena.config import read_config
+from arena.contest import run_and_report
+from arena.league.run import Options
+from arena.match.seeds import seed_hash
+from arena.store.archive import open_archive
+from tests.support import arena, bot_source
+from tests.web.served import DOUBTER, RANDOM
+
+ENTRIES = {f"doubts-{share}": DOUBTER.replace("/ 3", f"/ {share}") for share in (2.6, 3, 4)}
+
+
+def ranking(board):
+    return {line.bot: line for line in board.summary.divisions[0].ranking}
+
+
+@pytest.mark.parametrize(("players", "seed"), [(2, 1), (4, 2)])
+def test_after_uploads_in_any_order_it_agrees_with_a_league(offline, contest, players, seed):
+    entries = ENTRIES | {"again": DOUBTER + "\n"}
+    config = {"matches": 120, "division": {"players": players}, "anchor": "steady"}
+    served = offline(bots=["steady"], **config)
+    served.store.set_meta("secret", "a ladder's seed, fixed so that this test cannot vary")
+    served.ladder.__init__(served.setup, served.records, served.store, served.field)
+    names, draw = list(entries), random.Random(seed)
+    first_dealt = {}
+    for source in (dict.fromkeys(names[:2], RANDOM), entries):
+        for name in draw.sample(list(source), len(source)):
+            upload = served.enter(name, source[name])
+            seen = {
+                dice for (dice,) in served.store._connection.execute("SELECT dice FROM lineups")
+            }
+            first_dealt[name, upload.number] = seen
+            if draw.random() < 0.4:
+                served.ladder.work()
+    board = served.settle()
+
+    for line in board.lineups[board.summary.divisions[0].name]:
+        for version in zip(line.bots, line.versions, strict=True):
+            assert line.dice not in first_dealt.get(version, ())
+    assert any(first_dealt.values())
+
+    for name, source in entries.items():
+        contest.add(f"{name}.py", source)
+    contest.configure(["steady", "bots/*"], **config)
+    league = run_and_report(read_config(contest.config), contest.folder / "plain", Options(1))
+    ladder = ranking(board)
+    assert board.summary.complete and len({line.matches for line in ladder.values()}) == 1
+    for line in league.divisions[0].ranking:
+        other = ladder[line.bot]
+        assert (line.low or -1e9) <= (other.high or 1e9) and (other.low or -1e9) <= (
+            line.high or 1e9
+        )
+        assert other.matches >= 120
+
+
+def test_versions_are_compared_and_going_back_plays_nothing_again(offline):
+    served = offline(matches=80)
+    first = served.enter("ada", RANDOM)  # replaced before it has played at all
+    served.enter("ada", DOUBTER)
+    served.enter("ada", "broken", "rejected")
+    board = served.settle()
+    assert ranking(board)["ada"].version == 2
+    showing = board.history["ada"]["perudo-2p"][2]
+    assert showing.gain_is_final and showing.gain.other == "1"
+    assert 0 < showing.gain.low < showing.gain.elo
+
+    stored = served.store._first("SELECT count(*) FROM matches")
+    served.records.uploads.choose(first)
+    board = served.settle()
+    assert ranking(board)["ada"].version == 1 and board.summary.complete
+    assert served.store._first("SELECT count(*) FROM matches") == stored
+
+
+def test_no_two_tables_share_dice_whichever_versions_come_and_go(offline):
+    served = offline(matches=6)
+    old = served.enter("ada", RANDOM)
+    served.enter("ada", DOUBTER)
+    served.enter("bo", RANDOM)
+    tables = defaultdict(set)
+    for change in (lambda: None, lambda: served.records.uploads.choose(old)):
+        change()
+        for line in served.settle().lineups["perudo-2p"]:
+            tables[line.dice].add((line.bots, line.versions))
+    assert len(tables) == 9 and all(len(each) == 1 for each in tables.values())
+
+
+def test_a_version_that_strikes_out_leaves_and_the_next_one_plays(offline):
+    served = offline(matches=40, limits={"strikes": 1})
+    served.enter("ada", bot_source("if self.rng.random() < 0.05: os._exit(1)"))
+    served.enter("bo", DOUBTER)
+    board = served.settle()
+    assert [out.bot for out in board.summary.excluded] == ["ada"]
+    assert {line.bot: line.matches for line in ranking(board).values()} == dict.fromkeys(
+        ["bo", "steady", "random"], 40
+    )
+    served.enter("ada", RANDOM)
+    assert ranking(served.settle())["ada"].matches >= 40
+
+
+@pytest.mark.parametrize("seed", [7, None], ids=["written seed", "secret seed"])
+def test_the_final_has_the_committed_seed_and_dice_of_its_own(offline, contest, tmp_path, seed):
+    divisions = [{"game": "perudo", "matches_per_bot": 12}, {"game": "pikopiko", "players": 4}]
+    served = offline(seed=seed, divisions=divisions)
+    served.enter("ada", RANDOM)
+    served.enter("ada", DOUBTER)
+    served.enter("cheat", RANDOM)
+    ladder = served.settle()
+    served.records.accounts.disqualify(served.account("cheat"), "")
+    served.records.clock.move(time.time())
+    final = served.play_final()
+
+    assert {bot: line.version for bot, line in ranking(final).items()} == {
+        "ada": 2, "random": 1, "steady": 1,
+    }  # fmt: skip
+    assert {m.key for m in served.matches(ladder)}.isdisjoint(m.key for m in served.matches(final))
+    with open_archive(contest.results) as archive:
+        assert seed_hash(archive.manifest.seed) == served.site.seed_hash
+    assert served.play_final().made == final.made
+
+    served.records.accounts.disqualify(served.account("cheat"), None)
+    assert "cheat" in ranking(served.play_final())
+    if seed is None:
+        printed = arena("seed", contest.config, "--out", contest.results).stdout.strip()
+        assert printed == served.site.seed_hash == contest.report()["seed_hash"]
+        assert str(tmp_path) not in json.dumps(contest.report())
+        shutil.copytree(contest.results, tmp_path / "sent", ignore=shutil.ignore_patterns("site"))
+        served.close()
+        shutil.rmtree(contest.folder)
+        assert "exactly as stored" in arena("verify", "sent", "--bots", cwd=tmp_path).stdout
