@@ -1,23 +1,38 @@
 """Arena: bot competitions for dice games."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from arena._version import __version__
 from arena.hooks import hookimpl
 from arena.plugins.bot import Bot
 
-__all__ = ["Bot", "MatchResult", "__version__", "hookimpl", "play_match", "run_league"]
+__all__ = [
+    "Bot",
+    "MatchResult",
+    "__version__",
+    "action_mask",
+    "decode",
+    "encode",
+    "hookimpl",
+    "load_bot",
+    "play_match",
+    "run_league",
+]
 
 if TYPE_CHECKING:
-    from arena.api import MatchResult, play_match, run_league
-else:  # every bot's process imports this module, and has no use for the rest of the API
+    from arena.api import MatchResult, load_bot, play_match, run_league
+    from arena.games.encoding import action_mask, decode, encode
+else:  # every bot's process imports this module, and few have a use for the rest
 
     def __getattr__(name):
+        if name == "lab":
+            return import_module("arena.lab")
         if name not in __all__:
             raise AttributeError(f"module 'arena' has no attribute {name!r}")
-        from arena import api
-
-        return getattr(api, name)
+        home = "games.encoding" if name in ("action_mask", "decode", "encode") else "api"
+        found = globals()[name] = getattr(import_module(f"arena.{home}"), name)
+        return found
 
     def __dir__():
         return sorted({*globals(), *__all__})

@@ -10,7 +10,7 @@ from typing import Any
 from arena.games import Rules
 from arena.plugins.bot import Bot
 
-_Kind = type[Bot] | str
+_Kind = type[Bot] | str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,14 @@ class MatchResult:
     """Each seat's place, from 1. Tied seats share the better one."""
     events: tuple[Any, ...] = field(repr=False)
     """All that happened, private events included."""
+
+
+def load_bot(name_or_path: str | os.PathLike[str], game: str) -> type[Bot]:
+    """That bot's class for the game. Its code runs in this process, with no sandbox."""
+    from arena.games.registry import find_game
+    from arena.kit.importing import import_bot
+
+    return import_bot(name_or_path, find_game(game))
 
 
 def play_match(
@@ -30,8 +38,8 @@ def play_match(
 ) -> MatchResult:
     """Play one match in this process, with no sandbox and no limits.
 
-    `bots` has a class, a house bot's name, or (either, params) for each seat. The same seed gives
-    the same match. A bot's exception is not caught, and an illegal move raises IllegalMove.
+    `bots` has a class, a name, a path, or (any of these, params) for each seat. The same seed
+    gives the same match. A bot's exception is not caught, and an illegal move raises IllegalMove.
     """
     from arena.kit.local import play_locally
 

@@ -4,15 +4,16 @@ import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from random import choice
 
 import numpy as np
 import pytest
 
-from arena import Bot, play_match, run_league
+from arena import Bot, load_bot, play_match, run_league
 from arena.errors import ArenaError, UsageError
 from arena.games import IllegalMove, perudo
-from tests.support import bot_source
+from tests.support import ROOT, bot_source
 
 
 class Chancer(Bot):
@@ -117,6 +118,43 @@ def test_a_fault_reaches_the_caller(pick, error, words):
 def test_a_wrong_call_says_the_cure(game, bots, words):
     with pytest.raises(UsageError, match=words):
         play_match(game, bots)
+
+
+def test_a_loaded_bot_can_be_asked_for_a_move():
+    absurd = perudo.position([2, 2, 3, 3, 4], bids=[(9, 6)])
+    assert load_bot("expert", "Dudo")().act(absurd) == perudo.Challenge()
+    doubter = load_bot(ROOT / "bots" / "doubter.py", "perudo")
+    assert doubter().act(absurd) == perudo.Challenge()
+    tables = (
+        [(doubter, {"limit": 0.5}), "steady"],
+        [(ROOT / "bots/doubter.py", {"limit": 0.5}), "steady"],
+    )
+    assert play_match("perudo", tables[0]) == play_match("perudo", tables[1])
+    with pytest.raises(UsageError, match="doubter plays perudo, not pikopiko"):
+        load_bot(ROOT / "bots" / "doubter.py", "pikopiko")
+    with pytest.raises(UsageError, match="is a program"):
+        load_bot(ROOT / "examples" / "counter", "perudo")
+
+
+def test_folders_keep_their_own_modules_and_files_and_leave_the_callers_alone(contest):
+    act = """
+        import json
+        return perudo.Challenge() if view.bids else perudo.Bid(int(open("n").read()), json.FACE)
+    """
+    for name, quantity, face in (("one", 1, 3), ("other", 2, 5)):
+        contest.add(f"{name}/bot.py", bot_source(act))
+        contest.add(f"{name}/json.py", f"FACE = {face}")
+        contest.add(f"{name}/n", str(quantity))
+    before = sys.path[:], Path.cwd()
+    events = play_match("perudo", [contest.bots / "one", str(contest.bots / "other")]).events
+    bids = {(event.seat, event.quantity, event.face) for event in events if event.type == "bid"}
+    assert bids == {(0, 1, 3), (1, 2, 5)}
+    assert (sys.path, Path.cwd()) == before and sys.modules["json"] is json
+
+    contest.add("one/json.py", "FACE = 6")
+    assert load_bot(contest.bots / "one", "perudo")().act(perudo.position([1])).face == 6
+    with pytest.raises(ArenaError, match=r"broken does not load.*ZeroDivisionError"):
+        load_bot(contest.add("broken.py", bot_source(top="1 / 0")), "perudo")
 
 
 def test_a_league_gives_the_reports_ranking_and_warns_of_exclusions(contest):

@@ -3,9 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol, Self
 
 from arena.games.dice import Dice
+from arena.games.features import features_of
 from arena.games.scene import Scene
 from arena.games.values import Action, Event, Rules, View
 
@@ -95,6 +97,22 @@ class Game(ABC):
         The value may use nothing that came later, and so a forfeit never takes a roll back.
         """
         raise NotImplementedError(f"{type(self).__name__} sets luck_version, so it needs luck()")
+
+    def features(self, view: Any) -> Sequence[float]:
+        """For `arena.encode`: numbers from -1 to 1, as many for every view of one table."""
+        return features_of(view, self.players[-1])
+
+    def index_count(self, view: Any) -> int:
+        """The length of `arena.action_mask`, which is the same for every view of one table."""
+        return len(self.actions)
+
+    def move_indices(self, view: Any) -> Sequence[int]:
+        """For `arena.decode`: the index of each of the view's `legal_actions`, in their order."""
+        return [self._positions[move] for move in view.legal_actions]
+
+    @cached_property
+    def _positions(self) -> Mapping[Action, int]:
+        return {move: position for position, move in enumerate(self.actions)}
 
     def describe(self, event: Any, names: Sequence[str]) -> str:
         """One of `event_types` as a sentence. `names` has a name for each seat.

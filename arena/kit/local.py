@@ -1,29 +1,25 @@
 """Bots that play in this process, and are told and seeded just as in a league."""
 
 import contextlib
+import os
 import random
-import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from arena import house
 from arena.errors import UsageError
 from arena.games import Event, Game, IllegalMove, Rules
 from arena.games.options import make_rules
 from arena.games.registry import find_game
+from arena.kit.importing import ONE_BOT_AT_A_TIME, import_bot
 from arena.match import Limits, Match
 from arena.match.seeds import bot_seed, single_match_key
 from arena.plugins.bot import Bot
 from arena.plugins.driver import Driver
-from arena.plugins.entrant import Plugin
-from arena.plugins.generators import Switch
-from arena.plugins.loader import LoadError, check_params, folder_of, load_bots
+from arena.plugins.generators import Generators, Switch
+from arena.plugins.loader import LoadError, check_params
 from arena.plugins.moves import NotAMove
-from arena.text import did_you_mean, listing, shorten
-
-_GLOBAL_GENERATORS = threading.RLock()  # a process has only one set
+from arena.text import shorten
 
 
 class LocalSeat:
@@ -54,6 +50,70 @@ def check_table(game: Game, players: int) -> None:
         raise UsageError(f"{game.title} takes {seats} players, and this table has {players}.")
 
 
+class LocalBots:
+    """Bots that take their seats in one match after another.
+
+    Each is a class, a name, a path, or a pair of any of these and its params.
+    """
+
+    def __init__(self, game: Game, bots: Sequence[object]) -> None:
+        entries = [_entry(bot, game) for bot in bots]
+        self._switch = Switch()
+        self._drivers = [Driver(kind, params, game, self._switch) for kind, params in entries]
+        self._names = [kind.__name__ for kind, _ in entries]
+        self._all_house = all(kind.__module__.startswith("arena.house.") for kind, _ in entries)
+        self._seats: dict[int, tuple[str, LocalSeat]] = {}
+
+    def sit(self, match: Match, seats: Iterable[int]) -> None:
+        """The bots take these seats, in order. Any other seat is the caller's to play."""
+        self._match, self._seats = match, {}
+        for name, driver, seat in zip(self._names, self._drivers, seats, strict=True):
+            driver.forget_all()
+            self._seats[seat] = name, LocalSeat(driver, match, seat, Limits().match_seconds)
+
+    def play(self) -> None:
+        """Move until it is the caller's turn, or the match is over and the bots have been told."""
+        match = self._match
+        if match.to_move is not None and match.to_move not in self._seats:
+            return
+        # House bots use only `self.rng`, and switching generators takes longer than their moves.
+        with contextlib.nullcontext() if self._all_house else self._seeded_generators():
+            while (seat := match.to_move) is not None:
+                if seat not in self._seats:
+                    return
+                self._move(seat)
+            for _, each in self._seats.values():
+                each.finish()
+
+    def _move(self, seat: int) -> None:
+        match, (name, bot) = self._match, self._seats[seat]
+        try:
+            code = bot.act()
+        except NotAMove as error:
+            raise IllegalMove(f"{name} in seat {seat} did not move. {error}") from None
+        try:
+            match.play(code)
+        except IllegalMove as rule:
+            played = f"{name} in seat {seat} played {match.game.actions[code]!r}."
+            raise IllegalMove(f"{played} {rule}\n{match.view()}") from None
+
+    @contextlib.contextmanager
+    def _seeded_generators(self) -> Iterator[None]:
+        switch = self._switch
+        with ONE_BOT_AT_A_TIME:
+            # An earlier `from random import choice` is bound to a generator that no switch reaches.
+            callers = random.getstate()
+            random.seed(self._match.key + bytes(len(self._match.moves)))
+            try:
+                with switch.installed():
+                    yield
+                    switch.current = Generators(0)  # so that the last bot's state is put away
+                    if switch.numpy is not None:
+                        switch.follow()
+            finally:
+                random.setstate(callers)
+
+
 def play_locally(
     game_name: str,
     bots: Sequence[object],
@@ -62,54 +122,24 @@ def play_locally(
 ) -> tuple[tuple[int, ...], list[Event]]:
     if not isinstance(game_name, str) or not isinstance(bots, list | tuple):
         raise UsageError("Give a game's name and a list of bots: play_match(GAME, [A, B]).")
-    game, key = find_game(game_name), single_match_key(seed)
+    game = find_game(game_name)
     check_table(game, len(bots))
-    entries = [_entry(bot, game) for bot in bots]
-    match = Match(game, make_rules(game, rules), len(bots), key)
-    with _seeded_generators(key) as switch:
-        seats = [
-            LocalSeat(Driver(kind, params, game, switch), match, seat, Limits().match_seconds)
-            for seat, (kind, params) in enumerate(entries)
-        ]
-        while (seat := match.to_move) is not None:
-            who = f"{entries[seat][0].__name__} in seat {seat}"
-            try:
-                code = seats[seat].act()
-            except NotAMove as error:
-                raise IllegalMove(f"{who} did not move. {error}") from None
-            try:
-                match.play(code)
-            except IllegalMove as rule:
-                move = game.actions[code]
-                raise IllegalMove(f"{who} played {move!r}. {rule}\n{match.view()}") from None
-        for each in seats:
-            each.finish()
+    players = LocalBots(game, bots)
+    match = Match(game, make_rules(game, rules), len(bots), single_match_key(seed))
+    players.sit(match, range(len(bots)))
+    players.play()
     return match.places, match.state.events
-
-
-@contextlib.contextmanager
-def _seeded_generators(key: bytes) -> Iterator[Switch]:
-    switch = Switch()
-    with _GLOBAL_GENERATORS:
-        # An earlier `from random import choice` is bound to a generator that no switch reaches.
-        callers = random.getstate()
-        random.seed(key)
-        try:
-            with switch.installed():
-                yield switch
-        finally:
-            random.setstate(callers)
 
 
 def _entry(bot: object, game: Game) -> tuple[type[Bot], Mapping[str, Any]]:
     params: Mapping[str, Any] = {}
     if isinstance(bot, tuple | list) and len(bot) == 2 and isinstance(bot[1], Mapping):
         bot, params = bot
-    kind = _house_bot(bot, game) if isinstance(bot, str) else bot
+    kind = import_bot(bot, game) if isinstance(bot, str | os.PathLike) else bot
     if not (isinstance(kind, type) and issubclass(kind, Bot)):
         raise UsageError(
             f"{shorten(repr(bot), 80)} cannot take a seat. Give a class that extends arena.Bot, "
-            "with no () after it; a house bot's name; or a pair such as (MyBot, {'limit': 0.5})."
+            "with no () after it; a bot's name or path; or a pair such as (MyBot, {'limit': 0.5})."
         )
     plays = getattr(kind, "game", "*")
     if plays != "*" and find_game(plays) is not game:
@@ -119,15 +149,3 @@ def _entry(bot: object, game: Game) -> tuple[type[Bot], Mapping[str, Any]]:
     except LoadError as error:
         raise UsageError(str(error)) from None
     return kind, params
-
-
-def _house_bot(name: str, game: Game) -> type[Bot]:
-    if name not in house.VERSIONS:
-        cure = did_you_mean(name, house.VERSIONS)
-        cure = cure or f" Choose {listing(house.VERSIONS, 'or')}, or import a class and pass that."
-        raise UsageError(f"There is no house bot {name!r}.{cure}")
-    plugin = Plugin("house", name, "")
-    kinds = load_bots(plugin, folder_of(plugin, Path()))
-    if game.name not in kinds:
-        raise UsageError(f"{name} plays {listing(kinds)}, not {game.name}.")
-    return kinds[game.name]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from types import MappingProxyType
 
 from arena.games.dice import Dice
-from arena.games.perudo import drawing, style, words
+from arena.games.perudo import drawing, encoding, style, words
 from arena.games.perudo.bidding import ACTIONS, MOST_PLAYERS, Action, Bid, Challenge, Rules
 from arena.games.perudo.events import BidMade, CalledCalza, Challenged, Revealed, RoundBegan
 from arena.games.perudo.rules import State, View
@@ -32,6 +32,9 @@ class Perudo(Game):
     counters = style.COUNTERS
     statistics = style.STATISTICS
     move_help = words.MOVE_HELP
+    features = staticmethod(encoding.features)
+    index_count = staticmethod(encoding.index_count)
+    move_indices = staticmethod(encoding.move_indices)
 
     def start(self, rules: Rules, players: int, dice: Dice) -> State:
         return State.start(rules, players, dice)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from types import MappingProxyType
 
 from arena.games.dice import Dice
-from arena.games.pikopiko import drawing, style, words
+from arena.games.pikopiko import drawing, encoding, style, words
 from arena.games.pikopiko.events import Busted, Kept, Rolled, Took
 from arena.games.pikopiko.rules import ACTIONS, Keep, Rules, State, View
 from arena.games.protocol import Game
@@ -25,6 +25,8 @@ class PikoPiko(Game):
     counters = style.COUNTERS
     statistics = style.STATISTICS
     move_help = words.MOVE_HELP
+    features = staticmethod(encoding.features)
+    move_indices = staticmethod(encoding.move_indices)
 
     def start(self, rules: Rules, players: int, dice: Dice) -> State:
         return State.start(rules, players, dice)

@@ -1,0 +1,122 @@
+"""Loading a bot into the caller's own process, without disturbing the caller or another bot."""
+
+import contextlib
+import functools
+import os
+import pkgutil
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from arena import house
+from arena.errors import UsageError
+from arena.games import Game
+from arena.plugins.bot import Bot
+from arena.plugins.entrant import Plugin
+from arena.plugins.loader import LoadError, folder_of, load_bots
+from arena.text import listing, shorten
+
+_CALLS = ("__init__", "act", "observe", "finish")
+ONE_BOT_AT_A_TIME = threading.RLock()
+"""A process has one working folder, one set of modules and one set of global generators."""
+
+
+def import_bot(use: str | os.PathLike[str], game: Game) -> type[Bot]:
+    """The class of a bot named as on the command line. It is imported again once it changes."""
+    if not isinstance(use, str | os.PathLike):
+        raise UsageError(f"{shorten(repr(use), 80)} is not a bot's name or path.")
+    if isinstance(use, str) and use in house.VERSIONS:
+        name, plugin = use, Plugin("house", use, "")
+    else:
+        from arena.submissions import resolve_bot  # late, since it is slow to import
+
+        entrant = resolve_bot(os.fspath(use), _frozen_copies())
+        name, plugin = entrant.name, entrant.plugin
+    if plugin.kind == "program":
+        raise UsageError(f"{name} is a program, so it has no class. Play it with `arena compare`.")
+    try:
+        kinds = load_bots(plugin, Path()) if plugin.kind == "house" else _classes(plugin)
+    except LoadError as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            raise error.__cause__ from None
+        raise LoadError(f"{name} does not load. {error}") from error.__cause__
+    if game.name not in kinds:
+        raise UsageError(f"{name} plays {listing(kinds)}, not {game.name}.")
+    return kinds[game.name]
+
+
+@functools.cache
+def _kept_until_exit() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True)
+
+
+def _frozen_copies() -> Path:
+    return Path(_kept_until_exit().name, "frozen")
+
+
+@functools.cache
+def _classes(plugin: Plugin) -> dict[str, type[Bot]]:
+    home = _Home(plugin, folder_of(plugin, _frozen_copies()))
+    with home.entered():
+        kinds = load_bots(plugin, home.folder)
+        home.note_submodules()
+    return {game: home.class_of(kind) for game, kind in kinds.items()}
+
+
+class _Home:
+    """What a host gives a bot: its folder to work in, and its own modules before any others."""
+
+    def __init__(self, plugin: Plugin, folder: Path) -> None:
+        self.folder = folder
+        self._path = [] if plugin.kind == "file" else [str(folder)]
+        self._names = {"bot", "_arena_entry", *(m.name for m in pkgutil.iter_modules(self._path))}
+        self._names -= {"arena", "__main__", *sys.builtin_module_names}
+        self._modules: dict[str, ModuleType] = {}
+        self._inside = False
+        self.note_submodules()
+
+    def note_submodules(self) -> None:
+        self._names |= {name for name in list(sys.modules) if name.partition(".")[0] in self._names}
+
+    @contextlib.contextmanager
+    def entered(self) -> Iterator[None]:
+        with ONE_BOT_AT_A_TIME:
+            if self._inside:  # one of its methods calls another
+                yield
+                return
+            callers = self._swap(self._modules)
+            path, no_bytecode = sys.path[:], sys.dont_write_bytecode
+            sys.path[:0] = self._path
+            self._inside = sys.dont_write_bytecode = True  # a frozen copy must stay as it is
+            try:
+                with contextlib.chdir(self.folder):
+                    yield
+            finally:
+                self._inside, sys.path[:], sys.dont_write_bytecode = False, path, no_bytecode
+                self._modules = self._swap(callers)
+
+    def _swap(self, modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
+        """Put these in place of the modules under the bot's names, and give those."""
+        removed = {name: sys.modules.pop(name) for name in self._names if name in sys.modules}
+        sys.modules.update(modules)
+        return removed
+
+    def class_of(self, kind: type[Bot]) -> type[Bot]:
+        """A subclass that is at home during each of the calls that a referee makes."""
+
+        def at_home(name: str) -> Callable[..., Any]:
+            @functools.wraps(getattr(kind, name))
+            def call(bot: Bot, /, *args: Any, **kwargs: Any) -> Any:
+                with self.entered():
+                    return getattr(super(homed, bot), name)(*args, **kwargs)
+
+            return call
+
+        own = [name for name in _CALLS if getattr(kind, name) is not getattr(Bot, name)]
+        members = {name: at_home(name) for name in own}
+        homed: type[Bot] = type(kind.__name__, (kind,), {"__doc__": kind.__doc__, **members})
+        return homed

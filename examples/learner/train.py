@@ -1,0 +1,42 @@
+"""Train against `steady` at two seats, and save the policy beside bot.py as weights.npz.
+
+It needs sb3-contrib, which the bot does not: python train.py [STEPS] [SEED]
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch  # type: ignore[import-not-found, unused-ignore]
+from sb3_contrib import MaskablePPO  # type: ignore[import-not-found, unused-ignore]
+from stable_baselines3.common.env_util import (  # type: ignore[import-not-found, unused-ignore]
+    make_vec_env,
+)
+
+from arena.lab import gym_env
+
+
+def train(steps: int = 300_000, seed: int = 0) -> None:
+    torch.set_num_threads(1)  # more only slow down so small a network
+    tables = make_vec_env(lambda: gym_env("perudo", ["steady"]), n_envs=32, seed=seed)
+    model = MaskablePPO(
+        "MlpPolicy",
+        tables,
+        n_steps=128,
+        batch_size=512,
+        n_epochs=4,
+        learning_rate=2e-3,
+        gamma=1,
+        gae_lambda=0.8,
+        seed=seed,
+    )
+    policy = model.learn(steps).policy
+    weights = {}
+    for n, layer in enumerate([*policy.mlp_extractor.policy_net[::2], policy.action_net]):
+        weights[f"weight{n}"] = layer.weight.detach().cpu().numpy()
+        weights[f"bias{n}"] = layer.bias.detach().cpu().numpy()
+    np.savez(Path(__file__).with_name("weights.npz"), **weights)
+
+
+if __name__ == "__main__":
+    train(*map(int, sys.argv[1:]))
