@@ -52,7 +52,9 @@ def prepare(request: Request, pool: HostPool, conditions: Conditions) -> Matchup
     old = resolve_bot(request.old, pool.submissions, params=request.old_params)
     others = [resolve_bot(use, pool.submissions) for use in request.field]
     bots = _labelled(new, old)
-    plays = {bot.name: _load(bot, None, pool, conditions).ready.games for bot in bots + others}
+    plays = {
+        bot.name: load_or_explain(bot, None, pool, conditions).ready.games for bot in bots + others
+    }
     game = game or _shared_game(bots, plays)
     for name, games in plays.items():
         if game.name not in games:
@@ -66,7 +68,9 @@ def prepare(request: Request, pool: HostPool, conditions: Conditions) -> Matchup
     if players > 2:
         others = others or house_bots(game.name, pool, conditions)[-1:]
         bots += [others[n % len(others)] for n in range(max(players - 2, len(others)))]
-    memory = sum(own_memory(_load(bot, game.name, pool, conditions).memory) for bot in bots)
+    memory = sum(
+        own_memory(load_or_explain(bot, game.name, pool, conditions).memory) for bot in bots
+    )
     entrants = in_roles(bots)
     return Matchup(
         Table(f"{game.name}-{players}p", game.name, game.version, players, rules),
@@ -77,7 +81,7 @@ def prepare(request: Request, pool: HostPool, conditions: Conditions) -> Matchup
     )
 
 
-def _load(bot: Entrant, game: str | None, pool: HostPool, conditions: Conditions) -> Host:
+def load_or_explain(bot: Entrant, game: str | None, pool: HostPool, conditions: Conditions) -> Host:
     try:
         with pool.batch():
             return load(bot, game, pool, conditions)

@@ -22,12 +22,12 @@ def comparisons(
     batch: int = UnitSize.matches,
 ) -> Generator[Comparison, None, None]:
     """How things stand as play goes on; the last is the result. Closing this ends every process."""
-    with open_executor(submissions, workers or _workers_that_fit(matchup)) as executor:
+    with open_executor(submissions, workers or workers_that_fit(matchup)) as executor:
         table, conditions = matchup.table, matchup.conditions
         yield from compare(table, matchup.entrants, seed, test, conditions, executor, batch)
 
 
-def _workers_that_fit(matchup: Matchup) -> int:
+def workers_that_fit(matchup: Matchup) -> int:
     """Each worker keeps a host for every bot in every seat."""
     needed = min(matchup.memory, memory_budget(1))
     return next((n for n in range(all_cores(), 1, -1) if memory_budget(n) >= needed), 1)

@@ -32,6 +32,11 @@ def read_params(option: str, texts: Sequence[str]) -> dict[str, Any]:
     return params
 
 
+def read_value(option: str, text: str) -> Any:
+    with _blaming(option, text):
+        return plain_data(_value(text))
+
+
 def read_rule_choice(game: Game, text: str | None) -> dict[str, Any]:
     """Every option, from a preset's name or from `preset=classic,calza=false`."""
     with _blaming("--rules", text or ""):

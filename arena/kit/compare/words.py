@@ -8,22 +8,24 @@ from arena.games.options import changed_options, make_rules
 from arena.games.registry import find_game
 from arena.kit.compare.matchup import Matchup
 from arena.league.comparing import NEW, OLD
+from arena.match import Table
 from arena.rating import Estimate
 from arena.text import counted, listing, printable
 
 
-def opening(matchup: Matchup, seed: str) -> str:
-    table, labels = matchup.table, matchup.labels
+def table_in_words(table: Table) -> str:
     game = find_game(table.game)
     rules = make_rules(game, table.rules)
     changes = (f"{key}={value}" for key, value in changed_options(rules).items())
     preset = next((name for name, each in game.presets.items() if each == rules), None)
+    return f"{game.title} ({preset or ', '.join(changes)}), {table.players} players"
+
+
+def opening(matchup: Matchup, seed: str) -> str:
+    table, labels = table_in_words(matchup.table), matchup.labels
     field = list(dict.fromkeys(labels[bot.name] for bot in matchup.entrants[2:]))
     others = f", with {listing(field)}" if field else ""
-    said = (
-        f"{labels[NEW]} against {labels[OLD]} at {game.title} ({preset or ', '.join(changes)}), "
-        f"{table.players} players{others}. Seed {seed}."
-    )
+    said = f"{labels[NEW]} against {labels[OLD]} at {table}{others}. Seed {seed}."
     new, old = matchup.entrants[:2]
     if new.fingerprint == old.fingerprint:
         return f"{printable(said)}\nThe two have the same code and parameters."
@@ -96,17 +98,11 @@ def faults(matchup: Matchup, result: Comparison) -> list[str]:
     return list(map(printable, lines))
 
 
-def as_json(result: Comparison) -> str:
-    def rounded(elo: float | None) -> float | None:
-        return None if elo is None else round(elo, 2) or 0.0
+def lead_as_data(estimate: Estimate) -> dict[str, float | None]:
+    figures = {"elo": estimate.elo, "low": estimate.low, "high": estimate.high}
+    return {name: None if elo is None else round(elo, 2) or 0.0 for name, elo in figures.items()}
 
-    estimate = result.estimate
-    return json.dumps(
-        {
-            "verdict": result.verdict,
-            "elo": rounded(estimate.elo),
-            "low": rounded(estimate.low),
-            "high": rounded(estimate.high),
-            "matches": result.matches,
-        }
-    )
+
+def as_json(result: Comparison) -> str:
+    lead = lead_as_data(result.estimate)
+    return json.dumps({"verdict": result.verdict, **lead, "matches": result.matches})

@@ -1,0 +1,90 @@
+"""One tuning, from the first candidate to the retested gain."""
+
+import math
+import secrets
+import shutil
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.formats.compare import Comparison
+from arena.kit.compare.run import comparisons, workers_that_fit
+from arena.lab.tuning.search import Candidate, Search
+from arena.lab.tuning.setup import Setup
+from arena.lab.tuning.stages import Stages
+from arena.league.progress import progress_bar
+from arena.match.seeds import hashed
+from arena.rating import SequentialTest
+from arena.runner.executors import open_executor
+from arena.store.writer import locked, open_writer
+
+_RETEST_SHARE = 0.2
+_ELO_A_DEAL = 600  # over the root of the deals, about the half-width of the interval
+
+
+@dataclass(frozen=True)
+class Tuned:
+    setup: Setup
+    seed: str
+    candidates: list[Candidate]
+    """The winner first."""
+    retest: Comparison
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return {**self.setup.start.params, **self.candidates[0].params}
+
+    @property
+    def matches(self) -> int:
+        return sum(each.matches for each in self.candidates) + self.retest.matches
+
+
+class _WholeTest(SequentialTest):
+    """Plays every deal, since stopping on a lead would flatter it."""
+
+    @property
+    def done(self) -> bool:
+        return self.deals >= self.max_deals
+
+
+def tune(
+    setup: Setup,
+    submissions: Path,
+    out: Path,
+    matches: int,
+    seed: str | None,
+    workers: int | None,
+    began: Callable[[str, bool], None],
+) -> Tuned:
+    """The search's matches wait in `out` until the end, so that the same call resumes it.
+
+    `began` is told the seed, and whether this resumes.
+    """
+    players = setup.matchup.table.players
+    retest_a_deal = 2 if players == 2 else 2 * players
+    deals = int(matches * _RETEST_SHARE) // retest_a_deal
+    search = Search(setup.space, matches - deals * retest_a_deal, players * len(setup.tables))
+    table = msgspec.to_builtins(setup.matchup.table)
+    asked = setup.start.fingerprint, repr(setup.space), table, setup.tables, matches, seed
+    unfinished = out / f".unfinished-{hashed(*asked).hex()[:12]}"
+    with locked(unfinished), open_writer(unfinished) as store:
+        earlier = store.meta("seed")
+        store.set_meta("seed", seed := earlier or seed or str(secrets.randbits(63)))
+        began(seed, earlier is not None)
+        with progress_bar("Tuning", "matches", matches) as bar:
+            cores = workers or workers_that_fit(setup.matchup)
+            with open_executor(submissions, cores) as executor:
+                ranked = search.run(Stages(setup, seed, store, executor, bar.update).play, seed)
+            test = _WholeTest(_ELO_A_DEAL / math.sqrt(deals), deals)
+            matchup = setup.retest(ranked[0].params)
+            with closing(comparisons(matchup, submissions, seed, test, cores)) as progress:
+                retest = Comparison()
+                for so_far in progress:
+                    bar.update(so_far.matches - retest.matches)
+                    retest = so_far
+    shutil.rmtree(unfinished, ignore_errors=True)
+    return Tuned(setup, seed, ranked, retest)

@@ -1,0 +1,104 @@
+"""Playing the search's candidates against the opponents, on the league's own loop."""
+
+from collections.abc import Callable, Sequence
+
+import msgspec
+
+from arena.errors import ArenaError
+from arena.formats import Format, Line
+from arena.formats.format import lines_beyond
+from arena.lab.tuning.search import Candidate
+from arena.lab.tuning.setup import Setup
+from arena.league.plan import Plan, play_step, steps_to_play
+from arena.league.terms import Terms
+from arena.runner.units import Pace
+from arena.runner.workers import Executor
+from arena.standings import Standings
+from arena.store.records import Design, Division
+from arena.store.schema import SCHEDULES
+from arena.store.writer import Writer
+
+_UNTIMED = Pace(1.0, 0)  # so that a first unit is one deal, however slow a candidate is
+
+
+class Stage(Format):
+    """Each candidate plays the same first deals at each of the same tables."""
+
+    def __init__(self, division: Division, tables: Sequence[tuple[str, ...]], deals: int) -> None:
+        super().__init__(division)
+        self._tables, self._deals = tables, deals
+
+    def design(self, names: Sequence[str]) -> Design:
+        return "gauntlet"
+
+    def dice(self, bots: tuple[str, ...]) -> Sequence[str | None]:
+        return None, *bots[1:]
+
+    def next(self, standings: Standings) -> list[Line]:
+        opponents = set(self.division.opponents)
+        candidates = [name for name in standings.names if name not in opponents]
+        wanted = {(bot, *table): self._deals for bot in candidates for table in self._tables}
+        return lines_beyond(standings.deals, wanted) if opponents <= set(standings.names) else []
+
+
+class Stages:
+    """Stored matches are not played again, which is all that resuming takes."""
+
+    def __init__(
+        self,
+        setup: Setup,
+        seed: str,
+        store: Writer,
+        executor: Executor,
+        advanced: Callable[[int], None],
+    ) -> None:
+        self._setup, self._seed, self._store, self._executor = setup, seed, store, executor
+        self._advanced = advanced
+        self._paces: dict[str, Pace] = {}
+
+    def play(self, candidates: Sequence[Candidate], deals: int) -> None:
+        if not candidates:
+            return
+        setup, store = self._setup, self._store
+        entrants = [*setup.opponents, *(setup.bot(each.name, each.params) for each in candidates)]
+        division = Division(
+            *msgspec.structs.astuple(setup.matchup.table),
+            entrants=tuple(entrant.name for entrant in entrants),
+            format="tune",
+            opponents=tuple(entrant.name for entrant in setup.opponents),
+            schedule=store.count(SCHEDULES),
+        )
+        terms = Terms(self._seed, False, setup.search_conditions, store.add_versions(entrants))
+        paces = dict.fromkeys(division.entrants, _UNTIMED) | self._paces
+        plan = Plan(store, terms, Stage(division, setup.tables, deals), paces)
+        counted = sum(each.matches for each in candidates)
+        for _ in steps_to_play([plan]):
+            for played in play_step([plan], self._executor, self._executor.unit_size):
+                self._paces |= played.paces
+                self._advanced(len(played.rows))
+                counted += len(played.rows)
+        out = {each.bot: each.reason for each in plan.exclusions()}
+        for name, label in setup.labels.items():
+            if name in out:
+                raise ArenaError(f"{label} is no fit opponent. {out[name]}")
+        for candidate in candidates:
+            if candidate.name in out:  # how many matches it got through depends on timing
+                candidate.struck_out, candidate.trouble = True, out[candidate.name]
+            else:
+                self._score(candidate, plan.standings)
+        self._advanced(sum(each.matches for each in candidates) - counted)
+
+    def _score(self, candidate: Candidate, standings: Standings) -> None:
+        rivals = standings.division.players - 1
+        candidate.matches = candidate.faults = 0
+        candidate.points = 0.0
+        for lineup in (each for each in standings.lineups if each.bots[0] == candidate.name):
+            for row in (row for rows in self._store.rows(lineup) for row in rows):
+                own = row.places[-row.rotation]
+                lead = sum((own < place) - (own > place) for place in row.places)
+                candidate.points += (1 + lead / rivals) / 2
+                candidate.matches += 1
+                for bot, fault in row.faults_of(lineup.bots):
+                    if bot == candidate.name:
+                        candidate.faults += 1
+                        candidate.trouble = candidate.trouble or fault.detail

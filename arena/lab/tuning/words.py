@@ -1,0 +1,71 @@
+"""A tuning in words, and as JSON."""
+
+import json
+
+from arena.kit.compare import words
+from arena.lab.tuning.run import Tuned
+from arena.lab.tuning.setup import Setup
+from arena.lab.tuning.space import written
+from arena.text import counted, listing, printable
+
+_SWEEP = 0.03
+
+
+def opponents(setup: Setup) -> str:
+    return listing(dict.fromkeys(setup.labels.values()))
+
+
+def opening(setup: Setup, seed: str) -> list[str]:
+    table = words.table_in_words(setup.matchup.table)
+    lines = [f"Tuning {setup.name} against {opponents(setup)} at {table}. Seed {seed}."]
+    return [printable(line) for line in (*lines, *(f"  {k}: {v}" for k, v in setup.space.items()))]
+
+
+def headline(tuned: Tuned) -> str:
+    gain = tuned.retest.estimate
+    start = "the starting params" if tuned.setup.start.params else "its defaults"
+    best = f"the best of {counted(len(tuned.candidates), 'candidate')}"
+    if gain.low is not None and gain.low > 0:
+        return f"Better: {best} is stronger than {start}."
+    if gain.high is not None and gain.high < 0:
+        return f"Worse: {best} against {opponents(tuned.setup)} loses to {start}."
+    return f"No gain shown: {best} may be no stronger than {start}."
+
+
+def evidence(tuned: Tuned) -> str:
+    return (
+        f"Head to head, in {counted(tuned.retest.matches, 'match', 'matches')} on fresh dice, "
+        f"its lead is {words.lead(tuned.retest.estimate)}."
+    )
+
+
+def to_paste(tuned: Tuned) -> str:
+    return "params: {" + ", ".join(f"{k}: {written(v)}" for k, v in tuned.params.items()) + "}"
+
+
+def remarks(tuned: Tuned) -> list[str]:
+    lines = words.faults(tuned.setup.retest(tuned.params), tuned.retest)
+    if faulted := [each for each in tuned.candidates if each.trouble]:
+        lines.append(
+            f"{counted(len(faulted), 'candidate')} faulted, as {written(faulted[0].params)} did. "
+            f"{faulted[0].trouble}"
+        )
+    if not _SWEEP < (score := tuned.candidates[0].score) < 1 - _SWEEP:
+        lines.append(
+            f"The best candidate {'lost' if score < 0.5 else 'won'} nearly every match against "
+            f"{opponents(tuned.setup)}, so the search had little to go on. "
+            "Choose a closer opponent with --against."
+        )
+    return list(map(printable, lines))
+
+
+def conclusion(tuned: Tuned) -> list[str]:
+    lines = [headline(tuned), evidence(tuned), *remarks(tuned), "", to_paste(tuned), ""]
+    return list(map(printable, lines))
+
+
+def as_json(tuned: Tuned) -> str:
+    gain = words.lead_as_data(tuned.retest.estimate)
+    return json.dumps(
+        {"params": tuned.params, "matches": tuned.matches, **gain, "seed": tuned.seed}
+    )

@@ -1,0 +1,1 @@
+"""A bot that learns: run train.py, and then hand in this folder."""
