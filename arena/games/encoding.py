@@ -16,13 +16,13 @@ from arena.games.registry import all_games
 
 def encode(view: Any) -> NDArray[np.float32]:
     """The view as numbers from -1 to 1, of one length for a game, its rules and a table size."""
-    features = _game_of(type(view)).features(view)
+    features = _game_of(view.__class__).features(view)
     return np.fromiter(features, np.float32, len(features))
 
 
 def action_mask(view: Any) -> NDArray[np.bool_]:
     """True at the index of each legal move."""
-    game = _game_of(type(view))
+    game = _game_of(view.__class__)
     mask = bytearray(game.index_count(view))
     for index in game.move_indices(view):
         mask[index] = True
@@ -31,7 +31,7 @@ def action_mask(view: Any) -> NDArray[np.bool_]:
 
 def decode(view: Any, index: SupportsIndex) -> Any:
     """The move that an index stands for in this view. Raises IllegalMove if it is masked."""
-    indices = _game_of(type(view)).move_indices(view)
+    indices = _game_of(view.__class__).move_indices(view)
     try:
         return view.legal_actions[indices.index(operator.index(index))]
     except ValueError:
@@ -42,7 +42,7 @@ def decode(view: Any, index: SupportsIndex) -> Any:
 
 def index_of(view: Any, move: Any) -> int:
     """The index of one of the view's `legal_actions`."""
-    return _game_of(type(view)).move_indices(view)[int(view.legal_actions.index(move))]
+    return _game_of(view.__class__).move_indices(view)[int(view.legal_actions.index(move))]
 
 
 @cache

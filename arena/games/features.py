@@ -33,7 +33,7 @@ def features_of(view: Any, seats: int) -> list[float]:
     the player's own.
     """
     features = one_hot(view.seat, range(seats))
-    for name, layout, own in _fields(type(view)):
+    for name, layout, own in _fields(view.__class__):
         value = getattr(view, name)
         if own:
             features += own.write(value[view.seat]) if view.seat < len(value) else _blank(own)

@@ -35,7 +35,7 @@ class Episodes:
         view = Match(self.game, self._rules, players, b"").view()
         self.features, self.indices = len(encode(view)), len(action_mask(view))
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(-1, 1, (self.features,), np.float32)
 
     @property

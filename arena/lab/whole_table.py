@@ -42,7 +42,7 @@ class WholeTableEnv(AECEnv):  # type: ignore[misc]
     def observation_space(self, agent: str) -> spaces.Dict:
         return self._spaces[agent][0]
 
-    def action_space(self, agent: str) -> "spaces.Space[Any]":
+    def action_space(self, agent: str) -> spaces.Space[Any]:
         return self._spaces[agent][1]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
