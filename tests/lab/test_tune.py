@@ -95,10 +95,17 @@ def test_no_candidate_is_tried_twice(space, tried):
 def tuning(contest, tmp_path):
     bot, store = str(contest.add("player.py", PLAYER)), tmp_path / "store" / "frozen"
 
-    def run(*space, matches=300, workers=1, against=(), seed="1", **table):
+    def run(*space, matches=300, workers=1, against=(), seed="1", adjusted=False, **table):
         request = Request(bot, bot, {}, {}, rules="dice=2", **table)
         with HostPool(store) as pool:
-            setup = set_up(request, against, read_space(space), pool, Conditions(Limits(), False))
+            setup = set_up(
+                request,
+                against,
+                read_space(space),
+                pool,
+                Conditions(Limits(), False),
+                adjusted=adjusted,
+            )
         return tune(setup, store, contest.results, matches, seed, workers, lambda *_: None)
 
     return run
@@ -145,6 +152,14 @@ def test_candidates_share_their_dice_and_no_host_meets_any_twice(tuning, monkeyp
     search = {key: count for key, count in met.items() if "candidate" in key[0]}
     assert set(search.values()) == {1}
     assert not {key[2] for key in search} & {key[2] for key in met.keys() - search}
+
+
+def test_taking_the_luck_out_changes_the_scores_but_not_the_winner(tuning):
+    raw, adjusted = (tuning("care=0,1", matches=200, adjusted=each) for each in (False, True))
+    assert raw.params == adjusted.params == {"care": 1}
+    assert 0 < abs(raw.candidates[0].score - adjusted.candidates[0].score) < 0.1
+    assert raw.retest.scores == adjusted.retest.scores
+    assert raw.retest.estimate != adjusted.retest.estimate
 
 
 def test_neither_an_interruption_nor_the_workers_change_the_result(tuning, monkeypatch):

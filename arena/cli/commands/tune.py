@@ -3,7 +3,7 @@
 import os
 import signal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -59,6 +59,10 @@ def command(
     seed: Annotated[
         str | None, typer.Option(metavar="S", help="Fixes the result.", show_default="a fresh one")
     ] = None,
+    luck: Annotated[
+        Literal["raw", "adjusted"],
+        typer.Option(help="adjusted: take the dice's luck out, which sharpens each match."),
+    ] = "raw",
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="For the page.", show_default="results/tune-<bot>"),
@@ -99,7 +103,9 @@ def command(
     conditions = Conditions(Limits(), choose_confinement("auto", tell))
     with temporary_store() as store:
         with HostPool(store) as pool:
-            setup = set_up(request, against or (), space, pool, conditions)
+            setup = set_up(
+                request, against or (), space, pool, conditions, adjusted=luck == "adjusted"
+            )
         out = out or Path("results", folder_name(f"tune-{setup.name}"))
         try:
             tuned = tune(setup, store, out, matches, seed, workers, began)

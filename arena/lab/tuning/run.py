@@ -69,8 +69,8 @@ def tune(
     deals = int(matches * _RETEST_SHARE) // retest_a_deal
     search = Search(setup.space, matches - deals * retest_a_deal, players * len(setup.tables))
     table = msgspec.to_builtins(setup.matchup.table)
-    asked = setup.start.fingerprint, repr(setup.space), table, setup.tables, matches, seed
-    unfinished = out / f".unfinished-{hashed(*asked).hex()[:12]}"
+    asked = setup.start.fingerprint, repr(setup.space), table, setup.tables, setup.luck
+    unfinished = out / f".unfinished-{hashed(*asked, matches, seed).hex()[:12]}"
     with locked(unfinished), open_writer(unfinished) as store:
         earlier = store.meta("seed")
         store.set_meta("seed", seed := earlier or seed or str(secrets.randbits(63)))
@@ -79,7 +79,7 @@ def tune(
             cores = workers or workers_that_fit(setup.matchup)
             with open_executor(submissions, cores) as executor:
                 ranked = search.run(Stages(setup, seed, store, executor, bar.update).play, seed)
-            test = _WholeTest(_ELO_A_DEAL / math.sqrt(deals), deals)
+            test = _WholeTest(_ELO_A_DEAL / math.sqrt(deals), deals, adjusted=bool(setup.luck))
             matchup = setup.retest(ranked[0].params)
             with closing(comparisons(matchup, submissions, seed, test, cores)) as progress:
                 retest = Comparison()

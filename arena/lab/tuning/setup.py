@@ -11,6 +11,7 @@ from arena.errors import UsageError
 from arena.hosting.pool import Conditions, HostPool
 from arena.kit.compare.matchup import Matchup, Request, load_or_explain, prepare
 from arena.lab.tuning.space import Choices, Space
+from arena.league.admission import luck_version_of
 from arena.league.comparing import NEW, OLD
 from arena.plugins.entrant import Entrant
 from arena.submissions import resolve_bot
@@ -31,6 +32,8 @@ class Setup:
     """What to call each of those roles."""
     tables: tuple[tuple[str, ...], ...]
     """The roles that follow a candidate round each table."""
+    luck: int
+    """The version of the measure of luck that results are adjusted by, or 0."""
 
     @property
     def start(self) -> Entrant:
@@ -52,7 +55,13 @@ class Setup:
 
 
 def set_up(
-    request: Request, against: Sequence[str], space: Space, pool: HostPool, conditions: Conditions
+    request: Request,
+    against: Sequence[str],
+    space: Space,
+    pool: HostPool,
+    conditions: Conditions,
+    *,
+    adjusted: bool = False,
 ) -> Setup:
     """Both sides of the request are the bot, which is also the opponent if none is given.
 
@@ -86,6 +95,7 @@ def set_up(
         tuple(msgspec.structs.replace(bot, name=role) for role, bot in opponents.items()),
         {role: bot.name for role, bot in opponents.items()},
         tuple(dict.fromkeys(tables)),
+        luck_version_of(game) if adjusted else 0,
     )
     some = {
         k: each.values[0] if isinstance(each, Choices) else each.low for k, each in space.items()

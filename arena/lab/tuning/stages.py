@@ -66,6 +66,7 @@ class Stages:
             entrants=tuple(entrant.name for entrant in entrants),
             format="tune",
             opponents=tuple(entrant.name for entrant in setup.opponents),
+            luck=setup.luck,
             schedule=store.count(SCHEDULES),
         )
         terms = Terms(self._seed, False, setup.search_conditions, store.add_versions(entrants))
@@ -93,6 +94,9 @@ class Stages:
         candidate.matches = candidate.faults = 0
         candidate.points = 0.0
         for lineup in (each for each in standings.lineups if each.bots[0] == candidate.name):
+            for luck in self._store.luck(lineup, self._setup.luck):
+                given = sum(luck.between(0, rival, rivals + 1) for rival in range(1, rivals + 1))
+                candidate.points -= given / rivals
             for row in (row for rows in self._store.rows(lineup) for row in rows):
                 own = row.places[-row.rotation]
                 lead = sum((own < place) - (own > place) for place in row.places)
