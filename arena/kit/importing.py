@@ -29,8 +29,9 @@ def import_bot(use: str | os.PathLike[str], game: Game) -> type[Bot]:
     """The class of a bot named as on the command line. It is imported again once it changes."""
     if not isinstance(use, str | os.PathLike):
         raise UsageError(f"{shorten(repr(use), 80)} is not a bot's name or path.")
-    if isinstance(use, str) and use in house.VERSIONS:
-        name, plugin = use, Plugin("house", use, "")
+    if isinstance(use, str) and use in house.NAMES:
+        bot, version = house.NAMES[use]
+        name, plugin = use, Plugin("house", bot, str(version))
     else:
         from arena.submissions import resolve_bot  # late, since it is slow to import
 

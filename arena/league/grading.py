@@ -19,24 +19,28 @@ from arena.runner.workers import Executor
 from arena.store.reader import Reader
 from arena.store.records import Division, Grade, GradeResult, Manifest
 from arena.submissions import Field, resolve_bot
+from arena.submissions.field import kept_version
 from arena.text import did_you_mean
 
 _FIELD = ("steady", "random")
 """The first of these that knows the game fills a larger table."""
 
 
-def house_examiners(league: League, field: Field, submissions: Path) -> tuple[Entrant, ...]:
+def house_examiners(
+    league: League, field: Field, submissions: Path, earlier: Sequence[Entrant]
+) -> tuple[Entrant, ...]:
     """The house bots that the grades need, and that are not entrants."""
     names = [entrant.name for entrant in field.entrants]
     found = {name: resolve_bot(name, submissions) for name in _FIELD if league.grades}
     for grade in league.grades:
         if grade.beats not in names:
-            if grade.beats.partition("@")[0] not in house.VERSIONS:
-                cure = did_you_mean(grade.beats, [*names, *house.VERSIONS]) or " Add it to `bots`."
+            if grade.beats not in house.NAMES:
+                cure = did_you_mean(grade.beats, [*names, *house.NAMES]) or " Add it to `bots`."
                 raise UsageError(
                     f"{grade.where}: {grade.beats!r} is no entrant or house bot.{cure}"
                 )
-            found[grade.beats] = resolve_bot(grade.beats, submissions, name=grade.beats)
+            use = kept_version(grade.beats, grade.beats, earlier)
+            found[grade.beats] = resolve_bot(use, submissions, name=grade.beats)
     return tuple(bot for name, bot in found.items() if name not in names)
 
 

@@ -8,12 +8,22 @@ from arena.formats import format_of
 from arena.formats.format import DealCounts
 from arena.league.terms import LineKeys, Terms, conditions_of, match_terms
 from arena.match.seeds import table_key
+from arena.plugins.entrant import Entrant
 from arena.store.reader import Reader, joined
 from arena.store.records import Division, Manifest
 from arena.store.schema import SCHEDULES
 from arena.store.writer import Writer
 
 _Earlier = tuple[Manifest, Division]
+
+
+def house_bots_in(store: Reader) -> list[Entrant]:
+    """Those of every run, as entrants or for a grade, the latest first."""
+    bots: list[Entrant] = []
+    for run in store.runs():
+        examiners = sorted(run.versions.keys() - {each.name for each in run.entrants})
+        bots += *run.entrants, *(store.version(bot, run.versions[bot]).entrant for bot in examiners)
+    return [each for each in bots if each.plugin.kind == "house"]
 
 
 def with_schedule(store: Writer, terms: Terms, division: Division) -> Division:

@@ -9,7 +9,7 @@ import msgspec
 
 from arena.formats import format_of
 from arena.hosting.pool import Conditions
-from arena.house import VERSIONS
+from arena.house import NAMES
 from arena.league.plan import deals_of
 from arena.match import first_difference
 from arena.match.rows import Row
@@ -37,7 +37,7 @@ class Departure(NamedTuple):
 def cannot_play_again(archive: Archive, entrant: Entrant) -> bool:
     plugin = entrant.plugin
     if plugin.kind == "house":
-        return plugin.content != str(VERSIONS.get(plugin.target))
+        return f"{plugin.target}@{plugin.content}" not in NAMES
     return not intact(archive.submissions, plugin.content)
 
 

@@ -17,7 +17,7 @@ from arena.hosting.pool import Conditions
 from arena.league import protection, secret
 from arena.league.admission import Admission, admit, check_names, empty_divisions, remarks_on
 from arena.league.grading import check_examiners, grades_due, house_examiners
-from arena.league.history import with_schedule
+from arena.league.history import house_bots_in, with_schedule
 from arena.league.logs import Logs
 from arena.league.plan import Plan, play_step, steps_to_play
 from arena.league.progress import progress_bar
@@ -89,10 +89,11 @@ class Run:
             store = (
                 stack.enter_context(open_writer(folder)) if exists and not options.fresh else None
             )
-            field = gather(league, self._submissions)
+            earlier = house_bots_in(store) if store else []
+            field = gather(league, self._submissions, earlier)
             check_names(league, field)
             self.students = enrol(league, field, options.say)
-            bots = field.entrants + house_examiners(league, field, self._submissions)
+            bots = field.entrants + house_examiners(league, field, self._submissions, earlier)
             if store:
                 secret.check_unspent(store, self._seed(store), field.entrants)
             executor = stack.enter_context(

@@ -60,7 +60,7 @@ def check_params(kind: type[Bot], params: Mapping[str, Any]) -> None:
 
 def _import(plugin: Plugin, folder: Path) -> object:
     if plugin.kind == "house":
-        return importlib.import_module(f"{arena.house.__name__}.{plugin.target}")
+        return importlib.import_module(arena.house.module_of(plugin.target, plugin.content))
     _stand_in_for_main(folder)
     if plugin.kind == "file":
         # Under a private name, a file called random.py can still import the real one.

@@ -85,7 +85,7 @@ class Finder:
         return Candidate(path, printable(source), choice, listed)
 
     def _named(self, choice: BotChoice, name: str) -> Candidate | None:
-        if name in house.VERSIONS:
+        if name in house.NAMES:
             return Candidate(name, "house", choice)
         found = [bot for bot in self.installed if name in (bot.name, bot.full_name)]
         if len(found) > 1:
@@ -150,6 +150,9 @@ class Finder:
         if "/" in use or Path(use).suffix:
             cure = did_you_mean(use, paths) or f" Paths start from {self.base}."
             return mistake(choice, f"there is no file or folder {choice.use!r}.{cure}")
+        if (bot := use.partition("@")[0]) in house.VERSIONS:
+            versions = listing((name for name in house.NAMES if name.startswith(f"{bot}@")), "or")
+            return mistake(choice, f"there is no version {choice.use!r}. Write {versions}.")
         names = [*house.VERSIONS, *(bot.name for bot in self.installed), *more_names]
         cure = (
             did_you_mean(use.lower(), names + paths)

@@ -2,14 +2,14 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from arena import house
 from arena.config.league import BotChoice, League
-from arena.errors import ArenaError
+from arena.errors import ArenaError, UsageError
 from arena.plugins.entrant import Entrant, Exclusion, Plugin
 from arena.submissions import search
 from arena.submissions.candidates import Candidate, Finder, installed_candidate
@@ -53,10 +53,14 @@ class Rejected(ArenaError):
         return f"{self.bot}: {self.reason}"
 
 
-def gather(league: League, store: Path) -> Field:
-    """Find, name and freeze a league's bots. Only the organiser's mistakes raise UsageError."""
+def gather(league: League, store: Path, earlier: Sequence[Entrant] = ()) -> Field:
+    """Find, name and freeze a league's bots. Only the organiser's mistakes raise UsageError.
+
+    `earlier` are the house bots that the results folder has had, the latest first.
+    """
     finder = Finder(league.path.parent, _private(store) | {real(league.path)})
-    return _admit([found for bot in league.bots for found in finder.all(bot)], finder, store)
+    candidates = [found for bot in league.bots for found in finder.all(bot)]
+    return _admit(candidates, finder, store, earlier)
 
 
 def available(store: Path) -> Field:
@@ -102,6 +106,18 @@ def resolve_bot(
     return Entrant.of(name, plugin, choice.params, candidate.source)
 
 
+def kept_version(use: str, name: str, earlier: Sequence[Entrant]) -> str:
+    """A house bot's name with its version. If `use` gives none, it is the one that last played
+    under this name, or else the one that the results folder began with, or else the newest."""
+    bot, version = house.NAMES[use]
+    unnumbered = [each for each in earlier if each.plugin.target == use and "@" not in each.name]
+    same = [each for each in unnumbered if each.name == name] or unnumbered[::-1]
+    kept = f"{bot}@{same[0].plugin.content if same else version}"
+    if kept not in house.NAMES:
+        raise UsageError(f"These results need {kept}. Upgrade Arena, or begin anew with --fresh.")
+    return kept
+
+
 def _private(store: Path) -> set[Path]:
     """The store and the results folder round it, which no frozen copy may take in."""
     results = real(store).parent
@@ -112,7 +128,8 @@ def _freeze(candidate: Candidate, private: Set[Path], store: Path) -> tuple[Plug
     """The plugin, a likeness that its copies share, and why its file was taken over others."""
     origin = candidate.origin
     if isinstance(origin, str):
-        return Plugin("house", origin, str(house.VERSIONS[origin])), origin, ""
+        bot, version = house.NAMES[origin]
+        return Plugin("house", bot, str(version)), origin, ""
     if isinstance(origin, Installed):
         shape = shape_of_package(origin, private)
     elif not candidate.listed and search.is_link(origin):
@@ -127,8 +144,13 @@ def _freeze(candidate: Candidate, private: Set[Path], store: Path) -> tuple[Plug
     return plugin, shape.likeness(), shape.choice
 
 
-def _admit(candidates: Iterable[Candidate], finder: Finder, store: Path) -> Field:
+def _admit(
+    candidates: Iterable[Candidate], finder: Finder, store: Path, earlier: Sequence[Entrant] = ()
+) -> Field:
     named = assign_names(candidates)
+    for name, candidate in named.items():
+        if isinstance(candidate.origin, str):
+            named[name] = replace(candidate, origin=kept_version(candidate.origin, name, earlier))
     rivals = {each.identity for each in named.values() if isinstance(each.identity, Path)}
     private = finder.private | rivals
     entrants, excluded, notes = [], [], list(finder.notes)

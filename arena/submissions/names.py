@@ -35,7 +35,7 @@ def possible_names(candidate: Candidate) -> Iterator[str]:
         names += [f"{parent.name}/{origin.name}", f"{parent.parent.name}/{parent.name}/{stem}"]
     numbered = (f"{names[-1]} ({number})" for number in itertools.count(2))
     for name in map(tidy, itertools.chain(names, numbered)):
-        if name == origin or name not in house.VERSIONS:
+        if name == origin or name not in house.NAMES:
             yield name
 
 
@@ -76,13 +76,19 @@ def _without_repeats(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
         yield candidate
 
 
+def _house_names(candidate: Candidate) -> tuple[str, ...]:
+    """`expert@1` may also be called `expert`, and so meets the dice that it did under that name."""
+    origin = candidate.origin
+    return (origin, house.NAMES[origin][0]) if isinstance(origin, str) else ()
+
+
 def assign_names(candidates: Iterable[Candidate]) -> dict[str, Candidate]:
     """Each candidate under its name, in name order. One that is entered twice alike is one."""
     named: dict[str, Candidate] = {}
     for candidate in _without_repeats(sorted(candidates, key=_precedence)):
         choice = candidate.choice
         name = tidy(choice.name) if choice.name else None
-        if name in house.VERSIONS and name != candidate.origin:
+        if name in house.NAMES and name not in _house_names(candidate):
             raise mistake(choice, f"{name!r} is a house bot's name. Choose another.")
         if name is None and isinstance(candidate.origin, str):
             name = candidate.origin

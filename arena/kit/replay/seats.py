@@ -96,7 +96,8 @@ class Seats:
         if named is None:
             return self._present(self._resolve(bot))
         if named.plugin.kind == "house":
-            return self._present(resolve_bot(named.plugin.target, self._scratch))
+            played = f"{named.plugin.target}@{named.plugin.content}"
+            return self._present(resolve_bot(played, self._scratch))
         if named.plugin.kind == "package":
             alike = (each for each in installed_bots() if each.target == named.plugin.target)
             use = next((each.full_name for each in alike), None)

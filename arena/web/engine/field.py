@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from arena.copying import forbidden
 from arena.hosting.pool import Conditions
 from arena.league.admission import empty_divisions
+from arena.league.history import house_bots_in
 from arena.league.qualifying import Qualifying
 from arena.runner.executors import open_executor
 from arena.runner.qualifier import Qualification
@@ -28,7 +29,8 @@ class Field:
         self._submissions = setup.ladder / SUBMISSIONS_NAME
         # The server has refused to start if the sandbox is wanted and cannot be had.
         self.conditions = Conditions(setup.league.limits, setup.league.sandbox != "off")
-        self._own = store.add_versions(gather(setup.league, self._submissions).entrants)
+        own = gather(setup.league, self._submissions, house_bots_in(store))
+        self._own = store.add_versions(own.entrants)
         self._frozen: dict[tuple[int, int], Version] = {}
         self._tried: dict[tuple[str, str], Qualification] = {}
         self._workers = ExitStack()
