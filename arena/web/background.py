@@ -53,13 +53,13 @@ class Engine:
                 self._child.stdin.flush()
 
     def _keep_running(self) -> None:
-        pause, setup = _FIRST_PAUSE, self._setup
+        pause = _FIRST_PAUSE
         while True:
             self._woken.clear()
             trouble = "The engine ended unexpectedly."
             with (
                 contextlib.suppress(OSError),
-                start_child("arena.web.engine.main", setup, setup.scratch) as self._child,
+                start_child("arena.web.engine.main", self._setup) as self._child,
             ):
                 for line in self._child.stdout or ():
                     if said := line.decode(errors="replace").strip():
@@ -120,11 +120,13 @@ class Checks:
 
     def _check(self, upload: Upload) -> None:
         self._need_room()
-        if report := self._report(upload):
+        report = self._report(upload)
+        if not (report and report.ok):
+            self._need_room()  # or it may have failed for want of that
+        if report:
             reason = None if report.ok else _reason(report)
             self._uploads.mark(upload, "accepted" if report.ok else "rejected", reason, report)
         else:
-            self._need_room()
             self._failures[upload.key] += 1
             if self._failures[upload.key] % _ATTEMPTS:
                 return time.sleep(_FIRST_PAUSE)
@@ -141,7 +143,7 @@ class Checks:
         longest = 5 * (check.SECONDS + 4 * limits.startup_seconds + limits.match_seconds)
         with (
             contextlib.suppress(OSError, msgspec.DecodeError),
-            start_child(check.__name__, league, self._setup.scratch) as child,
+            start_child(check.__name__, league) as child,
         ):
             assert child.stdout
             timer = threading.Timer(longest, child.kill)

@@ -93,12 +93,12 @@ def _from_plain(kind: type[Any], value: Any) -> range | Game:
 
 
 def write_board(setup: Setup, board: Board) -> None:
-    """Less the seed and the config, which no page may show."""
-    replace, summary = dataclasses.replace, board.summary
+    """Less the seed, the config and the folder's path, which no page may show."""
+    replace, summary, origin = dataclasses.replace, board.summary, board.summary.origin
     summary = replace(
         summary,
         divisions=tuple(replace(division, featured=()) for division in summary.divisions),
-        origin=summary.origin and replace(summary.origin, seed=None, config_text=""),
+        origin=origin and replace(origin, seed=None, config_text="", folder=summary.name),
     )
     manifest = msgspec.structs.replace(board.manifest, seed="", config_text="", secret=True)
     board = msgspec.structs.replace(board, summary=summary, manifest=manifest)

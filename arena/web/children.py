@@ -9,19 +9,18 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from arena.hosting.paths import python_command
 
 
-def start_child(module: str, work: object, scratch: Path) -> subprocess.Popen[bytes]:
+def start_child(module: str, work: object) -> subprocess.Popen[bytes]:
     child = subprocess.Popen(
         python_command(module),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,  # Ctrl-C is for the server
-        env=os.environ | {"TMPDIR": str(scratch.resolve()), "OPENBLAS_NUM_THREADS": "1"},
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
     )
     assert child.stdin
     pickle.dump(work, child.stdin)

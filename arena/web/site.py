@@ -5,6 +5,7 @@
 - `background.Engine` has one, which waits for the process that plays the ladder and the final.
 """
 
+import contextlib
 import shutil
 import threading
 from collections.abc import Callable
@@ -16,9 +17,13 @@ from arena.hosting.process import why_no_sandbox
 from arena.kit.check.loading import temporary_store
 from arena.league import protection
 from arena.league.admission import check_names
+from arena.league.grading import house_examiners
+from arena.league.students import enrol
 from arena.match.seeds import seed_hash
 from arena.plugins.entrant import Exclusion
 from arena.reports.model import Standing
+from arena.store.database import STORE_NAME, connect_to_read
+from arena.store.reader import Reader
 from arena.store.records import Lineup
 from arena.store.writer import locked, open_writer
 from arena.submissions import Field, gather
@@ -59,6 +64,8 @@ def own_bots(setup: Setup) -> list[str]:
     """The names of the config's bots. Its mistakes raise UsageError now, and not in the final."""
     with temporary_store() as store:
         own = gather(setup.league, store)
+        house_examiners(setup.league, own, store)
+    enrol(setup.league, own, lambda _: None)
     seats = max(division.players for division in setup.league.divisions)
     to_come = tuple(Exclusion(f"\t{seat}", None, "") for seat in range(seats))
     check_names(setup.league, Field(own.entrants, own.excluded + to_come, ()))
@@ -102,13 +109,20 @@ class Site:
     def _commit_to_the_seed(self) -> str:
         if self.league.seed is not None:
             return seed_hash(self.league.seed)
-        with locked(self.setup.folder), open_writer(self.setup.folder) as store:
-            seed = store.secret_seed()
-            if store.is_revealed(seed) and self.records.clock.phase != "closed":
-                raise ArenaError(
-                    f"The seed of {self.setup.folder} has been revealed, so contestants could know "
-                    "the final's dice. Choose a new folder with --out."
-                )
+        folder, seed, revealed = self.setup.folder, None, False
+        path = folder / STORE_NAME  # reading is enough, and works on a full disk
+        with contextlib.suppress(ArenaError), contextlib.closing(connect_to_read(path)) as reading:
+            store = Reader(path, reading)
+            seed = store.meta("secret")
+            revealed = seed is not None and store.is_revealed(seed)
+        if revealed and self.records.clock.phase != "closed":
+            raise ArenaError(
+                f"The seed of {folder} has been revealed, so contestants could know the final's "
+                "dice. Choose a new folder with --out."
+            )
+        if seed is None:
+            with locked(folder), open_writer(folder) as writer:
+                seed = writer.secret_seed()
         return seed_hash(seed)
 
     def start(self) -> None:

@@ -82,13 +82,16 @@ def total(processes, measure):
     return figure
 
 
+def cpu_seconds(server):
+    return total(family(server), lambda process: sum(process.cpu_times()[:4]))
+
+
 def idle_share(server, seconds=20):
     server.settled()
     time.sleep(5)
-    processes = family(server)
-    before = total(processes, lambda p: sum(p.cpu_times()[:4]))
+    before = cpu_seconds(server)
     time.sleep(seconds)
-    return (total(processes, lambda p: sum(p.cpu_times()[:4])) - before) / seconds
+    return (cpu_seconds(server) - before) / seconds
 
 
 @contextlib.contextmanager
@@ -107,9 +110,10 @@ def weighing(server):
     done.set()
 
 
-def read_pages(port, names, pause):
+def read_pages(where, names, pause):
     """Each reader keeps its connection, and asks again after about `pause` seconds."""
-    end = time.monotonic() + READING_SECONDS
+    port, server = where[0], psutil.Process(where[1])
+    end, used = time.monotonic() + READING_SECONDS, sum(server.cpu_times()[:2])
 
     def reader(number):
         draw, seen = random.Random(number), []
@@ -131,16 +135,22 @@ def read_pages(port, names, pause):
         seen = [each for some in pool.map(reader, range(READERS)) for each in some]
     slow = statistics.quantiles([seconds for seconds, _ in seen], n=20)[-1]
     errors = sum(status != 200 for _, status in seen)
-    return f"95% within {1000 * slow:.0f} ms, {errors} errors in {len(seen):,} pages"
+    each = (sum(server.cpu_times()[:2]) - used) / len(seen)
+    return (
+        f"95% within {1000 * slow:.0f} ms, {errors} errors in {len(seen):,} pages, "
+        f"{1000 * each:.1f} ms of CPU each"
+    )
 
 
 def one_upload(server, name, token):
     began, visitor = time.monotonic(), Visitor(server, token)
+    used = cpu_seconds(server)
     number = visitor.upload(DOUBTER).json()["version"]
     assert visitor.verdicts()[-1]["status"] == "accepted"
     verdict = time.monotonic() - began
     until(lambda: (line := server.ranking()[name])["version"] == number and line["matches"])
-    return f"verdict in {verdict:.1f} s, first rating in {time.monotonic() - began:.1f} s"
+    rated, used = time.monotonic() - began, cpu_seconds(server) - used
+    return f"verdict in {verdict:.1f} s, first rating in {rated:.1f} s, after {used:.1f} CPU s"
 
 
 def last_minute(server, tokens):
@@ -171,13 +181,14 @@ def load(folder, entrants, matches):
         with Server(contest, workers=2) as server, multiprocessing.Pool(1) as readers:
             until(lambda s=server: len(s.ranking()) > entrants and not s.leaderboard()["settled"])
             stored = sum(line["matches"] for line in server.ranking().values()) // 2
+            where = server.port, server.process.pid
             with weighing(server) as peaks:
-                paced = readers.apply(read_pages, (server.port, names, 1.0))
+                paced = readers.apply(read_pages, (where, names, 1.0))
             weights.append(peaks)
             yield f"MB at {stored:,} matches", f"{peaks[0]:.0f}, and {peaks[1]:.0f} with the bots"
             if whole:
                 yield "Fifty readers, a page a second each", paced
-                yield "Fifty readers, no pause", readers.apply(read_pages, (server.port, names, 0))
+                yield "Fifty readers, no pause", readers.apply(read_pages, (where, names, 0))
                 for name in names[:3]:
                     yield "A trivial upload", one_upload(server, name, tokens[name])
                 taken = last_minute(server, tokens)

@@ -80,6 +80,16 @@ def test_versions_are_compared_and_going_back_plays_nothing_again(offline):
     assert served.store._first("SELECT count(*) FROM matches") == stored
 
 
+def test_luck_is_adjusted_for_and_the_schedule_is_even_whatever_the_format(offline):
+    served = offline(matches=12, division={"luck": "adjusted", "format": "adaptive"})
+    served.enter("ada", DOUBTER)
+    board = served.settle()
+    (division,) = board.manifest.divisions
+    assert board.summary.complete and {line.matches for line in ranking(board).values()} == {12}
+    for line in board.lineups[division.name]:
+        assert len(served.store.luck(line, division.luck)) == len(line.deals)
+
+
 def test_no_two_tables_share_dice_whichever_versions_come_and_go(offline):
     served = offline(matches=6)
     old = served.enter("ada", RANDOM)

@@ -69,7 +69,7 @@ class LiveLadder:
             comparing = next(self._comparing, False) is None
         self._unpublished |= played or bool(self._compared)
         if self._unpublished and (time.monotonic() > self._next_board or not (played or comparing)):
-            self._publish()
+            self._publish(settled=not played)
             return True
         return played or comparing
 
@@ -127,11 +127,11 @@ class LiveLadder:
             name, comparisons = self._compared.popitem()
             measure(self._store, self._divisions[name], comparisons)
 
-    def _publish(self) -> None:
+    def _publish(self, *, settled: bool) -> None:
         began, ladders = time.monotonic(), self._divisions.values()
         self._measure()
         lineups = {ladder.division.name: ladder.lineups for ladder in ladders}
-        manifest = self._manifest()
+        manifest = replace(self._manifest(), finished=settled)
         with open_board(self._setup, "ladder", manifest, lineups) as archive:
             summary = summarise(archive)
         for division in summary.divisions:
@@ -144,7 +144,7 @@ class LiveLadder:
         board = Board("ladder", time.time(), summary, manifest, lineups, progress, self._history)
         if self._records.clock.phase == "open":
             write_board(self._setup, board)
-            self._unpublished = False
+            self._unpublished = not settled
         now = time.monotonic()
         self._next_board = now + _PLAY_FOR_EACH_SECOND_OF_RATING * (now - began)
 
@@ -165,6 +165,5 @@ class LiveLadder:
             entrants=tuple(terms.entrants.values()),
             divisions=tuple(ladder.division for ladder in ladders),
             excluded=tuple(each for ladder in ladders for each in ladder.excluded),
-            finished=not any(ladder.unsettled() for ladder in ladders),
             versions={bot: version.number for bot, version in terms.versions.items()},
         )
