@@ -2,6 +2,7 @@
 
 import importlib
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,7 +47,7 @@ def run_and_report(
             run.play()
             importer.join()
             if round is not None:
-                _keep_round(folder, round, run)
+                _keep_round(folder, round, run, options.say)
             return _write_reports(folder, run)
         except KeyboardInterrupt:
             importer.join()
@@ -60,14 +61,21 @@ def run_and_report(
             raise
 
 
-def _keep_round(folder: Path, name: str, run: Run) -> None:
+def _keep_round(folder: Path, name: str, run: Run, say: Callable[[str], None]) -> None:
     from arena.reports import report_data, summarise
+    from arena.reports.files import ROUNDS_NAME, write_all
 
     with open_archive(folder) as archive:
         rankings = report_data(summarise(archive))["divisions"]
+        replaced = any(kept.is_called(name) for kept in archive.history)
     assert run.number
     with open_writer(folder) as store:
         store.keep_round(Round(name, run.number, rankings))
+    if replaced:
+        say(f"This run replaces the round {name}.")
+    if replaced and (folder / ROUNDS_NAME / name).is_dir():
+        with open_archive(folder, name) as archive:
+            write_all(archive, summarise(archive))
 
 
 def _import_reports() -> None:
@@ -77,14 +85,10 @@ def _import_reports() -> None:
 
 def _write_reports(folder: Path, run: Run) -> "Summary":
     from arena.reports import write_reports
-    from arena.reports.gradebook import write_gradebook
     from arena.reports.whole_file import write_whole
 
     if run.students is None:
         (folder / STUDENTS_NAME).unlink(missing_ok=True)
     else:
         write_whole(folder / STUDENTS_NAME, to_json(run.students), private=True)
-    summary = write_reports(folder)
-    with open_archive(folder) as archive:
-        write_gradebook(archive, summary, folder)
-    return summary
+    return write_reports(folder)

@@ -2,7 +2,7 @@
 
 from arena.reports.figures import between, ordinal, whole
 from arena.reports.model import DivisionSummary, Gap, Standing, Summary
-from arena.standings.grades import Grade
+from arena.store.records import Grade
 from arena.text import counted, listing
 
 

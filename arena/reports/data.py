@@ -56,6 +56,8 @@ def _division(summary: Summary, division: DivisionSummary) -> dict[str, Any]:
         "players": division.players,
         "rules": division.rules,
         "score": division.score,
+        "luck": division.luck,
+        "settled": division.prizes and division.prizes.settled,
         "opponents": list(division.opponents),
         "anchor": division.anchor,
         "matches": division.matches,

@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 
 from arena import rating
 from arena.reports.featured import choose_featured
-from arena.reports.model import DivisionSummary, FaultGroup, Gap, Meeting, Share, Standing
+from arena.reports.model import DivisionSummary, FaultGroup, Gap, Meeting, Prizes, Share, Standing
 from arena.standings import Standings
 from arena.standings.tally import Tally
 
@@ -23,8 +23,9 @@ def summarise_division(
 ) -> DivisionSummary:
     """`shown` gives the name that a bot appears under."""
     division, tally, ratings = standings.division, standings.tally, standings.ratings
+    adaptive = division.design == "adaptive"
     names = [shown(name) for name in tally.names]
-    snapshots = rating.settling(tally.results, _in_passes(tally), ratings.anchor)
+    snapshots = rating.settling(tally.results, _in_passes(tally, adaptive), ratings.anchor)
 
     def position(bot: int) -> tuple[bool, int, int, str]:
         line = ratings.bots[bot]
@@ -41,6 +42,8 @@ def summarise_division(
         score=division.score,
         design=division.design,
         depends_on_history=division.inherited or division.redealt,
+        luck="adjusted" if division.luck else "raw",
+        prizes=Prizes(division.prizes, division.margin, division.settled) if adaptive else None,
         opponents=tuple(sorted(shown(name) for name in division.opponents if name in tally.names)),
         anchor=None if ratings.anchor is None else names[ratings.anchor],
         scheduled=standings.scheduled,
@@ -101,10 +104,13 @@ def _standings(
     return tuple(map(standing, order))
 
 
-def _in_passes(tally: Tally) -> NDArray[np.intp]:
-    """Every line-up's first deal, then every second deal, so that each prefix is a fair sample."""
+def _in_passes(tally: Tally, weighted: bool) -> NDArray[np.intp]:
+    """Every line-up's first deal, then every second deal, so that each prefix is a fair sample.
+
+    Weighted deals are fair only in their own proportions, so those are merely shuffled.
+    """
     scattered = np.arange(len(tally.deals), dtype=np.uint32) * np.uint32(2654435769)
-    return np.lexsort((scattered, tally.deals))
+    return np.argsort(scattered) if weighted else np.lexsort((scattered, tally.deals))
 
 
 def _gap(ratings: rating.Ratings, names: Sequence[str], bot: int, other: int) -> Gap | None:

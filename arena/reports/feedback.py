@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -18,9 +19,9 @@ from arena.reports.review import Review, review
 from arena.reports.sharing import public_fault
 from arena.reports.steps import fault_text, viewer_data
 from arena.reports.whole_file import write_whole
-from arena.standings.grades import grades_of
 from arena.store.archive import Archive
 from arena.store.match import BrokenMatch
+from arena.store.students import read_students
 
 FEEDBACK_NAME = "feedback"
 _MARK = '<meta name="generator" content="Arena feedback">'
@@ -33,7 +34,7 @@ _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|(com|lpt)\w) *(\..*)?", re.
 
 
 def render_feedback(archive: Archive, summary: Summary, bot: str) -> str:
-    """One bot's page, from `summarise(archive)`."""
+    """One bot's page, from `summarise(archive)`. Any other name is told that it has no entry."""
     manifest = archive.manifest
     entered = {each.name for each in manifest.divisions if bot in each.entrants}
     entered |= {k.division for k in summary.rounds if any(x["bot"] == bot for x in k.ranking)}
@@ -48,7 +49,8 @@ def render_feedback(archive: Archive, summary: Summary, bot: str) -> str:
         bot=bot,
         version=manifest.versions.get(bot),
         notes=[note for note in summary.notes if note.startswith((f"{bot}: ", f"{bot} plays "))],
-        grades=[grade for grade in grades_of(archive) if grade.bot == bot],
+        grades=[grade for grade in manifest.grades if grade.bot == bot],
+        missing=bot not in everyone(archive),
         reviews=reviews,
         log=_log(archive, bot),
         fault_text=fault_text,
@@ -59,10 +61,13 @@ def render_feedback(archive: Archive, summary: Summary, bot: str) -> str:
 
 
 def write_feedback(archive: Archive, summary: Summary) -> dict[str, Path]:
-    """Write the page of every entry but the house bots, and remove pages that are now nobody's."""
-    house = {each.name for each in archive.manifest.entrants if each.plugin.kind == "house"}
-    folder = reports_folder(archive) / FEEDBACK_NAME
-    names = page_names([bot for bot in everyone(archive) if bot not in house])
+    """Write each contestant's page, and remove pages that are now nobody's."""
+    bots = archive.manifest.contestants()
+    for student in read_students(archive.folder) or ():
+        if student.bot not in archive.manifest.contestants():
+            spellings = chain([student.name], (f"{student.name} ({n})" for n in count(2)))
+            bots.append(next(name for name in spellings if name not in bots))
+    folder, names = reports_folder(archive) / FEEDBACK_NAME, page_names(bots)
     for path in folder.glob("*.html"):
         if path.name not in names.values():
             _remove_if_ours(path)

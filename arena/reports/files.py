@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from arena.reports.data import render_csv, render_json
+from arena.reports.gradebook import GRADEBOOK_NAME, gradebook
 from arena.reports.league import summarise
 from arena.reports.markdown import render_markdown
 from arena.reports.model import Summary
 from arena.reports.whole_file import write_whole
 from arena.store.archive import Archive, open_archive
+from arena.store.database import STORE_NAME
 
 ROUNDS_NAME = "rounds"
 
@@ -16,12 +18,21 @@ def write_reports(folder: Path) -> Summary:
     """Write every report of a results folder's latest run."""
     with open_archive(folder) as archive:
         summary = summarise(archive)
-    write_formats(summary, reports_folder(archive))
+        write_all(archive, summary)
     return summary
 
 
+def write_all(archive: Archive, summary: Summary) -> None:
+    """The shared reports, and the organiser's gradebook if there is a roster or a grade."""
+    write_formats(summary, reports_folder(archive))
+    if text := gradebook(archive, summary):
+        write_whole(reports_folder(archive) / GRADEBOOK_NAME, text, private=True)
+
+
 def reports_folder(archive: Archive) -> Path:
-    return archive.folder if archive.round is None else archive.folder / ROUNDS_NAME / archive.round
+    """A store that was set aside has a folder of its own, so the present reports stay."""
+    folder = archive.folder if archive.path.name == STORE_NAME else archive.path.with_suffix("")
+    return folder if archive.round is None else folder / ROUNDS_NAME / archive.round
 
 
 def write_formats(summary: Summary, folder: Path) -> None:

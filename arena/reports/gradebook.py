@@ -1,20 +1,12 @@
 """gradebook.csv: a row for every student, for the organiser alone."""
 
-from pathlib import Path
-
 from arena.reports.data import spreadsheet
 from arena.reports.model import Summary
-from arena.reports.whole_file import write_whole
 from arena.store.archive import Archive
 from arena.store.students import Enrolment, read_students
 
 GRADEBOOK_NAME = "gradebook.csv"
 _FIGURES = ("rank", "elo", "low", "high")
-
-
-def write_gradebook(archive: Archive, summary: Summary, folder: Path) -> None:
-    if text := gradebook(archive, summary):
-        write_whole(folder / GRADEBOOK_NAME, text, private=True)
 
 
 def gradebook(archive: Archive, summary: Summary) -> str | None:

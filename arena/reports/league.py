@@ -59,6 +59,7 @@ def summarise(archive: Archive, shown: Callable[[str], str] = str) -> Summary:
         overall=tuple(sorted(overall, key=lambda s: (s.rank is None, s.rank, s.bot))),
         excluded=tuple(replace(e, bot=shown(e.bot)) for e in manifest.excluded),
         notes=manifest.notes,
+        is_round=bool(archive.history) and archive.history[-1].run == archive.run_number,
         rounds=tuple(_renamed(each, shown) for each in on_one_scale(archive.history)),
         origin=Origin(
             folder=_nearby(archive.folder),

@@ -5,7 +5,7 @@ Names, reasons, notes and fault texts are other people's: each renderer makes th
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from arena.games import Game
 from arena.match import Fault, Limits, Sandbox
@@ -103,6 +103,15 @@ class Featured:
 
 
 @dataclass(frozen=True)
+class Prizes:
+    """What an adaptive division set out to settle, and whether it did."""
+
+    places: int
+    margin: float
+    settled: bool
+
+
+@dataclass(frozen=True)
 class DivisionSummary:
     name: str
     game: Game
@@ -112,6 +121,8 @@ class DivisionSummary:
     design: str
     depends_on_history: bool
     """A first run with the same seed, config and entries would play other deals."""
+    luck: Literal["raw", "adjusted"]
+    prizes: Prizes | None
     opponents: tuple[str, ...]
     anchor: str | None
     """Only if it has a rating here."""
@@ -185,6 +196,8 @@ class Summary:
     notes: tuple[str, ...]
     rounds: tuple[RoundRanking, ...]
     """Each division of each round so far, oldest first."""
+    is_round: bool
+    """This run is the last of those rounds."""
     origin: Origin | None
     """None in an anonymous copy."""
 

@@ -16,6 +16,7 @@ from arena.reports.steps import (
     seat_names,
     steps_of,
     viewer_data,
+    who_had_the_luck,
 )
 from arena.reports.terminal import make_console, say
 from arena.reports.whole_file import write_whole
@@ -45,7 +46,7 @@ def print_replay(match: StoredMatch) -> None:
         say(console, "At the end:")
         _print_rows(console, table, names)
     console.print()
-    say(console, *filter(None, [decided_by(match, end)]))
+    say(console, *filter(None, [decided_by(match, end), who_had_the_luck(match)]))
     say(console, outcome(match), style="bold")
 
 

@@ -67,6 +67,16 @@ def outcome(match: StoredMatch) -> str:
     return f"{won} {listing(others)}." if others and len(names) > 2 else won
 
 
+def who_had_the_luck(match: StoredMatch) -> str:
+    """Empty unless the match's division is adjusted for luck."""
+    if not match.division.luck:
+        return ""
+    from arena.house.luck import describe_luck, measure_luck  # late, since it needs numpy
+
+    luck = measure_luck(match.game, match.rules, match.players, [match.events()])
+    return describe_luck(luck.pairs[0], seat_names(match))
+
+
 def last_scene(match: StoredMatch, steps: Sequence[Step]) -> Scene:
     """The table once the last event is over, when a seat that is out holds nothing."""
     forfeited = {fault.seat for fault in match.faults}
@@ -129,7 +139,7 @@ def viewer_data(match: StoredMatch, notes: Mapping[int, str] | None = None) -> d
     end = last_scene(match, shown)
     ending = {
         "rows": [rows.setdefault(row, len(rows)) for row in end],
-        "note": decided_by(match, end),
+        "note": f"{decided_by(match, end)} {who_had_the_luck(match)}".strip(),
     }
     return {
         "names": seat_names(match),

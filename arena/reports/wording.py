@@ -10,6 +10,7 @@ from arena.reports.model import DivisionSummary, Gap, OverallStanding, Standing,
 from arena.text import counted, listing
 
 _MOST_NAMED = 5
+_MANY_BOTS = 8  # in a smaller field, most are contenders
 _LEVEL_SCORES = 0.0005
 _OPEN_SIDES = {
     "no_matches": "Not rated, for want of a match: {}.",
@@ -59,7 +60,8 @@ def warnings(summary: Summary) -> Iterator[str]:
 
 def overview(summary: Summary) -> str:
     parts = counted(len(summary.competitors), "bot"), counted(len(summary.divisions), "division")
-    return ", ".join([*parts, counted(summary.matches, "match", "matches")])
+    kept = [f"round {summary.rounds[-1].round}"] if summary.is_round else []
+    return ", ".join([*kept, *parts, counted(summary.matches, "match", "matches")])
 
 
 def setting(division: DivisionSummary) -> str:
@@ -193,6 +195,7 @@ def close_calls(division: DivisionSummary) -> str | None:
 def division_notes(division: DivisionSummary) -> Iterator[str]:
     if close := close_calls(division):
         yield close
+    yield from _on_fewer_matches(division)
     if is_gauntlet(division):
         yield (
             f"This is a gauntlet: the other bots played only {listing(division.opponents)}"
@@ -202,7 +205,7 @@ def division_notes(division: DivisionSummary) -> Iterator[str]:
     if division.depends_on_history:
         yield (
             "This schedule builds on earlier runs, so a new run from the same seed would play "
-            "other deals. `arena verify --bots` reproduces it from the store."
+            "other deals. To reproduce it from the store, use arena verify --bots."
         )
     if division.score == "wins":
         yield "Only wins count here: second place is rated the same as last."
@@ -218,6 +221,28 @@ def division_notes(division: DivisionSummary) -> Iterator[str]:
     for loop in division.cycles:
         beats = ", which beats ".join([*loop[1:], loop[0]])
         yield f"Rock, paper, scissors: {loop[0]} beats {beats}. One rating cannot show that."
+
+
+def _on_fewer_matches(division: DivisionSummary) -> Iterator[str]:
+    if division.luck == "adjusted":
+        yield "Elo has the luck of the dice taken out. Wins and head-to-head results are as played."
+    if prizes := division.prizes:
+        top = "first place" if prizes.places == 1 else f"the top {prizes.places} places"
+        state = "settled" if prizes.settled else "did not settle"
+        yield (
+            f"Adaptive play {state} {top} to within {prizes.margin:g} Elo. Contenders played more, "
+            "so compare Elo, which is against the whole field, and not the share of wins."
+        )
+    if division.chasers and division.ranking[0].rank_high != 1:
+        from arena.house.luck import has_luck  # late, so that a replay does not wait for numpy
+
+        cures = []
+        if division.luck == "raw" and has_luck(division.game):
+            cures.append("“luck: adjusted” would narrow the intervals with no new match")
+        if division.design in ("complete", "sampled") and len(division.rated) >= _MANY_BOTS:
+            cures.append("“format: adaptive” would spend the matches on the contenders")
+        if cures:
+            yield f"To tell the leaders apart, {', and '.join(cures)}."
 
 
 def _open_reasons(line: Standing) -> tuple[str, ...]:

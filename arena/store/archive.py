@@ -22,13 +22,14 @@ class Archive(Reader):
         history: The rounds so far, up to that round if there is one.
     """
 
-    def __init__(self, folder: Path, connection: sqlite3.Connection, round: str | None) -> None:
-        super().__init__(folder / STORE_NAME, connection)
-        self.folder = folder
+    def __init__(self, path: Path, connection: sqlite3.Connection, round: str | None) -> None:
+        super().__init__(path, connection)
+        self.folder = folder = path.parent
         self.submissions = folder / SUBMISSIONS_NAME
         self.history = self.rounds() if round is None else self._rounds_until(round)
         self.round = None if round is None else self.history[-1].name
-        manifest = self.run(None if round is None else self.history[-1].run)
+        self.run_number = self.latest_run() if round is None else self.history[-1].run
+        manifest = self.run(self.run_number)
         if manifest is None:
             raise UsageError(f"No league has been played in {folder} yet. Start with `arena run`.")
         self.manifest = manifest
@@ -101,13 +102,12 @@ class Archive(Reader):
 @contextmanager
 def open_archive(folder: Path, round: str | None = None) -> Iterator[Archive]:
     """One consistent reading of the folder's store, even while a run writes to it."""
-    if folder.name == STORE_NAME and folder.is_file():
-        folder = folder.parent
-    path = folder / STORE_NAME
+    is_store = folder.suffix == Path(STORE_NAME).suffix and folder.is_file()  # even one set aside
+    path = folder if is_store else folder / STORE_NAME
     if not path.is_file():
         raise UsageError(
             f"{folder} holds no {STORE_NAME}. Give the folder that `arena run` wrote, "
             "such as results/league."
         )
     with explained(path), closing(connect_to_read(path)) as connection:
-        yield Archive(folder, connection, round)
+        yield Archive(path, connection, round)

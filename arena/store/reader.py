@@ -47,6 +47,10 @@ class Reader:
         )
         return None if stored is None else msgspec.json.decode(stored, type=Manifest)
 
+    def latest_run(self) -> int | None:
+        number: int | None = self._first("SELECT max(id) FROM runs")
+        return number
+
     def runs(self) -> Iterator[Manifest]:
         """The latest first."""
         for (stored,) in self._connection.execute("SELECT manifest FROM runs ORDER BY id DESC"):

@@ -96,6 +96,14 @@ def test_an_interrupted_cluster_run_resumes_locally(contest, cluster, local):
     assert outcome.record() == local
 
 
+def test_an_adaptive_league_with_luck_plays_the_same_there(contest, cluster, tmp_path):
+    cluster.add_worker("one")
+    contest.add("entry.py", bot_source())
+    contest.configure(matches=400, division={"format": "adaptive", "luck": "adjusted", "prizes": 2})
+    there = contest.play(cluster=cluster.address).record()
+    assert list(there.items()) == list(contest.play(tmp_path / "here").record().items())
+
+
 def test_an_unfit_worker_is_refused_by_name(contest, cluster):
     cluster.add_worker("old", "import arena._version as v; v.__version__ = '0.0.1'")
     cluster.add_worker("bare", "import landlockpy; landlockpy.supported = lambda: False")

@@ -11,6 +11,7 @@ import pytest
 from arena.errors import UsageError
 from arena.house.luck import measure_luck
 from arena.league.verify import problems_in, wrong_luck
+from arena.reports import summarise, wording
 from arena.runner.executors import open_executor
 from arena.standings import Standings
 from arena.store.archive import open_archive
@@ -27,6 +28,11 @@ def standings_of(folder):
         return standings.tally, standings.ratings
 
 
+def notes_of(folder):
+    with open_archive(folder) as archive:
+        return " ".join(wording.division_notes(summarise(archive).divisions[0]))
+
+
 def problems(folder):
     with open_archive(folder) as archive, open_executor(archive.submissions, 1) as executor:
         return [*problems_in(archive, id), *wrong_luck(archive, executor)]
@@ -35,12 +41,17 @@ def problems(folder):
 def test_adjusting_reuses_the_matches_keeps_the_wins_and_narrows_the_intervals(contest):
     raw = contest.configure(["steady", *PIKO], 100, {"game": "pikopiko"}).play()
     _, before = standings_of(contest.results)
+    assert "“luck: adjusted” would narrow" in notes_of(
+        contest.results
+    )  # steady and thief are close
     adjusted = contest.configure(["steady", *PIKO], 100, {"game": "pikopiko", "luck": "adjusted"})
     outcome = adjusted.play()
     assert (outcome.record(), outcome.manifest.reused) == (raw.record(), 150)
     for then, now in zip(before.bots, standings_of(contest.results)[1].bots, strict=True):
         assert now.high - now.low < 0.75 * (then.high - then.low)
         assert then.low < now.elo < then.high
+    assert "would narrow" not in notes_of(contest.results)
+    assert "The dice favoured" in arena("replay", contest.results, outcome.matches[0].id).stdout
 
 
 @pytest.mark.parametrize("score", ["places", "wins"])
@@ -103,6 +114,7 @@ def test_an_adaptive_league_plays_the_contenders_most_and_stops_when_settled(ada
     assert outcome.manifest.divisions[0].settled and len(outcome.matches) < 7 * 3000 / 4
     assert (lines["steady"].rank, lines["bot0"].rank) == (1, 2)
     assert lines["bot0"].matches > lines["random"].matches > 0
+    assert "settled the top 2 places to within 60 Elo" in notes_of(folder)
     assert not problems(folder)
 
 

@@ -8,7 +8,7 @@ from arena import play_match
 from arena.runner import workers
 from arena.store.archive import open_archive
 from tests.games.table import load
-from tests.support import arena, bot_source
+from tests.support import Outcome, arena, bot_source
 
 GAUNTLET = {"format": "gauntlet", "opponents": ["steady"]}
 DOUBTS = "if view.bids: return perudo.Challenge()"
@@ -183,3 +183,13 @@ def test_rounds_are_kept_replaced_reported_and_put_on_one_scale(contest):
     assert dict(zip(match["bots"], match["bot_versions"], strict=True)) == {"one": 2, "same": 1}
     assert "Did you mean" in arena("report", contest.results, "--round", "wek-1", status=2).stderr
     assert "cannot name a folder" in contest.run("--round", "../x", status=2).stderr
+
+
+def test_a_store_that_was_set_aside_keeps_its_rounds_and_ids(contest):
+    contest.configure(["random", "steady"], 2).run("--round", "week-1", "--workers", 1)
+    (old, _), aside = Outcome(contest.results).matches, contest.results / "matches.1.sqlite"
+    contest.play(fresh=True, seed="another")
+    present = (contest.results / "report.json").read_bytes()
+    assert "round week-1" in arena("report", aside).stdout
+    assert old.id in arena("replay", aside, old.id).stdout
+    assert (contest.results / "report.json").read_bytes() == present

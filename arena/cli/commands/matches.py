@@ -36,6 +36,8 @@ def command(
         for name in wanted:
             if name not in known:
                 cure = did_you_mean(name, known) or f" Choose from {listing(sorted(known), 'or')}."
+                if archive.history and round is None:
+                    cure += " For one that has left, add --round NAME."
                 raise UsageError(f"No rated entrant in {folder} is called {name!r}.{cure}")
         fitting = (
             match

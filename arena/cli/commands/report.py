@@ -25,13 +25,11 @@ def command(
     round: Round = None,
 ) -> None:
     """Write the reports again from the stored matches, and print the rankings."""
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # the coach's matrices are too small to share
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the coach's matrices are small
     from arena.reports import summarise
     from arena.reports.anonymous import write_anonymous_copy
     from arena.reports.feedback import FEEDBACK_NAME, write_feedback
-    from arena.reports.files import reports_folder, write_formats
+    from arena.reports.files import reports_folder, write_all
     from arena.reports.terminal import print_summary
     from arena.store.archive import open_archive
 
@@ -44,8 +42,8 @@ def command(
     with open_archive(folder, round) as archive:
         summary, out = summarise(archive), reports_folder(archive)
         if not anonymous:
-            write_formats(summary, out)
-            print_summary(summary)
+            print_summary(summary)  # first, since the folder may be read-only
+            write_all(archive, summary)
             tell(f"\nThe report: {out / 'report.html'}")
         if feedback:
             tell("The coach is reviewing each contestant's matches.")

@@ -51,5 +51,7 @@ def command(
 
     print_summary(summary)
     tell(f"The full report is {folder / 'report.html'}")
+    if league.roster or league.grades:
+        tell(f"For you alone: {folder / 'gradebook.csv'}")
     if not summary.scheduled:
         raise ArenaError("No match could be rated: too few bots were admitted.")

@@ -31,6 +31,10 @@ class Luck(NamedTuple):
     """[match, i]: what they added to seat i's chance of first place."""
 
 
+def has_luck(game: Game) -> bool:
+    return bool(game.luck_version) or game.name in VERSIONS
+
+
 def luck_version(game: Game) -> int:
     """The version to store beside a game's luck. A game that has none is a UsageError."""
     if version := game.luck_version or VERSIONS.get(game.name):
