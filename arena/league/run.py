@@ -114,8 +114,10 @@ class Run:
             admission = admit(league, field, tried)
             check_examiners(league, tried)
             if options.fresh and (aside := set_aside(folder)):
-                options.say(f"The old store is kept as {aside}. "
-                    "Its rounds and match ids stay there: give that path to `report` or `replay`.")
+                options.say(
+                    f"The old store is kept as {aside}. "
+                    "Its rounds and match ids stay there: give that path to `report` or `replay`."
+                )
             store = store or stack.enter_context(open_writer(folder))
             store.migrate()
             qualifying.record(store)

@@ -22,9 +22,15 @@ class Archive(Reader):
         history: The rounds so far, up to that round if there is one.
     """
 
-    def __init__(self, path: Path, connection: sqlite3.Connection, round: str | None) -> None:
-        super().__init__(path, connection)
-        self.folder = folder = path.parent
+    def __init__(
+        self,
+        folder: Path,
+        connection: sqlite3.Connection,
+        round: str | None,
+        file: str = STORE_NAME,
+    ) -> None:
+        super().__init__(folder / file, connection)
+        self.folder = folder
         self.submissions = folder / SUBMISSIONS_NAME
         self.history = self.rounds() if round is None else self._rounds_until(round)
         self.round = None if round is None else self.history[-1].name
@@ -110,4 +116,4 @@ def open_archive(folder: Path, round: str | None = None) -> Iterator[Archive]:
             "such as results/league."
         )
     with explained(path), closing(connect_to_read(path)) as connection:
-        yield Archive(path, connection, round)
+        yield Archive(path.parent, connection, round, path.name)
