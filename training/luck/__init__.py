@@ -53,7 +53,7 @@ def _draw_rules(rng: Random) -> Rules:
 
 def _lessons(seats: int, rng: Random) -> Lessons:
     rules = _draw_rules(rng)
-    rounds, looks, habits, _ = read([play(rules, seats, rng) for _ in range(_MATCHES[seats])])
+    rounds, looks, habits, *_ = read([play(rules, seats, rng) for _ in range(_MATCHES[seats])])
     known = Knowledge(rounds, looks)
     still_in, loser = known.dice.T > 0, rounds.loser[looks.round]
     losses = (loser == np.arange(len(still_in))[:, None]) - still_in / still_in.sum(axis=0)

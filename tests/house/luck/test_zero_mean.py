@@ -166,6 +166,26 @@ def test_a_full_cup_that_is_seen_and_given_up(dice):
     assert_fair(perudo_luck.luck, rules, 2, state.events[:1], outcomes)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_large_cup_in_a_duel_whose_players_have_shown_their_styles(seed):
+    steered, rng, rules = Steered(seed), Random(seed), perudo.Rules()
+    earlier = perudo.State.start(rules, 2, steered)
+    play_round(earlier, rng)
+    earlier.apply(perudo.Bid(2, 3))
+    ahead = earlier.copy()
+    ahead.apply(perudo.Challenge())
+    start, opener, outcomes = len(ahead.events) - 1, ahead.to_move, []
+    steered.fixed[2, opener] = ahead.cups[opener]
+    for cup, chance in falls(ahead.dice_counts[1 - opener]):
+        steered.fixed[2, 1 - opener] = cup
+        state = earlier.copy()
+        state.apply(perudo.Challenge())
+        state.apply(perudo.Bid(2, 4))
+        play_round(state)
+        outcomes.append((chance, until_next("round", state.events, start)))
+    assert_fair(perudo_luck.luck, rules, 2, ahead.events, outcomes)
+
+
 def test_a_roll_of_pig():
     before = [Rolled(0, 5), Held(0, 5), Rolled(1, 6), Rolled(1, 3)]
     outcomes = [(1 / 6, [*before, Rolled(1, face)]) for face in range(1, 7)]

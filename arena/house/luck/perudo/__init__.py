@@ -3,40 +3,48 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import betaln
+from scipy.special import binom, expit
 
 from arena.games import Event
 from arena.games.perudo import Rules
 from arena.house.expert.perudo.stakes import stake
 from arena.house.expert.pikopiko.dice import Array
 from arena.house.luck.perudo.cups import Knowledge
+from arena.house.luck.perudo.duels import study_duels
 from arena.house.luck.perudo.looks import NOBODY, Moments, Rounds, read, seats_in
 
 _CHUNK = 256  # looks valued together
-_PRIOR = 2.0
-"""Each seat is taken to have lost this many dice already, when its skill is judged."""
+# The rest were fitted by least squares, to matches between the players of `training.luck`.
+_MOST_TRUST, _ROUNDS_TO_HALF_TRUST = 0.9, 1.2
+"""The weight of a duel's playouts against the network's value grows as the styles show."""
+_PER_LOSS, _PER_HANDICAP = 0.1, 1.3
+"""What these two signs of weak play add to the log-odds of losing a die."""
+
+
+def _sum_of_earlier(rounds: Rounds, figures: Array) -> Array:
+    """[seat, round]: the sum of such figures over the match's earlier rounds."""
+    by_match = np.zeros((len(figures), rounds.match[-1] + 1, rounds.number.max() + 2))
+    by_match[:, rounds.match, rounds.number + 1] = figures
+    earlier: Array = by_match.cumsum(axis=2)[:, rounds.match, rounds.number]
+    return earlier
 
 
 def _deserved_losses(rounds: Rounds, round_of: Array, risk: Array) -> Array:
     """[seat, round]: the dice lost in the match's earlier rounds, less those lost to luck."""
     seats = np.arange(len(risk))[:, None]
     lost = (rounds.loser == seats) - np.array([np.bincount(round_of, own) for own in risk])
-    by_match = np.zeros((len(risk), rounds.match[-1] + 1, rounds.number.max() + 2))
-    by_match[:, rounds.match, rounds.number + 1] = lost * (rounds.loser != NOBODY)
-    earlier: Array = by_match.cumsum(axis=2)[:, rounds.match, rounds.number].clip(0)
-    return earlier
+    return _sum_of_earlier(rounds, lost * (rounds.loser != NOBODY))
 
 
-def _die_worth(dice: Array, losses: Array) -> Array:
+def _die_worth(dice: Array, weakness: Array) -> Array:
     """[i, j, round]: what i gains against j, in a race to keep a die, when j loses one.
 
-    The die decides the race if the later ones would leave both on their last. The chance that j,
-    and not i, loses each has a beta distribution, from their `losses` so far.
+    The die decides the race if the later ones would leave both on their last. The log-odds that i,
+    and not j, loses each is the difference in their `weakness`.
     """
     own, rival = dice.clip(1)[:, None], dice.clip(1)
-    mine, theirs = losses[:, None] + _PRIOR, losses + _PRIOR
-    ways = -betaln(own, rival) - np.log(own + rival - 1)
-    decides = np.exp(ways + betaln(mine + own, theirs + rival - 1) - betaln(mine, theirs))
+    loses = expit(weakness[:, None] - weakness)
+    decides = binom(own + rival - 2, own - 1) * loses**own * (1 - loses) ** (rival - 1)
     worth: Array = decides * (dice[:, None] > 0) * (dice > 0)
     return worth
 
@@ -55,7 +63,7 @@ def _luck_in_wins(dice: Array, risk: Array) -> Array:
 
 def luck(rules: Rules, players: int, matches: Sequence[Sequence[Event]]) -> tuple[Array, Array]:
     """As `Game.luck`."""
-    rounds, looks, habits, calls = read(matches)
+    rounds, looks, habits, calls, moves = read(matches)
     chunks = [slice(start, start + _CHUNK) for start in range(0, len(habits), _CHUNK)]
     risks = [
         Knowledge(rounds, Moments(*(field[chunk] for field in looks))).risk_of_looks(
@@ -68,7 +76,14 @@ def luck(rules: Rules, players: int, matches: Sequence[Sequence[Event]]) -> tupl
     playing = ~seats_in(moments.forfeited).T[:players]
     dice = rounds.cups.sum(axis=2).T[:players]
 
-    worth = _die_worth(dice, _deserved_losses(rounds, moments.round, risk))[..., moments.round]
+    duel = study_duels(rules, rounds, looks, moves)
+    earlier = _sum_of_earlier(rounds, duel.rounds[None])[0]
+    trust = (_MOST_TRUST * earlier / (earlier + _ROUNDS_TO_HALF_TRUST))[looks.round[duel.answers]]
+    risk[:, duel.answers] += trust * (duel.risk[:players] - risk[:, duel.answers])
+
+    handicaps = (_sum_of_earlier(rounds, duel.handicaps) + duel.handicaps)[:players] / (earlier + 1)
+    losses = _deserved_losses(rounds, moments.round, risk)
+    worth = _die_worth(dice, _PER_LOSS * losses + _PER_HANDICAP * handicaps)[..., moments.round]
     gains = worth * risk * (playing[:, None] & playing)
     pairs, wins = np.zeros((len(matches), players, players)), np.zeros((len(matches), players))
     match = rounds.match[moments.round]

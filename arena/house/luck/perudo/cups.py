@@ -35,13 +35,13 @@ def _tails() -> Array:
     return table
 
 
-def _at_least(needed: Array, dice: Array, wild: Array) -> Array:
+def at_least(needed: Array, dice: Array, wild: Array) -> Array:
     """Binomial odds. The expert's own are float32, which is too coarse for an exact mean."""
     chances: Array = _tails()[wild, dice, needed.clip(0)]
     return chances
 
 
-def _matching(counts: Array, wild: Array | int) -> Array:
+def matching_dice(counts: Array, wild: Array | int) -> Array:
     """From [cup, face] counts, the [face, cup] dice that would count for a bid on that face."""
     matching: Array = counts.T + counts[:, 0] * wild * (_FACES != JOKER)
     return matching
@@ -65,7 +65,7 @@ def _mean_traits(dice: int) -> Array:
     """[trait, face, wild, named], over every way in which a cup can fall."""
     cups = [list(map(cup.count, FACES)) for cup in combinations_with_replacement(FACES, dice)]
     chances = [factorial(dice) / prod(map(factorial, cup)) / 6**dice for cup in cups]
-    both = [_matching(np.array(cups), wild) for wild in (0, 1)]
+    both = [matching_dice(np.array(cups), wild) for wild in (0, 1)]
     means = [[_cup_traits(m, named) @ chances for named in (0, *FACES)] for m in both]
     return np.array(means).transpose(2, 3, 0, 1)
 
@@ -81,16 +81,16 @@ class Knowledge:
         self.dice = self._cups.sum(axis=2)
         """[moment, seat]"""
         self._unseen = (self.dice * ~self._seen).sum(axis=1)
-        self._showing = _matching((self._cups * self._seen[..., None]).sum(axis=1), self.wild)
+        self._showing = matching_dice((self._cups * self._seen[..., None]).sum(axis=1), self.wild)
         self._named = moments.face == _FACES
         self._needed = moments.quantity - (self._showing * self._named).sum(axis=0)
         self._bid_wild = self.wild * (moments.face != JOKER)
 
     def _cup(self, seat: Array) -> Array:
-        return _matching(self._cups[self._each, seat], self.wild)
+        return matching_dice(self._cups[self._each, seat], self.wild)
 
     def _bid_holds(self, found: Array | int, unseen: Array) -> Array:
-        return _at_least(self._needed - found, unseen, self._bid_wild)
+        return at_least(self._needed - found, unseen, self._bid_wild)
 
     def traits(self) -> Array:
         """[trait, face, look]: the traits of the cup looked at, each less its exact mean."""
@@ -124,9 +124,9 @@ class Knowledge:
             (self._showing - share * (total - self._unseen)) / np.sqrt(total),
             *(bidding * (self._needed <= 0), *(self._needed == n for n in (1, 2, 3))),
             bidding * (2 * self._bid_holds(0, self._unseen) - 1),
-            bidding * (2 * _at_least(now.quantity, total, self._bid_wild) - 1),
-            *(2 * _at_least(raised - self._showing + n, self._unseen, wild) - 1 for n in (0, 1)),
-            *(2 * _at_least(now.quantity - n, total - dice[0], self._bid_wild) - 1 for n in (1, 2)),
+            bidding * (2 * at_least(now.quantity, total, self._bid_wild) - 1),
+            *(2 * at_least(raised - self._showing + n, self._unseen, wild) - 1 for n in (0, 1)),
+            *(2 * at_least(now.quantity - n, total - dice[0], self._bid_wild) - 1 for n in (1, 2)),
             *habit_features(habits),
             *(seats_in(now.forfeited)[each, seat] for seat in (now.seat, now.before, now.after)),
         ]
@@ -151,7 +151,7 @@ class Knowledge:
 
     def risk_of_calls(self) -> Array:
         """[seat, call]: the same for the cups that nobody had looked at. This needs no estimate."""
-        counted = (_matching(self._cups.sum(axis=1), self.wild) * self._named).sum(axis=0)
+        counted = (matching_dice(self._cups.sum(axis=1), self.wild) * self._named).sum(axis=0)
         holds, exceeded = self._bid_holds(0, self._unseen), self._bid_holds(-1, self._unseen)
         from_bidder, _, from_all = self.transfers()
         challenge = ((counted >= self.moments.quantity) - holds) * from_bidder

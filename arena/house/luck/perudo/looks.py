@@ -47,12 +47,25 @@ class Moments(NamedTuple):
     calza: Array
 
 
+class Moves(NamedTuple):
+    round: Array
+    seat: Array
+    looks: Array
+    """How many looks came before it."""
+    last_quantity: Array
+    last_face: Array
+    quantity: Array
+    """0 for a call, as is `face`."""
+    face: Array
+
+
 class Record(NamedTuple):
     rounds: Rounds
     looks: Moments
     habits: Array
     """[look, role, sum]: the `Habits.sums` so far, of the seat, `before` and `after`."""
     calls: Moments
+    moves: Moves
 
 
 @cache
@@ -71,7 +84,9 @@ def read(matches: Sequence[Sequence[Event]]) -> Record:
     cups: list[bytes] = []
     looks: list[int] = []
     calls: list[int] = []
+    moves: list[int] = []
     noted: list[float] = []
+    looked = 0
     for match, events in enumerate(matches):
         habits = [Habits() for _ in range(MOST_PLAYERS)]
         first_round, forfeited = len(rounds), 0
@@ -84,9 +99,11 @@ def read(matches: Sequence[Sequence[Event]]) -> Record:
                 seat, bid, seen = event.opener, (0, 0), 0
             elif type(event) is BidMade:
                 habits[seat].note(began, seat, total, bid, (event.quantity, event.face))
+                moves += len(rounds) - 1, seat, looked, *bid, event.quantity, event.face
                 seat, bid = neighbours[seat][1], (event.quantity, event.face)
             elif type(event) is Challenged or type(event) is CalledCalza:
                 habits[seat].note(began, seat, total, bid, None)
+                moves += len(rounds) - 1, seat, looked, *bid, 0, 0
                 calza = type(event) is CalledCalza
                 calls += len(rounds) - 1, seat, *neighbours[seat], *bid, seen, forfeited, calza
             elif type(event) is Revealed and event.loser is not None:
@@ -98,6 +115,7 @@ def read(matches: Sequence[Sequence[Event]]) -> Record:
                 looks += len(rounds) - 1, seat, before, after, *bid, seen, forfeited, False
                 noted += habits[seat].sums + habits[before].sums + habits[after].sums
                 seen |= 1 << seat
+                looked += 1
     by_face = np.frombuffer(b"".join(cups), np.int8).reshape(-1, MOST_PLAYERS, len(FACES))
     match_of, number, wild, loser = np.array(rounds).T
     return Record(
@@ -105,6 +123,7 @@ def read(matches: Sequence[Sequence[Event]]) -> Record:
         _moments(looks),
         np.array(noted).reshape(-1, 3, SUMS),
         _moments(calls),
+        Moves(*np.array(moves, np.int32).reshape(-1, len(Moves._fields)).T),
     )
 
 
