@@ -7,7 +7,9 @@ Matches are played in this process. Set OPENBLAS_NUM_THREADS=1, since the cost i
 
 import argparse
 import itertools
+import json
 import statistics
+import sys
 import time
 from random import Random
 
@@ -119,20 +121,24 @@ def is_losing(view):
     """Behind, and looking at bad dice."""
     if hasattr(view, "stacks"):
         held = [sum(map(worms, stack)) for stack in view.stacks]
-        return held[view.seat] + 2 < max(held) and max(view.roll) < 5
+        return held[view.seat] < max(held) and max(view.roll) < 5
     return len(view.dice) < max(view.dice_counts) and min(view.dice) > 1
 
 
 def bias(game, options):
+    forfeits = []
+
     class Quitter(house_bot(steady, game)):
         def act(self, view):
-            return None if is_losing(view) else super().act(view)
+            return forfeits.append(view.seat) if is_losing(view) else super().act(view)
 
-    header("Mean luck of a bot that forfeits when losing", "Seats", "Matches", "Score", "In wins")
+    columns = "Seats", "Matches", "Forfeits", "Score", "In wins"
+    header("Mean luck of a bot that forfeits when losing", *columns)
     rules, rng = make_rules(game, options.rules), Random(options.seed)
     rivals = [*bots_in(SAMPLES, game.name).values(), Quitter]
     for players in options.seats:
         share, found = 0.8 if players == 2 else 0.2, []
+        forfeits.clear()
         for batch in range(round(share * options.bias_matches / BATCH) or 1):
             deals = range(BATCH // players)
             lineups = [
@@ -140,11 +146,20 @@ def bias(game, options):
                 for _ in deals
             ]
             found.append(scores(game, rules, lineups, f"{options.seed} {players} {batch}")[:, 2:])
-        luck = np.concatenate(found)
-        errors = luck.std(axis=0) / len(luck) ** 0.5
-        means = (f"{m:+.4f} ± {e:.4f}" for m, e in zip(luck.mean(axis=0), errors, strict=True))
-        row(players, f"{len(luck) * players:,}", *means)
+            luck = np.concatenate(found)
+            cells = players, f"{len(luck) * players:,}", f"{len(forfeits):,}", *with_errors(luck)
+            print("So far:", *cells, sep="  ", file=sys.stderr)  # a run that is cut short counts
+        row(*cells)
     print("\nEach ± is one standard error.")
+
+
+def with_errors(samples):
+    errors = samples.std(axis=0) / len(samples) ** 0.5
+    return [f"{m:+.4f} ± {e:.4f}" for m, e in zip(samples.mean(axis=0), errors, strict=True)]
+
+
+def preset_or_json(text):
+    return json.loads(text) if text.startswith("{") else text
 
 
 def main():
@@ -156,7 +171,7 @@ def main():
     add("--seats", type=int, nargs="+", default=[2, 4], help="default: 2 4")
     add("--matches", type=int, default=1000, help="for each pair")
     add("--bias-matches", type=int, default=100_000, help="4/5 at two seats, 1/5 at others")
-    add("--rules", metavar="PRESET")
+    add("--rules", type=preset_or_json, help='a preset, or JSON such as {"max_turns": 6}')
     add("--seed", default="luck")
     options = parser.parse_args()
     for part in options.only:
