@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from tests.rating.fields import Field
+from tests.rating.grown import GROWN
 from tests.rating.leagues import League, cyclic, fixed, gauntlet, round_robin
 
 SIX, EIGHT, TWENTY = (np.linspace(-150, 150, bots) for bots in (6, 8, 20))
@@ -45,6 +46,7 @@ USUAL = {
     "Gauntlet, luck shared by all challengers": League(
         PANEL_AND_CLASS, gauntlet(4, 8, 2, 100), 0.6, luck_follows="bot"
     ),
+    **GROWN,
 }
 
 HARD = {
