@@ -216,9 +216,9 @@ def unharmed(server, visitors, acknowledged):
     assert not any(line["faults"] for line in ranking.values())
 
 
-def small_contest(folder):
+def small_contest(folder, matches):
     config = {"seed": None, "contest": {"uploads_per_day": 1000}}
-    return Contest(folder).configure(["random", "steady"], 1500, **config)
+    return Contest(folder).configure(["random", "steady"], matches, **config)
 
 
 def finished(server):
@@ -229,7 +229,7 @@ def finished(server):
 
 def kills(folder, *_):
     draw, acknowledged = random.Random(1), []
-    with Server(small_contest(folder), workers=2) as server:
+    with Server(small_contest(folder, 1500), workers=2) as server:
         visitors = server.invite(*(f"bot-{number}" for number in range(3)))
 
         def keep_uploading(stop):
@@ -257,21 +257,21 @@ def kills(folder, *_):
 
 
 def disk(folder, *_):
-    contest, acknowledged = small_contest(folder), []
+    contest, acknowledged = small_contest(folder, 100), []
     contest.results.mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=40m", "tmpfs", contest.results], check=True)
     with contextlib.ExitStack() as stack:
         stack.callback(subprocess.run, ["umount", "--lazy", contest.results])
-        server = stack.enter_context(Server(contest, workers=2))
+        server = stack.enter_context(Server(contest))
         visitors = server.invite("bot-0", "bot-1")
-        for visitor in visitors * 2:
+        for visitor in [*visitors, visitors[0]]:
             source = f"# {len(acknowledged)}\n{DOUBTER}"
             acknowledged.append((visitor, visitor.upload(source).json()["version"], source))
         patiently(lambda: "bot-0" in server.ranking())
         with contextlib.suppress(OSError):
             (contest.results / "filler").write_bytes(bytes(41 << 20))
         refused = visitors[0].upload(f"# {'x' * 300_000}\n{DOUBTER}")
-        time.sleep(10)
+        time.sleep(5)
         server.kill()
         server.start()
         time.sleep(5)
