@@ -64,7 +64,7 @@ def own_bots(setup: Setup) -> list[str]:
     """The names of the config's bots. Its mistakes raise UsageError now, and not in the final."""
     with temporary_store() as store:
         own = gather(setup.league, store)
-        house_examiners(setup.league, own, store)
+        house_examiners(setup.league, own, store, earlier=())
     enrol(setup.league, own, lambda _: None)
     seats = max(division.players for division in setup.league.divisions)
     to_come = tuple(Exclusion(f"\t{seat}", None, "") for seat in range(seats))

@@ -42,7 +42,7 @@ def usable_name(typed: str, taken: Iterable[str]) -> str:
             f"{shorten(name, 70)!r} cannot be a name. Use up to {LONGEST_NAME} visible "
             "characters, with a letter or a digit among them."
         )
-    if folded(name) in map(folded, (*taken, *house.VERSIONS, ORGANISER.name)):
+    if folded(name) in map(folded, (*taken, *house.NAMES, ORGANISER.name)):
         raise UsageError(f"The name {name!r} belongs to the organiser's side. Choose another.")
     return name
 
