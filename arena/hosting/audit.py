@@ -36,6 +36,8 @@ _STARTS = {"subprocess.Popen", "_winapi.CreateProcess"} | {
 }
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
+# These look at the machine, or import a library that does, and cope or fail by themselves.
+_COPING = ("importlib._bootstrap", "_frozen_importlib", "platform", "uuid", "ctypes.util")
 _ABOUT_THE_MACHINE = ("/proc/", "/sys/", "/dev/", "/etc/", "/private/etc/", "/usr/", "/System/")
 
 
@@ -104,9 +106,9 @@ class _Auditor:
             self._report(finding, caller, path.removeprefix(self._own))
 
     def _report(self, finding: str, frame: FrameType | None, path: str = "") -> None:
-        """Name the bot's line, unless that only imports a library, which copes or fails itself."""
+        """Name the bot's line, unless the call is a library's own affair."""
         while frame and not self._is_own(frame):
-            if "importlib._bootstrap" in frame.f_code.co_filename:
+            if frame.f_globals.get("__name__") in _COPING:
                 return
             frame = frame.f_back
         if frame and finding not in self._reported:

@@ -26,6 +26,15 @@ _CURES: dict[type[BaseException], str] = {
     ),
     SyntaxError: "Correct that line.",
 }
+_CURES_BY_MESSAGE = {
+    "Too many open files": "A bot may have 256 files open: close them, or load them at import.",
+    "File too large": "A bot's temporary folder holds 64 MB: write less.",
+    "can't start new thread": "Each thread's stack counts against memory: start fewer, in a pool.",
+    "readonly database": (
+        "A bot's own folder is read-only. Save the database with journal_mode=DELETE to read it, "
+        "or copy it under tempfile.gettempdir() to change it."
+    ),
+}
 
 REFUSED = "A confined bot cannot"
 """How each cure for a refused call begins."""
@@ -100,6 +109,8 @@ def _cure(error: BaseException, message: str, folder: Path) -> str | None:
         if name in sys.stdlib_module_names and (folder / f"{name}.py").exists():
             return f"If you meant Python's own {name}, rename your {name}.py, which hides it."
     if cure := next((cure for kind, cure in _CURES.items() if isinstance(error, kind)), None):
+        return cure
+    if cure := next((cure for said, cure in _CURES_BY_MESSAGE.items() if said in message), None):
         return cure
     return next(filter(None, map(_refusal, causes(error))), None)
 

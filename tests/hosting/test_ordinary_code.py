@@ -30,7 +30,7 @@ assert far.recv(1) == b"x"
 assert getpass.getuser() == "bot" and pathlib.Path.home().is_dir()
 """
 FILES = """
-import fcntl, mmap, os, pathlib, shutil, sqlite3, tempfile
+import fcntl, mmap, os, pathlib, resource, shelve, shutil, sqlite3, tempfile
 with tempfile.TemporaryFile() as file:
     file.truncate(4096)
     mmap.mmap(file.fileno(), 4096)[:2] = b"ab"
@@ -43,10 +43,19 @@ with tempfile.TemporaryDirectory() as name:
     shutil.copyfile(f"{name}/one", f"{name}/a/b/two")
     os.replace(f"{name}/a/b/two", f"{name}/a/b/three")
     assert pathlib.Path(name, "a/b/three").read_text() == "text"
+    shutil.copytree(f"{name}/a", f"{name}/copy")
+    assert pathlib.Path(shutil.copy2(f"{name}/one", f"{name}/copy")).read_text() == "text"
+    with shelve.open(f"{name}/shelf") as shelf:
+        shelf["key"] = 7
     with sqlite3.connect(f"{name}/cache.db") as cache:
         cache.execute("create table t as select 7")
     assert sqlite3.connect(f"{name}/cache.db").execute("select * from t").fetchall() == [(7,)]
 assert not os.path.exists(name)
+limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+resource.setrlimit(resource.RLIMIT_STACK, (1 << 28, -1))
+resource.setrlimit(resource.RLIMIT_NOFILE, (9999, 9999))
+assert resource.getrlimit(resource.RLIMIT_NOFILE) == limits
+assert __import__("platform").platform()
 # Where numba and its like keep a cache when they cannot write beside the source.
 os.makedirs(os.environ["XDG_CACHE_HOME"] + "/numba")
 """

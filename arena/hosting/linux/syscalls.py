@@ -35,6 +35,7 @@ _WITH_CONDITIONS = """
 _PRETENDED = "flock fsync fdatasync msync fadvise64 fchmod"
 # Libraries do without these when told that they do not exist. A filter cannot see clone3's flags.
 _ABSENT = "clone3 copy_file_range statfs fstatfs"
+_UNSUPPORTED = "listxattr llistxattr flistxattr"
 _CLONE_FILES, _CLONE_THREAD = 0x400, 0x10000
 _CLOSE_RANGE_UNSHARE = 2
 _O_TMPFILE = 0o20000000
@@ -78,7 +79,7 @@ def _allow_list(may_exec: bool) -> Filter:
     names = [*_HARMLESS.split(), *_WITH_CONDITIONS.split(), *(["execve"] if may_exec else [])]
     for name in filter(_exists, names):
         calls.allow(name)
-    for refused, error in ((_PRETENDED, 0), (_ABSENT, errno.ENOSYS)):
+    for refused, error in ((_PRETENDED, 0), (_ABSENT, errno.ENOSYS), (_UNSUPPORTED, errno.ENOTSUP)):
         for name in refused.split():
             calls.errno(name, error)
     return calls
@@ -136,6 +137,7 @@ def _conditions() -> Filter:
     calls.errno("ioctl", errno.ENOTTY)
 
     calls.allow("prlimit64", args={0: 0, 2: 0})  # reading its own limits
+    calls.errno("prlimit64", 0, args={0: 0, 3: 0})  # setting them is pretended
     calls.errno("prlimit64", errno.EPERM)
     calls.errno("clock_gettime", errno.EINVAL, args=bits(0, 1 << 31, 1 << 31))  # others' CPU clocks
     return calls

@@ -57,6 +57,7 @@ _REFUSAL = re.compile(
     r"|AccessDenied",
     re.IGNORECASE,
 )
+_HAS_A_CURE = re.compile(rf"{REFUSED}|\bflush\b|`exec\b|: (close them|start fewer|write less)")
 
 
 def loads(evidence: Evidence, *, program: bool) -> Step:
@@ -114,10 +115,10 @@ def keeps_limits(evidence: Evidence, limits: Limits) -> Step:
     if faults:
         return Step(LIMITS, "failed", "\n".join(lines), faults)
     if close:
-        problem = Problem(
-            f"It is close to a limit: {listing(close)}.",
-            cure="Leave more room: a league plays many more matches, perhaps on a slower machine.",
-        )
+        cure = "Leave more room: a league plays many more matches, perhaps on a slower machine."
+        if close[-1].startswith("memory"):
+            cure += " The memory is that of many matches at once, but only one's can be a fault."
+        problem = Problem(f"It is close to a limit: {listing(close)}.", cure=cure)
         return Step(LIMITS, "warning", "\n".join(lines), [problem])
     return Step(LIMITS, "passed" if evidence.matches else "skipped", "\n".join(lines))
 
@@ -192,6 +193,8 @@ def _faults(evidence: Evidence, kinds: Collection[str]) -> list[Problem]:
             cure = (
                 "Call any such code once at the top of the file. If there is none, find the loop."
             )
+        elif _HAS_A_CURE.search(fault.detail):
+            cure = ""
         message = (
             f"It {did} in {len(alike):,} of {counted(len(matches), 'match', 'matches')} of {game}, "
             f"at {some(tables)}.\nIn seat {fault.seat} at {tables[0]}: {fault.detail}"

@@ -35,6 +35,12 @@ def test_a_refusal_is_named_and_the_sandbox_is_not_said_to_be_kept(contest, chec
     assert_both_say(contest, report, words)
 
 
+@needs_sandbox
+def test_a_limit_of_the_kernels_is_named_with_its_cure(contest, checked):
+    report = checked(bot_source(top="FILES = [open(__file__) for _ in range(300)]"))
+    assert_both_say(contest, report, "may have 256 files open")
+
+
 def test_temporary_files_asyncio_and_pools_of_threads_are_no_warning(checked):
     top = """
         import asyncio, multiprocessing.pool, pathlib, tempfile

@@ -1,19 +1,25 @@
-"""Locks for `multiprocessing` that work in the sandbox, as its `ThreadPool` needs.
+"""Stand-ins for what Python's own library does behind a bot's back, and the sandbox refuses.
 
-Its own are files in /dev/shm, through which hosts could talk. A confined bot has one process, so a
-lock between threads does all that they would. This runs on any Python 3.7 or later, without Arena.
+This runs on any Python 3.7 or later, without Arena.
 """
 
 from __future__ import annotations
 
 import contextlib
+import os
 from _thread import get_ident
+from collections.abc import Callable
+from typing import Any
 
 _RECURSIVE = 0
 
 
 class SemLock:
-    """Stands in for `_multiprocessing.SemLock`."""
+    """Stands in for `_multiprocessing.SemLock`, as `ThreadPool` needs.
+
+    That is a file in /dev/shm, through which hosts could talk. A confined bot has one process, so
+    a lock between threads does all that it would.
+    """
 
     SEM_VALUE_MAX = 2**31 - 1
     handle, name = 0, None
@@ -65,7 +71,21 @@ class SemLock:
         return not self._value
 
 
+def _idle_in_the_temporary_folder(change: Callable[..., None]) -> Callable[..., None]:
+    """The kernel cannot allow a change of mode or dates in one folder alone, so it is refused
+    everywhere. `shelve` and `shutil.copy` make one, and lose nothing without it."""
+
+    def changed(path: Any, *arguments: Any, **options: Any) -> None:
+        folder = os.environ.get("TMPDIR")
+        named = "" if isinstance(path, int) else os.path.realpath(os.fsdecode(path))
+        if not (folder and named.startswith(f"{os.path.realpath(folder)}/")):
+            change(path, *arguments, **options)
+
+    return changed
+
+
 def install() -> None:
+    vars(os).update({n: _idle_in_the_temporary_folder(getattr(os, n)) for n in ("chmod", "utime")})
     with contextlib.suppress(ImportError):
         vars(__import__("_multiprocessing"))["SemLock"] = SemLock
 
