@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import statistics
 import threading
 import time
@@ -19,17 +20,23 @@ class Timed:
     """The peak over all processes, with each shared page counted once (PSS)."""
     referee_seconds: float
     """The CPU time of the command's own process, without its workers and hosts."""
+    cpu_seconds: float
+    """Of all its processes."""
     report: dict
 
     @property
+    def decisions(self):
+        return sum(division["decisions"] for division in self.report["divisions"])
+
+    @property
     def decisions_a_second(self):
-        return sum(division["decisions"] for division in self.report["divisions"]) / self.seconds
+        return self.decisions / self.seconds
 
 
-def timed_run(contest, *arguments, weigh=False, **popen):
+def timed_run(contest, *arguments, arena=ARENA, weigh=False, **popen):
     """The whole command: start-up, qualifiers, play, the store and the reports."""
-    command = [*ARENA, "run", contest.config, "--out", contest.results, *map(str, arguments)]
-    peak, began = 0, time.perf_counter()
+    command = [*arena, "run", contest.config, "--out", contest.results, *map(str, arguments)]
+    peak, began, cpu = 0, time.perf_counter(), _cpu_of_children()
     log = contest.folder / "output.txt"
 
     def keep_weighing():
@@ -41,7 +48,7 @@ def timed_run(contest, *arguments, weigh=False, **popen):
 
     with (
         log.open("w") as output,
-        psutil.Popen(command, stdout=output, stderr=output, **popen) as run,
+        psutil.Popen(command, stdout=output, stderr=output, cwd=contest.folder, **popen) as run,
     ):
         if weigh:
             threading.Thread(target=keep_weighing, daemon=True).start()
@@ -50,7 +57,12 @@ def timed_run(contest, *arguments, weigh=False, **popen):
         status = run.wait()
     if status:
         raise SystemExit(log.read_text())
-    return Timed(seconds, peak / 2**20, own, contest.report())
+    return Timed(seconds, peak / 2**20, own, _cpu_of_children() - cpu, contest.report())
+
+
+def _cpu_of_children():
+    """Of those that have ended. Each of Arena's processes waits for its own, so all count."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def _memory_of(run):

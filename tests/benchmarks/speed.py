@@ -1,9 +1,10 @@
 """Decisions a second with trivial bots, on one core: confined Arena beside unprotected loops.
 
-    python -m tests.benchmarks.speed [--rounds N] [--matches N]
+    python -m tests.benchmarks.speed [--rounds N] [--matches N] [--against ARENA] [--only WORD ...]
 
 Every bot picks a legal move with `random.Random.choice`. The contenders take turns, and each ratio
 is taken within a round. Arena's time is the whole of `arena run`; the others' is their loop alone.
+All of it is CPU time, which on one idle core is also the time by the clock.
 A peer that is not installed is left out. kaggle-environments pins much that connectx does not
 need, so install it with: pip install requests && pip install --no-deps kaggle-environments
 """
@@ -25,7 +26,7 @@ from arena.games.registry import find_game
 from arena.house.random import Random as RandomBot
 from arena.plugins.bot import make_bot
 from tests.benchmarks.leagues import one_core, spread, timed_run
-from tests.support import Contest
+from tests.support import ARENA, Contest
 
 LOOP_SECONDS = 4
 # A match between random players is about 31 decisions in Perudo, and 830 in Piko Piko.
@@ -35,18 +36,19 @@ MATCHES_PER_PERUDO_MATCH = {"perudo": 1, "pikopiko": 1 / 27}
 def rate_of(play_one):
     """`play_one` plays a match, and gives its number of decisions."""
     play_one()
-    decisions, began = 0, time.perf_counter()
-    while (seconds := time.perf_counter() - began) < LOOP_SECONDS:
+    decisions, began = 0, time.process_time()
+    while (seconds := time.process_time() - began) < LOOP_SECONDS:
         decisions += play_one()
     return decisions / seconds
 
 
-def confined(game, matches):
+def confined(game, matches, arena=ARENA):
     with tempfile.TemporaryDirectory() as folder:
         bots = [{"use": "random", "name": name} for name in ("one", "two")]
         matches = round(matches * MATCHES_PER_PERUDO_MATCH[game])
         contest = Contest(Path(folder)).configure(bots, matches, {"game": game}, sandbox="required")
-        return timed_run(contest, "--workers", 1).decisions_a_second
+        run = timed_run(contest, "--workers", 1, arena=arena)
+        return run.decisions / run.cpu_seconds
 
 
 def in_one_process(name):
@@ -112,19 +114,33 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--matches", type=int, default=100_000, help="of Perudo, in each round")
+    parser.add_argument("--against", type=Path, help="another installation's `arena` command")
+    parser.add_argument(
+        "--only", nargs="+", default=[""], help="contenders with one of these words"
+    )
     options = parser.parse_args()
     ours = {game: f"Arena confined, {game}" for game in MATCHES_PER_PERUDO_MATCH}
+
+    def arenas(game):
+        run = functools.partial(confined, game, options.matches)
+        yield ours[game], (run, None)
+        if options.against:
+            yield f"The other Arena, {game}", (lambda: run([options.against.absolute()]), game)
+
     contenders = {
-        ours["perudo"]: (functools.partial(confined, "perudo", options.matches), None),
+        **dict(arenas("perudo")),
         "One process, perudo": (lambda: in_one_process("perudo"), "perudo"),
         "OpenSpiel, five dice each": (lambda: openspiel(5), "perudo"),
         "OpenSpiel, one die each": (lambda: openspiel(1), "perudo"),
         "OpenSpiel, one die, its own bot": (lambda: openspiel(1, its_own_bot=True), "perudo"),
         "OpenSpiel, five dice, C++ loop": (lambda: openspiel(5, compiled=True), "perudo"),
         "kaggle-environments, connectx": (kaggle, "perudo"),
-        ours["pikopiko"]: (functools.partial(confined, "pikopiko", options.matches), None),
+        **dict(arenas("pikopiko")),
         "One process, pikopiko": (lambda: in_one_process("pikopiko"), "pikopiko"),
     }
+    wanted = {name for name in contenders if any(word in name for word in options.only)}
+    wanted |= {ours[game] for name in wanted if (game := contenders[name][1])}
+    contenders = {name: each for name, each in contenders.items() if name in wanted}
     rates = {name: [] for name in contenders}
     with one_core():
         for _ in range(options.rounds):
