@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Self
 
 import msgspec
-import psutil
 
 from arena.hosting.handle import Host
+from arena.hosting.memory import memory_budget, own_memory
 from arena.hosting.process import make_launcher
 from arena.hosting.program_host import ProgramHost
 from arena.hosting.protocols import HostingFailure
@@ -22,8 +22,6 @@ from arena.plugins.loader import folder_of
 
 MOST_OUTPUT_BYTES = 256 << 10
 """Of one bot, between two collections."""
-_MOST_MEMORY = 1500 << 20
-_MOST_SHARED, _LEAST_OWN = 30 << 20, 5 << 20
 
 
 class Conditions(msgspec.Struct, frozen=True):
@@ -40,21 +38,11 @@ class Conditions(msgspec.Struct, frozen=True):
         return "confined" if self.confined else "process"
 
 
-def memory_budget(workers: int) -> int:
-    """The bytes that one of `workers` workers on this machine may keep in hosts."""
-    return min(_MOST_MEMORY, psutil.virtual_memory().available // (2 * workers))
-
-
-def own_memory(resident: int) -> int:
-    """Roughly what a host costs: much of a small one is shared with the others."""
-    return max(resident - _MOST_SHARED, 0) + _LEAST_OWN
-
-
 class HostPool:
     def __init__(self, submissions: Path, budget: int | None = None) -> None:
         self.submissions = submissions
         self.starts = 0
-        self._budget = budget or memory_budget(1)
+        self.budget = budget or memory_budget(1)
         self._launcher = make_launcher()
         self._hosts: dict[Hashable, Host] = {}  # the least recently used first
         self._in_use: set[Hashable] = set()
@@ -104,6 +92,13 @@ class HostPool:
                 host.rest()
         self._in_use.clear()
 
+    def keep_at_most(self, hosts: int) -> None:
+        """Between batches, end the hosts that were used longest ago."""
+        while len(self._hosts) > hosts:
+            host = self._hosts.pop(next(iter(self._hosts)))
+            if host.alive:
+                host.stop()
+
     def take_output(self) -> dict[str, bytes]:
         """What each entrant has printed since the last call, up to a cap."""
         taken, self._output = self._output, {}
@@ -132,7 +127,7 @@ class HostPool:
         self._hosts = {key: host for key, host in self._hosts.items() if host.alive}
         memory = sum(own_memory(host.memory) for host in self._hosts.values())
         for key in [key for key in self._hosts if key not in self._in_use]:
-            if memory < self._budget and len(self._hosts) < self._launcher.capacity():
+            if memory < self.budget and len(self._hosts) < self._launcher.capacity():
                 break
             host = self._hosts.pop(key)
             memory -= own_memory(host.memory)

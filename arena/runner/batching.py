@@ -1,28 +1,22 @@
 """Cutting a division's deals into units: big enough to batch well, small enough to lose."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from msgspec.structs import replace
 
-from arena.hosting.pool import Conditions, own_memory
+from arena.hosting.pool import Conditions
 from arena.match import Table
 from arena.plugins.entrant import Entrant
+from arena.runner.packing import Packer
+from arena.runner.sizes import GiveUp, Member, members_of, seconds_a_deal, weight
+from arena.runner.sizes import UnitSize as UnitSize
 from arena.runner.units import Deals, Pace, Unit
 
-
-@dataclass(frozen=True)
-class UnitSize:
-    """The most that a unit may hold."""
-
-    hosts: int
-    memory: int
-    matches: int = 2000
-    matches_per_host: int = 64
-    """Fewer make short messages, and more fall out of the processor's cache between moves."""
-    seconds: float = 0.8
-    seconds_per_host: float = 0.05
-    """A unit with many hosts needs many matches, or each message would carry only one view."""
+_MOST_HOSTS_BY_SEAT = 96
+"""Beyond two seats, where neighbouring line-ups have few entrants in common."""
+_LINEUPS_IN_SIGHT = 50_000
 
 
 @dataclass(frozen=True)
@@ -34,11 +28,37 @@ class Batcher:
     """Update it as results come in: units are made lazily, each sized by the pace so far."""
 
     def units(
-        self,
-        work: Iterable[Deals],
-        size: UnitSize,
-        give_up: Callable[[Deals], bool] = lambda deals: False,
+        self, work: Iterable[Deals], size: UnitSize, give_up: GiveUp = lambda deals: False
     ) -> Iterator[Unit]:
+        work = (deals for deals in work if deals.numbers)
+        if not self._too_many_by_seat({(name, None) for name in self.paces}, size):
+            yield from self._by_seat(work, size, give_up)
+            return
+        while some := list(islice(work, _LINEUPS_IN_SIGHT)):
+            members: set[Member] = {(bot, None) for deals in some for bot in deals.bots}
+            cut = self._by_rotation if self._too_many_by_seat(members, size) else self._by_seat
+            yield from cut(some, size, give_up)
+
+    def _too_many_by_seat(self, members: set[Member], size: UnitSize) -> bool:
+        """Whether a worker should not keep a host in every seat for each of these."""
+        if not size.workers:
+            return False
+        players = self.table.players
+        hosts, memory = players * len(members), players * weight(members, self.paces)
+        if len(members) <= players:
+            return memory > size.machine_memory / size.workers
+        most = min(size.hosts, _MOST_HOSTS_BY_SEAT) if players > 2 else size.hosts
+        return hosts > most or memory > size.memory
+
+    def _by_rotation(self, work: list[Deals], size: UnitSize, give_up: GiveUp) -> Iterator[Unit]:
+        for deals in Packer(work, self.paces, size).packs(give_up):
+            members = set().union(*map(members_of, deals))
+            at_once = min(size.matches, size.matches_per_host * len(members))
+            yield replace(
+                self._unit(deals), by_rotation=at_once, memory=weight(members, self.paces)
+            )
+
+    def _by_seat(self, work: Iterable[Deals], size: UnitSize, give_up: GiveUp) -> Iterator[Unit]:
         draft = _Draft(self.paces, size)
         for rest in work:
             while rest.numbers and not give_up(rest):
@@ -53,7 +73,8 @@ class Batcher:
 
     def _unit(self, deals: list[Deals]) -> Unit:
         names = sorted({bot for some in deals for bot in some.bots})
-        return Unit(self.table, tuple(self.entrants[n] for n in names), self.conditions, deals)
+        entrants = tuple(self.entrants[name] for name in names)
+        return Unit(self.table, entrants, self.conditions, deals, scheduled=True)
 
 
 class _Draft:
@@ -62,7 +83,7 @@ class _Draft:
     def __init__(self, paces: Mapping[str, Pace], size: UnitSize) -> None:
         self.deals: list[Deals] = []
         self._paces, self._size = paces, size
-        self._members: set[tuple[str, str | None]] = set()
+        self._members: set[Member] = set()
         """Each has a host in every seat."""
         self._seconds = 0.0
         self._matches = self._memory = 0
@@ -70,29 +91,20 @@ class _Draft:
     def room_for(self, deals: Deals) -> int:
         """How many of these deals fit. An empty unit takes at least one."""
         size, players = self._size, len(deals.bots)
-        new = self._newcomers(deals)
+        new = members_of(deals) - self._members
         hosts = players * (len(self._members) + len(new))
-        memory = self._memory + players * self._weight(new)
+        memory = self._memory + players * weight(new, self._paces)
         if self.deals and new and (hosts > size.hosts or memory > size.memory):
             return 0
         seconds = size.seconds + size.seconds_per_host * hosts - self._seconds
         matches = min(size.matches, size.matches_per_host * hosts) - self._matches
-        room = min(int(seconds / self._cost(deals.bots)), matches // players)
+        room = min(int(seconds / seconds_a_deal(deals, self._paces)), matches // players)
         return max(room, 0 if self.deals else 1)
 
     def add(self, deals: Deals) -> None:
-        new = self._newcomers(deals)
+        new = members_of(deals) - self._members
         self.deals.append(deals)
         self._members |= new
-        self._memory += len(deals.bots) * self._weight(new)
-        self._seconds += len(deals.numbers) * self._cost(deals.bots)
+        self._memory += len(deals.bots) * weight(new, self._paces)
+        self._seconds += len(deals.numbers) * seconds_a_deal(deals, self._paces)
         self._matches += len(deals.numbers) * len(deals.bots)
-
-    def _newcomers(self, deals: Deals) -> set[tuple[str, str | None]]:
-        return {(bot, deals.hosts) for bot in deals.bots} - self._members
-
-    def _weight(self, members: set[tuple[str, str | None]]) -> int:
-        return sum(own_memory(self._paces[bot].memory) for bot, _ in members)
-
-    def _cost(self, bots: tuple[str, ...]) -> float:
-        return len(bots) * sum(self._paces[bot].seconds for bot in bots) + 1e-6

@@ -4,6 +4,7 @@ import math
 
 import msgspec
 
+from arena.hosting.memory import own_memory
 from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.watch import HostLost
 from arena.house import VERSIONS
@@ -62,11 +63,12 @@ def _qualify(trial: Trial, table: Table, pool: HostPool, found: Qualification) -
     entrant, players = trial.entrant, table.players
     with pool.batch():
         try:
-            pool.host(entrant, table.game, trial.conditions, (0, None))
+            host = pool.host(entrant, table.game, trial.conditions, (0, None))
         except HostLost as loss:
             found.failed[table.name] = loss.detail
             return b""
 
+    too_heavy = players * own_memory(host.memory) > pool.budget
     bots = (entrant, *sparring_partners(players - 1))
     names = tuple(bot.name for bot in bots)
     dice = dice_key(table_key(_SEED, table), names[1:])  # the same trial for everyone
@@ -74,7 +76,7 @@ def _qualify(trial: Trial, table: Table, pool: HostPool, found: Qualification) -
     strikes = Strikes(_MOST_STRIKES)
     output = b""
     for deal in range(math.ceil(_MOST_MATCHES / players)):
-        unit = Unit(table, bots, trial.conditions, [Deals(0, names, dice, [deal])])
+        unit = Unit(table, bots, trial.conditions, [Deals(0, names, dice, [deal])], int(too_heavy))
         played = play_unit(unit, pool)
         output += played.output.get(entrant.name, b"")
         own = [each for row in played.rows for each in row.faults_of(names) if each[0] == names[0]]

@@ -1,10 +1,11 @@
 """The referee: plays a batch of matches side by side, asking each host about all of its at once.
 
-When a host is lost, the batch goes on one match at a time, in schedule order. That finds the
-match at fault, and bounds what a bot that keeps failing can cost.
+When a host is lost, its matches wait for the rest, and then go on one at a time, in schedule order.
+That finds the match at fault, and bounds what a bot that keeps failing can cost.
 """
 
 from collections.abc import Hashable, Sequence
+from itertools import zip_longest
 
 from arena.games import Game, IllegalMove, Rules
 from arena.hosting.handle import Host
@@ -12,13 +13,15 @@ from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.protocols import HostingFailure
 from arena.hosting.watch import HostLost, MissingRuntime
 from arena.hosting.wire import ASK_AGAIN, Answer, Forfeit
-from arena.match import FaultKind, Strikes
+from arena.match import Fault, FaultKind, Strikes
 from arena.match.faults import STRIKE_KINDS
 from arena.match.limits import out_of_time
 from arena.plugins.entrant import Entrant
 from arena.runner.seating import HostedMatch, HostedSeat, HostQueue, connected, waves
 from arena.runner.second_try import catch_up, give_fewer_at_once, try_again, weigh_forfeits
 
+Faults = Sequence[tuple[str, Fault]]
+"""Each after the name of its bot."""
 _NO_MOVE = Forfeit("illegal", "It gave no move.")
 
 
@@ -29,14 +32,13 @@ class Referee:
         self._pool, self._game, self._rules, self._conditions = pool, game, rules, conditions
         self._limits = conditions.limits
         self._queues: dict[Hashable, HostQueue] = {}
-        self._troubled = False
 
-    def queue(self, entrant: Entrant, seat: int, group: Hashable = None) -> HostQueue:
-        """An entrant's host for a seat. To meet the same dice there again, it needs a new group."""
-        key = entrant.name, seat, group
+    def queue(self, entrant: Entrant, place: Hashable, group: Hashable = None) -> HostQueue:
+        """An entrant's host for a seat or rotation. To meet the same dice, it needs a new group."""
+        key = entrant.name, place, group
         if key not in self._queues:
             sharing = self._pool.sharing(entrant, self._game.name)
-            self._queues[key] = HostQueue(entrant, (seat, group), sharing)
+            self._queues[key] = HostQueue(entrant, (place, group), sharing)
         return self._queues[key]
 
     def seat(self, key: bytes, queues: Sequence[HostQueue]) -> HostedMatch:
@@ -44,25 +46,34 @@ class Referee:
         match.seats = [HostedSeat(match, number, queue) for number, queue in enumerate(queues)]
         return match
 
-    def play(self, deals: Sequence[Sequence[HostedMatch]], most_strikes: int) -> list[bool]:
-        """Says which deals were played. The rest hold an entrant with more than `most_strikes`."""
+    def play(
+        self,
+        deals: Sequence[Sequence[HostedMatch]],
+        most_strikes: int,
+        earlier: Sequence[Faults] = (),
+    ) -> list[bool]:
+        """Says which deals were played. The rest hold an entrant with more than `most_strikes`.
+
+        `earlier` has each deal's faults in rotations that are over.
+        """
         matches = [match for deal in deals for match in deal]
         limited = any(queue.sharing.at_once for queue in self._queues.values())
         for wave in waves(matches) if limited else [matches]:
             self._play_side_by_side(wave)
-            if self._troubled:
-                played = self._play_one_by_one(deals, most_strikes)
+            if any(queue.troubled for queue in self._queues.values()):
+                played = self._play_one_by_one(deals, most_strikes, earlier)
                 give_fewer_at_once(wave)
                 return played
         return [True] * len(deals)
 
     def _play_one_by_one(
-        self, deals: Sequence[Sequence[HostedMatch]], most_strikes: int
+        self, deals: Sequence[Sequence[HostedMatch]], most_strikes: int, earlier: Sequence[Faults]
     ) -> list[bool]:
         strikes = Strikes(most_strikes)
         played = []
-        for deal in deals:
+        for deal, faults in zip_longest(deals, earlier, fillvalue=()):
             played.append(not strikes.any_out(deal[0].bots()))
+            strikes.add(faults if played[-1] else ())
             for match in deal if played[-1] else ():
                 self._play_alone(match)
                 strikes.add(match.faults_by_bot())
@@ -73,11 +84,11 @@ class Referee:
         return played
 
     def _play_side_by_side(self, matches: Sequence[HostedMatch]) -> None:
-        """To the end, or until the first trouble. Results are told last, in few messages."""
+        """Each to its end, or to a host in trouble. Results are told last, in few messages."""
         for match in matches:
             self._route(match)
         for queues in connected(matches):  # one group at a time, so that it stays in the cache
-            while not self._troubled and any(queue.to_move for queue in queues):
+            while any(queue.to_move for queue in queues):
                 for queue in queues:
                     seats, queue.to_move = queue.to_move, []
                     self._ask_together(queue, seats)
@@ -86,7 +97,7 @@ class Referee:
                 self._ask_together(queue, seats)
 
     def _ask_together(self, queue: HostQueue, seats: list[HostedSeat]) -> None:
-        if seats and not self._troubled:
+        if seats and not queue.troubled:
             try:
                 self._ask(self._host(queue), seats)
             except HostLost as loss:
@@ -128,7 +139,7 @@ class Referee:
         return queue.host
 
     def _lose(self, queue: HostQueue) -> None:
-        self._troubled = True
+        queue.troubled = True
         queue.host = None
         queue.losses += 1
 
@@ -186,7 +197,7 @@ class Referee:
             seat.decisions -= 1
             seat.seconds -= used
             try_again(host, "timeout", detail)
-        self._troubled = True
+        seat.queue.troubled = True
         self._forfeit(seat, "timeout", detail)
 
     def _route(self, match: HostedMatch) -> None:

@@ -13,12 +13,16 @@ from arena.plugins.entrant import Entrant
 class HostQueue:
     """One of an entrant's hosts, and the seats that wait for it. It outlives a lost process."""
 
-    __slots__ = ("entrant", "host", "losses", "place", "sharing", "to_finish", "to_move")
+    __slots__ = (
+        "entrant", "host", "losses", "place", "sharing", "to_finish", "to_move", "troubled",
+    )  # fmt: skip
 
     def __init__(self, entrant: Entrant, place: Hashable, sharing: Sharing) -> None:
         self.entrant, self.place, self.sharing = entrant, place, sharing
         self.host: Host | None = None
         self.losses = 0
+        self.troubled = False
+        """Its host was lost or too slow, so its matches go on one at a time."""
         self.to_move: list[HostedSeat] = []
         self.to_finish: list[HostedSeat] = []
 
@@ -51,11 +55,15 @@ class HostedMatch(Match):
 
 
 def waves(matches: Sequence[HostedMatch]) -> Iterator[list[HostedMatch]]:
-    """The matches in order, cut wherever a host would get more at once than its bot can take."""
-    wave: list[HostedMatch] = []
+    """The matches, cut wherever a host would get more at once than its bot can take."""
+
+    def limited_in(match: HostedMatch) -> list[HostQueue]:
+        return [seat.queue for seat in match.seats if seat.queue.sharing.at_once]
+
+    wave = [match for match in matches if not limited_in(match)]
     held: Counter[HostQueue] = Counter()
-    for match in matches:
-        limited = [seat.queue for seat in match.seats if seat.queue.sharing.at_once]
+    for match in filter(limited_in, matches):
+        limited = limited_in(match)
         if any(held[queue] == queue.sharing.at_once for queue in limited):
             yield wave
             wave, held = [], Counter()

@@ -15,8 +15,9 @@ from typing import IO, Protocol
 import msgspec
 
 from arena.errors import ArenaError
+from arena.hosting.memory import memory_budget, memory_for_hosts
 from arena.hosting.paths import python_command
-from arena.hosting.pool import HostPool, memory_budget
+from arena.hosting.pool import HostPool
 from arena.hosting.process import make_launcher
 from arena.hosting.protocols import HostingFailure
 from arena.match.rows import encode
@@ -77,7 +78,8 @@ def all_cores() -> int:
 
 
 def _unit_size(workers: int) -> UnitSize:
-    return UnitSize(make_launcher().capacity(), memory_budget(workers))
+    hosts, memory = make_launcher().capacity(), memory_budget(workers)
+    return UnitSize(hosts, memory, workers=workers, machine_memory=memory_for_hosts())
 
 
 class Inline:
@@ -100,8 +102,11 @@ class Processes:
         self._workers = workers
         arguments = submissions.resolve(), self.unit_size.memory
         self._command = python_command(__name__, *map(str, arguments))
-        self._tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._tasks: queue.SimpleQueue[tuple[bytes, int] | None] = queue.SimpleQueue()
+        """Each with the memory that it needs."""
         self._results: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._memory_in_use = 0
+        self._memory_freed = threading.Condition()
         self._children: list[subprocess.Popen[bytes]] = []
         self._threads: list[threading.Thread] = []
         self._starting = threading.Lock()
@@ -110,7 +115,7 @@ class Processes:
     def run(self, tasks: Iterable[Task]) -> Iterator[Done]:
         in_flight = 0
         for task in tasks:
-            self._tasks.put(encode(task))
+            self._tasks.put((encode(task), task.memory if isinstance(task, Unit) else 0))
             in_flight += 1
             if len(self._threads) < min(in_flight, self._workers):
                 self._threads.append(threading.Thread(target=self._drive_worker, daemon=True))
@@ -128,8 +133,9 @@ class Processes:
 
     def _drive_worker(self) -> None:
         child = None
-        while task := self._tasks.get():
+        for task, memory in iter(self._tasks.get, None):
             result, why = b"", "it ended unexpectedly"
+            self._reserve(memory)
             for _ in range(ATTEMPTS):
                 try:
                     child = child or self._start()
@@ -141,7 +147,21 @@ class Processes:
                     why = str(error)
                 child = None
             failure = Failed(f"A worker keeps failing: {why}. Nothing is lost: run again to go on.")
+            self._free(memory)
             self._results.put(result or encode(failure))
+
+    def _reserve(self, memory: int) -> None:
+        """One deal among heavy bots can need more than a worker's share. Others then wait."""
+        most = self.unit_size.machine_memory
+        with self._memory_freed:
+            while memory and self._memory_in_use and self._memory_in_use + memory > most:
+                self._memory_freed.wait()
+            self._memory_in_use += memory
+
+    def _free(self, memory: int) -> None:
+        with self._memory_freed:
+            self._memory_in_use -= memory
+            self._memory_freed.notify_all()
 
     def _start(self) -> subprocess.Popen[bytes]:
         with self._starting:
@@ -161,7 +181,7 @@ class Processes:
         with self._starting:
             self._closed = True
         for _ in self._threads:
-            self._tasks.put(b"")
+            self._tasks.put(None)
         for child in self._children:
             child.terminate()
         for child in self._children:

@@ -11,7 +11,8 @@ from arena.errors import ArenaError, UsageError
 from arena.games import Game
 from arena.games.registry import find_game
 from arena.hosting.handle import Host
-from arena.hosting.pool import Conditions, HostPool, own_memory
+from arena.hosting.memory import own_memory
+from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.watch import HostLost
 from arena.kit.check.loading import house_bots, load
 from arena.kit.compare.settings import read_rule_choice

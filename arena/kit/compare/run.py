@@ -4,7 +4,7 @@ from collections.abc import Generator
 from pathlib import Path
 
 from arena.formats.compare import Comparison
-from arena.hosting.pool import memory_budget
+from arena.hosting.memory import memory_budget
 from arena.kit.compare.matchup import Matchup
 from arena.league.comparing import compare
 from arena.rating import SequentialTest

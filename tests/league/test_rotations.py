@@ -1,0 +1,102 @@
+"""A large or heavy field is played one rotation at a time, and gives the same matches."""
+
+import random
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from arena.errors import UsageError
+from arena.formats.designs import round_robin
+from arena.hosting import memory
+from arena.match.seeds import bot_seed
+from arena.runner.packing import Packer
+from arena.runner.sizes import UnitSize
+from arena.runner.units import Deals, Pace
+from tests.support import bot_source
+
+MB = 1 << 20
+RECALL = """
+if not self.told:
+    self.told = True
+    print("host", HOST, "seat", view.seat, "seed", self.rng.getrandbits(60))
+"""
+FIELD = ["random", "steady", {"use": "steady", "name": "twin"}, "bots/*"]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_short_of_memory_the_matches_and_strike_outs_are_the_same(contest, monkeypatch, workers):
+    contest.add("clumsy.py", bot_source("if self.rng.random() < 0.02: 1 / 0"))
+    contest.add("crashes.py", bot_source("if view.seat and self.rng.random() < 0.1: os._exit(1)"))
+    contest.configure(FIELD, 36, {"players": 3}, limits={"strikes": 4})
+    roomy = contest.play(contest.folder / "roomy")
+    monkeypatch.setenv(memory.SETTING, str(30 * workers))
+    tight = contest.play(workers=workers, batch=7)
+    assert list(tight.excluded) == list(roomy.excluded) == ["crashes"]
+    assert tight.record() == roomy.record() and tight.faults()
+
+
+def test_no_host_meets_a_deal_twice_though_it_sits_in_every_seat(contest, monkeypatch):
+    """The first number of its generator tells which deal a bot is in."""
+    contest.add("recall.py", bot_source(RECALL, "HOST = os.urandom(8).hex()", "told = False"))
+    monkeypatch.setenv(memory.SETTING, "30")
+    outcome = contest.configure(FIELD, 54, {"players": 3}).play(batch=5)
+    deal_of = {
+        str(random.Random(bot_seed(match.key, seat)).getrandbits(60)): match.key
+        for match in outcome.matches
+        for seat in range(3)
+    }
+    log = (contest.results / "logs/recall.log").read_text(encoding="utf-8")
+    seen = [
+        (host, seat, deal_of[seed])
+        for host, seat, seed in re.findall(r"host (\w+) seat (\d) seed (\d+)", log)
+        if seed in deal_of
+    ]
+    assert len({(host, deal) for host, _, deal in seen}) == len(seen) == 54
+    assert len({(host, seat) for host, seat, _ in seen}) > len({host for host, _, _ in seen})
+
+
+def packed(bots, players, pace, size, matches=200):
+    names = [f"bot-{number:02}" for number in range(bots)]
+    lines = enumerate(round_robin(names, players, matches))
+    work = [Deals(number, table, b"", list(range(deals))) for number, (table, deals) in lines]
+    return work, list(Packer(work, dict.fromkeys(names, pace), size).packs(lambda deals: False))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_deal_is_packed_once_in_order_and_within_the_memory(seed):
+    rng = random.Random(seed)
+    players, room = rng.randint(2, 6), rng.randint(1, 30)
+    pace = Pace(10 ** rng.uniform(-5, 0), 125 * MB, rng.choice([0, 2]))
+    size = UnitSize(1000, room * 100 * MB, workers=rng.randint(1, 8))
+    work, packs = packed(rng.randint(7, 25), players, pace, size)
+
+    def deals_in(lines):
+        return [(line.lineup, number) for line in lines for number in line.numbers]
+
+    assert sorted(deal for pack in packs for deal in deals_in(pack)) == deals_in(work)
+    for pack in packs:
+        assert deals_in(pack) == sorted(deals_in(pack)) != []
+        assert len({bot for line in pack for bot in line.bots}) <= max(room, players)
+
+
+@pytest.mark.parametrize("workers", [1, 2, 8])
+def test_a_class_of_quick_bots_is_one_even_unit_for_each_worker(workers):
+    size = UnitSize(1000, 1000 * MB, workers=workers)
+    work, packs = packed(60, 4, Pace(2e-4, 0, 0.01), size, 1000)
+    assert [len(pack) for pack in packs] == pytest.approx([len(work) / workers] * workers, abs=8)
+
+
+def test_hosts_take_half_of_what_the_machine_or_its_container_has(monkeypatch, tmp_path):
+    limit = tmp_path / "memory.max"
+    monkeypatch.setattr(memory, "_CONTAINER_LIMITS", [limit])
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=4000 * MB))
+    limit.write_text("max\n")
+    assert memory.memory_budget(8) == 250 * MB
+    limit.write_text(f"{1600 * MB}\n")
+    assert memory.memory_budget(8) == 100 * MB
+    monkeypatch.setenv(memory.SETTING, "16000")
+    assert memory.memory_budget(2) == 8000 * MB
+    monkeypatch.setenv(memory.SETTING, "4 GB")
+    with pytest.raises(UsageError, match="number of megabytes"):
+        memory.memory_budget(2)
