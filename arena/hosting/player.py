@@ -52,7 +52,7 @@ class Player:
 
     def answer(self, request: Request[Any, Any]) -> Answer | GaveUp:
         marker, seconds_left = self._marker, self._seconds_left
-        wake, act = self._driver.wake, self._driver.act
+        driver = self._driver
         for seed in request.dropped:
             self._forget(seed)
         # A bot may catch the error of a full host and play otherwise, so it must not come to that.
@@ -60,6 +60,7 @@ class Player:
             return _CROWDED
         move_limit, match_limit = self._limits.move_seconds, self._limits.match_seconds
         views, events = request.views, request.events
+        without_news = driver.woken if views and not events else ()
         moves: list[int] = []
         seconds: list[float] = []
         answer = Answer(moves, seconds, {})
@@ -69,17 +70,17 @@ class Player:
             marker[0] = index
             code, left = NO_MOVE, seconds_left.get(seed, match_limit)
             try:
-                bot = wake(seed, events[index] if events else (), left)
-                if not views:
+                if seed in without_news:
+                    code = driver.move_again(seed, views[index], left)
+                elif not views:
+                    bot = driver.wake(seed, events[index] if events else (), left)
                     bot.finish(request.places[index])
                 elif events:
-                    code = act(bot, views[index])
-                elif seed not in seconds_left and self._has_begun_to_listen(bot):
+                    code = driver.act(driver.wake(seed, events[index], left), views[index])
+                elif self._has_begun_to_listen(driver.wake(seed, (), left)):
                     code, answer.listens = ASK_AGAIN, True
                 else:
-                    code = act(bot, views[index])
-                    if "observe" in (own := bot.__dict__) or "finish" in own:
-                        answer.listens = True
+                    code = driver.move_again(seed, views[index], left)
             except NotAMove as error:
                 detail = str(error).encode(errors="replace").decode()
                 answer.forfeits[index] = Forfeit("illegal", detail, "", self._is_doubtful(error))
@@ -110,7 +111,7 @@ class Player:
             self._seconds_unwatched = 0.0
             if len(seconds_left) > 1 and self._crowding.is_high():
                 return _CROWDED
-        if not events and self._class_has_changed():
+        if not events and (driver.found_a_listener or self._class_has_changed()):
             answer.listens = True
         return answer
 

@@ -24,6 +24,9 @@ class Driver:
         self._codes = MoveCodes(game)
         self._listed_code = self._codes.by_identity.get
         self._matches: dict[int, tuple[Bot, Generators]] = {}
+        self.woken = self._matches.keys()
+        self.found_a_listener = False
+        """In `move_again`, a bot has given itself an `observe` or a `finish`."""
 
     def wake(self, seed: int, news: Iterable[Event], seconds_left: float) -> Bot:
         """The bot of that match, made if need be and told the news. Call it before each move."""
@@ -46,6 +49,19 @@ class Driver:
     def act(self, bot: Bot, view: Any) -> int:
         """The bot's move, as a position in the game's `actions`."""
         move = bot.act(view)
+        code = self._listed_code(id(move))
+        return self._codes.code(move, view) if code is None else code
+
+    def move_again(self, seed: int, view: Any, seconds_left: float) -> int:
+        """`wake` and `act` in one call, for a bot that has been woken before and has no news."""
+        switch = self._switch
+        bot, switch.current = self._matches[seed]
+        if switch.numpy is not None:
+            switch.follow()
+        bot.seconds_left = seconds_left
+        move = bot.act(view)
+        if "observe" in (own := bot.__dict__) or "finish" in own:
+            self.found_a_listener = True
         code = self._listed_code(id(move))
         return self._codes.code(move, view) if code is None else code
 

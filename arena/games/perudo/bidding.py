@@ -1,6 +1,8 @@
 """Perudo's options and moves, and which bid may follow which."""
 
+from bisect import bisect_right
 from functools import lru_cache
+from operator import attrgetter
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -82,10 +84,17 @@ def objection(bid: Bid, last: Bid | None, rules: Rules, palifico: bool) -> str |
 def legal_actions(
     last: Bid | None, rules: Rules, total_dice: int, palifico: bool, calza: bool
 ) -> tuple[Action, ...]:
-    within_reach = BIDS[: total_dice * len(FACES)]
-    bids = [bid for bid in within_reach if not objection(bid, last, rules, palifico)]
+    raises = _raises(last, rules, palifico, total_dice + -total_dice % 10)
+    bids = raises[: bisect_right(raises, total_dice, key=attrgetter("quantity"))]
     calls = () if last is None else ACTIONS[:2] if calza else ACTIONS[:1]
-    return (*bids, *calls)
+    return bids + calls
+
+
+@lru_cache(maxsize=1 << 12)
+def _raises(last: Bid | None, rules: Rules, palifico: bool, most: int) -> tuple[Bid, ...]:
+    """Those of up to `most` dice. Rounded up, that lets a new host work out few of these."""
+    within_reach = BIDS[: most * len(FACES)]
+    return tuple([bid for bid in within_reach if not objection(bid, last, rules, palifico)])
 
 
 @lru_cache(maxsize=1 << 14)

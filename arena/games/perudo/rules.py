@@ -154,7 +154,14 @@ class State:
             raise IllegalMove("The match is over.")
         known = action if id(action) in _LISTED else _listed(action)
         if type(known) is Bid:
-            self._bid(known)
+            seat, bids = self._seat, self.bids
+            if known.quantity > self._total:
+                raise IllegalMove(f"No bid may exceed the {self._total} dice in play.")
+            if rule := objection(known, bids[-1][1] if bids else None, self.rules, self.palifico):
+                raise IllegalMove(rule)
+            self.bids = bids + ((seat, known),)  # noqa: RUF005 (twice as quick as unpacking)
+            self.events.append(_bid_made(seat, known.quantity, known.face))
+            self.to_move = self._seat = self._next[seat]
         elif known is None:
             raise IllegalMove(
                 "A move is Challenge(), Calza() or Bid(quantity, face), "
@@ -166,17 +173,6 @@ class State:
             self._challenge()
         else:
             self._calza()
-
-    def _bid(self, bid: Bid) -> None:
-        if bid.quantity > self._total:
-            raise IllegalMove(f"No bid may exceed the {self._total} dice in play.")
-        last = self.bids[-1][1] if self.bids else None
-        if rule := objection(bid, last, self.rules, self.palifico):
-            raise IllegalMove(rule)
-        seat = self._seat
-        self.bids += ((seat, bid),)
-        self.events.append(_bid_made(seat, bid.quantity, bid.face))
-        self.to_move = self._seat = self._next[seat]
 
     def _challenge(self) -> None:
         bidder, bid = self.bids[-1]
@@ -230,9 +226,9 @@ class State:
         self._begin_round(seat if counts[seat] else self._next[seat])
 
     def _begin_round(self, opener: int) -> None:
-        self.cups = ()
+        cups = []
         for seat, count in enumerate(self.dice_counts):
-            self.cups += (self._dice.roll(count, self._round, seat) if count else (),)
-        self.bids = ()
+            cups.append(self._dice.roll(count, self._round, seat) if count else ())
+        self.cups, self.bids = tuple(cups), ()
         self.to_move = self._seat = opener
         self.events.append(RoundBegan(opener, self.palifico, self.cups))

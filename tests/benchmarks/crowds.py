@@ -1,0 +1,72 @@
+"""What many bots, or heavy ones, cost at a Perudo table of four.
+
+    python -m tests.benchmarks.crowds [PART ...] [--against ARENA] [--workers N] [--matches N]
+
+Each figure is a whole `arena run`, with its qualifiers, hints of copying and reports. Time is the
+CPU time of all its processes.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.leagues import timed_run
+from tests.support import ARENA, Contest, bot_source
+
+HEAVY = """
+WEIGHTS = b"w" * (300 << 20)
+while time.process_time() < 2:
+    pass
+"""
+
+
+def league(folder, entrants, matches_per_bot, top=""):
+    contest = Contest(folder)
+    for number in range(entrants):
+        # Each plays its own way, or all would be followed up as copies of one another.
+        start = f"def __init__(self):\n    self.rng.getrandbits({32 * number + 1})"
+        contest.add(f"bot-{number:03}.py", bot_source(top=top, more=start))
+    return contest.configure(["bots"], matches_per_bot, {"players": 4}, sandbox="required")
+
+
+def parts(matches):
+    """Each league's entrants, matches for each, and what its bots do at import."""
+    return {
+        "4": (4, 15 * matches, ""),
+        "60": (60, matches, ""),
+        "numpy": (60, matches, "import numpy"),
+        "600": (600, matches, ""),
+        "heavy": (20, matches // 10, HEAVY),
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(parts(0))}")
+    parser.add_argument("--against", type=Path, help="another installation's `arena` command")
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--matches", type=int, default=1000, help="for each of 60 bots")
+    options = parser.parse_args()
+    leagues = parts(options.matches)
+    if unknown := set(options.parts) - set(leagues):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    arenas = {"this": ARENA} | ({"other": [options.against.absolute()]} if options.against else {})
+    print("| Bots | Arena | Matches | Seconds | CPU seconds | CPU µs a move | Peak MB | Digest |")
+    print("|---" * 8 + "|")
+    for part in options.parts or leagues:
+        for name, arena in arenas.items():
+            with tempfile.TemporaryDirectory() as folder:
+                contest = league(Path(folder), *leagues[part])
+                run = timed_run(contest, "--workers", options.workers, arena=arena, weigh=True)
+            (division,) = run.report["divisions"]
+            assert run.report["complete"] and not run.report["excluded"]
+            print(
+                f"| {part} | {name} | {division['matches']:,} | {run.seconds:.0f} "
+                f"| {run.cpu_seconds:.1f} | {1e6 * run.cpu_seconds / run.decisions:.1f} "
+                f"| {run.megabytes:,.0f} | {division['digest'][:8]} |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
