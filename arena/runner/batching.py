@@ -97,8 +97,10 @@ class _Draft:
         if self.deals and new and (hosts > size.hosts or memory > size.memory):
             return 0
         seconds = size.seconds + size.seconds_per_host * hosts - self._seconds
-        matches = min(size.matches, size.matches_per_host * hosts) - self._matches
-        room = min(int(seconds / seconds_a_deal(deals, self._paces)), matches // players)
+        matches = min(size.matches, size.matches_by_seat, size.matches_per_host * hosts)
+        room = min(
+            int(seconds / seconds_a_deal(deals, self._paces)), (matches - self._matches) // players
+        )
         return max(room, 0 if self.deals else 1)
 
     def add(self, deals: Deals) -> None:

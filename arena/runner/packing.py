@@ -1,7 +1,8 @@
 """Cutting a large field's deals into units that are played one rotation at a time.
 
 Such a unit starts new hosts for each rotation, so it takes as many deals as it can among as few
-entrants as it can, from anywhere in the schedule.
+entrants as it can, from anywhere in the schedule. It may take other workers' memory and leave them
+idle: twice the entrants make sixteen times the tables of four.
 """
 
 from collections import Counter, defaultdict
@@ -35,9 +36,11 @@ class Packer:
         while left := {n: deals for n, deals in self._left.items() if not give_up(deals)}:
             self._left, paces = left, dict(self._paces)
             seconds = sum(len(d.numbers) * seconds_a_deal(d, paces) for d in left.values())
-            share = max(seconds / size.workers, size.seconds)
+            entrants = {(bot, None) for bot, _ in self._positions}
+            workers = min(max(size.pooled_memory // weight(entrants, paces), 1), size.workers)
+            share = max(seconds / workers, size.seconds)
             is_last = share <= _LAST_ROUND_STRETCH * self._worthwhile(self._positions)
-            for _ in range(size.workers):
+            for _ in range(workers):
                 if self._left:
                     yield self._pack(paces, share if is_last else None)
 
@@ -83,7 +86,7 @@ class Packer:
     def _most_wanted(self, wanted: Counter[Member], members: set[Member]) -> Member | None:
         """Of those that there is room for."""
         paces, size = self._paces, self._size
-        room = size.memory - weight(members, paces) if len(members) < size.hosts else 0
+        room = size.pooled_memory - weight(members, paces) if len(members) < size.hosts else 0
         ranked = sorted(wanted, key=lambda member: (-wanted[member], member[0]))
         return next((member for member in ranked if weight([member], paces) <= room), None)
 

@@ -5,7 +5,6 @@ That finds the match at fault, and bounds what a bot that keeps failing can cost
 """
 
 from collections.abc import Hashable, Sequence
-from itertools import zip_longest
 
 from arena.games import Game, IllegalMove, Rules
 from arena.hosting.handle import Host
@@ -71,7 +70,7 @@ class Referee:
     ) -> list[bool]:
         strikes = Strikes(most_strikes)
         played = []
-        for deal, faults in zip_longest(deals, earlier, fillvalue=()):
+        for deal, faults in zip(deals, earlier or [()] * len(deals), strict=True):
             played.append(not strikes.any_out(deal[0].bots()))
             strikes.add(faults if played[-1] else ())
             for match in deal if played[-1] else ():

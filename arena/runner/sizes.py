@@ -17,8 +17,9 @@ class UnitSize:
 
     hosts: int
     memory: int
-    matches: int = 4000
+    matches: int = 16_000
     """In flight at once."""
+    matches_by_seat: int = 2000
     matches_per_host: int = 64
     """Fewer make short messages, and more fall out of the processor's cache between moves."""
     seconds: float = 0.8
@@ -27,7 +28,12 @@ class UnitSize:
     workers: int = 0
     """How many share this machine. A cluster gives 0, and its units are all played by seat."""
     machine_memory: int = 0
-    """For the hosts of all those workers."""
+    """What the machine can spare for hosts."""
+
+    @property
+    def pooled_memory(self) -> int:
+        """What all units played by rotation may take together. One of them may take it all."""
+        return min(max(self.workers, 2) * self.memory, self.machine_memory)
 
 
 def members_of(deals: Deals) -> set[Member]:

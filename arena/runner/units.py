@@ -91,23 +91,26 @@ def _deals_of(unit: Unit) -> list[_Deal]:
 
 def _play_by_seat(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pace]]:
     """All rotations at once. An entrant has a host for each seat, which later units use again."""
-    return _play_batch(unit, pool, _deals_of(unit), range(unit.table.players))
+    with pool.batch():
+        return _play_batch(unit, pool, _deals_of(unit), range(unit.table.players))
 
 
 def _play_by_rotation(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pace]]:
     """One rotation after another. An entrant has one host at a time, and a new one for each."""
-    deals, paces = _deals_of(unit), {}
+    deals = _deals_of(unit)
+    paces: dict[str, Pace] = {}
     pool.keep_at_most(0)
     for rotation in range(unit.table.players):
         played: list[_Deal] = []
         strikes = Strikes(unit.conditions.limits.strikes)
         size = math.ceil(len(deals) / math.ceil(len(deals) / unit.by_rotation))
-        for first in range(0, len(deals), size):
-            due = [d for d in deals[first : first + size] if not strikes.any_out(d.line.bots)]
-            done, measured = _play_batch(unit, pool, due, [rotation])
-            strikes.add(each for deal in done for each in deal.faults())
-            played += done
-            paces |= measured
+        with pool.batch():
+            for first in range(0, len(deals), size):
+                due = [d for d in deals[first : first + size] if not strikes.any_out(d.line.bots)]
+                done, measured = _play_batch(unit, pool, due, [rotation])
+                strikes.add(each for deal in done for each in deal.faults())
+                played += done
+                paces |= measured
         deals = played
         pool.keep_at_most(0)
     return deals, paces
@@ -134,8 +137,7 @@ def _play_batch(
         key = deal_key(line.dice, number)
         batch.append([referee.seat(key, queues(line.bots, line.hosts, r)) for r in rotations])
     earlier = [deal.faults() for deal in deals] if unit.by_rotation else []
-    with pool.batch():
-        done = referee.play(batch, unit.conditions.limits.strikes, earlier)
+    done = referee.play(batch, unit.conditions.limits.strikes, earlier)
     for (line, number, rows), matches in compress(zip(deals, batch, strict=True), done):
         for rotation, match in zip(rotations, matches, strict=True):
             work = [(seat.decisions, seat.seconds) for seat in match.seats]

@@ -151,8 +151,8 @@ class Processes:
             self._results.put(result or encode(failure))
 
     def _reserve(self, memory: int) -> None:
-        """One deal among heavy bots can need more than a worker's share. Others then wait."""
-        most = self.unit_size.machine_memory
+        """A unit can need more than its worker's share of memory. Others then wait."""
+        most = self.unit_size.pooled_memory
         with self._memory_freed:
             while memory and self._memory_in_use and self._memory_in_use + memory > most:
                 self._memory_freed.wait()

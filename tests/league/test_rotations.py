@@ -68,7 +68,7 @@ def test_every_deal_is_packed_once_in_order_and_within_the_memory(seed):
     rng = random.Random(seed)
     players, room = rng.randint(2, 6), rng.randint(1, 30)
     pace = Pace(10 ** rng.uniform(-5, 0), 125 * MB, rng.choice([0, 2]))
-    size = UnitSize(1000, room * 100 * MB, workers=rng.randint(1, 8))
+    size = UnitSize(1000, room * 50 * MB, workers=rng.randint(1, 8), machine_memory=room * 100 * MB)
     work, packs = packed(rng.randint(7, 25), players, pace, size)
 
     def deals_in(lines):
@@ -82,7 +82,7 @@ def test_every_deal_is_packed_once_in_order_and_within_the_memory(seed):
 
 @pytest.mark.parametrize("workers", [1, 2, 8])
 def test_a_class_of_quick_bots_is_one_even_unit_for_each_worker(workers):
-    size = UnitSize(1000, 1000 * MB, workers=workers)
+    size = UnitSize(1000, 1000 * MB, workers=workers, machine_memory=8000 * MB)
     work, packs = packed(60, 4, Pace(2e-4, 0, 0.01), size, 1000)
     assert [len(pack) for pack in packs] == pytest.approx([len(work) / workers] * workers, abs=8)
 
