@@ -1,5 +1,6 @@
 """Matching a league's entries with its roster."""
 
+import re
 from collections.abc import Callable
 
 from arena.config.league import League
@@ -22,11 +23,12 @@ def enrol(league: League, field: Field, say: Callable[[str], None]) -> list[Enro
     roster = read_roster(league.roster.path)
     owner_of = owners(roster, field.sources, league.path.parent)
     expected = {grade.beats for grade in league.grades} | owner_of.keys()
-    entries = (name for name, source in field.sources.items() if source != "house")
-    if strays := shorten(listing(name for name in entries if name not in expected), 300):
+    strays = [n for n, source in field.sources.items() if source != "house" and n not in expected]
+    if strays:
         say(
-            f"Not clearly one student's, and so not in the gradebook: {strays}. "
-            "To give one to a student, put its name in the roster's column `alias`."
+            f"Not clearly one student's, so in no row: {shorten(listing(strays), 300)}. "
+            "Do as `arena import` said, or put an entry's name in the roster's column `alias`."
         )
     bot_of = {student.line: bot for bot, student in owner_of.items()}
-    return [Enrolment(each.id, each.name, bot_of.get(each.line)) for each in roster]
+    unclaimed = {re.sub(r" \(\d+\)$", "", name) for name in strays}
+    return [Enrolment(s.id, s.name, bot_of.get(s.line), s.name in unclaimed) for s in roster]

@@ -64,6 +64,6 @@ def grade(given: Grade) -> str:
     if given.elo is None:
         return f"It played {given.beats} in {played}."
     gap = f"{whole(abs(given.elo))} Elo {'ahead of' if given.elo >= 0 else 'behind'} {given.beats}"
-    bounds = between(given.low, given.high, "{:+.0f}".format)
+    bounds = between(given.low, given.high, "{:+z.0f}".format)
     known = "" if given.low is None and given.high is None else f" (its lead: {bounds})"
-    return f"It is {gap} over {played}{known}."
+    return f"Head to head, it is {gap} over {played}{known}."

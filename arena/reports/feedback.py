@@ -1,6 +1,7 @@
 """Each contestant's private page. It holds that contestant's errors and log, and no one else's."""
 
 import hashlib
+import json
 import re
 import unicodedata
 from collections import Counter
@@ -10,6 +11,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.games.options import changed_options
 from arena.league.logs import log_name
 from arena.reports.files import reports_folder
 from arena.reports.html import Replay, measures_of, render_with_parts
@@ -21,6 +23,7 @@ from arena.reports.steps import fault_text, viewer_data
 from arena.reports.whole_file import write_whole
 from arena.store.archive import Archive
 from arena.store.match import BrokenMatch
+from arena.store.records import Division
 from arena.store.students import read_students
 
 FEEDBACK_NAME = "feedback"
@@ -52,6 +55,7 @@ def render_feedback(archive: Archive, summary: Summary, bot: str) -> str:
         grades=[grade for grade in manifest.grades if grade.bot == bot],
         missing=bot not in everyone(archive),
         reviews=reviews,
+        at_home={each.name: _compare_options(each) for each in manifest.divisions},
         log=_log(archive, bot),
         fault_text=fault_text,
         ids={},
@@ -64,7 +68,7 @@ def write_feedback(archive: Archive, summary: Summary) -> dict[str, Path]:
     """Write each contestant's page, and remove pages that are now nobody's."""
     bots = archive.manifest.contestants()
     for student in read_students(archive.folder) or ():
-        if student.bot not in archive.manifest.contestants():
+        if student.bot not in archive.manifest.contestants() and not student.unclear:
             spellings = chain([student.name], (f"{student.name} ({n})" for n in count(2)))
             bots.append(next(name for name in spellings if name not in bots))
     folder, names = reports_folder(archive) / FEEDBACK_NAME, page_names(bots)
@@ -94,6 +98,15 @@ def page_names(bots: Sequence[str]) -> dict[str, str]:
 
     alike = Counter(map(folded, bots))
     return {bot: f"{stem(bot)}.html" for bot in bots}
+
+
+def _compare_options(division: Division) -> list[str]:
+    """What makes `arena compare` play at this division's table."""
+    changed = changed_options(division.game_and_rules()[1])
+    rules = ",".join(f"{key}={json.dumps(value)}" for key, value in changed.items())
+    options = ["--game", division.game, "--players", str(division.players)]
+    options += ["--rules", rules.replace('"', "")] if rules else []
+    return options + (["--luck", "adjusted"] if division.luck else [])
 
 
 def _remove_if_ours(path: Path) -> None:

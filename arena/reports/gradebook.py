@@ -29,10 +29,12 @@ def gradebook(archive: Archive, summary: Summary) -> str | None:
         status = "missing" if bot is None else "played" if any(lines) else "excluded"
         if status == "excluded" and not reasons:
             reasons = ["No division for it was played."]
+        unclear = bot is None and student.unclear
+        if unclear:
+            reasons = ["An entry of this name played, but it may be a namesake's."]
         # An interrupted run has yet to decide some grades.
-        grades = (
-            results.get((bot, name), "undecided") if bot else "no" for name in run.grade_names
-        )
+        otherwise = "undecided" if bot or unclear else "no"
+        grades = (results.get((bot or "", name), otherwise) for name in run.grade_names)
         figures = (line and getattr(line, figure) for line in lines for figure in _FIGURES)
         version = run.versions.get(bot or "")
         return [

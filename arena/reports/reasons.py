@@ -34,8 +34,6 @@ _OPENINGS = [
         r"(\w+) (?:cannot move|names no game)\.",
         r"(\w+) and (\w+) both play",
         r"(\w+) plays an unknown game ",
-        r"This league has `house_code: forbidden`, and it uses the house expert in (.*)\. Choose",
-        r"This league has `house_code: forbidden`, and (.*)\. Choose",
         r"Wrong parameters for (.*)",
         r"bot\.yaml:\d+: (.*)",
     )

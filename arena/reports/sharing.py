@@ -28,6 +28,8 @@ def for_sharing(summary: Summary) -> Summary:
     """Every shared format is rendered from this. The terminal shows the summary itself."""
     hide = _hider(summary)
     excluded = (structs.replace(e, reason=public_reason(e.reason, e.bot)) for e in summary.excluded)
+    is_class = bool(summary.origin and summary.origin.student_ids)  # where a likeness accuses
+    notes = (n for n in summary.notes if not (is_class and n.endswith("identical submissions.")))
     rounds = (
         replace(
             kept,
@@ -41,7 +43,7 @@ def for_sharing(summary: Summary) -> Summary:
         summary,
         divisions=tuple(map(_division, summary.divisions)),
         excluded=tuple(excluded),
-        notes=tuple(hide(without_numbers(note)) for note in summary.notes),
+        notes=tuple(hide(without_numbers(note)) for note in notes),
         rounds=tuple(rounds),
         origin=summary.origin and _origin(summary.origin, hide),
     )

@@ -45,7 +45,7 @@ def print_summary(summary: Summary) -> None:
             f"{division.name}: {wording.setting(division)}",
             figures.ranking_table(division),
             wording.verdict(summary, division),
-            wording.division_notes(division),
+            [*wording.division_notes(division), *wording.advice(division)],
         )
     if summary.has_overall:
         table, verdict = figures.overall_table(summary), wording.overall_verdict(summary)

@@ -74,6 +74,12 @@ def verdict(summary: Summary, division: DivisionSummary) -> Verdict:
     if division.chasers and is_gauntlet(division):
         caveat = f"This rests only on matches against {some(division.opponents)}."
         return replace(found, detail=f"{found.detail} {caveat}")
+    if (prizes := division.prizes) and prizes.settled and not found.clear and division.chasers:
+        leader, margin = division.ranking[0].bot, f"{prizes.margin:g} Elo"
+        return Verdict(
+            f"{leader} takes first place",
+            f"Luck could have put it ahead, but the results rule out a rival {margin} better.",
+        )
     return found
 
 
@@ -228,19 +234,25 @@ def _on_fewer_matches(division: DivisionSummary) -> Iterator[str]:
         yield "Elo has the luck of the dice taken out. Wins and head-to-head results are as played."
     if prizes := division.prizes:
         top = "first place" if prizes.places == 1 else f"the top {prizes.places} places"
+        winners = [line.bot for line in division.rated[: prizes.places]]
         state = "settled" if prizes.settled else "did not settle"
         yield (
-            f"Adaptive play {state} {top} to within {prizes.margin:g} Elo. Contenders played more, "
+            f"Adaptive play {state} {top} to within {prizes.margin:g} Elo"
+            f"{f': {some(winners)}' if prizes.settled else ''}. Contenders played more, "
             "so compare Elo, which is against the whole field, and not the share of wins."
         )
+
+
+def advice(division: DivisionSummary) -> Iterator[str]:
+    """For the organiser: what would help when the top is too close to call."""
     if division.chasers and division.ranking[0].rank_high != 1:
         from arena.house.luck import has_luck  # late, so that a replay does not wait for numpy
 
         cures = []
         if division.luck == "raw" and has_luck(division.game):
-            cures.append("“luck: adjusted” would narrow the intervals with no new match")
+            cures.append("`luck: adjusted` would narrow the intervals with no new match")
         if division.design in ("complete", "sampled") and len(division.rated) >= _MANY_BOTS:
-            cures.append("“format: adaptive” would spend the matches on the contenders")
+            cures.append("`format: adaptive` would spend the matches on the contenders")
         if cures:
             yield f"To tell the leaders apart, {', and '.join(cures)}."
 

@@ -13,6 +13,8 @@ class Enrolment(msgspec.Struct, frozen=True):
     id: str
     name: str
     bot: str | None
+    unclear: bool = False
+    """An entry of this name is nobody's for certain."""
 
 
 def read_students(folder: Path) -> list[Enrolment] | None:

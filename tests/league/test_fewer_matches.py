@@ -30,7 +30,8 @@ def standings_of(folder):
 
 def notes_of(folder):
     with open_archive(folder) as archive:
-        return " ".join(wording.division_notes(summarise(archive).divisions[0]))
+        (division,) = summarise(archive).divisions
+    return " ".join([*wording.division_notes(division), *wording.advice(division)])
 
 
 def problems(folder):
@@ -41,7 +42,7 @@ def problems(folder):
 def test_adjusting_reuses_the_matches_keeps_the_wins_and_narrows_the_intervals(contest):
     raw = contest.configure(["steady", *PIKO], 100, {"game": "pikopiko"}).play()
     _, before = standings_of(contest.results)
-    assert "“luck: adjusted” would narrow" in notes_of(
+    assert "`luck: adjusted` would narrow" in notes_of(
         contest.results
     )  # steady and thief are close
     adjusted = contest.configure(["steady", *PIKO], 100, {"game": "pikopiko", "luck": "adjusted"})
@@ -114,7 +115,7 @@ def test_an_adaptive_league_plays_the_contenders_most_and_stops_when_settled(ada
     assert outcome.manifest.divisions[0].settled and len(outcome.matches) < 7 * 3000 / 4
     assert (lines["steady"].rank, lines["bot0"].rank) == (1, 2)
     assert lines["bot0"].matches > lines["random"].matches > 0
-    assert "settled the top 2 places to within 60 Elo" in notes_of(folder)
+    assert "settled the top 2 places to within 60 Elo: steady and bot0" in notes_of(folder)
     assert not problems(folder)
 
 

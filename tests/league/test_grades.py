@@ -45,6 +45,18 @@ def test_every_student_has_a_row_and_ids_stay_out_of_the_store(contest):
     ]
 
 
+def test_namesakes_are_not_failed_for_an_entry_that_may_be_theirs(contest):
+    for number in (1, 2):
+        contest.add(f"Sam Park ({number}).py", COPY)
+    (contest.folder / "roster.csv").write_text("id,name\n00731,Sam Park\n00732,Sam Park\n")
+    keys = {"roster": "roster.csv", "grades": [{"name": "pass", "beats": "random", "max_deals": 2}]}
+    said = contest.configure(["bots"], 2, SHORT, **keys).run("--workers", 1).stdout
+    assert [(row["pass"], "namesake" in row["reason"]) for row in gradebook(contest)] == [
+        ("undecided", True)
+    ] * 2
+    assert "identical" in said and not contest.report()["notes"]
+
+
 @pytest.mark.parametrize("players", [2, 3])
 def test_a_grade_is_what_compare_says_at_home_whoever_else_plays(contest, monkeypatch, players):
     path = contest.add("entry.py", bot_source("if view.bids: return perudo.Challenge()"))

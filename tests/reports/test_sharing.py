@@ -100,8 +100,7 @@ def test_arenas_own_words_stay_whole(reason):
         (
             "This league has `house_code: forbidden`, and it uses the house expert in SECRET.py, "
             "line 3. Choose moves.",
-            "This league has `house_code: forbidden`, and it uses the house expert in …. "
-            "Choose moves.",
+            WITHHELD,
         ),
         ("Some new SECRET wording.", WITHHELD),
         (f"{STRUCK}SECRET", f"{STRUCK}The organiser has the details."),

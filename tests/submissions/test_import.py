@@ -134,6 +134,21 @@ def test_namesakes_are_never_guessed(contest):
     assert {each.change for each in take(contest, files, roster).entries} == {"unchanged"}
 
 
+def test_namesakes_that_moodle_numbers_anew_keep_their_entries(contest):
+    def week(first, told):
+        numbers = first, first + 1
+        files = {f"Sam Park_{n}_assignsubmission_file/bot.py": f"{HOOK}{n}" for n in numbers}
+        roster = roster_of(f"id,name,account\n07,Sam Park,{told}\n08,Sam Park,{told + 1}\n")
+        take(contest, files, roster)
+        return ids_by_entry(contest, roster)
+
+    before = week(1001, told=1001)
+    week(2001, told=1001)
+    assert week(2001, told=2001) == before
+    assert {code(name): id for name, id in before.items()} == {"2001": "07", "2002": "08"}
+    assert len(contest.gather().sources) == 2
+
+
 def test_one_of_two_namesakes_hands_in(contest):
     roster = roster_of("id,name\n07,Sam Park\n08,Sam Park\n")
     take(contest, {"Sam Park_1001_assignsubmission_file/bot.py": HOOK}, roster)

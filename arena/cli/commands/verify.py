@@ -58,6 +58,8 @@ def _referee_again(archive: "Archive", total: int, workers: int | None) -> bool:
         print(f"Not verified: {counted(found, 'problem')} in {matches}.")
     else:
         print(f"Verified {matches}: every move is legal, and every place follows from the moves.")
+        adjusted = any(division.luck for division in archive.manifest.divisions)
+        print(f"The schedule{', and the luck of each deal,' * adjusted} came out the same again.")
     if bar.done > total:
         print(f"{bar.done - total:,} of them held a bot that struck out, and are not rated.")
     if not archive.manifest.finished:

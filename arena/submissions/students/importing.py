@@ -85,6 +85,8 @@ def _write(
         remarks.append(
             f"{'Not told apart from a namesake' if person.has_namesake else 'Not'} on the roster. "
             f"Put {' or '.join(marks) or work.person.name} in the student's `account` column."
+            + " Or give the assignment's grading worksheet as the roster."
+            * any(kind == "moodle" for kind, _ in work.person.keys)
         )
     late = work.late or bool(student and student.late and student.keys & work.person.keys)
     change = _install(into, name, entry.files, plan.replaces)

@@ -56,9 +56,22 @@ class Planner:
                 known = self.people[old]
                 keys, shared = known.keys | person.keys, known.has_namesake or person.has_namesake
                 person = Person(known.name, keys, shared)
+            # Work that came before its author could be told apart gives way to the known entry.
+            stray = None
+            if student and (own := self._entry_of(student)) not in (None, old):
+                stray, old = old, own
             name, replaces = self._name(person, student, old)
+            if stray:
+                del self.people[stray]
+                replaces += self.plans.pop(stray).replaces if stray in self.plans else [stray]
             self.people[name] = person
             self.plans[name] = Plan(works[position], student, given, replaces)
+
+    def _entry_of(self, student: Student) -> str | None:
+        """The one that an earlier import gave to this name and id."""
+        ids = {key for key in student.keys if key[0] == "id"}
+        alike = (n for n, p in self.people.items() if p.name == student.name and p.keys & ids)
+        return next(alike, None) if ids else None
 
     def _name(
         self, person: Person, student: Student | None, old: str | None
