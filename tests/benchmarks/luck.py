@@ -1,6 +1,6 @@
 """Measures what taking out the luck gains and costs, and that it favours nobody.
 
-    python -m tests.benchmarks.luck GAME [--only variance cost bias]
+    python -m tests.benchmarks.luck GAME [--only variance held-out cost bias]
 
 Matches are played in this process. Set OPENBLAS_NUM_THREADS=1, since the cost is CPU time.
 """
@@ -96,9 +96,12 @@ def variance(game, options, players, title, field, pairs):
 
 def variances(game, options):
     samples = bots_in(SAMPLES, game.name)
-    strangers = bots_in(OPPONENTS / game.name, game.name) | {"expert": house_bot(expert, game)}
     for players in options.seats:
         variance(game, options, players, "samples", samples, itertools.combinations(samples, 2))
+
+
+def held_out(game, options):
+    strangers = bots_in(OPPONENTS / game.name, game.name) | {"expert": house_bot(expert, game)}
     pairs = itertools.combinations(strangers, 2)
     variance(game, options, 2, "bots that no value was fitted to", strangers, pairs)
 
@@ -163,7 +166,7 @@ def preset_or_json(text):
 
 
 def main():
-    parts = {"variance": variances, "cost": cost, "bias": bias}
+    parts = {"variance": variances, "held-out": held_out, "cost": cost, "bias": bias}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add = parser.add_argument
     add("game", choices=sorted(CODES))

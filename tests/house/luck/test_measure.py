@@ -18,8 +18,8 @@ STEADY = {"pikopiko": SteadyPikoPiko, "perudo": SteadyPerudo}
 PINS = [
     ("pikopiko", 2, 1, [0.4791], 0.4791),
     ("pikopiko", 3, 1, [-0.66316, -0.3558], -0.20828),
-    ("perudo", 2, 1, [-0.11871], -0.11871),
-    ("perudo", 3, 1, [-0.04529, 0.02455], -0.01427),
+    ("perudo", 2, 1, [-0.0681], -0.0681),
+    ("perudo", 3, 1, [-0.02855, 0.01147], -0.01427),
 ]
 TABLES = [
     *(("pikopiko", players, None) for players in range(2, 8)),

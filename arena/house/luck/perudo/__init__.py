@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import binom, expit
+from scipy.special import betaln, expit
 
 from arena.games import Event
 from arena.games.perudo import Rules
@@ -14,11 +14,13 @@ from arena.house.luck.perudo.duels import study_duels
 from arena.house.luck.perudo.looks import NOBODY, Moments, Rounds, read, seats_in
 
 _CHUNK = 256  # looks valued together
-# The rest were fitted by least squares, to matches between the players of `training.luck`.
+# The rest are rounded from least squares on the players of `training.luck`, even and lopsided.
 _MOST_TRUST, _ROUNDS_TO_HALF_TRUST = 0.9, 1.2
 """The weight of a duel's playouts against the network's value grows as the styles show."""
-_PER_LOSS, _PER_HANDICAP = 0.1, 1.3
+_PER_LOSS, _PER_HANDICAP = 0.18, 2.2
 """What these two signs of weak play add to the log-odds of losing a die."""
+_FIRST_SURETY, _SURETY_A_ROUND = 1.0, 3.0
+"""The concentration of the beta distribution about those odds. Any pair may prove lopsided."""
 
 
 def _sum_of_earlier(rounds: Rounds, figures: Array) -> Array:
@@ -36,15 +38,17 @@ def _deserved_losses(rounds: Rounds, round_of: Array, risk: Array) -> Array:
     return _sum_of_earlier(rounds, lost * (rounds.loser != NOBODY))
 
 
-def _die_worth(dice: Array, weakness: Array) -> Array:
+def _die_worth(dice: Array, weakness: Array, number: Array) -> Array:
     """[i, j, round]: what i gains against j, in a race to keep a die, when j loses one.
 
-    The die decides the race if the later ones would leave both on their last. The log-odds that i,
-    and not j, loses each is the difference in their `weakness`.
+    The die decides the race if the later ones would leave both on their last. The chance that i,
+    and not j, loses each has a beta distribution, about the log-odds of their gap in `weakness`.
     """
     own, rival = dice.clip(1)[:, None], dice.clip(1)
-    loses = expit(weakness[:, None] - weakness)
-    decides = binom(own + rival - 2, own - 1) * loses**own * (1 - loses) ** (rival - 1)
+    gap, surety = weakness[:, None] - weakness, _FIRST_SURETY + _SURETY_A_ROUND * number
+    mine, theirs = surety * expit(gap), surety * expit(-gap)
+    ways = -betaln(own, rival) - np.log(own + rival - 1)
+    decides = np.exp(ways + betaln(mine + own, theirs + rival - 1) - betaln(mine, theirs))
     worth: Array = decides * (dice[:, None] > 0) * (dice > 0)
     return worth
 
@@ -83,7 +87,8 @@ def luck(rules: Rules, players: int, matches: Sequence[Sequence[Event]]) -> tupl
 
     handicaps = (_sum_of_earlier(rounds, duel.handicaps) + duel.handicaps)[:players] / (earlier + 1)
     losses = _deserved_losses(rounds, moments.round, risk)
-    worth = _die_worth(dice, _PER_LOSS * losses + _PER_HANDICAP * handicaps)[..., moments.round]
+    weakness = _PER_LOSS * losses + _PER_HANDICAP * handicaps
+    worth = _die_worth(dice, weakness, rounds.number)[..., moments.round]
     gains = worth * risk * (playing[:, None] & playing)
     pairs, wins = np.zeros((len(matches), players, players)), np.zeros((len(matches), players))
     match = rounds.match[moments.round]
