@@ -102,7 +102,7 @@ class Server:
         self.contest, self.folder = contest, contest.results
         self.log = contest.folder / "server.log"
         self._arguments = ["--out", self.folder, "--workers", workers, *arguments]
-        self.process, self.port = None, port
+        self.process, self.port, self.link = None, port, None
 
     def start(self):
         command = [*ARENA, "serve", self.contest.config, "--port", self.port, *self._arguments]
@@ -114,8 +114,9 @@ class Server:
         assert site, self.log.read_text()
         self.url = site.split()[-1].rstrip("/")
         self.port = self.port or urllib.parse.urlsplit(self.url).port
-        self.link = self.process.stdout.readline().split()[-1]
-        self.organiser = Visitor(self, self.link.partition("#")[2])
+        if not self.link:  # the first one goes on working, and a full disk allows no other
+            self.link = self.process.stdout.readline().split()[-1]
+            self.organiser = Visitor(self, self.link.partition("#")[2])
         return self
 
     def kill(self):
