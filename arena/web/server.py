@@ -58,8 +58,10 @@ def serve(setup: Setup, host: str, port: int, url: str | None, say: Callable[[st
         with locked(setup.site):
             tempfile.tempdir = str(setup.scratch.resolve())  # /tmp may be in memory
             logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+            app = make_app(site)
+            app.test_client().get("/")  # once now, and not by each of a waiting class's threads
             server: Any = create_server(
-                make_app(site),
+                app,
                 sockets=[listener],
                 threads=_THREADS,
                 connection_limit=_MOST_CONNECTIONS,

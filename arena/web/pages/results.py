@@ -1,6 +1,7 @@
 """The public results: the ladder or the final, each bot's page, replays, and the projector."""
 
 import dataclasses
+import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from itertools import islice
@@ -24,6 +25,7 @@ from arena.web.site import Shown
 routes = Blueprint("results", __name__)
 _MATCHES_TO_CHOOSE_FROM = 20
 _MOST_IN_HEAT_MAP = 10
+_RENDERING = threading.Lock()
 
 
 @routes.after_request
@@ -55,10 +57,11 @@ def _division_number(shown: Shown) -> int:
 def _part(shown: Shown, template: str, which: object, more: Callable[[], Any] = dict) -> Markup:
     """Rendered once for each board and everyone, so it must not depend on who asks."""
     if (template, which) not in shown.pages:
-        board = shown.board
-        shown.pages[template, which] = render_template(
-            template, board=board, summary=board.summary, lines=shown.lines, which=which, **more()
-        )
+        context = {"board": shown.board, "summary": shown.board.summary, "which": which}
+        with _RENDERING:  # a new board's first readers would otherwise all do the same work
+            if (template, which) not in shown.pages:
+                page = render_template(template, lines=shown.lines, **context, **more())
+                shown.pages[template, which] = page
     return Markup(shown.pages[template, which])
 
 
