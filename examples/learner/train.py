@@ -16,18 +16,18 @@ from stable_baselines3.common.env_util import (  # type: ignore[import-not-found
 from arena.lab import gym_env
 
 
-def train(steps: int = 300_000, seed: int = 0) -> None:
+def train(steps: int = 70_000, seed: int = 0) -> None:
     torch.set_num_threads(1)  # more only slow down so small a network
     tables = make_vec_env(lambda: gym_env("perudo", ["steady"]), n_envs=32, seed=seed)
     model = MaskablePPO(
         "MlpPolicy",
         tables,
-        n_steps=128,
-        batch_size=512,
-        n_epochs=4,
-        learning_rate=2e-3,
+        n_steps=32,
+        batch_size=256,
+        n_epochs=3,
+        learning_rate=4e-3,
         gamma=1,
-        gae_lambda=0.8,
+        gae_lambda=0.6,
         seed=seed,
     )
     policy = model.learn(steps).policy

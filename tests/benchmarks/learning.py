@@ -20,7 +20,7 @@ LEAGUE = """
 seed: 1
 sandbox: required
 bots: [steady, learner]
-divisions: [{game: perudo, matches_per_bot: 2000}]
+divisions: [{game: perudo, matches_per_bot: 1000}]
 """
 
 

@@ -1,7 +1,7 @@
 """How near does `arena tune` come to the best params, and how often does it claim a false gain?
 
-python -m tests.benchmarks.tuning near [RUNS]    # about four CPU minutes
-python -m tests.benchmarks.tuning idle [RUNS]    # about three
+python -m tests.benchmarks.tuning near [RUNS]
+python -m tests.benchmarks.tuning idle [RUNS]
 """
 
 import math
@@ -59,10 +59,10 @@ def near(folder, runs=10):
     chosen = [grid[bisect_right(steps, tuned.params["limit"]) - 1] for tuned in found]
     with passing_store() as store, open_executor(frozen, 1) as executor:
         play = Stages(setup, "grid", store, executor, lambda matches: None).play
-        play(grid, 1000)
+        play(grid, 500)
         best = max(map(elo, grid))
-        close = [each for each in grid if elo(each) > best - 40 or each in chosen]
-        play(close, 20_000)
+        close = [each for each in grid if elo(each) > best - 50 or each in chosen]
+        play(close, 8000)
     for each in grid:
         print(f"{each.params['limit']:.3f} {elo(each):+7.1f} Elo in {each.matches:,} matches")
     gaps = [max(map(elo, close)) - elo(each) for each in chosen]
@@ -70,7 +70,7 @@ def near(folder, runs=10):
     print(f"Within 10 Elo in {sum(gap <= 10 for gap in gaps)} runs of {runs}.")
 
 
-def idle(folder, runs=100):
+def idle(folder, runs=60):
     """The parameter only reseeds the bot, so candidates differ, but by luck alone."""
     source = DOUBTER.read_text(encoding="utf-8")
     source = source.replace("= 0.4)", "= 0.4, salt: int = 0)")

@@ -10,7 +10,7 @@ from arena.hosting.pool import Conditions, HostPool
 from arena.kit.compare.matchup import Request
 from arena.lab.tuning import words
 from arena.lab.tuning.page import write_page
-from arena.lab.tuning.run import tune
+from arena.lab.tuning.run import Retest, tune
 from arena.lab.tuning.search import Search
 from arena.lab.tuning.setup import set_up
 from arena.lab.tuning.space import Choices, Range, read_space
@@ -89,6 +89,18 @@ def test_the_search_finds_a_peak_within_its_budget_and_drops_the_weak_early():
 def test_no_candidate_is_tried_twice(space, tried):
     candidates = searched([space], lambda n: 0.5, matches=1600)
     assert len({each.params["n"] for each in candidates}) == len(candidates) == tried
+
+
+@pytest.mark.parametrize(("chance", "elo"), [(0.5, 0), (0.76, 200)])
+def test_the_retest_neither_claims_too_much_nor_flatters(chance, elo):
+    rng, leads = Random(0), []
+    for _ in range(200):
+        test = Retest(300)
+        while not test.done:
+            test.add(((rng.random() < chance) + (rng.random() < chance)) / 2)
+        leads.append(test.estimate())
+    assert sum(lead.low > elo for lead in leads) <= 0.05 * len(leads)
+    assert sum(lead.elo for lead in leads) / len(leads) == pytest.approx(elo, abs=4)
 
 
 @pytest.fixture

@@ -43,8 +43,11 @@ class Tuned:
         return sum(each.matches for each in self.candidates) + self.retest.matches
 
 
-class _WholeTest(SequentialTest):
+class Retest(SequentialTest):
     """Plays every deal, since stopping on a lead would flatter it."""
+
+    def __init__(self, deals: int, *, adjusted: bool = False) -> None:
+        super().__init__(_ELO_A_DEAL / math.sqrt(deals), deals, adjusted=adjusted)
 
     @property
     def done(self) -> bool:
@@ -79,7 +82,7 @@ def tune(
             cores = workers or workers_that_fit(setup.matchup)
             with open_executor(submissions, cores) as executor:
                 ranked = search.run(Stages(setup, seed, store, executor, bar.update).play, seed)
-            test = _WholeTest(_ELO_A_DEAL / math.sqrt(deals), deals, adjusted=bool(setup.luck))
+            test = Retest(deals, adjusted=bool(setup.luck))
             matchup = setup.retest(ranked[0].params)
             with closing(comparisons(matchup, submissions, seed, test, cores)) as progress:
                 retest = Comparison()
