@@ -3,7 +3,7 @@
     python -m tests.benchmarks.crowds [PART ...] [--against ARENA] [--workers N] [--matches N]
 
 Each figure is a whole `arena run`, with its qualifiers, hints of copying and reports. Time is the
-CPU time of all its processes.
+CPU time of all its processes. Loads are counted, so a slow import's cost can be worked out.
 """
 
 import argparse
@@ -13,11 +13,7 @@ from pathlib import Path
 from tests.benchmarks.leagues import timed_run
 from tests.support import ARENA, Contest, bot_source
 
-HEAVY = """
-WEIGHTS = b"w" * (300 << 20)
-while time.process_time() < 2:
-    pass
-"""
+HEAVY = 'WEIGHTS = b"w" * (300 << 20)'
 
 
 def league(folder, entrants, matches_per_bot, top=""):
@@ -25,7 +21,7 @@ def league(folder, entrants, matches_per_bot, top=""):
     for number in range(entrants):
         # Each plays its own way, or all would be followed up as copies of one another.
         start = f"def __init__(self):\n    self.rng.getrandbits({32 * number + 1})"
-        contest.add(f"bot-{number:03}.py", bot_source(top=top, more=start))
+        contest.add(f"bot-{number:03}.py", bot_source(top=f"{top}\nprint('loaded')", more=start))
     return contest.configure(["bots"], matches_per_bot, {"players": 4}, sandbox="required")
 
 
@@ -36,7 +32,7 @@ def parts(matches):
         "60": (60, matches, ""),
         "numpy": (60, matches, "import numpy"),
         "600": (600, matches, ""),
-        "heavy": (20, matches // 10, HEAVY),
+        "heavy": (20, matches // 20, HEAVY),
     }
 
 
@@ -51,17 +47,19 @@ def main():
     if unknown := set(options.parts) - set(leagues):
         parser.error(f"no such part: {', '.join(unknown)}")
     arenas = {"this": ARENA} | ({"other": [options.against.absolute()]} if options.against else {})
-    print("| Bots | Arena | Matches | Seconds | CPU seconds | CPU µs a move | Peak MB | Digest |")
-    print("|---" * 8 + "|")
+    print("| Bots | Arena | Matches | Loads | Seconds | CPU s | CPU µs a move | Peak MB | Digest |")
+    print("|---" * 9 + "|")
     for part in options.parts or leagues:
         for name, arena in arenas.items():
             with tempfile.TemporaryDirectory() as folder:
                 contest = league(Path(folder), *leagues[part])
                 run = timed_run(contest, "--workers", options.workers, arena=arena, weigh=True)
+                logs = (contest.results / "logs").iterdir()
+                loads = sum(log.read_bytes().count(b"loaded") for log in logs)
             (division,) = run.report["divisions"]
             assert run.report["complete"] and not run.report["excluded"]
             print(
-                f"| {part} | {name} | {division['matches']:,} | {run.seconds:.0f} "
+                f"| {part} | {name} | {division['matches']:,} | {loads:,} | {run.seconds:.0f} "
                 f"| {run.cpu_seconds:.1f} | {1e6 * run.cpu_seconds / run.decisions:.1f} "
                 f"| {run.megabytes:,.0f} | {division['digest'][:8]} |",
                 flush=True,
