@@ -102,10 +102,10 @@ class Player:
             if used > move_limit or used > left:
                 return GaveUp("timeout", out_of_time(self._limits, used > move_limit))
             seconds_left[seed] = left - used
-            if not views:
-                self._forget(seed)
             moves.append(code)
             seconds.append(used)
+        for seed in () if views else request.seeds:
+            self._forget(seed)
         self._seconds_unwatched += clock - began
         if self._seconds_unwatched > _SECONDS_TO_CROWD:
             self._seconds_unwatched = 0.0

@@ -60,8 +60,8 @@ class Match:
         state.apply(self.game.actions[code])
         self._told[seat] = told
         self.moves.append(code)
-        self.to_move = state.to_move
-        if self.to_move is None or self.faults:
+        self.to_move = seat = state.to_move
+        if seat is None or self.faults:
             self._go_on()
 
     def forfeit(self, seat: int, kind: FaultKind, detail: str, traceback: str = "") -> None:
