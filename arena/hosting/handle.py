@@ -32,6 +32,8 @@ class Host(ABC):
     """It has been asked about more than one match, so a fault in one may be another's doing."""
     startup_seconds: float | None = None
     """None for a program, which does not say when it is ready."""
+    warm_up_seconds = 0.0
+    """To start and make its first move: what replacing it would cost."""
 
     def __init__(self, launcher: Launcher, spec: wire.Spec, log: Callable[[bytes], None]) -> None:
         self.spec = spec
@@ -142,6 +144,8 @@ class Host(ABC):
         if self._restless:
             process.pause()
         self._cpu = max(process.cpu(), before)
+        if starting:
+            self.warm_up_seconds = self._cpu
         if starting or self._cpu - self._cpu_at_size_check > _SIZE_CHECK_SECONDS:
             self._cpu_at_size_check = self._cpu
             usage = process.usage()

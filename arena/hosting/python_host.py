@@ -49,6 +49,8 @@ class PythonHost(Host):
         count, times = len(seats), answer.seconds
         if len(answer.moves) != count or len(times) != count or (answer.listens and events):
             self._give_up(HostLost("crash", JUNK, sure=False), count, stuck=False)
+        if self._exchange == _FIRST_MOVE:
+            self.warm_up_seconds += max(times)
         if answer.listens:
             self.ready.observes = self.ready.finishes = True
         # What the host did not own up to, beyond the cost of the wire, is shared by its matches.

@@ -54,7 +54,7 @@ class Pace(msgspec.Struct, frozen=True, array_like=True):
     """For each match, the referee's share included."""
     memory: int
     startup: float = 0.0
-    """The seconds that a new host takes."""
+    """The seconds that a new host takes, with whatever it loads on its first move."""
 
 
 class Played(msgspec.Struct, tag=True):
@@ -172,5 +172,5 @@ def _pace(seats: list[HostedSeat]) -> Pace:
     seconds = sum(s.seconds + s.asleep + s.decisions * _REFEREE_SECONDS_A_MOVE for s in seats)
     hosts = {seat.queue.host for seat in seats if seat.queue.host}
     memory = max((host.memory for host in hosts), default=0)
-    startup = max((host.startup_seconds or 0.0 for host in hosts), default=0.0)
+    startup = max((host.warm_up_seconds for host in hosts), default=0.0)
     return Pace(seconds / len(seats), memory, startup)

@@ -105,6 +105,7 @@ class Processes:
         self._tasks: queue.SimpleQueue[tuple[bytes, int] | None] = queue.SimpleQueue()
         """Each with the memory that it needs."""
         self._results: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._hosts_are_kept = False
         self._memory_in_use = 0
         self._memory_freed = threading.Condition()
         self._children: list[subprocess.Popen[bytes]] = []
@@ -115,7 +116,14 @@ class Processes:
     def run(self, tasks: Iterable[Task]) -> Iterator[Done]:
         in_flight = 0
         for task in tasks:
-            self._tasks.put((encode(task), task.memory if isinstance(task, Unit) else 0))
+            memory = task.memory if isinstance(task, Unit) else 0
+            if memory > self.unit_size.memory and self._hosts_are_kept:
+                # It needs the memory of hosts that other workers keep. Those start again if needed.
+                yield from (self._next_result() for _ in range(in_flight))
+                in_flight, self._hosts_are_kept = 0, False
+                self._end_children()
+            self._hosts_are_kept |= not memory
+            self._tasks.put((encode(task), memory))
             in_flight += 1
             if len(self._threads) < min(in_flight, self._workers):
                 self._threads.append(threading.Thread(target=self._drive_worker, daemon=True))
@@ -177,11 +185,7 @@ class Processes:
             )
             return self._children[-1]
 
-    def close(self) -> None:
-        with self._starting:
-            self._closed = True
-        for _ in self._threads:
-            self._tasks.put(None)
+    def _end_children(self) -> None:
         for child in self._children:
             child.terminate()
         for child in self._children:
@@ -190,6 +194,13 @@ class Processes:
             except subprocess.TimeoutExpired:
                 child.kill()
                 child.wait()
+
+    def close(self) -> None:
+        with self._starting:
+            self._closed = True
+        for _ in self._threads:
+            self._tasks.put(None)
+        self._end_children()
         for thread in self._threads:
             thread.join()
         for child in self._children:

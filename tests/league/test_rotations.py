@@ -8,11 +8,16 @@ import pytest
 
 from arena.errors import UsageError
 from arena.formats.designs import round_robin
+from arena.games.registry import find_game
 from arena.hosting import memory
+from arena.hosting.pool import Conditions, HostPool
+from arena.match import Limits, Table
 from arena.match.seeds import bot_seed
 from arena.runner.packing import Packer
+from arena.runner.qualifier import Trial, try_out
 from arena.runner.sizes import UnitSize
 from arena.runner.units import Deals, Pace
+from arena.submissions import resolve_bot
 from tests.support import bot_source
 
 MB = 1 << 20
@@ -30,7 +35,7 @@ def test_short_of_memory_the_matches_and_strike_outs_are_the_same(contest, monke
     contest.add("crashes.py", bot_source("if view.seat and self.rng.random() < 0.1: os._exit(1)"))
     contest.configure(FIELD, 36, {"players": 3}, limits={"strikes": 4})
     roomy = contest.play(contest.folder / "roomy")
-    monkeypatch.setenv(memory.SETTING, str(30 * workers))
+    monkeypatch.setenv(memory.SETTING, "30")
     tight = contest.play(workers=workers, batch=7)
     assert list(tight.excluded) == list(roomy.excluded) == ["crashes"]
     assert tight.record() == roomy.record() and tight.faults()
@@ -54,6 +59,16 @@ def test_no_host_meets_a_deal_twice_though_it_sits_in_every_seat(contest, monkey
     ]
     assert len({(host, deal) for host, _, deal in seen}) == len(seen) == 54
     assert len({(host, seat) for host, seat, _ in seen}) > len({host for host, _, _ in seen})
+
+
+def test_what_a_bot_loads_on_its_first_move_counts_as_the_cost_of_a_new_host(contest):
+    lazy = "while time.process_time() < 0.2: pass"
+    contest.add("lazy.py", bot_source(lazy))
+    with HostPool(contest.folder / "frozen") as pool:
+        bot = resolve_bot(str(contest.bots / "lazy.py"), pool.submissions)
+        table = Table("perudo", "perudo", find_game("perudo").version, 2, {})
+        tried = try_out(Trial(bot, (table,), Conditions(Limits(), False)), pool)
+    assert tried.passed["perudo"].startup >= 0.19
 
 
 def packed(bots, players, pace, size, matches=200):
