@@ -1,6 +1,7 @@
 """Rebuild the experts' tables in place, each game on a core of its own."""
 
 import argparse
+import importlib
 import os
 from concurrent.futures import ProcessPoolExecutor
 
@@ -10,12 +11,18 @@ from training import GAMES, rebuild
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("game", nargs="?", choices=GAMES, help="default: every game")
-    chosen = parser.parse_args().game
+    parser.add_argument(
+        "--newest", action="store_true", help="only what expert@2 adds: leave expert@1 as it is"
+    )
+    options = parser.parse_args()
     # Before numpy loads: the number of threads changes the order of sums, and so the tables.
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
-    if chosen:
-        print(rebuild(chosen))
+    if options.newest:
+        importlib.import_module("training.perudo").train_second_version()
+        return
+    if options.game:
+        print(rebuild(options.game))
         return
     with ProcessPoolExecutor(len(GAMES)) as pool:
         print(*pool.map(rebuild, GAMES), sep="\n")

@@ -1,6 +1,6 @@
 """The reference opponents. Each is a plugin module, written against the public API alone."""
 
-VERSIONS = {"random": 1, "steady": 1, "expert": 1}
+VERSIONS = {"random": 1, "steady": 1, "expert": 2}
 """Each house bot's newest version. A version's play never changes: give new play a new one."""
 NAMES = {
     **{name: (name, newest) for name, newest in VERSIONS.items()},

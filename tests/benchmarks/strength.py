@@ -3,7 +3,8 @@
 Run it from the project's root: python -m tests.benchmarks.strength GAME
 
 The expert plays each plugin in opponents/GAME alone, and then all of them, `steady` and the
-samples in bots/ at larger tables. Training never uses the referee's dice, so every seed is new.
+samples in bots/ at larger tables. In Perudo, expert@1 is an opponent too. Training never uses the
+referee's dice, so every seed is new.
 """
 
 import argparse
@@ -22,7 +23,8 @@ def run(options, name, bots, players, matches, **settings):
     division = {"game": options.game, "players": players, "matches_per_bot": matches}
     if options.rules:
         division["rules"] = options.rules
-    config = {"seed": options.seed, "bots": ["expert", *map(str, bots)], "divisions": [division]}
+    expert = {"use": options.expert, "name": "expert"}
+    config = {"seed": options.seed, "bots": [expert, *map(str, bots)], "divisions": [division]}
     path, out = options.out / f"{name}.yaml", options.out / name
     path.write_text(json.dumps(config | settings), encoding="utf-8")
     command = [sys.executable, "-m", "arena", "run", path, "--out", out, "--fresh"]
@@ -61,11 +63,11 @@ def chance_against_anchor(elo):
 
 def duels(options, opponents):
     header("Two seats", "Opponent", "Matches", "Expert wins", "95% interval", "ms a move")
-    for path in opponents:
-        ranking = run(options, path.stem, [path], 2, options.matches, anchor=path.stem)
+    for name, use in opponents.items():
+        ranking = run(options, name, [use], 2, options.matches, anchor=name)
         expert = next(line for line in ranking if line["bot"] == "expert")
         row(
-            path.stem,
+            name,
             f"{expert['matches']:,}",
             f"{expert['wins'] / expert['matches']:.1%}",
             interval(expert, chance_against_anchor),
@@ -74,7 +76,7 @@ def duels(options, opponents):
 
 
 def table(options, opponents, players):
-    bots = ["steady", *opponents, SAMPLES]
+    bots = ["steady", *opponents.values(), SAMPLES]
     ranking = run(options, f"{players}-seats", bots, players, options.table_matches)
     columns = "Rank", "Could be", "Bot", "Elo", "95% interval", "Matches", "Wins", "ms a move"
     header(f"{players} seats", *columns)
@@ -99,6 +101,7 @@ def main():
     add("--against", nargs="+", metavar="NAME", help="only these of the opponents")
     add("--matches", type=int, default=10_000, help="against each opponent, at two seats")
     add("--table-matches", type=int, default=3000, help="for each bot, at larger tables")
+    add("--expert", default="expert", help="a version, such as expert@1")
     add("--rules", metavar="PRESET")
     add("--seed", default="strength")
     add("--workers", type=int)
@@ -106,9 +109,11 @@ def main():
     options = parser.parse_args()
 
     known = {path.stem: path for path in sorted((OPPONENTS / options.game).glob("[!_]*.py"))}
+    if options.game == "perudo" and options.expert != "expert@1":
+        known["expert@1"] = "expert@1"
     if not set(options.against or ()) <= set(known):
         parser.error(f"--against takes names from: {', '.join(known)}")
-    opponents = [known[name] for name in options.against or known]
+    opponents = {name: known[name] for name in options.against or known}
     with tempfile.TemporaryDirectory() as scratch:
         options.out = options.out or Path(scratch)
         options.out.mkdir(parents=True, exist_ok=True)

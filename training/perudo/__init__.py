@@ -1,4 +1,4 @@
-"""Rebuild the Perudo expert's network and endgames."""
+"""Rebuild the Perudo expert's networks and endgames."""
 
 from pathlib import Path
 from typing import Any
@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from arena.house.expert.perudo.endgames import ENDGAMES_FILE
-from arena.house.expert.perudo.network import WEIGHTS_FILE
+from arena.house.expert.perudo.network import HARDENED_FILE, WEIGHTS_FILE, shipped_weights
 from training.perudo.endgames import solve_all
-from training.perudo.learning import learn
+from training.perudo.hardening import harden
+from training.perudo.self_play import learn
 
-SEED = 1
+SEED, HARDENING_SEED = 1, 2
 UPDATES = 36_000
 
 
@@ -21,3 +22,9 @@ def _save(path: Path, arrays: dict[str, Any]) -> None:
 def train() -> None:
     _save(ENDGAMES_FILE, solve_all(SEED))
     _save(WEIGHTS_FILE, learn(SEED, UPDATES))
+    train_second_version()
+
+
+def train_second_version() -> None:
+    """The network of `expert@2`, from the tables of `expert@1` as they are on disk."""
+    _save(HARDENED_FILE, dict(harden(shipped_weights(), HARDENING_SEED)))

@@ -6,18 +6,13 @@ from arena.house.expert.perudo import network
 from arena.house.expert.perudo.features import CALZA, CHALLENGE, SLOTS, Features
 from arena.house.expert.perudo.network import Layers, Weights
 from arena.house.expert.perudo.odds import Array
-from training.perudo.batch_features import batch_features
-from training.perudo.experience import Sparring, Step, fill_returns
+from training.perudo.experience import Method, Step, decide, fill_returns
 from training.perudo.optimiser import Optimiser
-from training.perudo.tables import SEATS
+from training.perudo.players import Player, as_moves, look
+from training.perudo.tables import SEATS, Endings, Tables
 
-TABLES = 768
 STEPS_AT_ONCE = 8
 FACE_UNITS, OVERVIEW_UNITS = 64, 96
-RATE = 5e-3
-ENTROPY = (0.035, 0.008)
-"""The reward for mixing, at the start and at the end. It also damps the cycles of self-play."""
-BELIEF_WEIGHT, VALUE_WEIGHT = 0.1, 2.0
 
 
 def first_weights(seen: Features, rng: np.random.Generator) -> dict[str, Array]:
@@ -34,17 +29,17 @@ def first_weights(seen: Features, rng: np.random.Generator) -> dict[str, Array]:
     return weights
 
 
-def output_slopes(outputs: Array, step: Step, entropy: float) -> Array:
+def output_slopes(outputs: Array, step: Step, method: Method, entropy: float) -> Array:
     """The loss's slope at each output."""
     seen, chosen = step.seen, step.chosen
     judged = network.judge(outputs, seen)
     slopes = np.zeros_like(outputs)
-    slopes[network.BELIEF] = BELIEF_WEIGHT * (judged.belief - step.right) * seen.legal
+    slopes[network.BELIEF] = method.belief_weight * (judged.belief - step.right) * seen.legal
 
     right = step.right.take(chosen)
     error = np.where(right, judged.if_right.take(chosen), judged.if_wrong.take(chosen))
     error -= step.returns
-    slope = VALUE_WEIGHT * network.VALUE_SCALE * error
+    slope = method.value_weight * network.VALUE_SCALE * error
     slopes[network.IF_RIGHT].put(chosen, slope * right)
     slopes[network.IF_WRONG].put(chosen, slope * ~right)
     slopes[network.IF_RIGHT, CHALLENGE] = slopes[network.IF_WRONG, CHALLENGE : CALZA + 1] = 0
@@ -83,23 +78,34 @@ def gradients(weights: Weights, seen: Features, layers: Layers, slopes: Array) -
     }
 
 
-def learn(seed: int, updates: int) -> dict[str, Array]:
-    rng = np.random.default_rng(seed)
-    sparring = Sparring(TABLES, rng)
-    weights = first_weights(batch_features(sparring.tables.spots(np.arange(1)), np.float32), rng)
-    optimiser = Optimiser(weights)
-    steps: list[Step] = []
-    for update in range(updates):
-        if len(steps) <= SEATS:
-            steps += [sparring.step(weights) for _ in range(STEPS_AT_ONCE + SEATS - len(steps))]
-            fill_returns(steps, TABLES)
-        step, done = steps.pop(0), update / updates
-        layers = network.run(weights, step.seen)
-        slopes = output_slopes(layers.outputs, step, float(np.interp(done, (0, 0.8), ENTROPY)))
-        rate = RATE * min(update / 50, 1, 1.4 * (1 - done))
-        optimiser.descend(gradients(weights, step.seen, layers, slopes), rate)
-        if (update + 1) % max(updates // 10, 1) == 0:
-            won = sparring.duels_won / max(sparring.duels, 1)
-            print(f"perudo: {done:4.0%} done, beating {won:.1%} of sparring partners", flush=True)
-            sparring.duels = sparring.duels_won = 0
-    return weights
+class Learner(Player):
+    """A network that changes `weights` in place as it plays: one update for each step."""
+
+    def __init__(self, weights: dict[str, Array], method: Method) -> None:
+        self.weights, self._method = weights, method
+        self._optimiser = Optimiser(weights)
+        self._steps: list[Step] = []
+        self._tables = 0
+
+    def move(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
+        _, seen = look(tables, rows, self.weights)
+        self._steps.append(decide(self.weights, tables, rows, seen, self._method))
+        self._tables = len(tables.rows)
+        return as_moves(self._steps[-1].chosen, seen)
+
+    def hear(self, endings: Endings) -> None:
+        assert not hasattr(self._steps[-1], "endings"), "it must move at some table in every step"
+        self._steps[-1].endings = endings
+
+    def needs_steps(self) -> int:
+        """How many steps must be played before the next `update`."""
+        return 0 if len(self._steps) > SEATS else STEPS_AT_ONCE + SEATS - len(self._steps)
+
+    def update(self, rate: float, entropy: float) -> None:
+        """`entropy` is the reward for mixing. It also damps the cycles of self-play."""
+        if self._steps[-1].returns is None:
+            fill_returns(self._steps, self._tables)
+        step = self._steps.pop(0)
+        layers = network.run(self.weights, step.seen)
+        slopes = output_slopes(layers.outputs, step, self._method, entropy)
+        self._optimiser.descend(gradients(self.weights, step.seen, layers, slopes), rate)

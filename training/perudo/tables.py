@@ -24,10 +24,20 @@ BIDDING_RULES = tuple(
     for raises in ("strict", "free")
     for jokers in ("double", "high")
 )
-PLAYER_SHARES = {2: 0.6, 3: 0.1, 4: 0.15, 5: 0.04, 6: 0.11}
 # Free raises, high jokers, palifico and calza: the three presets, then any mixture.
 PRESETS = np.array([[0, 0, 0, 0], [1, 0, 1, 1], [1, 1, 0, 0]])
-PRESET_SHARES = (0.55, 0.22, 0.13, 0.1)
+
+
+class Variety(NamedTuple):
+    """How often each kind of match is played."""
+
+    players: dict[int, float]
+    presets: tuple[float, float, float, float]
+    five_dice: float
+
+
+EVERY_TABLE = Variety({2: 0.6, 3: 0.1, 4: 0.15, 5: 0.04, 6: 0.11}, (0.55, 0.22, 0.13, 0.1), 0.88)
+DEFAULT_DUEL = Variety({2: 1.0}, (1, 0, 0, 0), 1)
 
 
 @cache
@@ -66,11 +76,11 @@ class Endings(NamedTuple):
 class Tables:
     """Arrays by table, then by seat. Call `start` on a table once its match is over."""
 
-    def __init__(self, size: int, rng: np.random.Generator) -> None:
+    def __init__(self, size: int, rng: np.random.Generator, variety: Variety = EVERY_TABLE) -> None:
         def whole(*shape: int) -> Array:
             return np.zeros((size, *shape), np.int64)
 
-        self.rng, self.rows = rng, np.arange(size)
+        self.rng, self.rows, self.variety = rng, np.arange(size), variety
         self.options, self.full_cup = whole(len(PRESETS[0])), whole()
         self.counts, self.had_palifico = whole(SEATS), whole(SEATS)
         self.total, self.players, self.seats_in = whole(), whole(), whole()
@@ -81,14 +91,13 @@ class Tables:
         self.marks = np.zeros((size, SEATS, 2, habits.HABITS), np.float32)
         self.habits = np.zeros((size, SEATS, habits.HABITS), np.float32)
 
-    def start(self, rows: Array, players: Array | None = None) -> None:
-        rng, size = self.rng, len(rows)
-        if players is None:
-            players = rng.choice(list(PLAYER_SHARES), size, p=list(PLAYER_SHARES.values()))
-        preset = rng.choice(len(PRESET_SHARES), size, p=PRESET_SHARES)[:, None]
+    def start(self, rows: Array) -> None:
+        rng, size, (sizes, presets, five_dice) = self.rng, len(rows), self.variety
+        players = rng.choice(list(sizes), size, p=list(sizes.values()))
+        preset = rng.choice(len(presets), size, p=presets)[:, None]
         mixture = rng.integers(2, size=(size, len(PRESETS[0])))
         self.options[rows] = np.where(preset < len(PRESETS), PRESETS[preset[:, 0] % 3], mixture)
-        self.full_cup[rows] = np.where(rng.random(size) < 0.88, 5, rng.integers(1, 11, size))
+        self.full_cup[rows] = np.where(rng.random(size) < five_dice, 5, rng.integers(1, 11, size))
         self.counts[rows] = (np.arange(SEATS) < players[:, None]) * self.full_cup[rows, None]
         self.had_palifico[rows] = self.palifico[rows] = self.habits[rows] = 0
         self.marks[rows] = [[0.0], [habits.PRIOR_MOVES]]

@@ -1,4 +1,4 @@
-"""The house bot `expert`: the strongest player we have for each game. See docs/experts.md."""
+"""The house bot `expert@1`, which the coach also uses. `v2` is newer. See docs/experts.md."""
 
 from arena import Bot, hookimpl
 from arena.house.expert import perudo, pikopiko

@@ -14,6 +14,7 @@ from arena.games.values import Faulted
 from arena.house import steady
 from arena.house.expert import perudo as package
 from arena.house.expert.perudo import Expert
+from arena.house.expert.perudo.bot import HardenedExpert
 from arena.house.expert.perudo.stakes import stake
 from arena.house.random import Random as Anyhow
 from arena.plugins.bot import make_bot
@@ -47,12 +48,14 @@ def play(kinds, seed, rules):
 def test_it_plays_legally_at_every_size_and_option(options):
     rng = Random(str(options))
     for players, dice in (2, 10), (3, 1), (rng.randint(2, 5), rng.randint(2, 6)):
-        kinds = [Expert, *rng.choices([Expert, Anyhow, Steady], k=players - 1)]
+        kinds = [Expert, HardenedExpert, *rng.choices([Anyhow, Steady], k=players - 2)]
         assert sorted(play(kinds, dice, Rules(dice, *options)).places) == [*range(1, players + 1)]
 
 
 def test_it_plays_the_largest_table():
-    assert play([Expert] * 6, 0, Rules(10, "free", palifico=True, calza=True)).places
+    assert play(
+        [Expert, HardenedExpert] * 3, 0, Rules(10, "free", palifico=True, calza=True)
+    ).places
 
 
 def test_interleaved_matches_do_not_affect_each_other():
@@ -66,9 +69,10 @@ def test_interleaved_matches_do_not_affect_each_other():
     assert state.events == alone.events
 
 
-def test_it_beats_steady():
+@pytest.mark.parametrize("kind", [Expert, HardenedExpert])
+def test_it_beats_steady(kind):
     wins = sum(
-        play([Expert, Steady][:: (-1) ** n], n, Rules()).places[n % 2] == 1 for n in range(200)
+        play([kind, Steady][:: (-1) ** n], n, Rules()).places[n % 2] == 1 for n in range(200)
     )
     assert wins > 120
 
@@ -151,5 +155,5 @@ def test_a_die_is_worth_the_chance_that_it_decides_the_match(counts, expected):
 
 def test_the_tables_are_small():
     sizes = [path.stat().st_size for path in Path(package.__file__).parent.glob("*.npz")]
-    assert len(sizes) == 2
+    assert len(sizes) == 3
     assert sum(sizes) < 1_000_000

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from arena.games.perudo import JOKER, Action, Bid, Calza, Challenge, View
 from arena.house.expert.perudo import network
 from arena.house.expert.perudo.endgames import Mix
@@ -23,10 +25,13 @@ class Price(NamedTuple):
 
 
 class Appraisal:
-    def __init__(self, view: View, habits: Habits) -> None:
+    def __init__(self, view: View, habits: Habits, weights: network.Weights | None = None) -> None:
+        """`weights` are those of `expert@1` unless given."""
+        weights = weights or network.shipped_weights()
+        own_habits = np.array(habits.of(view.seat))[:, None]
         self._view = view
-        self._seen = features(view, habits)
-        self._outputs = network.run(network.shipped_weights(), self._seen).outputs
+        self._seen = network.inputs(weights, features(view, habits), own_habits)
+        self._outputs = network.run(weights, self._seen).outputs
         self._judged = network.judge(self._outputs, self._seen)
 
     def mix(self) -> Mix:

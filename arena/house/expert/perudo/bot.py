@@ -8,6 +8,7 @@ from arena.house.expert.advice import Advice
 from arena.house.expert.perudo.appraisal import Appraisal, Price
 from arena.house.expert.perudo.endgames import Mix, solved_mix
 from arena.house.expert.perudo.habits import Habits, Round
+from arena.house.expert.perudo.network import HARDENED_FILE, WEIGHTS_FILE, shipped_weights
 from arena.house.expert.perudo.stakes import stake
 
 
@@ -19,6 +20,7 @@ class Expert(Bot):
     """
 
     game = "perudo"
+    _network_file = WEIGHTS_FILE
 
     def __init__(self) -> None:
         self._habits = Habits()
@@ -74,7 +76,7 @@ class Expert(Bot):
         for finished in self._unread:
             self._habits.learn(finished, view.rules)
         self._unread.clear()
-        return Appraisal(view, self._habits)
+        return Appraisal(view, self._habits, shipped_weights(self._network_file))
 
     def _next_has_forfeited(self, view: View) -> bool:
         """The referee plays such a seat, and challenges every bid."""
@@ -82,6 +84,12 @@ class Expert(Bot):
             return False
         still_in = [seat for seat, dice in enumerate(view.dice_counts) if dice]
         return still_in[(still_in.index(view.seat) + 1) % len(still_in)] in self._forfeited
+
+
+class HardenedExpert(Expert):
+    """The Perudo player of `expert@2`. Its network was trained on against best responses."""
+
+    _network_file = HARDENED_FILE
 
 
 def _clip(chance: float) -> float:

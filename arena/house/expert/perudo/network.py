@@ -15,6 +15,7 @@ from arena.house.expert.perudo.features import CALZA, CHALLENGE, SLOTS, Features
 from arena.house.expert.perudo.odds import Array
 
 WEIGHTS_FILE = Path(__file__).with_name("network.npz")
+HARDENED_FILE = Path(__file__).with_name("hardened.npz")
 Weights = Mapping[str, Array]
 OUTPUTS = BELIEF, IF_RIGHT, IF_WRONG, PREFERENCE = range(4)
 GREED = 20.0
@@ -42,10 +43,17 @@ class Judgement(NamedTuple):
 
 
 @cache
-def shipped_weights() -> Weights:
+def shipped_weights(file: Path = WEIGHTS_FILE) -> Weights:
     # In double precision, the order in which a machine adds is too fine to change a move.
-    with np.load(WEIGHTS_FILE) as stored:
+    with np.load(file) as stored:
         return {name: stored[name].astype(np.float64) for name in stored.files}
+
+
+def inputs(weights: Weights, seen: Features, own_habits: Array) -> Features:
+    """Add the player's own habits, if the network reads them: they are what rivals go by."""
+    if weights["shared"].shape[1] == len(seen.shared):
+        return seen
+    return seen._replace(shared=np.concatenate((seen.shared, own_habits)))
 
 
 def _each_face(weights: Array, inputs: Array) -> Array:

@@ -1,0 +1,101 @@
+"""Those who sit at the training tables without learning."""
+
+import numpy as np
+
+from arena.house.expert.perudo import endgames, network
+from arena.house.expert.perudo.appraisal import RAREST
+from arena.house.expert.perudo.features import CALZA, CHALLENGE, RECALL, Features
+from arena.house.expert.perudo.odds import Array
+from training.perudo import population
+from training.perudo.batch_features import batch_features
+from training.perudo.spots import Spots
+from training.perudo.tables import CALZA_MOVE, CHALLENGE_MOVE, SEATS, Endings, Tables
+
+
+class Player:
+    """One way of playing, in any number of seats at once."""
+
+    def sit(self, tables: Tables, rows: Array) -> None:
+        """New matches have begun at these tables."""
+
+    def move(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
+        """A quantity and a face for the seat to move at each of these tables."""
+        raise NotImplementedError
+
+    def hear(self, endings: Endings) -> None:
+        """Every table has made its move."""
+
+
+class Partners(Player):
+    """The rule-of-thumb players of `population`."""
+
+    def __init__(self, size: int) -> None:
+        self._styles = np.zeros((size, SEATS, len(population.Style._fields)))
+
+    def sit(self, tables: Tables, rows: Array) -> None:
+        styles = population.draw_styles(tables.rng, len(rows) * SEATS)
+        self._styles[rows] = styles.reshape(len(rows), *self._styles.shape[1:])
+
+    def move(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
+        styles = self._styles[rows, tables.seat[rows]]
+        return population.choose(tables.spots(rows), styles, tables.rng)
+
+
+class Frozen(Player):
+    """A network that plays as the shipped expert does: no rare moves, and solved endgames."""
+
+    def __init__(self, weights: network.Weights, rarest: float = RAREST) -> None:
+        self._weights = {name: layer.astype(np.float32) for name, layer in weights.items()}
+        self._rarest = rarest
+
+    def move(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
+        spots, seen = look(tables, rows, self._weights)
+        policy = network.judge(network.run(self._weights, seen).outputs, seen).policy
+        chances = policy * (policy >= self._rarest * policy.max((0, 1)))
+        quantity, face = as_moves(draw(chances, tables.rng), seen)
+        play_endgames(spots, quantity, face, tables.rng)
+        return quantity, face
+
+
+def look(tables: Tables, rows: Array, weights: network.Weights) -> tuple[Spots, Features]:
+    spots = tables.spots(rows)
+    own_habits = tables.habits[rows, tables.seat[rows]].T
+    return spots, network.inputs(weights, batch_features(spots, np.float32), own_habits)
+
+
+def draw(chances: Array, rng: np.random.Generator) -> Array:
+    """For each decision, an index into the flattened (slot, face, decision)."""
+    size = chances.shape[-1]
+    running = chances.reshape(-1, size).cumsum(0)
+    move = (running < (1 - rng.random(size, np.float32)) * running[-1]).sum(0)
+    chosen: Array = move * size + np.arange(size)
+    return chosen
+
+
+def as_moves(chosen: Array, seen: Features) -> tuple[Array, Array]:
+    slot, face = np.divmod(chosen // len(chosen), 6)
+    calls = [slot == CHALLENGE, slot == CALZA], [CHALLENGE_MOVE, CALZA_MOVE]
+    return np.select(*calls, seen.quantities.take(chosen)), face
+
+
+def play_endgames(spots: Spots, quantity: Array, face: Array, rng: np.random.Generator) -> None:
+    """Put the solution's move in place of each one that `endgames.solved_mix` would replace."""
+    _, _, total, players, _, palifico, _, free, high = spots.table
+    at = np.flatnonzero((total <= endgames.MOST_DICE) & (players == 2) & (palifico == 0))
+    if not len(at):
+        return
+    shown = spots.held[:, at]
+    shown[1:] -= shown[0]
+    lowest, highest = (shown > 0).argmax(0) + 1, 6 - (shown[::-1] > 0).argmax(0)
+    hand = lowest + 7 * highest * (shown.sum(0) == 2)
+    numbers = 6 * spots.quantities[:RECALL, at] + spots.faces[:RECALL, at] - 6
+    bids = ((numbers >= 0) << np.maximum(numbers, 0)).sum(0)
+    key = ((4 * total + 2 * free + high)[at] * 49 + hand) << len(endgames.MOVES) | bids
+
+    keys, moves, weights = endgames._table()
+    first, end = keys.searchsorted(key), keys.searchsorted(key + 1)
+    before = np.concatenate(([0], weights.cumsum(dtype=np.int64)))
+    ticket = before[first] + rng.random(len(at)) * (before[end] - before[first])
+    number = moves.take(before.searchsorted(ticket, "right") - 1, mode="clip")
+    calls = (first == end) | (number == len(endgames.MOVES) - 1)
+    quantity[at], face[at] = np.where(calls, CHALLENGE_MOVE, number // 6 + 1), number % 6
