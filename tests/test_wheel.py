@@ -62,9 +62,10 @@ def test_it_holds_the_whole_package_and_nothing_else(wheel):
     with zipfile.ZipFile(wheel) as archive:
         shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
     files = (path for path in (ROOT / "arena").rglob("*") if path.is_file())
-    assert shipped == {
+    assert shipped - {"arena/web/rules.md"} == {
         p.relative_to(ROOT).as_posix() for p in files if "__pycache__" not in p.parts
     }
+    assert "arena/web/rules.md" in shipped
     kinds = {Path(name).suffix for name in shipped}
     assert {".html", ".css", ".js", ".npz", ".json", ".txt", ".typed"} <= kinds
 

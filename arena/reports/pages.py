@@ -18,7 +18,7 @@ def _shown(value: object) -> object:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("arena.reports"),
         autoescape=True,
@@ -44,7 +44,7 @@ def render_page(
     """The page's policy lets only these scripts run, as a second line behind the escaping."""
     script = _assets(scripts)
     return (
-        _environment()
+        environment()
         .get_template(template)
         .render(
             style=Markup(_assets(styles)),

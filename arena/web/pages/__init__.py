@@ -62,7 +62,7 @@ def make_app(site: Site) -> Flask:
 
 def _set_up_templates(app: Flask, site: Site) -> None:
     """The reports' own environment, so that their macros work here too."""
-    reports = pages._environment()
+    reports = pages.environment()
     alike = "finalize", "undefined", "trim_blocks", "lstrip_blocks"
     loaders = [jinja2.PackageLoader(package) for package in ("arena.web", "arena.reports")]
     app.jinja_options = {name: getattr(reports, name) for name in alike}
