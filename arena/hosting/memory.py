@@ -9,7 +9,7 @@ import psutil
 from arena.errors import UsageError
 
 SETTING = "ARENA_MEMORY_MB"
-_MOST_FOR_A_WORKER = 1750 << 20
+_MOST_FOR_A_WORKER = 1700 << 20
 _MOST_SHARED, _LEAST_OWN = 30 << 20, 5 << 20
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
