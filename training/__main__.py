@@ -10,7 +10,7 @@ from training import GAMES, rebuild
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("game", nargs="?", choices=GAMES, help="default: every game")
+    parser.add_argument("game", nargs="?", choices=(*GAMES, "luck"), help="default: every game")
     parser.add_argument(
         "--newest", action="store_true", help="only what expert@2 adds: leave expert@1 as it is"
     )

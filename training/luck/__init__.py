@@ -1,6 +1,6 @@
 """Fits the weights that value a Perudo cup, by least squares on who lost each round.
 
-    OPENBLAS_NUM_THREADS=1 python -m training.luck
+    python -m training luck
 
 It takes about four minutes and 4 GB. Raise Perudo's number in `arena.house.luck.VERSIONS` when new
 weights are shipped.

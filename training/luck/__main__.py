@@ -1,5 +1,0 @@
-"""Rebuild the weights in place."""
-
-from training import rebuild
-
-print(rebuild("luck"))
