@@ -4,6 +4,7 @@ import importlib
 import io
 import os
 import pkgutil
+import signal
 import sys
 import warnings
 from typing import Annotated, Any
@@ -73,6 +74,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as cleanly as on Ctrl-C
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin on the bots' cores
     warnings.showwarning = lambda message, *_, **__: tell(message)
     try:
         make_app()(prog_name="arena")

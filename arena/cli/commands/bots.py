@@ -1,5 +1,4 @@
 import json
-import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -34,7 +33,6 @@ def command(
     from arena.runner.workers import all_cores
     from arena.submissions import available, gather
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     league = read_config(config) if config else None
     confined = choose_confinement(league.sandbox if league else "auto", tell)
     conditions = Conditions(league.limits if league else Limits(), confined)

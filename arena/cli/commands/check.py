@@ -1,4 +1,3 @@
-import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -26,7 +25,6 @@ def command(
     from arena.config import read_config
     from arena.kit.check.verdict import check
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     report = check(bot, read_config(config) if config else None, seconds, tell)
     print(report.as_json() if as_json else report.as_text())
     raise typer.Exit(0 if report.ok else 1)

@@ -1,15 +1,13 @@
-import os
 import secrets
-import signal
 import sys
 from contextlib import closing
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from arena.cli import INTERRUPTED, tell
 from arena.cli.commands import CONTESTANTS
-from arena.cli.options import Workers
+from arena.cli.options import Luck, Players, Rules, Workers, check_seed
 from arena.errors import UsageError
 
 AUDIENCE = CONTESTANTS
@@ -28,18 +26,14 @@ def command(
     game: Annotated[
         str | None, typer.Option(metavar="G", help="Needed if they share more than one game.")
     ] = None,
-    players: Annotated[
-        int | None, typer.Option(metavar="N", help="Seats at the table.", show_default="2")
-    ] = None,
+    players: Players = None,
     field: Annotated[
         list[str] | None,
         typer.Option(
             metavar="BOT", help="Fills the other seats. Repeat it.", show_default="steady"
         ),
     ] = None,
-    rules: Annotated[
-        str | None, typer.Option(metavar="R", help="A preset, or options as K=V,...")
-    ] = None,
+    rules: Rules = None,
     new_params: Params = None,
     old_params: Params = None,
     margin: Annotated[
@@ -51,21 +45,15 @@ def command(
     seed: Annotated[
         str | None, typer.Option(metavar="S", help="Fixes the dice.", show_default="a fresh one")
     ] = None,
-    luck: Annotated[
-        Literal["raw", "adjusted"],
-        typer.Option(help="adjusted: take the dice's luck out, which needs fewer deals."),
-    ] = "raw",
+    luck: Luck = "raw",
     workers: Workers = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Play two bots until it is clear which is stronger."""
     if not _LEAST_MARGIN <= margin <= _MOST_MARGIN:
         raise UsageError(f"--margin must be from {_LEAST_MARGIN} to {_MOST_MARGIN} Elo.")
-    if seed is not None and not (seed.strip() and seed.isprintable()):
-        raise UsageError("--seed needs a number or some text. Leave it out for a fresh seed.")
+    check_seed(seed, otherwise="a fresh seed")
     seed = seed or str(secrets.randbits(63))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin on the bots' cores
 
     from tqdm import tqdm
 

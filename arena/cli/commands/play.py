@@ -2,7 +2,6 @@ import contextlib
 import importlib
 import io
 import secrets
-import signal
 import sys
 from typing import Annotated
 
@@ -10,6 +9,7 @@ import typer
 
 from arena.cli import INTERRUPTED, tell
 from arena.cli.commands import CONTESTANTS
+from arena.cli.options import Rules
 from arena.errors import UsageError
 
 AUDIENCE = CONTESTANTS
@@ -21,9 +21,7 @@ def command(
         list[str] | None,
         typer.Option(metavar="BOT", help="A name or a path. Repeat it.", show_default="steady"),
     ] = None,
-    rules: Annotated[
-        str | None, typer.Option(metavar="R", help="A preset, or options as K=V,...")
-    ] = None,
+    rules: Rules = None,
     seed: Annotated[
         str | None, typer.Option(metavar="S", help="Fixes the dice.", show_default="a fresh one")
     ] = None,
@@ -50,7 +48,6 @@ def command(
     if not 0 <= seat <= len(against):
         raise UsageError(f"There is no seat {seat} at this table. Choose 0 to {len(against)}.")
     seed = secrets.token_hex(8) if seed is None else seed
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     _prepare_keyboard()
 
     status = 0

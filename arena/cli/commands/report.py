@@ -1,6 +1,5 @@
 """arena report"""
 
-import os
 from typing import Annotated
 
 import typer
@@ -25,7 +24,6 @@ def command(
     round: Round = None,
 ) -> None:
     """Write the reports again from the stored matches, and print the rankings."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the coach's matrices are small
     from arena.reports import summarise
     from arena.reports.anonymous import write_anonymous_copy
     from arena.reports.feedback import FEEDBACK_NAME, write_feedback

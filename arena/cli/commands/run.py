@@ -1,13 +1,11 @@
-import os
-import signal
 from typing import Annotated
 
 import typer
 
 from arena.cli import tell
 from arena.cli.commands import ORGANISERS
-from arena.cli.options import Config, Out, Workers
-from arena.errors import ArenaError, UsageError
+from arena.cli.options import Config, Out, Workers, check_seed
+from arena.errors import ArenaError
 
 AUDIENCE = ORGANISERS
 
@@ -36,10 +34,7 @@ def command(
     from arena.contest import results_folder, run_and_report
     from arena.league.run import Options
 
-    if seed is not None and not (seed.strip() and seed.isprintable()):
-        raise UsageError("--seed needs a number or some text. Leave it out for a secret seed.")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin on the bots' cores
+    check_seed(seed, otherwise="a secret seed")
     league = read_config(config)
     folder = results_folder(league, out)
     options = Options(

@@ -1,4 +1,3 @@
-import signal
 from typing import Annotated
 
 import typer
@@ -35,7 +34,6 @@ def command(
     from arena.web.setup import Setup
     from arena.web.urls import site_url
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     league = read_config(config)
     setup = Setup(league, results_folder(league, out), workers, cluster)
     serve(setup, host, port, url and site_url(url, "--url"), tell)

@@ -1,16 +1,13 @@
 """arena tune"""
 
-import os
-import signal
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from arena.cli import INTERRUPTED, tell
 from arena.cli.commands import CONTESTANTS
-from arena.cli.options import Workers
-from arena.errors import UsageError
+from arena.cli.options import Luck, Players, Rules, Workers, check_seed
 from arena.text import printable
 
 AUDIENCE = CONTESTANTS
@@ -42,9 +39,7 @@ def command(
     game: Annotated[
         str | None, typer.Option(metavar="G", help="Needed if it plays more than one game.")
     ] = None,
-    players: Annotated[
-        int | None, typer.Option(metavar="N", help="Seats at the table.", show_default="2")
-    ] = None,
+    players: Players = None,
     field: Annotated[
         list[str] | None,
         typer.Option(
@@ -53,16 +48,11 @@ def command(
             show_default="the opponents given, or steady",
         ),
     ] = None,
-    rules: Annotated[
-        str | None, typer.Option(metavar="R", help="A preset, or options as K=V,...")
-    ] = None,
+    rules: Rules = None,
     seed: Annotated[
         str | None, typer.Option(metavar="S", help="Fixes the result.", show_default="a fresh one")
     ] = None,
-    luck: Annotated[
-        Literal["raw", "adjusted"],
-        typer.Option(help="adjusted: take the dice's luck out, which sharpens each match."),
-    ] = "raw",
+    luck: Luck = "raw",
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="For the page.", show_default="results/tune-<bot>"),
@@ -71,10 +61,7 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Search a bot's params, and test the best against its defaults on fresh dice."""
-    if seed is not None and not (seed.strip() and seed.isprintable()):
-        raise UsageError("--seed needs a number or some text. Leave it out for a fresh seed.")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin on the bots' cores
+    check_seed(seed, otherwise="a fresh seed")
 
     from arena.kit.compare.settings import read_params
     from arena.lab.extra import require
