@@ -15,6 +15,7 @@ __all__ = [
     "decode",
     "encode",
     "hookimpl",
+    "index_of",
     "load_bot",
     "play_match",
     "run_league",
@@ -22,7 +23,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from arena.api import MatchResult, load_bot, play_match, run_league
-    from arena.games.encoding import action_mask, decode, encode
+    from arena.games.encoding import action_mask, decode, encode, index_of
 else:  # every bot's process imports this module, and few have a use for the rest
 
     def __getattr__(name):
@@ -30,7 +31,9 @@ else:  # every bot's process imports this module, and few have a use for the res
             return import_module("arena.lab")
         if name not in __all__:
             raise AttributeError(f"module 'arena' has no attribute {name!r}")
-        home = "games.encoding" if name in ("action_mask", "decode", "encode") else "api"
+        home = (
+            "games.encoding" if name in ("action_mask", "decode", "encode", "index_of") else "api"
+        )
         found = globals()[name] = getattr(import_module(f"arena.{home}"), name)
         return found
 

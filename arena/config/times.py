@@ -34,15 +34,15 @@ def duration(node: Node) -> float:
     return seconds
 
 
-def moment(text: str) -> datetime:
-    """A date and a time of day, in the zone given or else in this machine's."""
+def moment(text: str, usual_zone: tzinfo | None = None) -> datetime:
+    """A date and a time of day, in the zone that it names, the usual one, or this machine's."""
     found = _MOMENT.fullmatch(text.strip())
     if not found:
         raise ValueError(f"cannot be {text!r}. Write the year first and a time, as in {_EXAMPLE}.")
     year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
     if found[7] and 1 <= hour <= 12:
         hour = hour % 12 + 12 * (found[7].lower() == "pm")
-    zone = _zone(found[8])
+    zone = _zone(found[8]) or usual_zone
     try:
         midnight = (hour, minute, second) == (24, 0, 0)
         clock = datetime(year, month, day, 0 if midnight else hour, minute, second)

@@ -1,7 +1,6 @@
 """Each contestant's private page. It holds that contestant's errors and log, and no one else's."""
 
 import hashlib
-import json
 import re
 import unicodedata
 from collections import Counter
@@ -11,8 +10,8 @@ from itertools import chain, count
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.games.options import changed_options
 from arena.league.logs import log_name
+from arena.reports.figures import compare_options
 from arena.reports.files import reports_folder
 from arena.reports.html import Replay, measures_of, render_with_parts
 from arena.reports.league import everyone
@@ -23,7 +22,6 @@ from arena.reports.steps import fault_text, viewer_data
 from arena.reports.whole_file import write_whole
 from arena.store.archive import Archive
 from arena.store.match import BrokenMatch
-from arena.store.records import Division
 from arena.store.students import read_students
 
 FEEDBACK_NAME = "feedback"
@@ -55,7 +53,7 @@ def render_feedback(archive: Archive, summary: Summary, bot: str) -> str:
         grades=[grade for grade in manifest.grades if grade.bot == bot],
         missing=bot not in everyone(archive),
         reviews=reviews,
-        at_home={each.name: _compare_options(each) for each in manifest.divisions},
+        at_home={each.name: compare_options(each) for each in manifest.divisions},
         log=_log(archive, bot),
         fault_text=fault_text,
         ids={},
@@ -98,15 +96,6 @@ def page_names(bots: Sequence[str]) -> dict[str, str]:
 
     alike = Counter(map(folded, bots))
     return {bot: f"{stem(bot)}.html" for bot in bots}
-
-
-def _compare_options(division: Division) -> list[str]:
-    """What makes `arena compare` play at this division's table."""
-    changed = changed_options(division.game_and_rules()[1])
-    rules = ",".join(f"{key}={json.dumps(value)}" for key, value in changed.items())
-    options = ["--game", division.game, "--players", str(division.players)]
-    options += ["--rules", rules.replace('"', "")] if rules else []
-    return options + (["--luck", "adjusted"] if division.luck else [])
 
 
 def _remove_if_ours(path: Path) -> None:

@@ -1,5 +1,6 @@
 """How figures and tables are written for people, the same in every format."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -7,7 +8,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from arena.games import Statistic
+from arena.games.options import changed_options
 from arena.reports.model import DivisionSummary, Gap, OverallStanding, Share, Standing, Summary
+from arena.store.records import Division
 
 NOTHING = "–"
 
@@ -112,6 +115,15 @@ def duration(milliseconds: float | None) -> str:
 
 def style(statistic: Statistic, figure: float | None) -> str:
     return percent(figure) if statistic.percent or figure is None else f"{figure:.2f}"
+
+
+def compare_options(division: Division) -> str:
+    """What makes `arena compare` play at this division's table."""
+    changed = changed_options(division.game_and_rules()[1])
+    rules = ",".join(f"{key}={json.dumps(value)}" for key, value in changed.items())
+    options = ["--game", division.game, "--players", str(division.players)]
+    options += ["--rules", rules.replace('"', "")] if rules else []
+    return " ".join(options + (["--luck", "adjusted"] if division.luck else []))
 
 
 def replay_command(summary: Summary, match_id: str | None) -> str | None:

@@ -116,4 +116,5 @@ def _announce(site: Site, url: str, say: Callable[[str], None]) -> None:
     except sqlite3.Error as error:  # on a full disk the pages can still be read
         return say(f"No new link for the organiser, but the earlier ones work: {error}.")
     print(f"The organiser's link: {link(url, token)}", flush=True)
+    say("Earlier links still work. To end them: arena invite CONFIG --organiser --replace")
     return say(f"Everything is kept in {site.setup.folder}. Ctrl-C stops it, and loses nothing.")

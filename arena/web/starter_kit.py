@@ -9,6 +9,8 @@ import yaml
 from arena.config.league import League
 from arena.games.registry import find_game
 from arena.kit.scaffold import first_rival, starter
+from arena.league.admission import empty_divisions
+from arena.reports.figures import compare_options
 from arena.submissions.folders import read_folder
 
 _README = """\
@@ -19,7 +21,7 @@ Edit {bot}, and upload it at {url}/entry. A browser is all that you need.
 With Arena installed, you can also try it on your own machine, from this folder:
 
     arena check {bot} --config league.yaml
-    arena compare {bot} {rival} --game {game}
+    arena compare {bot} {rival} {table}
     arena submit {bot} --to {url} --token YOUR_TOKEN
 """
 
@@ -30,7 +32,8 @@ def starter_kit(league: League, url: str) -> bytes:
         f"my_{game.name}_bot.py": starter(game, "my_bot").encode() for game in games
     }
     first = f"bots/{next(iter(bots)).partition('/')[0]}"
-    words = {"name": league.name, "url": url, "game": games[0].name, "rival": first_rival(games[0])}
+    words = {"name": league.name, "url": url, "rival": first_rival(games[0])}
+    words["table"] = compare_options(empty_divisions(league)[0])
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as kit:
         kit.writestr("README.txt", _README.format(bot=first, **words))

@@ -34,7 +34,7 @@ def headline(tuned: Tuned) -> str:
 
 def evidence(tuned: Tuned) -> str:
     return (
-        f"Head to head, in {counted(tuned.retest.matches, 'match', 'matches')} on fresh dice, "
+        f"Head to head with the untuned bot, in {counted(tuned.retest.matches, 'match', 'matches')} on fresh dice, "
         f"its lead is {words.lead(tuned.retest.estimate)}."
     )
 
@@ -47,9 +47,11 @@ def remarks(tuned: Tuned) -> list[str]:
     lines = words.faults(tuned.setup.retest(tuned.params), tuned.retest)
     if faulted := [each for each in tuned.candidates if each.trouble]:
         lines.append(
-            f"{counted(len(faulted), 'candidate')} faulted, as {written(faulted[0].params)} did. "
+            f"{counted(len(faulted), 'candidate')} faulted. One was {written(faulted[0].params)}. "
             f"{faulted[0].trouble}"
         )
+    if (low := tuned.retest.estimate.low) is None or low <= 0:
+        lines.append("So keep the params that you have, or search again with more --matches.")
     if not _SWEEP < (score := tuned.candidates[0].score) < 1 - _SWEEP:
         lines.append(
             f"The best candidate {'lost' if score < 0.5 else 'won'} nearly every match against "

@@ -110,7 +110,7 @@ def move_deadline() -> ResponseReturnValue:
     if site().final():
         abort(409, "The final's results and dice are public, so the contest cannot open again.")
     try:
-        at = time.time() if "now" in request.form else moment(typed).timestamp()
+        at = time.time() if "now" in request.form else moment(typed, clock.zone).timestamp()
     except ValueError as error:
         raise UsageError(f"The deadline {shorten(str(error), 300)}") from None
     if at < time.time() and "now" not in request.form and typed:

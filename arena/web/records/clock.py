@@ -1,7 +1,7 @@
 """The deadline and the freeze: what the config says, unless the organiser has since moved them."""
 
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Literal
 
 from arena.config.league import ContestChoice
@@ -41,8 +41,11 @@ class Clock:
     def seconds_to_change(self) -> float:
         return min(self._changes(), default=float("inf")) - time.time()
 
+    @property
+    def zone(self) -> tzinfo | None:
+        """That of the config's deadline. None is this machine's."""
+        return self._contest.deadline.tzinfo if self._contest.deadline else None
+
     def written(self, at: float) -> str:
-        """In the zone of the config's deadline, or else in this machine's."""
-        zone = self._contest.deadline.tzinfo if self._contest.deadline else None
-        moment = datetime.fromtimestamp(at, UTC).astimezone(zone)
+        moment = datetime.fromtimestamp(at, UTC).astimezone(self.zone)
         return f"{moment:%a} {moment.day} {moment:%b %Y, %H:%M %Z}"
