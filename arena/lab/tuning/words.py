@@ -33,10 +33,9 @@ def headline(tuned: Tuned) -> str:
 
 
 def evidence(tuned: Tuned) -> str:
-    return (
-        f"Head to head with the untuned bot, in {counted(tuned.retest.matches, 'match', 'matches')} on fresh dice, "
-        f"its lead is {words.lead(tuned.retest.estimate)}."
-    )
+    matches = counted(tuned.retest.matches, "match", "matches")
+    lead = words.lead(tuned.retest.estimate)
+    return f"Head to head with the untuned bot, in {matches} on fresh dice, its lead is {lead}."
 
 
 def to_paste(tuned: Tuned) -> str:
