@@ -22,12 +22,12 @@ class Cache:
 
     def __init__(self, folder: Path | None = None) -> None:
         self._path = folder / CACHE_NAME if folder else None
-        self._values: dict[bytes, msgspec.Raw] = {}  # the least recently used first
+        self._values: dict[str, bytes] = {}  # the least recently used first
         self._changed = False
         if self._path:
             with contextlib.suppress(OSError, msgspec.DecodeError):
                 stored = self._path.read_bytes()
-                self._values = msgspec.msgpack.decode(stored, type=dict[bytes, msgspec.Raw])
+                self._values = msgspec.json.decode(stored, type=dict[str, bytes])
 
     def get(self, key: object, kind: type[Value]) -> Value | None:
         name = _name(key)
@@ -37,7 +37,7 @@ class Cache:
         return None
 
     def put(self, key: object, value: Any) -> None:
-        self._values[_name(key)] = msgspec.Raw(msgspec.msgpack.encode(value))
+        self._values[_name(key)] = msgspec.msgpack.encode(value)
         self._changed = True
 
     def __enter__(self) -> Self:
@@ -50,11 +50,11 @@ class Cache:
             with contextlib.suppress(OSError):
                 try:
                     draft.touch(mode=0o600)
-                    draft.write_bytes(msgspec.msgpack.encode(kept))
+                    draft.write_bytes(msgspec.json.encode(kept))
                     draft.replace(self._path)
                 finally:
                     draft.unlink(missing_ok=True)
 
 
-def _name(key: object) -> bytes:
-    return hashed(__version__, VERSIONS, msgspec.to_builtins(key))[:16]
+def _name(key: object) -> str:
+    return hashed(__version__, VERSIONS, msgspec.to_builtins(key))[:16].hex()
