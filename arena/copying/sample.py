@@ -1,13 +1,13 @@
 """A sample of each entry's play: the same few deals for all, against the same house bot.
 
-Two entries meet the same positions for as long as they move alike. The matches are played by the
-league's workers, under its limits and in its sandbox, and are neither stored nor rated.
+Each has the first seat, so two entries meet the same positions for as long as they move alike. The
+league's workers play the matches, under its limits and in its sandbox. None is stored or rated.
 """
 
-import math
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ _LEAGUE_MATCHES_FOR_ONE = 10
 _QUICK_SECONDS = 2.0  # a sample that costs no more is played in full, however small the league
 _ENOUGH_CHOICES = 60
 _CLEARLY_NOT_THE_EXPERT = 0.55
+_LEEWAY = 3  # of choices, before an unlucky start ends the comparison
 
 
 class Sample(msgspec.Struct, frozen=True):
@@ -89,7 +90,6 @@ class Sampler:
         self._cache, self._executor = cache, executor
         self._conditions = Conditions(manifest.limits, manifest.sandbox == "confined")
         self._share_of_league = division.matches_per_bot / _LEAGUE_MATCHES_FOR_ONE
-        self._first_deals = range(math.ceil(_FIRST_MATCHES / table.players))
         self._dice = dice_key(table_key(manifest.seed, table), ["\tsample"])
         self._setting = hashed(self._dice.hex(), msgspec.to_builtins([table, self._conditions]))
         rival = "steady" if steady_plays(table.game) else "random"
@@ -97,7 +97,7 @@ class Sampler:
 
     def glance(self, entrants: Sequence[Entrant]) -> dict[str, Sample]:
         """The first few matches of each, which tell most bots apart."""
-        return self._samples([(entrant, self._first_deals) for entrant in entrants])
+        return self._samples([(entrant, range(_FIRST_MATCHES)) for entrant in entrants])
 
     def more(self, entrants: Sequence[Entrant], paces: Mapping[str, Pace]) -> dict[str, Sample]:
         """The matches after those. A slow bot plays a small share of what the league asks of it."""
@@ -105,8 +105,7 @@ class Sampler:
         for entrant in entrants:
             seconds = paces[entrant.name].seconds if entrant.name in paces else 0.0
             affordable = max(_QUICK_SECONDS / max(seconds, 1e-6), self._share_of_league)
-            deals = math.ceil(min(_MATCHES, affordable) / self._table.players)
-            wanted.append((entrant, range(self._first_deals.stop, deals)))
+            wanted.append((entrant, range(_FIRST_MATCHES, round(min(_MATCHES, affordable)))))
         return self._samples(wanted)
 
     def _samples(self, wanted: Sequence[tuple[Entrant, range]]) -> dict[str, Sample]:
@@ -134,15 +133,15 @@ class Sampler:
     def _unit(self, number: int, entrant: Entrant, deals: range) -> Unit:
         bots = (entrant, *self._rivals)
         lineup = Deals(number, tuple(bot.name for bot in bots), self._dice, list(deals))
-        return Unit(self._table, bots, self._conditions, [lineup])
+        return Unit(self._table, bots, self._conditions, [lineup], only_rotation=0)
 
     def _sample(self, rows: Sequence[Row], entrant: Entrant) -> Sample:
         choices = as_expert = 0
         judged = entrant.plugin.kind != "house" and steady_plays(self._table.game)
-        for row in (row for row in rows if judged and not row.faults):
-            for agrees in self._put_to_expert(row):
-                choices, as_expert = choices + 1, as_expert + agrees
-            if choices >= _ENOUGH_CHOICES or as_expert + 1.5 < _CLEARLY_NOT_THE_EXPERT * choices:
+        sound = (row for row in rows if judged and not row.faults)
+        for agrees in chain.from_iterable(map(self._put_to_expert, sound)):
+            choices, as_expert = choices + 1, as_expert + agrees
+            if choices >= _ENOUGH_CHOICES or as_expert + _LEEWAY < _CLEARLY_NOT_THE_EXPERT * choices:
                 break
         checksums = tuple(None if row.faults else zlib.crc32(row.moves) for row in rows)
         return Sample(checksums, choices, as_expert)
@@ -152,7 +151,7 @@ class Sampler:
 
         A good move that the starter or `steady` finds too says nothing, and is left out.
         """
-        from arena.house.coach import judge  # late, since numpy is slow to import
+        from arena.house.coach import verdicts  # late, since numpy is slow to import
 
         game, rules = self._table.game_and_rules()
         players, key = self._table.players, deal_key(self._dice, row.deal)
@@ -160,7 +159,7 @@ class Sampler:
         steps = ((match.state, action) for match, action in replay(played))
         plugins = (bot.plugin for bot in (own_starter(game.name), self._rivals[0]))
         plain = [load_bots(plugin, Path())[game.name]() for plugin in plugins]
-        for each in judge(game, steps, -row.rotation % players):
+        for each in verdicts(game, steps, 0):
             agrees = each.advice.best == each.played
             if not agrees or all(bot.act(each.view) != each.played for bot in plain):
                 yield agrees

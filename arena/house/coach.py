@@ -1,7 +1,7 @@
 """The coach: one seat's costliest moves in a match, as the house expert judges them."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,13 +27,18 @@ class Judgement:
 
 
 def judge(game: Game, steps: Iterable[tuple[State, Action | None]], seat: int) -> list[Judgement]:
+    return list(verdicts(game, steps, seat))
+
+
+def verdicts(
+    game: Game, steps: Iterable[tuple[State, Action | None]], seat: int
+) -> Iterator[Judgement]:
     """The expert's verdict on each move that the seat made itself, and so none after a fault.
 
     `steps` gives the state before each move, with that move. The expert gets what the seat got:
     its view and the public events so far.
     """
     reviewer = _expert_for(game)
-    verdicts: list[Judgement] = []
     told = 0
     for number, (state, played) in enumerate(steps, 1):
         if played is None or state.to_move != seat:
@@ -45,8 +50,7 @@ def judge(game: Game, steps: Iterable[tuple[State, Action | None]], seat: int) -
         for event in news:
             reviewer.observe(event)
         view = state.view()
-        verdicts.append(Judgement(number, view, played, reviewer.review(view, played)))
-    return verdicts
+        yield Judgement(number, view, played, reviewer.review(view, played))
 
 
 def review(
@@ -54,16 +58,16 @@ def review(
 ) -> str:
     """The review of one seat as text to print. `names` has a name for each seat."""
     names = [printable(name) for name in names]
-    verdicts = judge(game, steps, seat)
-    if not verdicts:
+    judged = judge(game, steps, seat)
+    if not judged:
         return f"{names[seat]} made no move of its own in this match, so there is none to review."
 
-    mistakes = [verdict for verdict in verdicts if verdict.advice.cost >= LEAST_COST]
+    mistakes = [verdict for verdict in judged if verdict.advice.cost >= LEAST_COST]
     mistakes.sort(key=lambda verdict: -verdict.advice.cost)
-    opening = f"{names[seat]} made {counted(len(verdicts), 'move')}."
+    opening = f"{names[seat]} made {counted(len(judged), 'move')}."
     least = f"{LEAST_COST:.0%} or more in the chance of winning the match"
     if not mistakes:
-        kind = "exact figures" if all(v.advice.exact for v in verdicts) else "estimates"
+        kind = "exact figures" if all(v.advice.exact for v in judged) else "estimates"
         return _wrap(f"{opening} No mistakes found: by the expert's {kind}, none cost {least}.")
 
     shown = mistakes[:_MOST_SHOWN]

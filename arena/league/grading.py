@@ -8,12 +8,9 @@ import msgspec
 from arena import house
 from arena.config.league import GradeChoice, League
 from arena.errors import UsageError
-from arena.formats.compare import Comparison
-from arena.league.comparing import NEW, compare
 from arena.league.terms import Terms
 from arena.match.seeds import hashed
 from arena.plugins.entrant import Entrant
-from arena.rating import SequentialTest
 from arena.runner.qualifier import Qualification
 from arena.runner.workers import Executor
 from arena.store.reader import Reader
@@ -24,6 +21,9 @@ from arena.text import did_you_mean
 
 _FIELD = ("steady", "random")
 """The first of these that knows the game fills a larger table."""
+_RESULTS: dict[str, GradeResult] = {
+    "better": "yes", "worse": "no", "equal": "no", "undecided": "undecided",
+}  # fmt: skip
 
 
 def house_examiners(
@@ -98,17 +98,14 @@ def _decided(
         return msgspec.structs.replace(
             known[key], bot=grade.bot, name=grade.name, division=grade.division, beats=grade.beats
         )
+    from arena.league.comparing import NEW, compare  # late, since scipy is slow to import
+    from arena.rating import SequentialTest
+
     table = msgspec.structs.replace(table, name=repr((grade.bot, grade.name)))
     test = SequentialTest(max_deals=max_deals, adjusted=bool(division.luck))
     *_, last = compare(table, bots, seed, test, terms.conditions, executor)
-    found = last.estimate
+    found, result = last.estimate, "no" if last.struck_out == NEW else _RESULTS[last.verdict]
     return msgspec.structs.replace(
-        grade, result=_result(last), elo=found.elo, low=found.low, high=found.high,
+        grade, result=result, elo=found.elo, low=found.low, high=found.high,
         matches=last.matches, key=key,
     )  # fmt: skip
-
-
-def _result(comparison: Comparison) -> GradeResult:
-    if comparison.struck_out == NEW or comparison.verdict in ("worse", "equal"):
-        return "no"
-    return "yes" if comparison.verdict == "better" else "undecided"

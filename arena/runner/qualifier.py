@@ -1,10 +1,11 @@
 """Trying an entrant out before the league: does it load, and can it finish one match?"""
 
 import math
+from itertools import product
 
 import msgspec
 
-from arena.hosting.memory import own_memory
+from arena.hosting.handle import Host
 from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.watch import HostLost
 from arena.house import VERSIONS
@@ -44,13 +45,10 @@ def sparring_partners(count: int) -> list[Entrant]:
 def try_out(trial: Trial, pool: HostPool) -> Qualification:
     found = Qualification(trial.entrant.name)
     output = b""
-    with pool.batch():
-        try:
-            host = pool.host(trial.entrant, None, trial.conditions, "listing")
-            found.games = host.ready.games
-            host.stop()
-        except HostLost as loss:
-            found.failure = loss.detail
+    try:
+        found.games = _games_of(trial, pool)
+    except HostLost as loss:
+        found.failure = loss.detail
     for table in trial.tables:
         if table.game in found.games:
             output += _qualify(trial, table, pool, found)
@@ -58,34 +56,59 @@ def try_out(trial: Trial, pool: HostPool) -> Qualification:
     return found
 
 
+def _games_of(trial: Trial, pool: HostPool) -> list[str]:
+    """Asks the host that will play the first match, to save loading the bot twice."""
+    for table in trial.tables[:1]:
+        try:
+            return _first_host(trial, table.game, pool).ready.games
+        except HostLost as loss:
+            if loss.kind != "error":  # an error may be in this game's `params` alone
+                raise
+            pool.take_output()  # it will say the same again
+    return _first_host(trial, None, pool).ready.games
+
+
+def _first_host(trial: Trial, game: str | None, pool: HostPool) -> Host:
+    """Raises HostLost. A host that has no use for `game` is ended."""
+    loss = None
+    with pool.batch():
+        try:
+            host = pool.host(trial.entrant, game, trial.conditions, (0, None))
+            if game not in host.ready.games:
+                host.stop()
+        except HostLost as error:
+            loss = error  # to leave the batch with it would end every host
+    if loss:
+        raise loss
+    return host
+
+
 def _qualify(trial: Trial, table: Table, pool: HostPool, found: Qualification) -> bytes:
     """Adds to `found`, and gives what the bot printed."""
     entrant, players = trial.entrant, table.players
-    with pool.batch():
-        try:
-            host = pool.host(entrant, table.game, trial.conditions, (0, None))
-        except HostLost as loss:
-            found.failed[table.name] = loss.detail
-            return b""
+    try:
+        _first_host(trial, table.game, pool)
+    except HostLost as loss:
+        found.failed[table.name] = loss.detail
+        return b""
 
-    too_heavy = players * own_memory(host.memory) > pool.budget
     bots = (entrant, *sparring_partners(players - 1))
     names = tuple(bot.name for bot in bots)
     dice = dice_key(table_key(_SEED, table), names[1:])  # the same trial for everyone
     faults: list[Fault] = []
     strikes = Strikes(_MOST_STRIKES)
     output = b""
-    for deal in range(math.ceil(_MOST_MATCHES / players)):
-        unit = Unit(table, bots, trial.conditions, [Deals(0, names, dice, [deal])], int(too_heavy))
-        played = play_unit(unit, pool)
+    for deal, rotation in product(range(math.ceil(_MOST_MATCHES / players)), range(players)):
+        deals = [Deals(0, names, dice, [deal])]
+        played = play_unit(Unit(table, bots, trial.conditions, deals, only_rotation=rotation), pool)
         output += played.output.get(entrant.name, b"")
         own = [each for row in played.rows for each in row.faults_of(names) if each[0] == names[0]]
-        if len(own) < players:
+        if not own:
             found.passed[table.name] = played.paces[entrant.name]
             return output
         faults += (fault for _, fault in own)
         strikes.add(own)
-        if strikes.out:
+        if strikes.out and rotation == players - 1:
             break
     first = faults[0]
     found.failed[table.name] = (

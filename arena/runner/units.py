@@ -45,6 +45,8 @@ class Unit(msgspec.Struct, frozen=True, tag=True):
     """Roughly what the hosts of one rotation take, if it is played so."""
     scheduled: bool = False
     """It is part of a schedule, so later units are likely to want its hosts."""
+    only_rotation: int | None = None
+    """For matches that are not rated. Each entrant then needs a single host."""
 
 
 class Pace(msgspec.Struct, frozen=True, array_like=True):
@@ -60,7 +62,7 @@ class Pace(msgspec.Struct, frozen=True, array_like=True):
 class Played(msgspec.Struct, tag=True):
     table: str
     rows: list[Row]
-    """Whole deals only."""
+    """Whole deals, but for a unit with `only_rotation`."""
     paces: dict[str, Pace]
     output: dict[str, bytes]
 
@@ -91,8 +93,10 @@ def _deals_of(unit: Unit) -> list[_Deal]:
 
 def _play_by_seat(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pace]]:
     """All rotations at once. An entrant has a host for each seat, which later units use again."""
+    only = unit.only_rotation
     with pool.batch():
-        return _play_batch(unit, pool, _deals_of(unit), range(unit.table.players))
+        rotations = range(unit.table.players) if only is None else [only]
+        return _play_batch(unit, pool, _deals_of(unit), rotations)
 
 
 def _play_by_rotation(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pace]]:
