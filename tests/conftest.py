@@ -1,7 +1,11 @@
+import os
+
 import pytest
 
 from arena.hosting.portable import SpawnLauncher
 from tests.support import Contest
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before numpy loads: idle threads spin
 
 
 @pytest.fixture

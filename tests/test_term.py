@@ -12,6 +12,7 @@ from tests.submissions.classes import write_class
 from tests.support import arena
 
 CONFIG = """
+seed: 1
 bots: [steady, bots/*]
 roster: roster.csv
 house_code: forbidden

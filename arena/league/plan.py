@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, groupby
+from itertools import chain, groupby, zip_longest
 
 from msgspec.structs import replace
 
@@ -134,13 +134,19 @@ class Plan:
                 have = set(self._store.stored_deals(line.with_deals(some))) if stored else ()
                 yield deals_of(self.format, line, [deal for deal in some if deal not in have])
 
-    def units(self, pass_: int, size: UnitSize, skipped: Callable[[int], object]) -> Iterator[Unit]:
+    def passes(self, size: UnitSize, skipped: Callable[[int], object]) -> list[Iterator[Unit]]:
+        """The units of each pass over the step. They are made as they are asked for."""
+
         def needless(deals: Deals) -> bool:
             if out := self._enough or self._strike_outs.others.any_out(deals.bots):
                 skipped(len(deals.numbers) * len(deals.bots))
             return out
 
-        return self._batcher.units(self._missing(pass_), size, needless)
+        work = [self._missing(pass_) for pass_ in PASSES]
+        deals = sum(len(line.deals) for line in self._step) - sum(self._stored)
+        if self._batcher.is_best_taken_whole(deals * self._division.players, size):
+            work = [chain(*work)]
+        return [self._batcher.units(some, size, needless) for some in work]
 
     def measurements(self) -> Iterator[Measurement]:
         lines = (line for line, _ in self._unmeasured if not self._enough)
@@ -197,8 +203,8 @@ def play_step(
     `skipped` is told of the due matches that are not played: they are needless, or only measured.
     """
     by_name = {plan.format.division.name: plan for plan in plans}
-    units = (unit for n in PASSES for plan in plans for unit in plan.units(n, size, skipped))
-    tasks: Iterable[Task] = chain(units, *(plan.measurements() for plan in plans))
+    passes = zip_longest(*(plan.passes(size, skipped) for plan in plans), fillvalue=())
+    tasks: Iterable[Task] = chain(*chain(*passes), *(plan.measurements() for plan in plans))
     for done in executor.run(tasks):
         assert isinstance(done, Played | Measured)
         plan = by_name[done.table]

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from statistics import fmean
 
 from msgspec.structs import replace
 
 from arena.hosting.pool import Conditions
 from arena.match import Table
 from arena.plugins.entrant import Entrant
-from arena.runner.packing import Packer
+from arena.runner.packing import MOST_SECONDS, Packer
 from arena.runner.sizes import GiveUp, Member, members_of, seconds_a_deal, weight
 from arena.runner.sizes import UnitSize as UnitSize
 from arena.runner.units import Deals, Pace, Unit
@@ -38,6 +39,13 @@ class Batcher:
             members: set[Member] = {(bot, None) for deals in some for bot in deals.bots}
             cut = self._by_rotation if self._too_many_by_seat(members, size) else self._by_seat
             yield from cut(some, size, give_up)
+
+    def is_best_taken_whole(self, matches: int, size: UnitSize) -> bool:
+        """Whether this much is soon played, and each part of it would start every host anew."""
+        if not self._too_many_by_seat({(name, None) for name in self.paces}, size):
+            return False
+        each = self.table.players * fmean(pace.seconds for pace in self.paces.values())
+        return matches * each <= size.workers * MOST_SECONDS
 
     def _too_many_by_seat(self, members: set[Member], size: UnitSize) -> bool:
         """Whether a worker should not keep a host in every seat for each of these."""

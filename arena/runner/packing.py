@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from arena.runner.sizes import GiveUp, Member, UnitSize, members_of, seconds_a_deal, weight
 from arena.runner.units import Deals, Pace
 
-_PLAY_TO_STARTUP = 10
-_MOST_SECONDS = 300
+_PLAY_TO_STARTUP = 30  # a new host is also slow for a while, and a first pace is too high
+MOST_SECONDS = 300
 _MOST_MATCHES = 200_000
 _LAST_ROUND_STRETCH = 1.5
 
@@ -96,7 +96,7 @@ class Packer:
         each = (
             size.seconds_per_host + _PLAY_TO_STARTUP * self._paces[m[0]].startup for m in members
         )
-        return min(size.seconds + self._players * sum(each), _MOST_SECONDS)
+        return min(size.seconds + self._players * sum(each), MOST_SECONDS)
 
 
 def _in_order(taken: dict[int, Deals]) -> list[Deals]:

@@ -36,7 +36,7 @@ def run_and_check(contest, status=0, **config):
     entry = contest.add("entry.py", bot_source(top="import numpy"))
     contest.configure(["steady", "bots"], 2, **config)
     done = contest.run("--workers", 1, status=status), arena(
-        "check", entry, "--config", contest.config, status=status
+        "check", entry, "--config", contest.config, "--seconds", 5, status=status
     )  # fmt: skip
     return [" ".join((each.stdout + each.stderr).split()) for each in done]
 
