@@ -141,7 +141,10 @@ class Sampler:
         sound = (row for row in rows if judged and not row.faults)
         for agrees in chain.from_iterable(map(self._put_to_expert, sound)):
             choices, as_expert = choices + 1, as_expert + agrees
-            if choices >= _ENOUGH_CHOICES or as_expert + _LEEWAY < _CLEARLY_NOT_THE_EXPERT * choices:
+            if (
+                choices >= _ENOUGH_CHOICES
+                or as_expert + _LEEWAY < _CLEARLY_NOT_THE_EXPERT * choices
+            ):
                 break
         checksums = tuple(None if row.faults else zlib.crc32(row.moves) for row in rows)
         return Sample(checksums, choices, as_expert)

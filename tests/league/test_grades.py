@@ -6,7 +6,7 @@ import json
 import pytest
 
 from arena.errors import UsageError
-from arena.league import grading
+from arena.league import comparing
 from tests.support import arena, bot_source
 
 COPY = "from arena.house.steady import *"
@@ -67,8 +67,8 @@ def test_a_grade_is_what_compare_says_at_home_whoever_else_plays(contest, monkey
     at_home = json.loads(arena("compare", path, "steady", "--workers", 1, *options).stdout)
     assert (round(grade.elo, 2), grade.matches) == (at_home["elo"], at_home["matches"])
 
-    compared, compare = [], grading.compare
-    monkeypatch.setattr(grading, "compare", lambda *given: compared.append(1) or compare(*given))
+    compared, compare = [], comparing.compare
+    monkeypatch.setattr(comparing, "compare", lambda *given: compared.append(1) or compare(*given))
     contest.add("other.py", bot_source())
     assert contest.play().manifest.grades[0] == grade
     assert len(compared) == 1

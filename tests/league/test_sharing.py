@@ -148,7 +148,7 @@ def test_an_ordinary_error_is_not_tried_again(contest):
     outcome = league(contest, entry(act="if view.seat: print('raised'); 1 / 0")).play()
     log = (contest.results / "logs/entry.log").read_text(encoding="utf-8")
     assert len(outcome.faults()) == MATCHES // 2
-    assert log.count("raised") == MATCHES // 2 + 1  # and once in the qualifier
+    assert log.count("raised") == MATCHES // 2
 
 
 def test_a_second_try_shows_no_host_the_same_dice_twice(contest):
@@ -175,7 +175,7 @@ def test_time_spent_on_a_move_that_stands_is_not_given_back(contest):
             return view.legal_actions[hasattr(self, "thought")]
     """
     source = entry("self.moves = 0; KEPT.append(1)", act)
-    faults = league(contest, source, 2, match_seconds=0.2).play().faults()
+    faults = league(contest, source, 4, match_seconds=0.2).play().faults()
     assert [(fault.seat, fault.kind) for _, fault, _ in faults] == [(1, "timeout")]
 
 

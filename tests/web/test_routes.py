@@ -193,7 +193,11 @@ def test_the_download_is_a_backup_that_serves_again(offline, contest, tmp_path):
     again = Offline(contest)
     assert again.site.seed_hash == served.site.seed_hash
     assert again.records.accounts.with_token(ada.token).name == "ada"
-    assert again.settle().summary.divisions[0].digest == before.summary.divisions[0].digest
+    then, now = (
+        {match.id: match.moves for match in site.matches(board)}  # their order follows the clock
+        for site, board in ((served, before), (again, again.settle()))
+    )
+    assert now == then != {}
     again.close()
 
 
