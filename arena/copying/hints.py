@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arena.config.league import League
 from arena.copying.cache import Cache
 from arena.copying.reading import read_entry
-from arena.copying.same_code import same_code, shape_of
+from arena.copying.same_code import rare_parts_of_small_edits, same_code, shape_of
 from arena.copying.same_moves import alike, like_expert, same_moves, worth_more
 from arena.copying.sample import Sample, Sampler, house_bot, own_starter, steady_plays
 from arena.errors import ArenaError
@@ -91,6 +91,8 @@ class _Search:
         holders = Counter(map(shape_of, codes))
         self._common_shapes = {shape for shape, count in holders.items() if count > 2}
         self._common_shapes.update(map(shape_of, filter(None, self._starters)))
+        self._outlines = {name: reading.outline for name, reading in self._readings.items()}
+        self._small_edits = rare_parts_of_small_edits(self._outlines, self._starters)
 
     def are_variants(self, bot: str, other: str) -> bool:
         """Whether they are one submission, entered twice."""
@@ -102,8 +104,7 @@ class _Search:
                 yield name, EXPERT, reading.house_code.evidence
             elif self._given and reading.outline and reading.outline == self._starters[0]:
                 yield name, STARTER, "it is the starter, but for names, comments and order"
-        outlines = {name: reading.outline for name, reading in self._readings.items()}
-        yield from same_code(outlines, self._starters)
+        yield from same_code(self._outlines, self._starters)
 
     def divisions(self) -> list[Division]:
         """For each game, the division with the fewest seats in which an entry plays."""
@@ -144,13 +145,18 @@ class _Search:
             elif house and (evidence := alike(sample, house[0])):
                 yield name, STEADY, f"in {game}, {evidence}"
         for one, other, evidence in same_moves(samples, given + house):
-            if not self._differ_only_in_numbers(one, other):
+            if not (self._differ_only_in_numbers(one, other) or self._edited_apart(one, other)):
                 yield one, other, f"in {game}, {evidence}"
+
+    def _edited_apart(self, one: str, other: str) -> bool:
+        """A starter has few obvious improvements, so two wordings of one often play alike."""
+        edits, differ = self._small_edits, self._outlines[one] != self._outlines[other]
+        return differ and one in edits and other in edits and not edits[one] & edits[other]
 
     def _differ_only_in_numbers(self, one: str, other: str) -> bool:
         """Two settings of a widespread idea often play alike."""
         shape = self._shapes[one]
-        differ = self._readings[one].outline != self._readings[other].outline
+        differ = self._outlines[one] != self._outlines[other]
         given = shape in map(shape_of, filter(None, self._starters))
         return shape == self._shapes[other] and shape in self._common_shapes and (differ or given)
 

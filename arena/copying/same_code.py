@@ -49,6 +49,21 @@ def same_code(
         yield holders[one][0], holders[other][0], evidence
 
 
+def rare_parts_of_small_edits(
+    outlines: Mapping[str, Outline], starters: Sequence[Outline]
+) -> dict[str, set[Statement]]:
+    """For each entry that is a starter with a few lines changed: those of them that few have."""
+    shapes = [set(shape_of(starter)) for starter in starters if starter]
+    given = set[int]().union(*shapes)
+    holders = Counter(each for code in set(outlines.values()) for each in set(code))
+    parts = {}
+    for name, code in outlines.items():
+        own, kept = {each for each in code if each.shape not in given}, set(shape_of(code))
+        if _size(own) < _MUCH and any(len(kept & all_) >= len(all_) / 2 for all_ in shapes):
+            parts[name] = {each for each in own if holders[each] <= 2}
+    return parts
+
+
 def _overlaps(codes: Sequence[set[Statement]]) -> Iterator[tuple[int, int, float]]:
     holders: dict[Statement, list[int]] = defaultdict(list)
     for number, code in enumerate(codes):

@@ -1,9 +1,10 @@
 """A sample of each entry's play: the same few deals for all, against the same house bot.
 
-Each has the first seat, so two entries meet the same positions for as long as they move alike. The
-league's workers play the matches, under its limits and in its sandbox. None is stored or rated.
+Two entries meet the same positions for as long as they move alike. The matches are played by the
+league's workers, under its limits and in its sandbox, and are neither stored nor rated.
 """
 
+import math
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.util import find_spec
@@ -96,8 +97,8 @@ class Sampler:
         self._rivals = [house_bot(f"\t{rival} {n}", rival) for n in range(1, table.players)]
 
     def glance(self, entrants: Sequence[Entrant]) -> dict[str, Sample]:
-        """The first few matches of each, which tell most bots apart."""
-        return self._samples([(entrant, range(_FIRST_MATCHES)) for entrant in entrants])
+        """The first few matches of each, which tell most bots apart. One seat needs one host."""
+        return self._samples([(entrant, range(_FIRST_MATCHES)) for entrant in entrants], 0)
 
     def more(self, entrants: Sequence[Entrant], paces: Mapping[str, Pace]) -> dict[str, Sample]:
         """The matches after those. A slow bot plays a small share of what the league asks of it."""
@@ -105,10 +106,13 @@ class Sampler:
         for entrant in entrants:
             seconds = paces[entrant.name].seconds if entrant.name in paces else 0.0
             affordable = max(_QUICK_SECONDS / max(seconds, 1e-6), self._share_of_league)
-            wanted.append((entrant, range(_FIRST_MATCHES, round(min(_MATCHES, affordable)))))
-        return self._samples(wanted)
+            deals = math.ceil((min(_MATCHES, affordable) - _FIRST_MATCHES) / self._table.players)
+            wanted.append((entrant, range(_FIRST_MATCHES, _FIRST_MATCHES + deals)))
+        return self._samples(wanted, None)
 
-    def _samples(self, wanted: Sequence[tuple[Entrant, range]]) -> dict[str, Sample]:
+    def _samples(
+        self, wanted: Sequence[tuple[Entrant, range]], only_rotation: int | None
+    ) -> dict[str, Sample]:
         keys = {
             bot.name: ("moves", bot.fingerprint, deals.start, self._setting)
             for bot, deals in wanted
@@ -119,7 +123,7 @@ class Sampler:
             if deals and self._cache.get(keys[bot.name], Sample) is None
         }
         bots = list(missing.values())
-        units = (self._unit(number, *each) for number, each in enumerate(bots))
+        units = (self._unit(number, *each, only_rotation) for number, each in enumerate(bots))
         try:
             for played in self._executor.run(units) if self._executor else ():
                 assert isinstance(played, Played)
@@ -130,10 +134,10 @@ class Sampler:
             self.failure, self._executor = str(error), None
         return {name: got for name, key in keys.items() if (got := self._cache.get(key, Sample))}
 
-    def _unit(self, number: int, entrant: Entrant, deals: range) -> Unit:
+    def _unit(self, number: int, entrant: Entrant, deals: range, only_rotation: int | None) -> Unit:
         bots = (entrant, *self._rivals)
         lineup = Deals(number, tuple(bot.name for bot in bots), self._dice, list(deals))
-        return Unit(self._table, bots, self._conditions, [lineup], only_rotation=0)
+        return Unit(self._table, bots, self._conditions, [lineup], only_rotation=only_rotation)
 
     def _sample(self, rows: Sequence[Row], entrant: Entrant) -> Sample:
         choices = as_expert = 0
@@ -162,7 +166,7 @@ class Sampler:
         steps = ((match.state, action) for match, action in replay(played))
         plugins = (bot.plugin for bot in (own_starter(game.name), self._rivals[0]))
         plain = [load_bots(plugin, Path())[game.name]() for plugin in plugins]
-        for each in verdicts(game, steps, 0):
+        for each in verdicts(game, steps, -row.rotation % players):
             agrees = each.advice.best == each.played
             if not agrees or all(bot.act(each.view) != each.played for bot in plain):
                 yield agrees

@@ -10,7 +10,7 @@ from arena.copying import find_hints
 from arena.copying.cache import CACHE_NAME
 from arena.errors import ArenaError
 from arena.store.archive import open_archive
-from tests.copying.classes import enter_class, grown, renamed, starter
+from tests.copying.classes import PICK, enter_class, grown, renamed, starter
 from tests.support import ROOT, Contest, bot_source
 
 SUBCLASS = bot_source(top="from arena.house.expert.perudo import Expert").replace(
@@ -50,6 +50,17 @@ def test_other_code_that_moves_alike_is_found_but_not_for_moving_like_the_starte
     hints = hints_of(contest.configure(starter="given.py", matches=2))
     assert hints.keys() == {("ann", "bob"), ("cat", "steady"), ("dan", "starter")}
     assert "24 of 24 matches" in hints["ann", "bob"]
+
+
+def test_one_small_idea_in_two_wordings_is_no_hint_but_a_padded_copy_is(contest):
+    def edited(pick):
+        return starter("perudo").replace(PICK, pick)
+
+    contest.add("ann.py", edited("return bids[0]"))
+    contest.add("bob.py", edited("return min(bids, key=view.legal_actions.index)"))
+    contest.add("cat.py", edited("return bids[len(bids) // 3]"))
+    contest.add("dan.py", edited("assert bids\n        return bids[len(bids) // 3]"))
+    assert hints_of(contest.configure(matches=2)).keys() == {("cat", "dan")}
 
 
 def test_what_everyone_handed_in_and_one_bots_variants_are_no_hints(contest):
