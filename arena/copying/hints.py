@@ -48,6 +48,8 @@ def find_hints(
     With no executor nothing is played, and only the samples of earlier runs are compared.
     `paces`, from the qualifier, keeps a slow bot's sample short.
     """
+    if all(entrant.plugin.kind == "house" for entrant in manifest.entrants):
+        return []
     with Cache(folder) as cache:
         search = _Search(league, folder / SUBMISSIONS_NAME, manifest, cache, say)
         findings = list(search.in_code())

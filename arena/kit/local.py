@@ -15,7 +15,7 @@ from arena.kit.importing import ONE_BOT_AT_A_TIME, import_bot
 from arena.match import Limits, Match
 from arena.match.seeds import bot_seed, single_match_key
 from arena.plugins.bot import Bot
-from arena.plugins.driver import Driver
+from arena.plugins.driver import Driver, Sitting
 from arena.plugins.generators import Generators, Switch
 from arena.plugins.loader import LoadError, check_params
 from arena.plugins.moves import NotAMove
@@ -27,20 +27,20 @@ class LocalSeat:
 
     def __init__(self, driver: Driver, match: Match, number: int, seconds: float) -> None:
         self._driver, self._match, self._number = driver, match, number
-        self._seed, self._seconds_left = bot_seed(match.key, number), seconds
+        self._sitting = Sitting(bot_seed(match.key, number), seconds)
 
     def act(self) -> int:
         """Raises NotAMove, or whatever the bot raises."""
         began = time.thread_time()
         code = self._driver.act(self._wake(), self._match.view())
-        self._seconds_left -= time.thread_time() - began
+        self._sitting.seconds_left -= time.thread_time() - began
         return code
 
     def finish(self) -> None:
         self._wake().finish(self._match.result)
 
     def _wake(self) -> Bot:
-        return self._driver.wake(self._seed, self._match.news(self._number), self._seconds_left)
+        return self._driver.wake(self._sitting, self._match.news(self._number))
 
 
 def check_table(game: Game, players: int) -> None:
@@ -68,7 +68,6 @@ class LocalBots:
         """The bots take these seats, in order. Any other seat is the caller's to play."""
         self._match, self._seats = match, {}
         for name, driver, seat in zip(self._names, self._drivers, seats, strict=True):
-            driver.forget_all()
             self._seats[seat] = name, LocalSeat(driver, match, seat, Limits().match_seconds)
 
     def play(self) -> None:

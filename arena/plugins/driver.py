@@ -10,8 +10,20 @@ from arena.plugins.generators import Generators, Switch
 from arena.plugins.moves import MoveCodes
 
 
+class Sitting(Generators):
+    """A bot in one seat of one match."""
+
+    __slots__ = ("bot", "seconds_left")
+
+    def __init__(self, seed: int, seconds: float) -> None:
+        Generators.__init__(self, seed)
+        self.bot: Any = None
+        """Made when it is first woken."""
+        self.seconds_left = seconds
+
+
 class Driver:
-    """Drives one bot class through any number of matches, each named by its seat's seed.
+    """Drives one bot class through any number of sittings.
 
     `switch` must be installed meanwhile. A call raises NotAMove, or whatever the bot raises.
     """
@@ -23,25 +35,20 @@ class Driver:
         self._nested_params = any(not _is_flat(value) for value in params.values())
         self._codes = MoveCodes(game)
         self._listed_code = self._codes.by_identity.get
-        self._matches: dict[int, tuple[Bot, Generators]] = {}
-        self.woken = self._matches.keys()
         self.found_a_listener = False
         """In `move_again`, a bot has given itself an `observe` or a `finish`."""
 
-    def wake(self, seed: int, news: Iterable[Event], seconds_left: float) -> Bot:
-        """The bot of that match, made if need be and told the news. Call it before each move."""
+    def wake(self, sitting: Sitting, news: Iterable[Event]) -> Bot:
+        """The sitting's bot, made if need be and told the news. Call it before each move."""
         switch = self._switch
-        known = self._matches.get(seed)
-        switch.current = generators = known[1] if known else Generators(seed)
+        switch.current = sitting
         if switch.numpy is not None:
             switch.follow()
-        if known:
-            bot = known[0]
-        else:
+        if sitting.bot is None:
             params = copy.deepcopy(self._params) if self._nested_params else self._params
-            bot = make_bot(self._kind, params, seed, seconds_left)
-            self._matches[seed] = bot, generators
-        bot.seconds_left = seconds_left
+            sitting.bot = make_bot(self._kind, params, sitting.seed, sitting.seconds_left)
+        bot: Bot = sitting.bot
+        bot.seconds_left = sitting.seconds_left
         for event in news:
             bot.observe(event)
         return bot
@@ -52,24 +59,18 @@ class Driver:
         code = self._listed_code(id(move))
         return self._codes.code(move, view) if code is None else code
 
-    def move_again(self, seed: int, view: Any, seconds_left: float) -> int:
+    def move_again(self, sitting: Sitting, view: Any) -> int:
         """`wake` and `act` in one call, for a bot that has been woken before and has no news."""
-        switch = self._switch
-        bot, switch.current = self._matches[seed]
+        switch, bot = self._switch, sitting.bot
+        switch.current = sitting
         if switch.numpy is not None:
             switch.follow()
-        bot.seconds_left = seconds_left
+        bot.seconds_left = sitting.seconds_left
         move = bot.act(view)
         if "observe" in (own := bot.__dict__) or "finish" in own:
             self.found_a_listener = True
         code = self._listed_code(id(move))
         return self._codes.code(move, view) if code is None else code
-
-    def forget(self, seed: int) -> None:
-        self._matches.pop(seed, None)
-
-    def forget_all(self) -> None:
-        self._matches.clear()
 
 
 def _is_flat(value: object) -> bool:

@@ -150,11 +150,11 @@ class State:
         return tuple(places)
 
     def apply(self, action: Action) -> None:
-        if self.to_move is None:
+        if (seat := self.to_move) is None:
             raise IllegalMove("The match is over.")
         known = action if id(action) in _LISTED else _listed(action)
         if type(known) is Bid:
-            seat, bids = self._seat, self.bids
+            bids = self.bids
             if known.quantity > self._total:
                 raise IllegalMove(f"No bid may exceed the {self._total} dice in play.")
             if rule := objection(known, bids[-1][1] if bids else None, self.rules, self.palifico):
