@@ -195,9 +195,7 @@ class State:
         self._end_round(caller, -1 if not exact else 0 if gainer is None else 1)
 
     def _count(self, face: int) -> int:
-        table: tuple[int, ...] = ()
-        for cup in self.cups:
-            table += cup
+        table: tuple[int, ...] = sum(self.cups, ())
         if face == JOKER or self.palifico:
             return table.count(face)
         return table.count(face) + table.count(JOKER)
