@@ -10,7 +10,7 @@ from arena.hosting.crowding import Crowding
 from arena.hosting.wire import ASK_AGAIN, NO_MOVE, Answer, Forfeit, GaveUp, Request
 from arena.match.limits import Limits, out_of_time
 from arena.plugins.bot import Bot
-from arena.plugins.driver import Driver, Sitting
+from arena.plugins.driver import Driver, SeatedBot
 from arena.plugins.generators import Switch
 from arena.plugins.moves import NotAMove
 from arena.plugins.tracebacks import explain
@@ -40,7 +40,7 @@ class Player:
     ) -> None:
         self._kind, self._limits, self._folder, self._marker = kind, limits, folder, marker
         self._driver = Driver(kind, params, game, switch)
-        self._sittings: dict[int, Sitting] = {}
+        self._seated_bots: dict[int, SeatedBot] = {}
         self._crowding = Crowding(limits)
         self._seconds_unwatched = 0.0
         self._has_run_short = False
@@ -51,11 +51,11 @@ class Player:
         self.finishes = self.observes or kind.finish is not Bot.finish
 
     def answer(self, request: Request[Any, Any]) -> Answer | GaveUp:
-        marker, sittings, driver = self._marker, self._sittings, self._driver
+        marker, seated_bots, driver = self._marker, self._seated_bots, self._driver
         for seed in request.dropped:
             self._forget(seed)
         # A bot may catch the error of a full host and play otherwise, so it must not come to that.
-        if not sittings and not self._has_run_short and self._crowding.is_high():
+        if not seated_bots and not self._has_run_short and self._crowding.is_high():
             return _CROWDED
         move_limit, match_limit = self._limits.move_seconds, self._limits.match_seconds
         views, events = request.views, request.events
@@ -67,27 +67,27 @@ class Player:
         began = clock = perf_counter()
         for index, seed in enumerate(request.seeds):
             marker[0] = index
-            if (sitting := sittings.get(seed)) is None:
-                sitting = sittings[seed] = Sitting(seed, match_limit)
+            if (seated := seated_bots.get(seed)) is None:
+                seated = seated_bots[seed] = SeatedBot(seed, match_limit)
             code = NO_MOVE
             try:
-                if without_news and sitting.bot is not None:
-                    code = driver.move_again(sitting, views[index])
+                if without_news and seated.bot is not None:
+                    code = driver.move_again(seated, views[index])
                 elif not views:
-                    bot = driver.wake(sitting, events[index] if events else ())
+                    bot = driver.wake(seated, events[index] if events else ())
                     bot.finish(request.places[index])
                 elif events:
-                    code = driver.act(driver.wake(sitting, events[index]), views[index])
-                elif self._has_begun_to_listen(driver.wake(sitting, ())):
+                    code = driver.act(driver.wake(seated, events[index]), views[index])
+                elif self._has_begun_to_listen(driver.wake(seated, ())):
                     code, answer.listens = ASK_AGAIN, True
                 else:
-                    code = driver.move_again(sitting, views[index])
+                    code = driver.move_again(seated, views[index])
             except NotAMove as error:
                 detail = str(error).encode(errors="replace").decode()
                 answer.forfeits[index] = Forfeit("illegal", detail, "", self._is_doubtful(error))
             except MemoryError as error:
-                sitting.bot = None
-                sittings.clear()
+                seated.bot = None
+                seated_bots.clear()
                 return GaveUp("memory", *explain(error, self._folder))
             except BaseException as error:
                 doubtful = self._is_doubtful(error)
@@ -101,8 +101,8 @@ class Player:
                 unpaid = process_time() - cpu
                 used = max(min(unpaid, used), unpaid - self._clock_error, 0.0)
             cpu += used
-            sitting.seconds_left -= used
-            if used > move_limit or sitting.seconds_left < 0.0:
+            seated.seconds_left -= used
+            if used > move_limit or seated.seconds_left < 0.0:
                 return GaveUp("timeout", out_of_time(self._limits, used > move_limit))
             moves.append(code)
             seconds.append(used)
@@ -111,7 +111,7 @@ class Player:
         self._seconds_unwatched += clock - began
         if self._seconds_unwatched > _SECONDS_TO_CROWD:
             self._seconds_unwatched = 0.0
-            if len(sittings) > 1 and self._crowding.is_high():
+            if len(seated_bots) > 1 and self._crowding.is_high():
                 return _CROWDED
         if not events and (driver.found_a_listener or self._class_has_changed()):
             answer.listens = True
@@ -124,8 +124,8 @@ class Player:
         return doubtful
 
     def _forget(self, seed: int) -> None:
-        if sitting := self._sittings.pop(seed, None):
-            sitting.bot = None  # the switch may hold on to the sitting
+        if seated := self._seated_bots.pop(seed, None):
+            seated.bot = None  # the switch may hold on to it
 
     def _has_begun_to_listen(self, bot: Bot) -> bool:
         changed = type(bot) is not self._kind or self._class_has_changed()

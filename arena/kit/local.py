@@ -15,7 +15,7 @@ from arena.kit.importing import ONE_BOT_AT_A_TIME, import_bot
 from arena.match import Limits, Match
 from arena.match.seeds import bot_seed, single_match_key
 from arena.plugins.bot import Bot
-from arena.plugins.driver import Driver, Sitting
+from arena.plugins.driver import Driver, SeatedBot
 from arena.plugins.generators import Generators, Switch
 from arena.plugins.loader import LoadError, check_params
 from arena.plugins.moves import NotAMove
@@ -27,20 +27,20 @@ class LocalSeat:
 
     def __init__(self, driver: Driver, match: Match, number: int, seconds: float) -> None:
         self._driver, self._match, self._number = driver, match, number
-        self._sitting = Sitting(bot_seed(match.key, number), seconds)
+        self._seated = SeatedBot(bot_seed(match.key, number), seconds)
 
     def act(self) -> int:
         """Raises NotAMove, or whatever the bot raises."""
         began = time.thread_time()
         code = self._driver.act(self._wake(), self._match.view())
-        self._sitting.seconds_left -= time.thread_time() - began
+        self._seated.seconds_left -= time.thread_time() - began
         return code
 
     def finish(self) -> None:
         self._wake().finish(self._match.result)
 
     def _wake(self) -> Bot:
-        return self._driver.wake(self._sitting, self._match.news(self._number))
+        return self._driver.wake(self._seated, self._match.news(self._number))
 
 
 def check_table(game: Game, players: int) -> None:

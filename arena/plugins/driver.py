@@ -10,7 +10,7 @@ from arena.plugins.generators import Generators, Switch
 from arena.plugins.moves import MoveCodes
 
 
-class Sitting(Generators):
+class SeatedBot(Generators):
     """A bot in one seat of one match."""
 
     __slots__ = ("bot", "seconds_left")
@@ -23,7 +23,7 @@ class Sitting(Generators):
 
 
 class Driver:
-    """Drives one bot class through any number of sittings.
+    """Drives one bot class through any number of matches.
 
     `switch` must be installed meanwhile. A call raises NotAMove, or whatever the bot raises.
     """
@@ -38,17 +38,17 @@ class Driver:
         self.found_a_listener = False
         """In `move_again`, a bot has given itself an `observe` or a `finish`."""
 
-    def wake(self, sitting: Sitting, news: Iterable[Event]) -> Bot:
-        """The sitting's bot, made if need be and told the news. Call it before each move."""
+    def wake(self, seated: SeatedBot, news: Iterable[Event]) -> Bot:
+        """Its bot, made if need be and told the news. Call it before each move."""
         switch = self._switch
-        switch.current = sitting
+        switch.current = seated
         if switch.numpy is not None:
             switch.follow()
-        if sitting.bot is None:
+        if seated.bot is None:
             params = copy.deepcopy(self._params) if self._nested_params else self._params
-            sitting.bot = make_bot(self._kind, params, sitting.seed, sitting.seconds_left)
-        bot: Bot = sitting.bot
-        bot.seconds_left = sitting.seconds_left
+            seated.bot = make_bot(self._kind, params, seated.seed, seated.seconds_left)
+        bot: Bot = seated.bot
+        bot.seconds_left = seated.seconds_left
         for event in news:
             bot.observe(event)
         return bot
@@ -59,13 +59,13 @@ class Driver:
         code = self._listed_code(id(move))
         return self._codes.code(move, view) if code is None else code
 
-    def move_again(self, sitting: Sitting, view: Any) -> int:
+    def move_again(self, seated: SeatedBot, view: Any) -> int:
         """`wake` and `act` in one call, for a bot that has been woken before and has no news."""
-        switch, bot = self._switch, sitting.bot
-        switch.current = sitting
+        switch, bot = self._switch, seated.bot
+        switch.current = seated
         if switch.numpy is not None:
             switch.follow()
-        bot.seconds_left = sitting.seconds_left
+        bot.seconds_left = seated.seconds_left
         move = bot.act(view)
         if "observe" in (own := bot.__dict__) or "finish" in own:
             self.found_a_listener = True
