@@ -1,6 +1,6 @@
 """Where chance comes from. Rules hold no generator: they are handed dice."""
 
-from functools import cache, lru_cache
+from functools import cache
 from hashlib import blake2s
 from random import Random
 from typing import Protocol
@@ -14,12 +14,6 @@ _FEW = 5  # up to this many dice fall in few enough ways to remember them all
 @cache
 def _ascending(faces: bytes) -> tuple[int, ...]:
     return tuple(sorted(faces))
-
-
-@lru_cache(maxsize=1 << 12)  # a deal's rotations are played side by side, and roll the same
-def _faces(key: bytes, major: int, minor: int, more: bytes) -> bytes:
-    message = b"%b dice %d %d%b" % (key, major, minor, more)
-    return blake2s(message).digest().translate(_FACE_OF_BYTE, _UNFAIR_BYTES)
 
 
 class Dice(Protocol):
@@ -43,10 +37,11 @@ class SeededDice:
         self._key = key
 
     def roll(self, count: int, major: int, minor: int) -> tuple[int, ...]:
-        faces, more = _faces(self._key, major, minor, b""), b""
+        message = b"%b dice %d %d" % (self._key, major, minor)
+        faces = blake2s(message).digest().translate(_FACE_OF_BYTE, _UNFAIR_BYTES)
         while len(faces) < count:
-            more += b"+"
-            faces += _faces(self._key, major, minor, more)
+            message += b"+"
+            faces += blake2s(message).digest().translate(_FACE_OF_BYTE, _UNFAIR_BYTES)
         return _ascending(faces[:count]) if count <= _FEW else tuple(sorted(faces[:count]))
 
 

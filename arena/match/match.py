@@ -27,8 +27,8 @@ class Match:
     """
 
     __slots__ = (
-        "_end", "_in_play", "_told", "faults", "game", "key", "moves", "players", "result",
-        "rules", "state", "to_move",
+        "_actions", "_end", "_in_play", "_told", "faults", "game", "key", "moves", "players",
+        "result", "rules", "state", "to_move",
     )  # fmt: skip
 
     def __init__(self, game: Game, rules: Rules, players: int, key: bytes) -> None:
@@ -38,6 +38,7 @@ class Match:
         self.moves: list[int] = []
         self.faults: list[Fault] = []
         self.result: tuple[int, ...] = ()
+        self._actions = game.actions
         self._told = [0] * players
         self._end: int | None = None
         self._in_play = 0  # how many of the faults came before the end
@@ -57,7 +58,7 @@ class Match:
         state, seat = self.state, self.to_move
         assert seat is not None
         told = len(state.events)
-        state.apply(self.game.actions[code])
+        state.apply(self._actions[code])
         self._told[seat] = told
         self.moves.append(code)
         self.to_move = seat = state.to_move
