@@ -71,6 +71,19 @@ def test_what_a_bot_loads_on_its_first_move_counts_as_the_cost_of_a_new_host(con
     assert tried.passed["perudo"].startup >= 0.19
 
 
+def test_a_bot_is_loaded_once_to_qualify_and_once_for_each_rotation_of_a_short_step(contest):
+    """Even with two deals at each table, which a long step would play in two passes."""
+    for number in range(5):
+        contest.add(f"bot{number}.py", bot_source(top=f"print('loaded', {number})"))
+    contest.configure(["bots"], 192, {"players": 4, "rules": {"dice": 1}})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("arena.runner.batching._MOST_HOSTS_BY_SEAT", 8)
+        patch.setattr("arena.runner.packing._PLAY_TO_STARTUP", 10_000)  # however slow the machine
+        assert len(contest.play().matches) == 5 * 6 * 2 * 4  # tables, orders, deals, rotations
+    for log in (contest.results / "logs").iterdir():
+        assert log.read_text(encoding="utf-8").count("loaded") == 1 + 4
+
+
 def packed(bots, players, pace, size, matches=200):
     names = [f"bot-{number:02}" for number in range(bots)]
     lines = enumerate(round_robin(names, players, matches))

@@ -2,6 +2,8 @@ import pytest
 
 from tests.web.offline import Offline
 
+SEED = "a ladder's seed, fixed so that this test cannot vary"
+
 
 @pytest.fixture
 def offline(contest):
@@ -9,7 +11,8 @@ def offline(contest):
     opened = []
 
     def make(**keys):
-        opened.append(Offline(contest.configure(**{"bots": ("random", "steady")} | keys)))
+        contest.configure(**{"bots": ("random", "steady")} | keys)
+        opened.append(Offline(contest, ladder_seed=SEED))
         return opened[-1]
 
     yield make

@@ -17,7 +17,7 @@ from arena.web.site import Site
 
 
 class Offline:
-    def __init__(self, contest, workers=1):
+    def __init__(self, contest, workers=1, ladder_seed=None):
         self.setup = Setup(read_config(contest.config), contest.results, workers)
         self.site = Site(self.setup, print)
         self.records, self.app = self.site.records, make_app(self.site)
@@ -25,6 +25,8 @@ class Offline:
         self.setup.ladder.mkdir(exist_ok=True)
         self._stack = ExitStack()
         self.store = self._stack.enter_context(open_writer(self.setup.ladder))
+        if ladder_seed:
+            self.store.set_meta("secret", ladder_seed)
         self.field = Field(self.setup, self.store, print)
         self.ladder = LiveLadder(self.setup, self.records, self.store, self.field)
 

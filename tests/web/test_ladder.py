@@ -28,8 +28,6 @@ def test_after_uploads_in_any_order_it_agrees_with_a_league(offline, contest, pl
     entries = ENTRIES | {"again": DOUBTER + "\n"}
     config = {"matches": 120, "division": {"players": players}, "anchor": "steady"}
     served = offline(bots=["steady"], **config)
-    served.store.set_meta("secret", "a ladder's seed, fixed so that this test cannot vary")
-    served.ladder.__init__(served.setup, served.records, served.store, served.field)
     names, draw = list(entries), random.Random(seed)
     first_dealt = {}
     for source in (dict.fromkeys(names[:2], RANDOM), entries):
