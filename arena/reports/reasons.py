@@ -34,7 +34,6 @@ _OPENINGS = [
         r"(\w+) (?:cannot move|names no game)\.",
         r"(\w+) and (\w+) both play",
         r"(\w+) plays an unknown game ",
-        r"Wrong parameters for (.*)",
         r"bot\.yaml:\d+: (.*)",
     )
 ]
@@ -53,6 +52,8 @@ def public_reason(reason: str, bot: str) -> str:
 
 
 def _own_words(text: str, bot: str) -> str | None:
+    if text.startswith("Wrong parameters for "):
+        return f"It does not take the `params` that it was given. {_REST_WITHHELD}"
     for opening in _OPENINGS:
         if found := opening.match(text):
             for group in range(opening.groups, 0, -1):

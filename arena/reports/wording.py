@@ -146,8 +146,10 @@ def overall_verdict(summary: Summary) -> Verdict:
             headline, f"{scores} The gap could be luck.{_growth(leader, close[0])}{caveat}"
         )
     verb = "wins" if summary.complete else "leads"
+    ranked = 1 + len(rest)
+    among = f", of the {ranked} that play every division" * (2 * ranked <= len(summary.overall))
     return Verdict(
-        f"{leader.bot} {verb} overall",
+        f"{leader.bot} {verb} overall{among}",
         f"{scores} The gap is more than luck explains.{caveat}",
         True,
     )

@@ -5,6 +5,7 @@ from tests.support import arena, bot_source
 
 def test_it_lists_the_matches_that_the_export_has(contest):
     contest.add("entry.py", bot_source("assert view.dice[:2] != (1, 1)"))
+    contest.add("broken.py", "def (")
     contest.configure(matches=60).play()
     exported = list(map(json.loads, arena("export", contest.results).stdout.splitlines()))
     lost = [
@@ -19,4 +20,5 @@ def test_it_lists_the_matches_that_the_export_has(contest):
     first = arena("matches", contest.results)
     assert len(first.stdout.splitlines()) == 20 and "There are more" in first.stderr
     assert "Did you mean 'entry'?" in arena("matches", contest.results, "entyr", status=2).stderr
+    assert "It was excluded" in arena("matches", contest.results, "broken", status=2).stderr
     assert "needs a bot" in arena("matches", contest.results, "--lost", status=2).stderr

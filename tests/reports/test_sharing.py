@@ -112,3 +112,8 @@ def test_arenas_own_words_stay_whole(reason):
 )
 def test_what_may_be_the_entrys_is_left_out(reason, public):
     assert public_reason(reason, "ann") == public
+
+
+def test_wrong_parameters_are_told_of_in_a_whole_sentence_that_names_none():
+    public = public_reason("Wrong parameters for SECRET: got 'SECRET'.", "ann")
+    assert public.startswith("It does not take the `params`") and "SECRET" not in public

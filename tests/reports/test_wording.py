@@ -1,10 +1,12 @@
 """What the reports say about results whose meaning is known."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
 from arena.reports import bot_wording, figures, wording
+from arena.reports.model import OverallStanding
 from tests.reports.stores import build, division, scripted, summary_of
 
 
@@ -34,6 +36,13 @@ def test_a_clear_winner_is_named_with_its_lead(tmp_path):
     assert (verdict.headline, verdict.clear) == ("a wins", True)
     assert played.chasers[0].elo == pytest.approx(200, abs=3)  # 76% is 200 Elo
     assert wording.overall_verdict(summary).headline == "a wins overall"
+
+
+def test_an_overall_win_among_a_few_says_so(tmp_path):
+    summary, _ = two_seats(tmp_path, "ab", earlier_name_wins(76), copies=2)
+    unranked = (OverallStanding(bot, None, None, None, None) for bot in "cd")
+    verdict = wording.overall_verdict(replace(summary, overall=(*summary.overall, *unranked)))
+    assert verdict.headline == "a wins overall, of the 2 that play every division"
 
 
 def test_a_small_lead_is_too_close_and_says_what_would_settle_it(tmp_path):

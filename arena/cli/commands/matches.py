@@ -36,6 +36,8 @@ def command(
         for name in wanted:
             if name not in known:
                 cure = did_you_mean(name, known) or f" Choose from {listing(sorted(known), 'or')}."
+                if any(out.bot == name for out in archive.manifest.excluded):
+                    cure = " It was excluded: `arena check` shows its faults."
                 if archive.history and round is None:
                     cure += " For one that has left, add --round NAME."
                 raise UsageError(f"No rated entrant in {folder} is called {name!r}.{cure}")
@@ -55,4 +57,4 @@ def command(
     if not found:
         tell("There is no such match.")
     elif len(found) > most:
-        tell("There are more: raise --most, or name an opponent too.")
+        tell(f"There are more: raise --most{', or name an opponent too' * (len(wanted) < 2)}.")

@@ -43,7 +43,8 @@ class Range:
     def __str__(self) -> str:
         kind = "whole numbers from" if self.whole else "from"
         if self.whole and self.high - self.low == 1:
-            return f"{self.low} or {self.high} (for the numbers between, write {self.low}.0)"
+            between = f"{self.low}.0:{self.high}.0"
+            return f"{self.low} or {self.high} (for the numbers between, write {between})"
         return f"{kind} {self.low} to {self.high}{' on a log scale' * self.log}"
 
 
