@@ -1,7 +1,7 @@
 """Entries whose code is the same but for names, comments and order, or nearly so."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 from arena.copying.outline import Outline, Statement
@@ -26,12 +26,11 @@ def same_code(
     outlines: Mapping[str, Outline], starters: Sequence[Outline]
 ) -> Iterator[tuple[str, str, str]]:
     """Pairs of names, each with its evidence."""
-    given = {statement.shape for starter in starters for statement in starter}
     groups: dict[Outline, list[str]] = defaultdict(list)
     for name, outline in outlines.items():
         if outline and outline not in starters:
             groups[outline].append(name)
-    own = {code: {each for each in code if each.shape not in given} for code in groups}
+    own = _own_statements(groups, starters)
 
     for code, names in groups.items():
         evidence = "their code is the same but for names, comments and order"
@@ -54,14 +53,22 @@ def rare_parts_of_small_edits(
 ) -> dict[str, set[Statement]]:
     """For each entry that is a starter with a few lines changed: those of them that few have."""
     shapes = [set(shape_of(starter)) for starter in starters if starter]
-    given = set[int]().union(*shapes)
-    holders = Counter(each for code in set(outlines.values()) for each in set(code))
+    own = _own_statements(outlines.values(), starters)
+    holders = Counter(each for statements in own.values() for each in statements)
     parts = {}
     for name, code in outlines.items():
-        own, kept = {each for each in code if each.shape not in given}, set(shape_of(code))
-        if _size(own) < _MUCH and any(len(kept & all_) >= len(all_) / 2 for all_ in shapes):
-            parts[name] = {each for each in own if holders[each] <= 2}
+        kept = set(shape_of(code))
+        if _size(own[code]) < _MUCH and any(len(kept & all_) >= len(all_) / 2 for all_ in shapes):
+            parts[name] = {each for each in own[code] if holders[each] <= 2}
     return parts
+
+
+def _own_statements(
+    codes: Iterable[Outline], starters: Sequence[Outline]
+) -> dict[Outline, set[Statement]]:
+    """Of each code, those that no starter has the like of."""
+    given = {statement.shape for starter in starters for statement in starter}
+    return {code: {each for each in code if each.shape not in given} for code in codes}
 
 
 def _overlaps(codes: Sequence[set[Statement]]) -> Iterator[tuple[int, int, float]]:

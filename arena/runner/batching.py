@@ -32,7 +32,7 @@ class Batcher:
         self, work: Iterable[Deals], size: UnitSize, give_up: GiveUp = lambda deals: False
     ) -> Iterator[Unit]:
         work = (deals for deals in work if deals.numbers)
-        if not self._too_many_by_seat({(name, None) for name in self.paces}, size):
+        if self._all_fit_by_seat(size):
             yield from self._by_seat(work, size, give_up)
             return
         while some := list(islice(work, _LINEUPS_IN_SIGHT)):
@@ -42,10 +42,13 @@ class Batcher:
 
     def is_best_taken_whole(self, matches: int, size: UnitSize) -> bool:
         """Whether this much is soon played, and each part of it would start every host anew."""
-        if not self._too_many_by_seat({(name, None) for name in self.paces}, size):
+        if self._all_fit_by_seat(size):
             return False
         each = self.table.players * fmean(pace.seconds for pace in self.paces.values())
         return matches * each <= size.workers * MOST_SECONDS
+
+    def _all_fit_by_seat(self, size: UnitSize) -> bool:
+        return not self._too_many_by_seat({(name, None) for name in self.paces}, size)
 
     def _too_many_by_seat(self, members: set[Member], size: UnitSize) -> bool:
         """Whether a worker should not keep a host in every seat for each of these."""

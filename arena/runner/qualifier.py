@@ -42,6 +42,14 @@ def sparring_partners(count: int) -> list[Entrant]:
     return [Entrant.of(f"\trandom {number}", plugin, {}, "house") for number in range(count)]
 
 
+def load(entrant: Entrant, game: str | None, pool: HostPool, conditions: Conditions) -> Host:
+    """Its host for seat 0, which is ended if it only lists its games. May raise HostLost."""
+    host = pool.host(entrant, game, conditions, (0, None))
+    if game not in host.ready.games:
+        host.stop()
+    return host
+
+
 def try_out(trial: Trial, pool: HostPool) -> Qualification:
     found = Qualification(trial.entrant.name)
     output = b""
@@ -69,18 +77,13 @@ def _games_of(trial: Trial, pool: HostPool) -> list[str]:
 
 
 def _first_host(trial: Trial, game: str | None, pool: HostPool) -> Host:
-    """Raises HostLost. A host that has no use for `game` is ended."""
-    loss = None
+    """`load`, in a batch of its own."""
     with pool.batch():
         try:
-            host = pool.host(trial.entrant, game, trial.conditions, (0, None))
-            if game not in host.ready.games:
-                host.stop()
+            return load(trial.entrant, game, pool, trial.conditions)
         except HostLost as error:
             loss = error  # to leave the batch with it would end every host
-    if loss:
-        raise loss
-    return host
+    raise loss
 
 
 def _qualify(trial: Trial, table: Table, pool: HostPool, found: Qualification) -> bytes:

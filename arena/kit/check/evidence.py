@@ -12,13 +12,13 @@ from arena.config.league import League
 from arena.hosting.audit import Notice
 from arena.hosting.pool import Conditions
 from arena.hosting.watch import HostLost
-from arena.kit.check.loading import house_bots, load
+from arena.kit.check.loading import house_bots
 from arena.kit.check.meter import MeteredPool, OutOfTime, Usage
 from arena.kit.check.repeats import Repeats, play_again
 from arena.kit.check.setting import tables_for
 from arena.kit.check.sparring import Sparring, SparringMatch
 from arena.match import Table
-from arena.runner.qualifier import Trial, try_out
+from arena.runner.qualifier import Trial, load, try_out
 
 MATCHES_A_GAME = 200
 # Shares of the time allowed. Play, and then the qualifiers, are cut off at these points.

@@ -14,11 +14,12 @@ from arena.hosting.handle import Host
 from arena.hosting.memory import own_memory
 from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.watch import HostLost
-from arena.kit.check.loading import house_bots, load
+from arena.kit.check.loading import house_bots
 from arena.kit.compare.settings import read_rule_choice
 from arena.league.comparing import in_roles
 from arena.match import Table
 from arena.plugins.entrant import Entrant
+from arena.runner.qualifier import load
 from arena.submissions import resolve_bot
 from arena.text import counted, listing, shorten
 
