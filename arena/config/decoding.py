@@ -5,7 +5,7 @@ import re
 
 import yaml
 
-from arena.config.nodes import Mistake
+from arena.config.nodes import ConfigError
 
 UNDECODABLE = "\ufffd"
 _MARKS = (
@@ -35,9 +35,9 @@ def decode(data: bytes) -> str:
     text = re.sub(r"\r\r?\n|\r", "\n", text).rstrip("\0\x1a")
     text = _FENCE.sub("", text) if text.lstrip().startswith("```") else text
     if text.startswith("{\\rtf"):
-        raise Mistake(1, "this file is rich text (RTF). Save it as plain text.")
+        raise ConfigError(1, "this file is rich text (RTF). Save it as plain text.")
     if found := yaml.reader.Reader.NON_PRINTABLE.search(text):
-        raise Mistake(
+        raise ConfigError(
             line_at(text, found.start()),
             f"the character {found[0]!a} cannot be in a YAML file. "
             "Delete it, and save the file as plain text in UTF-8.",

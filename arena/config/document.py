@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from arena.config import decoding
-from arena.config.nodes import Items, Mistake, Node, Pairs, Scalar, is_blank, shown
+from arena.config.nodes import ConfigError, ListNode, MapNode, Node, Scalar, is_blank, shown
 
 MOST_BYTES = 256 * 1024
 MOST_VALUES = 20_000
@@ -30,7 +30,7 @@ _CURES = {
 }
 
 
-class _TooLarge(Mistake):
+class _TooLarge(ConfigError):
     pass
 
 
@@ -75,7 +75,9 @@ class _Tree:
         self.characters += len(node.value) if isinstance(node, yaml.ScalarNode) else 0
         _check_size(line, depth, self.values, self.characters)
         if node.tag != _UNTAGGED and node.tag not in _PLAIN_TAGS:
-            raise Mistake(line, "YAML tags are not read. Put quotes round text that begins with !.")
+            raise ConfigError(
+                line, "YAML tags are not read. Put quotes round text that begins with !."
+            )
         if isinstance(node, yaml.ScalarNode):
             return self._scalar(node, line)
         if isinstance(node, yaml.MappingNode):
@@ -83,46 +85,48 @@ class _Tree:
         for before, after in zip(node.value, node.value[1:], strict=False):
             if _is_one_number(before, after) and re.fullmatch(r"0\d\d", after.value):
                 raise _split_number(before, after)
-        return Items(tuple(self.grow(item, depth + 1) for item in node.value), line)
+        return ListNode(tuple(self.grow(item, depth + 1) for item in node.value), line)
 
     def _scalar(self, node: yaml.ScalarNode, line: int) -> Scalar:
         text: str = node.value
         source = self.text[node.start_mark.index : node.end_mark.index]
         if decoding.UNDECODABLE in source:
-            raise Mistake(line, "this line is not in UTF-8. Save the file with the UTF-8 encoding.")
+            raise ConfigError(
+                line, "this line is not in UTF-8. Save the file with the UTF-8 encoding."
+            )
         if node.style in ("'", '"') and source != decoding.with_plain_spaces(source):
             text = yaml.load(source, yaml.BaseLoader)  # inside quotes, a tab is meant
         if node.style is None and re.search(r"\n *- ", source):
-            raise Mistake(line + 1, "this list item is indented too far. Line the dashes up.")
+            raise ConfigError(line + 1, "this list item is indented too far. Line the dashes up.")
         if re.search("[\ud800-\udfff]", text):  # JSON writes an emoji as two escapes
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if node.style is None and re.fullmatch("[“„\u2018].*[”“’]", text):
             return Scalar(text[1:-1], line, quoted=True)
         return Scalar(text, line, quoted=node.style is not None or node.tag == _TAG + "str")
 
-    def _pairs(self, node: yaml.MappingNode, line: int, depth: int) -> Pairs:
+    def _pairs(self, node: yaml.MappingNode, line: int, depth: int) -> MapNode:
         pairs: dict[str, tuple[Scalar, Node]] = {}
         inherited: list[Node] = []
         for key_node, value_node in _with_numbers_joined(node.value):
             key, value = self.grow(key_node, depth + 1), self.grow(value_node, depth + 1)
             if not isinstance(key, Scalar):
-                raise Mistake(key.line, f"a key cannot be {shown(key)}. Write 'key: value'.")
+                raise ConfigError(key.line, f"a key cannot be {shown(key)}. Write 'key: value'.")
             if key.text in pairs:
                 raise repeated(key, pairs[key.text][0])
             if key == Scalar("<<", line):
-                inherited += value.values if isinstance(value, Items) else [value]
+                inherited += value.values if isinstance(value, ListNode) else [value]
             else:
                 pairs[key.text] = key, value
         for parent in inherited:
-            if not isinstance(parent, Pairs):
-                raise Mistake(line, "'<<' merges keys. Give it an alias of a set of keys.")
+            if not isinstance(parent, MapNode):
+                raise ConfigError(line, "'<<' merges keys. Give it an alias of a set of keys.")
             for key, value in parent.pairs:
                 pairs.setdefault(key.text, (key, value))
-        return Pairs(tuple(pairs.values()), line)
+        return MapNode(tuple(pairs.values()), line)
 
 
-def repeated(key: Scalar, first: Scalar) -> Mistake:
-    return Mistake(key.line, f"the key {shown(key)} is already on line {first.line}. Keep one.")
+def repeated(key: Scalar, first: Scalar) -> ConfigError:
+    return ConfigError(key.line, f"the key {shown(key)} is already on line {first.line}. Keep one.")
 
 
 def _is_one_number(before: yaml.Node, after: yaml.Node) -> bool:
@@ -135,8 +139,8 @@ def _is_one_number(before: yaml.Node, after: yaml.Node) -> bool:
     )
 
 
-def _split_number(before: yaml.Node, after: yaml.Node) -> Mistake:
-    return Mistake(
+def _split_number(before: yaml.Node, after: yaml.Node) -> ConfigError:
+    return ConfigError(
         after.start_mark.line + 1,
         f"{before.value},{after.value} could be one number or two. "
         "Drop the comma, or put a space after it.",
@@ -157,7 +161,7 @@ def _with_numbers_joined(
     return joined
 
 
-def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> Mistake:
+def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> ConfigError:
     said = f"{error.context or ''} {error.problem}"
     unclosed = "expected ':'" in said or "quoted" in said or "a flow" in said
     mark = (error.context_mark if unclosed else None) or error.problem_mark
@@ -167,7 +171,7 @@ def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> Mistake:
         "Line this up with its neighbours, and put a space after each '-' and ':'.",
     )
     problem = error.context if "duplicate anchor" in said else error.problem
-    return Mistake(line, f"this is not valid YAML: {problem}. {cure}")
+    return ConfigError(line, f"this is not valid YAML: {problem}. {cure}")
 
 
 def _parse(text: str) -> Node:
@@ -182,10 +186,14 @@ def _parse(text: str) -> Node:
     except yaml.MarkedYAMLError as error:
         raise _syntax_mistake(error, text) from None
     except (ValueError, OverflowError):  # an escape or a version number that is out of range
-        raise Mistake(composer.line + 1, f"this is not valid YAML. {_CURES['escape']}") from None
+        raise ConfigError(
+            composer.line + 1, f"this is not valid YAML. {_CURES['escape']}"
+        ) from None
     if len(documents) > 1:
-        raise Mistake(documents[1].line, "a second YAML document starts here. Remove the '---'.")
-    return documents[0] if documents else Pairs((), 1)
+        raise ConfigError(
+            documents[1].line, "a second YAML document starts here. Remove the '---'."
+        )
+    return documents[0] if documents else MapNode((), 1)
 
 
 def parse(text: str) -> Node:
@@ -194,13 +202,13 @@ def parse(text: str) -> Node:
     if tab is None:
         return _parse(text)
     readings: list[Node] = []
-    mistakes: list[Mistake] = []
+    mistakes: list[ConfigError] = []
     for width in _TAB_WIDTHS:
         try:
             readings.append(_parse(decoding.with_indents_expanded(text, width)))
         except _TooLarge:
             raise
-        except Mistake as mistake:
+        except ConfigError as mistake:
             mistakes.append(mistake)
     if len(set(readings)) == 1:
         return readings[0]
@@ -208,8 +216,8 @@ def parse(text: str) -> Node:
         furthest = max(mistakes, key=lambda mistake: mistake.line)
         if "not valid YAML" not in str(furthest):
             raise furthest
-        raise Mistake(furthest.line, f"{furthest} Indent with spaces, not tabs.")
-    raise Mistake(
+        raise ConfigError(furthest.line, f"{furthest} Indent with spaces, not tabs.")
+    raise ConfigError(
         decoding.line_at(text, tab.start()),
         "tabs and spaces both indent this file, and its meaning depends on a tab's width. "
         "Indent with spaces only.",
@@ -218,7 +226,7 @@ def parse(text: str) -> Node:
 
 def text_of(data: bytes, most_bytes: int = MOST_BYTES) -> str:
     if len(data) > most_bytes:
-        raise Mistake(
+        raise ConfigError(
             1, f"the file is over {most_bytes // 1024} KB. Keep data in a file of its own."
         )
     return decoding.decode(data)

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from arena.config import scalars, times
 from arena.config.folder_names import LONGEST_NAME
-from arena.config.nodes import Node, Pairs, is_blank, items, shown, squeezed
+from arena.config.nodes import MapNode, Node, is_blank, items, shown, squeezed
 from arena.config.sections import Section
 from arena.match import Limits
 
@@ -31,7 +31,7 @@ def _one_of(choices: Any, synonyms: dict[str, str] | None = None) -> BeforeValid
 
 
 def _params(node: Node) -> Any:
-    if not isinstance(node, Pairs):
+    if not isinstance(node, MapNode):
         raise ValueError(f"must be keys and values, not {shown(node)}. Write {{limit: 0.5}}.")
     for key, value in node.pairs:
         if is_blank(value) and (":" in key.text or "=" in key.text):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from arena.text import shorten
 
 
-class Mistake(Exception):
+class ConfigError(Exception):
     """Something wrong on a line of a file: what it is, and its cure."""
 
     def __init__(self, line: int, message: str) -> None:
@@ -23,13 +23,13 @@ class Scalar:
 
 
 @dataclass(frozen=True)
-class Items:
+class ListNode:
     values: tuple["Node", ...]
     line: int = field(compare=False)
 
 
 @dataclass(frozen=True)
-class Pairs:
+class MapNode:
     pairs: tuple[tuple[Scalar, "Node"], ...]
     line: int = field(compare=False)
 
@@ -38,7 +38,7 @@ class Pairs:
         return next((v for k, v in self.pairs if squeezed(k.text) == squeezed(key)), None)
 
 
-Node = Scalar | Items | Pairs
+Node = Scalar | ListNode | MapNode
 
 
 def squeezed(word: str) -> str:
@@ -54,12 +54,12 @@ def shown(node: Node) -> str:
     """A value as an error message calls it."""
     if isinstance(node, Scalar):
         return repr(shorten(node.text, 60)) if node.text else "nothing"
-    return "a list" if isinstance(node, Items) else "a set of keys"
+    return "a list" if isinstance(node, ListNode) else "a set of keys"
 
 
 def items(node: Node) -> list[Node]:
     """A list's items, less any dash with nothing after it. A single value is a list of one."""
-    values = node.values if isinstance(node, Items) else (node,)
+    values = node.values if isinstance(node, ListNode) else (node,)
     return [value for value in values if value != Scalar("", 0)]
 
 
@@ -68,7 +68,7 @@ def node_at(node: Node, *path: str | int) -> Node:
     for step in path:
         if isinstance(step, int):
             node = items(node)[step]
-        elif isinstance(node, Pairs):
+        elif isinstance(node, MapNode):
             node = node.get(step) or node
     return node
 

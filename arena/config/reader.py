@@ -16,7 +16,7 @@ from arena.config.league import (
     NamedFile,
 )
 from arena.config.models import DivisionSection, LeagueSection
-from arena.config.nodes import Mistake, Node, items, line_of, node_at
+from arena.config.nodes import ConfigError, Node, items, line_of, node_at
 from arena.config.rules import read_rules
 from arena.errors import UsageError
 from arena.games.registry import find_game
@@ -30,7 +30,7 @@ def read_league(path: Path) -> League:
     try:
         text = document.text_of(_contents(path))
         return _league(path, text, document.parse(text))
-    except Mistake as mistake:
+    except ConfigError as mistake:
         raise UsageError(f"{path}:{mistake.line}: {mistake}") from None
 
 
@@ -55,7 +55,7 @@ def _contents(path: Path) -> bytes:
 def _league(path: Path, text: str, root: Node) -> League:
     config = LeagueSection.read(root)
     if config.name and config.name != folder_name(config.name):
-        raise Mistake(
+        raise ConfigError(
             line_of(root, "name"),
             f"the name {config.name!r} cannot name a results folder on every system. "
             f"Try {folder_name(config.name)!r}.",
@@ -69,7 +69,7 @@ def _league(path: Path, text: str, root: Node) -> League:
         division = _division(path, section, node)
         first = divisions.setdefault(division.name.casefold(), division)
         if first is not division:
-            raise Mistake(
+            raise ConfigError(
                 line_of(node, "name"),
                 f"the division at {first.where} is also called {first.name!r}. "
                 f"Give this one a name of its own, as in 'name: {division.name}-b'.",
@@ -113,9 +113,11 @@ def _grades(
         if division is None or (grade.division is None and len(names) > 1):
             cure = did_you_mean(grade.division or "", names) or f" Choose {listing(names, 'or')}."
             lacks = f"is no division {grade.division!r}" if grade.division else "is no 'division'"
-            raise Mistake(line("division"), f"there {lacks} for the grade {grade.name!r}.{cure}")
+            raise ConfigError(
+                line("division"), f"there {lacks} for the grade {grade.name!r}.{cure}"
+            )
         if grade.name.casefold() in taken:
-            raise Mistake(
+            raise ConfigError(
                 line("name"), f"the gradebook already has a column {grade.name!r}. Choose another."
             )
         taken.add(grade.name.casefold())
@@ -128,29 +130,29 @@ def _division(path: Path, section: DivisionSection, node: Node) -> DivisionChoic
     try:
         game = find_game(section.game)
     except UsageError as error:
-        raise Mistake(line_of(node, "game"), str(error)) from None
+        raise ConfigError(line_of(node, "game"), str(error)) from None
     if section.players not in game.players:
-        raise Mistake(
+        raise ConfigError(
             line_of(node, "players"),
             f"{game.name} cannot seat {section.players}. "
             f"Set players from {game.players[0]} to {game.players[-1]}.",
         )
     opponents_line = line_of(node, "opponents")
     if section.format == "gauntlet" and not section.opponents:
-        raise Mistake(
+        raise ConfigError(
             line_of(node, "format"),
             "a gauntlet needs opponents. Name some entrants, as in 'opponents: [steady]'.",
         )
     if section.opponents and section.format != "gauntlet":
-        raise Mistake(
+        raise ConfigError(
             opponents_line, "only a gauntlet has opponents. Add 'format: gauntlet', or remove them."
         )
     for key in sorted({"prizes", "margin"} & section.model_fields_set):
         if section.format != "adaptive":
             cure = "Add 'format: adaptive', or remove it."
-            raise Mistake(line_of(node, key), f"only an adaptive division has '{key}'. {cure}")
+            raise ConfigError(line_of(node, key), f"only an adaptive division has '{key}'. {cure}")
     if len(set(section.opponents)) < len(section.opponents):
-        raise Mistake(opponents_line, "an opponent is listed twice. List each once.")
+        raise ConfigError(opponents_line, "an opponent is listed twice. List each once.")
     return DivisionChoice(
         name=section.name or f"{game.name}-{section.players}p",
         game=game.name,

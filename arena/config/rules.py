@@ -6,7 +6,7 @@ import msgspec
 from msgspec import inspect
 
 from arena.config import scalars
-from arena.config.nodes import Mistake, Node, Pairs
+from arena.config.nodes import ConfigError, MapNode, Node
 from arena.config.sections import UnknownKey, known_keys
 from arena.errors import UsageError
 from arena.games.options import make_rules, options_of
@@ -43,7 +43,7 @@ def read_rules(game: Game, node: Node | None) -> dict[str, Any]:
     }
     kinds["preset"] = inspect.LiteralType(tuple(game.presets))
     given = {"preset": node}
-    if isinstance(node, Pairs):
+    if isinstance(node, MapNode):
         try:
             given = known_keys(node, kinds)
         except UnknownKey as unknown:
@@ -53,8 +53,8 @@ def read_rules(game: Game, node: Node | None) -> dict[str, Any]:
         try:
             options[name] = _option(value, kinds[name])
         except ValueError as error:
-            raise Mistake(value.line, f"{name} in the rules of {game.name} {error}") from None
+            raise ConfigError(value.line, f"{name} in the rules of {game.name} {error}") from None
     try:
         return options_of(make_rules(game, options))
     except (UsageError, ValueError) as error:
-        raise Mistake(node.line, str(error)) from None
+        raise ConfigError(node.line, str(error)) from None

@@ -7,7 +7,16 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
-from arena.config.nodes import Items, Mistake, Node, Pairs, Scalar, is_blank, shown, squeezed
+from arena.config.nodes import (
+    ConfigError,
+    ListNode,
+    MapNode,
+    Node,
+    Scalar,
+    is_blank,
+    shown,
+    squeezed,
+)
 from arena.text import did_you_mean, listing
 
 SECONDS = {"ms": Decimal("0.001"), "min": Decimal(60)} | dict.fromkeys(
@@ -124,11 +133,11 @@ def _guess(node: Scalar) -> str | float | bool | None:
 
 def plain_data(node: Node) -> Any:
     """JSON data, for values whose types nothing declares."""
-    if isinstance(node, Pairs):
+    if isinstance(node, MapNode):
         return {key.text: plain_data(value) for key, value in node.pairs}
-    if isinstance(node, Items):
+    if isinstance(node, ListNode):
         return [plain_data(value) for value in node.values]
     try:
         return _guess(node)
     except ValueError as error:
-        raise Mistake(node.line, f"{shown(node)} {error}") from None
+        raise ConfigError(node.line, f"{shown(node)} {error}") from None

@@ -6,7 +6,16 @@ from typing import Any, ClassVar, Self
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from arena.config.document import repeated
-from arena.config.nodes import Mistake, Node, Pairs, Scalar, is_blank, line_of, shown, squeezed
+from arena.config.nodes import (
+    ConfigError,
+    MapNode,
+    Node,
+    Scalar,
+    is_blank,
+    line_of,
+    shown,
+    squeezed,
+)
 from arena.text import did_you_mean, listing
 
 
@@ -17,12 +26,12 @@ class UnknownKey(ValueError):
         self.key = key
         self.cure = cure
 
-    def placed(self, place: str) -> Mistake:
-        return Mistake(self.key.line, f"unknown key {shown(self.key)}{place}.{self.cure}")
+    def placed(self, place: str) -> ConfigError:
+        return ConfigError(self.key.line, f"unknown key {shown(self.key)}{place}.{self.cure}")
 
 
 def known_keys(
-    node: Pairs, keys: Iterable[str], homes: dict[str, str] | None = None
+    node: MapNode, keys: Iterable[str], homes: dict[str, str] | None = None
 ) -> dict[str, Node]:
     """The values that are not blank, under their keys' proper spellings."""
     proper = {squeezed(key): key for key in keys}
@@ -64,7 +73,7 @@ class Section(BaseModel):
     def _spell_keys(cls, node: Node) -> dict[str, Node]:
         if isinstance(node, Scalar) and cls.shorthand:
             return {cls.shorthand: node}
-        if not isinstance(node, Pairs):
+        if not isinstance(node, MapNode):
             raise ValueError(f"must be keys and values, not {shown(node)}. Write '{cls.example}'.")
         return known_keys(node, cls.model_fields, cls.homes())
 
@@ -88,7 +97,7 @@ def _within(path: tuple[str | int, ...]) -> str:
     return f" in {_called(path)}" if path else ""
 
 
-def _explain(root: Node, error: dict[str, Any]) -> Mistake:
+def _explain(root: Node, error: dict[str, Any]) -> ConfigError:
     path, facts = error["loc"], error.get("ctx", {})
     if isinstance(cause := facts.get("error"), UnknownKey):
         return cause.placed(_within(path))
@@ -106,4 +115,4 @@ def _explain(root: Node, error: dict[str, Any]) -> Mistake:
             said = f"{subject} is too long. Its greatest length is {facts['max_length']:,}."
         case _:
             said = f"{subject} {cause or error['msg']}"
-    return Mistake(line_of(root, *path), said)
+    return ConfigError(line_of(root, *path), said)

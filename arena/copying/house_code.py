@@ -10,9 +10,9 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import arena.house
-from arena.copying.lines import Line
+from arena.copying.lines import SourceStatement
 from arena.copying.outline import outline_python
-from arena.copying.reach import Modules, Reach
+from arena.copying.reach import Modules, ReachableCode
 from arena.copying.sources import Sources
 from arena.submissions.files import quoted, without_numbers
 
@@ -33,7 +33,9 @@ class HouseCode(NamedTuple):
     """The bot reaches it, whatever its settings. Nothing less excludes an entry."""
 
 
-def find_house_code(sources: Sources, sure: Reach | None, maybe: Reach | None) -> HouseCode | None:
+def find_house_code(
+    sources: Sources, sure: ReachableCode | None, maybe: ReachableCode | None
+) -> HouseCode | None:
     """`sure` and `maybe` are what its hook leads to, without and with optional code."""
     tables = list(_copied_tables(sources))
     for reach, certain in (sure, True), (maybe, False):
@@ -50,7 +52,7 @@ def find_house_code(sources: Sources, sure: Reach | None, maybe: Reach | None) -
     return None
 
 
-def _use_in(reach: Reach, tables: list[str]) -> str:
+def _use_in(reach: ReachableCode, tables: list[str]) -> str:
     if users := [line for name, line in reach.outside.items() if _ITS_MODULES.match(name)]:
         return f"it uses the house expert{_at(users[-1])}"
     long = {each.shape for each in outline_python(reach.lines) if each.size >= _LONG_STATEMENT}
@@ -63,7 +65,7 @@ def _use_in(reach: Reach, tables: list[str]) -> str:
     return ""
 
 
-def _at(line: Line | None) -> str:
+def _at(line: SourceStatement | None) -> str:
     if line is None or not isinstance(line.node, ast.stmt):
         return ""
     return f" in {_file(line.path)}, line {line.node.lineno}"

@@ -17,7 +17,7 @@ _NOT_CODE = frozenset({*_BLOCKS, "annotation", "returns", "ctx", "type_params"})
 
 
 @dataclass(frozen=True)
-class Place:
+class StatementContext:
     """Where a statement stands."""
 
     scope: Scope
@@ -31,12 +31,12 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Line:
+class SourceStatement:
     """A simple statement, or the head of a compound one."""
 
     path: str
     node: ast.AST
-    place: Place
+    place: StatementContext
     uses: frozenset[str]
     """Dotted names."""
     attributes: frozenset[str]
@@ -46,18 +46,18 @@ class Line:
 class Module:
     def __init__(self, path: str, body: Sequence[ast.stmt]) -> None:
         self.path, self.scope = path, Scope(module_name(path))
-        self.lines: list[Line] = []
+        self.lines: list[SourceStatement] = []
         self.stars: list[str] = []
         """The modules that it imports `*` from."""
-        self._functions: list[tuple[_Function, Place]] = []
+        self._functions: list[tuple[_Function, StatementContext]] = []
         self._globals_set_by: dict[str, list[str]] = {}
-        self._block(body, Place(self.scope, Switches()))
+        self._block(body, StatementContext(self.scope, Switches()))
         for function, place in self._functions:  # last, since they see the module's final names
             scope = place.scope.within(_local_names(function))
             inner = replace(place, scope=scope, switches=Switches(function), in_function=True)
             self._block(function.body, inner)
 
-    def _block(self, body: Sequence[ast.AST], place: Place) -> None:
+    def _block(self, body: Sequence[ast.AST], place: StatementContext) -> None:
         for node in body:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 self._import(node, place)
@@ -68,18 +68,20 @@ class Module:
                 if place.switches.include(node) and isinstance(vars(node)["body"][-1], ast.Return):
                     place = replace(place, optional=True)
 
-    def _import(self, node: ast.Import | ast.ImportFrom, place: Place) -> None:
+    def _import(self, node: ast.Import | ast.ImportFrom, place: StatementContext) -> None:
         for name, meaning in imported(node, posixpath.dirname(self.path).replace("/", ".")):
             if name == "*":
                 self.stars = [*self.stars, meaning][:_MOST_OF_A_KIND]
             elif place.optional or (place.owners and not place.in_function):
                 owned = replace(place, owners=place.owners or (name,))
                 none = frozenset[str]()
-                self.lines.append(Line(self.path, node, owned, frozenset({meaning}), none, none))
+                self.lines.append(
+                    SourceStatement(self.path, node, owned, frozenset({meaning}), none, none)
+                )
             else:
                 place.scope.names[name] = meaning
 
-    def _statement(self, node: ast.AST, place: Place) -> None:
+    def _statement(self, node: ast.AST, place: StatementContext) -> None:
         own = place if place.owners else replace(place, owners=self._defined_by(node))
         if isinstance(node, _Function) and place.owners and not place.in_function:
             own = replace(own, method=node.name)
@@ -100,7 +102,7 @@ class Module:
             for block in _BLOCKS:
                 self._block(getattr(node, block, ()), inner)
 
-    def _lines(self, node: ast.AST, place: Place) -> Iterator[Line]:
+    def _lines(self, node: ast.AST, place: StatementContext) -> Iterator[SourceStatement]:
         """One line, and a second for whatever in it hangs on a setting, as in `a if X else b`."""
         scope, optional = place.scope, list[ast.AST]()
         for pending, here in ([node], place), (optional, replace(place, optional=True)):
@@ -116,7 +118,9 @@ class Module:
                     parts(part)
                 )
             if uses:
-                yield Line(self.path, head, here, *map(frozenset, (uses, attributes, strings)))
+                yield SourceStatement(
+                    self.path, head, here, *map(frozenset, (uses, attributes, strings))
+                )
 
     def _defined_by(self, node: ast.AST) -> tuple[str, ...]:
         match node:
@@ -142,7 +146,7 @@ def parts(node: ast.AST) -> Iterator[ast.AST]:
                     yield child
 
 
-def _assign(node: ast.Assign | ast.AnnAssign, place: Place) -> None:
+def _assign(node: ast.Assign | ast.AnnAssign, place: StatementContext) -> None:
     target = node.targets[0] if isinstance(node, ast.Assign) else node.target
     in_class = place.owners and not place.in_function
     if isinstance(target, ast.Name) and node.value and not (place.optional or in_class):

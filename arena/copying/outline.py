@@ -10,7 +10,7 @@ from hashlib import blake2s
 from random import Random
 from typing import NamedTuple
 
-from arena.copying.lines import Line, parts
+from arena.copying.lines import SourceStatement, parts
 from arena.copying.names import Scope
 from arena.games.registry import all_games
 
@@ -21,7 +21,7 @@ _TOKENS = re.compile(
 _KEYWORDS = frozenset({"if", "else", "for", "while", "return", "switch", "true", "false"})
 
 
-class Statement(NamedTuple):
+class OutlineStatement(NamedTuple):
     exact: int
     shape: int
     """The same, whatever its numbers."""
@@ -29,10 +29,10 @@ class Statement(NamedTuple):
     """How many operators and operands it has."""
 
 
-Outline = tuple[Statement, ...]
+Outline = tuple[OutlineStatement, ...]
 
 
-def outline_python(lines: Iterable[Line]) -> Outline:
+def outline_python(lines: Iterable[SourceStatement]) -> Outline:
     found = []
     for line in lines:
         match line.node:
@@ -43,7 +43,7 @@ def outline_python(lines: Iterable[Line]) -> Outline:
                     exact, shape, size = _spelt(node, line.place.scope)
                 except RecursionError:
                     continue
-                found.append(Statement(_hash(exact), _hash(shape), size))
+                found.append(OutlineStatement(_hash(exact), _hash(shape), size))
     return tuple(sorted(found))
 
 
@@ -54,7 +54,9 @@ def outline_other(source: str) -> Outline:
     found = []
     for words in _statements(tokens, ends):
         shape = ["0" if word[0].isdigit() else word for word in words]
-        found.append(Statement(_hash(" ".join(words)), _hash(" ".join(shape)), len(words) // 2 + 1))
+        found.append(
+            OutlineStatement(_hash(" ".join(words)), _hash(" ".join(shape)), len(words) // 2 + 1)
+        )
     return tuple(sorted(found))
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from arena.copying.lines import Line, Module
+from arena.copying.lines import Module, SourceStatement
 from arena.copying.sources import Sources
 
 _CALLED_BY_ARENA = ("", "act", "observe", "finish")
@@ -17,7 +17,7 @@ class Modules:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         self._read: dict[str, Module] = {}
-        self._defining: dict[tuple[str, str], list[Line]] = defaultdict(list)
+        self._defining: dict[tuple[str, str], list[SourceStatement]] = defaultdict(list)
 
     def at(self, path: str) -> Module:
         if path not in self._read:
@@ -31,7 +31,7 @@ class Modules:
                     self._defining[path, name].append(line)
         return self._read[path]
 
-    def look_up(self, dotted: str, within: str) -> tuple[list[Line], list[str]] | None:
+    def look_up(self, dotted: str, within: str) -> tuple[list[SourceStatement], list[str]] | None:
         """The lines that define a name, and the names that it passes on to. None if not ours."""
         for path, (name, *rest) in self._splits(dotted, self.at(within)):
             module = self.at(path)
@@ -51,7 +51,7 @@ class Modules:
                 yield path, words[cut:]
 
 
-class Reach:
+class ReachableCode:
     """All that one name leads to. With `optional`, also by way of code that a setting turns on.
 
     Attributes:
@@ -59,13 +59,13 @@ class Reach:
     """
 
     def __init__(self, modules: Modules, path: str, name: str, *, optional: bool) -> None:
-        self.lines: list[Line] = []
-        self.outside: dict[str, Line | None] = {}
+        self.lines: list[SourceStatement] = []
+        self.outside: dict[str, SourceStatement | None] = {}
         self._optional = optional
         self._called = set(_CALLED_BY_ARENA)
-        self._uncalled: dict[str, list[Line]] = defaultdict(list)
+        self._uncalled: dict[str, list[SourceStatement]] = defaultdict(list)
         self._taken: set[int] = set()
-        self._pending: list[tuple[str, Line | None]] = []
+        self._pending: list[tuple[str, SourceStatement | None]] = []
         self._pending.append((f"{modules.at(path).scope.module}.{name}", None))
         seen, offered = set[str](), set[int]()
         while self._pending and len(seen) < _MOST_NAMES:
@@ -82,7 +82,7 @@ class Reach:
                     offered.add(id(lines))
                     self._take(list(lines))
 
-    def _take(self, lines: list[Line]) -> None:
+    def _take(self, lines: list[SourceStatement]) -> None:
         for line in lines:  # it grows, as methods turn out to be called
             method = line.place.method
             if id(line) in self._taken or (line.place.optional and not self._optional):

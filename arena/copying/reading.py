@@ -7,35 +7,35 @@ import msgspec
 from arena.copying.cache import Cache
 from arena.copying.house_code import HouseCode, find_house_code
 from arena.copying.outline import Outline, outline_other, outline_python
-from arena.copying.reach import Modules, Reach
+from arena.copying.reach import Modules, ReachableCode
 from arena.copying.sources import Sources
 from arena.plugins.entrant import Plugin
 from arena.plugins.loader import folder_of
 from arena.text import printable
 
 
-class Reading(msgspec.Struct, frozen=True):
+class EntryAnalysis(msgspec.Struct, frozen=True):
     outline: Outline = ()
     """Empty if it could not all be read."""
     house_code: HouseCode | None = None
 
 
-def read_entry(plugin: Plugin, submissions: Path, cache: Cache) -> Reading:
+def read_entry(plugin: Plugin, submissions: Path, cache: Cache) -> EntryAnalysis:
     key = "code", plugin
-    if (reading := cache.get(key, Reading)) is None:
+    if (reading := cache.get(key, EntryAnalysis)) is None:
         try:
             reading = _read(plugin, Sources(folder_of(plugin, submissions)))
         except (OSError, RecursionError, MemoryError):
-            return Reading()
+            return EntryAnalysis()
         cache.put(key, reading)
     return reading
 
 
-def _read(plugin: Plugin, sources: Sources) -> Reading:
+def _read(plugin: Plugin, sources: Sources) -> EntryAnalysis:
     modules, sure, maybe = Modules(sources), None, None
     path, hook = sources.hook_of(plugin)
     if plugin.kind != "program" and path:
-        sure, maybe = (Reach(modules, path, hook, optional=each) for each in (False, True))
+        sure, maybe = (ReachableCode(modules, path, hook, optional=each) for each in (False, True))
     if maybe and maybe.lines:
         outline = outline_python(maybe.lines)
     else:  # a program, or a starter with no hook yet
@@ -46,4 +46,4 @@ def _read(plugin: Plugin, sources: Sources) -> Reading:
         outline = tuple(sorted(statements))
     found = None if plugin.kind == "house" else find_house_code(sources, sure, maybe)
     found = found and found._replace(evidence=printable(found.evidence))
-    return Reading(() if sources.unread else outline, found)
+    return EntryAnalysis(() if sources.unread else outline, found)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
-from arena.copying.outline import Outline, Statement
+from arena.copying.outline import Outline, OutlineStatement
 
 _LITTLE = 40  # operators and operands: about three lines
 _MUCH = 300
@@ -50,7 +50,7 @@ def same_code(
 
 def rare_parts_of_small_edits(
     outlines: Mapping[str, Outline], starters: Sequence[Outline]
-) -> dict[str, set[Statement]]:
+) -> dict[str, set[OutlineStatement]]:
     """For each entry that is a starter with a few lines changed: those of them that few have."""
     shapes = [set(shape_of(starter)) for starter in starters if starter]
     own = _own_statements(outlines.values(), starters)
@@ -65,14 +65,14 @@ def rare_parts_of_small_edits(
 
 def _own_statements(
     codes: Iterable[Outline], starters: Sequence[Outline]
-) -> dict[Outline, set[Statement]]:
+) -> dict[Outline, set[OutlineStatement]]:
     """Of each code, those that no starter has the like of."""
     given = {statement.shape for starter in starters for statement in starter}
     return {code: {each for each in code if each.shape not in given} for code in codes}
 
 
-def _overlaps(codes: Sequence[set[Statement]]) -> Iterator[tuple[int, int, float]]:
-    holders: dict[Statement, list[int]] = defaultdict(list)
+def _overlaps(codes: Sequence[set[OutlineStatement]]) -> Iterator[tuple[int, int, float]]:
+    holders: dict[OutlineStatement, list[int]] = defaultdict(list)
     for number, code in enumerate(codes):
         for statement in code:
             holders[statement].append(number)
@@ -87,5 +87,5 @@ def _overlaps(codes: Sequence[set[Statement]]) -> Iterator[tuple[int, int, float
                 yield one, other, share
 
 
-def _size(statements: set[Statement]) -> int:
+def _size(statements: set[OutlineStatement]) -> int:
     return sum(statement.size for statement in statements)

@@ -20,7 +20,7 @@ from arena.games import Game, Rules
 from arena.hosting.pool import Conditions
 from arena.house import VERSIONS, steady
 from arena.match import Fault, replay
-from arena.match.rows import Row, decode_numbers
+from arena.match.rows import MatchRow, decode_numbers
 from arena.match.seeds import deal_key, dice_key, hashed, table_key
 from arena.plugins.entrant import Entrant, Plugin
 from arena.plugins.loader import load_bots
@@ -139,7 +139,7 @@ class Sampler:
         lineup = Deals(number, tuple(bot.name for bot in bots), self._dice, list(deals))
         return Unit(self._table, bots, self._conditions, [lineup], only_rotation=only_rotation)
 
-    def _sample(self, rows: Sequence[Row], entrant: Entrant) -> Sample:
+    def _sample(self, rows: Sequence[MatchRow], entrant: Entrant) -> Sample:
         choices = as_expert = 0
         judged = entrant.plugin.kind != "house" and steady_plays(self._table.game)
         sound = (row for row in rows if judged and not row.faults)
@@ -153,7 +153,7 @@ class Sampler:
         checksums = tuple(None if row.faults else zlib.crc32(row.moves) for row in rows)
         return Sample(checksums, choices, as_expert)
 
-    def _put_to_expert(self, row: Row) -> Iterator[bool]:
+    def _put_to_expert(self, row: MatchRow) -> Iterator[bool]:
         """For each of the entry's moves, whether the expert might have made it.
 
         A good move that the starter or `steady` finds too says nothing, and is left out.

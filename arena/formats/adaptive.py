@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from arena.formats.format import Format, Line, lines_beyond
+from arena.formats.format import Format, LineupDeals, lines_beyond
 from arena.standings import Standings
 from arena.store.records import Design
 
@@ -18,7 +18,7 @@ class Adaptive(Format):
     def design(self, names: Sequence[str]) -> Design:
         return "adaptive"
 
-    def next(self, standings: Standings) -> list[Line]:
+    def next(self, standings: Standings) -> list[LineupDeals]:
         from arena.rating import next_step  # late, since numpy and scipy are slow to import
 
         division, names = self.division, standings.names

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2s
 
-from arena.formats.format import Format, Line
+from arena.formats.format import Format, LineupDeals
 from arena.match import Fault, Strikes
-from arena.match.rows import Row, seated
+from arena.match.rows import MatchRow, seated
 from arena.match.seeds import dice_key, table_key
 from arena.rating import Estimate, SequentialTest, Verdict
 from arena.standings import Standings
@@ -65,14 +65,18 @@ class Compare(Format):
     def done(self) -> bool:
         return self._test.done or bool(self._strikes.out)
 
-    def next(self, standings: Standings) -> list[Line]:
+    def next(self, standings: Standings) -> list[LineupDeals]:
         if self.has_seen_enough(standings):
             return []
         first = self._test.deals
         deals = range(first, min(first + max(first // 2, _LEAST_STEP), self._test.max_deals))
         if self.division.players == 2:
-            return [Line((self._new, self._old), deals)]
-        return [Line(bots, range(deal, deal + 1)) for deal in deals for bots in self.lineups(deal)]
+            return [LineupDeals((self._new, self._old), deals)]
+        return [
+            LineupDeals(bots, range(deal, deal + 1))
+            for deal in deals
+            for bots in self.lineups(deal)
+        ]
 
     def lineups(self, deal: int) -> list[tuple[str, ...]]:
         """An order round the table, drawn for this deal, and its image with the two exchanged.
@@ -112,7 +116,7 @@ class Compare(Format):
                 self._in_deal, self._luck = [], 0.0
         return self.done
 
-    def _score(self, bots: tuple[str, ...], row: Row) -> float:
+    def _score(self, bots: tuple[str, ...], row: MatchRow) -> float:
         places = dict(zip(seated(bots, row.rotation), row.places, strict=True))
         new, old = places[self._new], places[self._old]
         score = (new < old) + (new == old) / 2

@@ -11,14 +11,14 @@ DealCounts = Mapping[tuple[str, ...], int]
 """How many deals each line-up has."""
 
 
-class Line(NamedTuple):
+class LineupDeals(NamedTuple):
     """Some deals of a line-up. Each is played once in every rotation."""
 
     bots: tuple[str, ...]
     deals: range
 
 
-class Shortage(NamedTuple):
+class TooFewEntrants(NamedTuple):
     need: str
     """To follow the division's name, as in 'needs 4 entrants'."""
     cure: str = "Add more bots"
@@ -36,14 +36,14 @@ class Format(ABC):
         """It has ended early, because it has its answer."""
 
     @abstractmethod
-    def next(self, standings: Standings) -> list[Line]:
+    def next(self, standings: Standings) -> list[LineupDeals]:
         """The next step, now that all earlier ones are played. An empty one ends the division."""
 
     @abstractmethod
     def design(self, names: Sequence[str]) -> Design:
         """How its line-ups are chosen, when these entrants are rated."""
 
-    def inherit(self, played: DealCounts, outdated: DealCounts) -> list[Line]:
+    def inherit(self, played: DealCounts, outdated: DealCounts) -> list[LineupDeals]:
         """A first step that builds on earlier runs, or none if `next` alone would lose nothing.
 
         `played` holds the present versions' stored deals, and `outdated` those that the same
@@ -59,15 +59,17 @@ class Format(ABC):
         """The names that choose a line-up's dice. None first lets all in that seat share them."""
         return bots
 
-    def shortage(self, names: Sequence[str]) -> Shortage | None:
+    def shortage(self, names: Sequence[str]) -> TooFewEntrants | None:
         """Why these entrants are too few, if they are."""
         players, game = self.division.players, self.division.game
         if len(names) < players:
-            return Shortage(f"needs {players} entrants that play {game}, and has {len(names)}")
+            return TooFewEntrants(
+                f"needs {players} entrants that play {game}, and has {len(names)}"
+            )
         return None
 
 
-def lines_beyond(have: DealCounts, wanted: DealCounts) -> list[Line]:
+def lines_beyond(have: DealCounts, wanted: DealCounts) -> list[LineupDeals]:
     """The step that takes a schedule from what it has to what is wanted."""
-    lines = (Line(bots, range(have.get(bots, 0), deals)) for bots, deals in wanted.items())
+    lines = (LineupDeals(bots, range(have.get(bots, 0), deals)) for bots, deals in wanted.items())
     return [line for line in lines if line.deals]

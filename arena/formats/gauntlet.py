@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from arena.formats.designs import gauntlet_tables
-from arena.formats.format import DealCounts, Format, Line, Shortage, lines_beyond
+from arena.formats.format import DealCounts, Format, LineupDeals, TooFewEntrants, lines_beyond
 from arena.standings import Standings
 from arena.store.records import Design
 from arena.text import counted
@@ -17,21 +17,21 @@ class Gauntlet(Format):
     def dice(self, bots: tuple[str, ...]) -> Sequence[str | None]:
         return None, *bots[1:]
 
-    def shortage(self, names: Sequence[str]) -> Shortage | None:
+    def shortage(self, names: Sequence[str]) -> TooFewEntrants | None:
         needed, opponents = self.division.players - 1, len(self._opponents(names))
         if opponents < needed:
             need = f"needs {counted(needed, 'opponent')} and has {opponents}"
-            return Shortage(need, "List more `opponents`")
+            return TooFewEntrants(need, "List more `opponents`")
         if len(names) == opponents:
-            return Shortage("needs an entrant besides its opponents")
+            return TooFewEntrants("needs an entrant besides its opponents")
         return None
 
-    def next(self, standings: Standings) -> list[Line]:
+    def next(self, standings: Standings) -> list[LineupDeals]:
         if self.shortage(standings.names):
             return []
         return lines_beyond(standings.deals, self._wanted(standings.names, standings.deals))
 
-    def inherit(self, played: DealCounts, outdated: DealCounts) -> list[Line]:
+    def inherit(self, played: DealCounts, outdated: DealCounts) -> list[LineupDeals]:
         names = self.division.entrants
         wanted = self._wanted(names, {**outdated, **played} if played else {})
         return [] if wanted == self._wanted(names, {}) else lines_beyond({}, wanted)

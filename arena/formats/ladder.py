@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from arena.formats.designs import design_for, from_lowest, round_robin
-from arena.formats.format import DealCounts, Format, Line
+from arena.formats.format import DealCounts, Format, LineupDeals
 from arena.match.seeds import hashed
 from arena.standings import Standings
 from arena.store.records import Design, Division, Version
@@ -99,7 +99,7 @@ class Ladder(Format):
         """The versions choose the dice, so none can have been dealt before its upload."""
         return [self._marks[bot] for bot in bots]
 
-    def next(self, standings: Standings) -> list[Line]:
+    def next(self, standings: Standings) -> list[LineupDeals]:
         if len(standings.names) < len(self.division.entrants):
             return []  # after a strike-out, the field that is left needs a ladder of its own
         have, had = standings.deals, Counter[str]()
@@ -112,7 +112,7 @@ class Ladder(Format):
                     lacking[bot].append(bots)
         return self._step([lacking[bot] for bot in sorted(lacking, key=had.__getitem__)], have)
 
-    def _step(self, turns: list[list[tuple[str, ...]]], have: DealCounts) -> list[Line]:
+    def _step(self, turns: list[list[tuple[str, ...]]], have: DealCounts) -> list[LineupDeals]:
         """A slow bot sits out until its debt is forgiven, unless there is time to spare."""
         share, spent = self._share, 0.0
         share.forgive_a_turn()
@@ -133,4 +133,4 @@ class Ladder(Format):
                     break
             if spent > share.step_seconds / 2 and len(step) >= share.cores:
                 break
-        return [Line(*line) for line in step.items()]
+        return [LineupDeals(*line) for line in step.items()]

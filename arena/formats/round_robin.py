@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from arena.formats.designs import design_for, from_lowest, round_robin
-from arena.formats.format import DealCounts, Format, Line, lines_beyond
+from arena.formats.format import DealCounts, Format, LineupDeals, lines_beyond
 from arena.formats.growth import grown
 from arena.standings import Standings
 from arena.store.records import Design
@@ -14,7 +14,7 @@ class RoundRobin(Format):
     def design(self, names: Sequence[str]) -> Design:
         return design_for(len(names), self.division.players, self.division.matches_per_bot)
 
-    def next(self, standings: Standings) -> list[Line]:
+    def next(self, standings: Standings) -> list[LineupDeals]:
         names, have = standings.names, standings.deals
         if self.shortage(names):
             return []
@@ -22,7 +22,7 @@ class RoundRobin(Format):
             return lines_beyond(have, grown(have, names, self._deals_each))
         return lines_beyond(have, _turned_like(have, self._from_nothing(names)))
 
-    def inherit(self, played: DealCounts, outdated: DealCounts) -> list[Line]:
+    def inherit(self, played: DealCounts, outdated: DealCounts) -> list[LineupDeals]:
         names = self.division.entrants
         if not played:
             return []

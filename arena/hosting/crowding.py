@@ -26,7 +26,7 @@ _MOST_FILES = 256  # the sandbox's limit, and macOS's
 _MANY_THREADS = 32  # their stacks count as memory, which can run out long before the limit on them
 
 
-class Crowding:
+class CrowdingMonitor:
     """Compares the process with how it was when this was made, just after the bot had loaded."""
 
     def __init__(self, limits: Limits) -> None:

@@ -12,7 +12,7 @@ from arena.hosting import wire
 from arena.hosting.crowding import SHORTAGE
 from arena.hosting.protocols import HostingFailure, Launcher
 from arena.hosting.seat import Seat
-from arena.hosting.watch import TICK, HostLost, Watch, check_size, death, stack_in
+from arena.hosting.watch import TICK, HostLost, Watchdog, check_size, death, stack_in
 
 _TAIL_BYTES = 16_384
 _START_SECONDS = 120
@@ -139,7 +139,7 @@ class Host(ABC):
                 self._buffer += arrived
                 if (reply := take()) is not None:
                     break
-            watch = watch or Watch(process, limits, seats, starting)
+            watch = watch or Watchdog(process, limits, seats, starting)
             watch.look()
         if self._restless:
             process.pause()

@@ -17,7 +17,7 @@ from arena.games.registry import find_game
 from arena.games.values import Faulted
 from arena.hosting import audit, wire
 from arena.hosting.paths import import_path, library_folders
-from arena.hosting.player import Player
+from arena.hosting.player import RequestHandler
 from arena.match.limits import out_of_memory
 from arena.plugins.generators import Switch
 from arena.plugins.loader import LoadError, check_params, load_bots
@@ -100,7 +100,7 @@ def serve(channel: Channel, marker_file: int, prepare: Callable[[wire.Spec], Non
             channel.receive()
             return
 
-        player = Player(
+        player = RequestHandler(
             kind, spec.params, find_game(spec.game), spec.limits, folder, switch, marker
         )
         decode = request_decoder(spec.game)

@@ -6,7 +6,7 @@ from time import perf_counter, process_time
 from typing import Any
 
 from arena.games import Game
-from arena.hosting.crowding import Crowding
+from arena.hosting.crowding import CrowdingMonitor
 from arena.hosting.wire import ASK_AGAIN, NO_MOVE, Answer, Forfeit, GaveUp, Request
 from arena.match.limits import Limits, out_of_time
 from arena.plugins.bot import Bot
@@ -22,7 +22,7 @@ _SECONDS_TO_CROWD = 5e-4  # less than it takes to open half of the files that a 
 _CROWDED = GaveUp("crowded", "It kept too many files open, or too many threads running.")
 
 
-class Player:
+class RequestHandler:
     """A bot that neither observes nor finishes is sent no events and no results, to save time.
 
     It may yet gain either method as it runs, so that is looked for, and reported in the answer.
@@ -41,7 +41,7 @@ class Player:
         self._kind, self._limits, self._folder, self._marker = kind, limits, folder, marker
         self._driver = Driver(kind, params, game, switch)
         self._seated_bots: dict[int, SeatedBot] = {}
-        self._crowding = Crowding(limits)
+        self._crowding = CrowdingMonitor(limits)
         self._seconds_unwatched = 0.0
         self._has_run_short = False
         coarse = any(process_time() == process_time() for _ in range(3))

@@ -14,7 +14,7 @@ from arena.hosting.process import make_launcher
 from arena.hosting.program_host import ProgramHost
 from arena.hosting.protocols import HostingFailure
 from arena.hosting.python_host import PythonHost
-from arena.hosting.sharing import Sharing
+from arena.hosting.sharing import SharingRecord
 from arena.hosting.wire import Spec
 from arena.match import Limits, Sandbox
 from arena.plugins.entrant import Entrant
@@ -47,7 +47,7 @@ class HostPool:
         self._hosts: dict[Hashable, Host] = {}  # the least recently used first
         self._in_use: set[Hashable] = set()
         self._output: dict[str, bytearray] = {}
-        self._sharing: defaultdict[Hashable, Sharing] = defaultdict(Sharing)
+        self._sharing: defaultdict[Hashable, SharingRecord] = defaultdict(SharingRecord)
 
     def host(
         self, entrant: Entrant, game: str | None, conditions: Conditions, place: Hashable
@@ -75,7 +75,7 @@ class HostPool:
         host.load()
         return host
 
-    def sharing(self, entrant: Entrant, game: str) -> Sharing:
+    def sharing(self, entrant: Entrant, game: str) -> SharingRecord:
         """What is known so far. It outlasts the entrant's hosts."""
         return self._sharing[entrant.name, entrant.fingerprint, game]
 

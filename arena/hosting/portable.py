@@ -18,7 +18,7 @@ import psutil
 from arena.hosting import temporary, wire
 from arena.hosting.host import MARKER_BYTES
 from arena.hosting.paths import host_environment, python_command
-from arena.hosting.protocols import Usage
+from arena.hosting.protocols import ProcessUsage
 from arena.hosting.runtimes import program_environment
 
 _CHUNK = 1 << 16
@@ -101,20 +101,20 @@ class SpawnedProcess:
         except psutil.Error:
             return 0
 
-    def usage(self) -> Usage:
+    def usage(self) -> ProcessUsage:
         before, self._cpu_seen = self._cpu_seen, self.cpu()
         then, self._seen_at = self._seen_at, time.monotonic()
         progressed = self._cpu_seen - before > _IDLE_SHARE * (self._seen_at - then)
         try:
             running = any(member.status() == psutil.STATUS_RUNNING for member in self._family)
-            return Usage(
+            return ProcessUsage(
                 max(member.memory_info().rss for member in self._family),
                 max(member.num_threads() for member in self._family),
                 progressed or (_STATUS_IS_TELLING and running),
                 temporary.size(self._folder),
             )
         except psutil.Error:
-            return Usage(0, 0, False)
+            return ProcessUsage(0, 0, False)
 
     def pause(self) -> None:
         """Left running: a paused host could not notice that its referee had been killed."""

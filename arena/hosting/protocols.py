@@ -11,7 +11,7 @@ class HostingFailure(ArenaError):
     """Arena or the machine failed. No bot is to blame, and the work may be tried again."""
 
 
-class Usage(NamedTuple):
+class ProcessUsage(NamedTuple):
     memory: int
     """Resident bytes: the peak so far, where the system keeps one."""
     threads: int
@@ -36,7 +36,7 @@ class Process(Protocol):
     def cpu(self) -> float:
         """Seconds used so far."""
 
-    def usage(self) -> Usage: ...
+    def usage(self) -> ProcessUsage: ...
 
     def pause(self) -> None:
         """Keep it from running until the next `send`."""

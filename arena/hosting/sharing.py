@@ -5,7 +5,7 @@ from collections import Counter
 _PROOF = 8
 
 
-class Sharing:
+class SharingRecord:
     def __init__(self) -> None:
         self.at_once: int | None = None
         """The most matches to give one of its hosts at a time. None while there is no limit."""

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arena.hosting import temporary
-from arena.hosting.protocols import Process, Usage
+from arena.hosting.protocols import Process, ProcessUsage
 from arena.hosting.seat import Seat
 from arena.match import FaultKind
 from arena.match.limits import Limits, out_of_memory, out_of_time
@@ -45,7 +45,7 @@ def sleep_allowance(seconds: float) -> float:
     return 2 * seconds + 0.5
 
 
-def check_size(usage: Usage, limits: Limits) -> None:
+def check_size(usage: ProcessUsage, limits: Limits) -> None:
     if usage.memory > limits.memory_mb << 20:
         raise HostLost("memory", out_of_memory(limits), sure=False)
     if usage.threads > MOST_THREADS:
@@ -54,7 +54,7 @@ def check_size(usage: Usage, limits: Limits) -> None:
         raise HostLost("memory", _FULL, sure=False)
 
 
-class Watch:
+class Watchdog:
     """One wait for a reply. It samples the process, and never charges more than was used."""
 
     def __init__(

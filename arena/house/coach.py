@@ -18,7 +18,7 @@ _WIDTH = 88
 
 
 @dataclass(frozen=True)
-class Judgement:
+class JudgedMove:
     number: int
     """The move's number in the match, from 1, counting every seat's moves."""
     view: Any
@@ -26,13 +26,13 @@ class Judgement:
     advice: Advice
 
 
-def judge(game: Game, steps: Iterable[tuple[State, Action | None]], seat: int) -> list[Judgement]:
+def judge(game: Game, steps: Iterable[tuple[State, Action | None]], seat: int) -> list[JudgedMove]:
     return list(verdicts(game, steps, seat))
 
 
 def verdicts(
     game: Game, steps: Iterable[tuple[State, Action | None]], seat: int
-) -> Iterator[Judgement]:
+) -> Iterator[JudgedMove]:
     """The expert's verdict on each move that the seat made itself, and so none after a fault.
 
     `steps` gives the state before each move, with that move. The expert gets what the seat got:
@@ -50,7 +50,7 @@ def verdicts(
         for event in news:
             reviewer.observe(event)
         view = state.view()
-        yield Judgement(number, view, played, reviewer.review(view, played))
+        yield JudgedMove(number, view, played, reviewer.review(view, played))
 
 
 def review(
@@ -95,7 +95,7 @@ def _expert_for(game: Game) -> Any:
     return experts[game.name]()
 
 
-def explain(game: Game, verdict: Judgement, names: Sequence[str]) -> str:
+def explain(game: Game, verdict: JudgedMove, names: Sequence[str]) -> str:
     """The position, the move played, the expert's, and why."""
     lines = [
         game.describe_view(verdict.view, names),
@@ -106,7 +106,7 @@ def explain(game: Game, verdict: Judgement, names: Sequence[str]) -> str:
     return "\n".join(lines)
 
 
-def _describe(game: Game, verdict: Judgement, names: Sequence[str]) -> str:
+def _describe(game: Game, verdict: JudgedMove, names: Sequence[str]) -> str:
     advice = verdict.advice
     cost = f"{advice.cost:.1%} (exact)" if advice.exact else f"about {advice.cost:.1%} (estimate)"
     *lines, why = explain(game, verdict, names).split("\n")

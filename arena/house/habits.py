@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arena.games import Game
-from arena.house.coach import Judgement
+from arena.house.coach import JudgedMove
 from arena.house.mistakes import KIND_OF_MISTAKE, Mistake
 
 _LEAST_COST = 0.002  # lower than for a single move, since a habit's small costs add up
@@ -20,17 +20,17 @@ class Habit:
     """How many of the matches show it."""
     cost: float
     """What it took from the chance of winning, for each match that was judged."""
-    worst: Judgement
+    worst: JudgedMove
 
 
 def can_coach(game: Game) -> bool:
     return game.name in KIND_OF_MISTAKE
 
 
-def habits(game: Game, judged: Sequence[Sequence[Judgement]]) -> list[Habit]:
+def habits(game: Game, judged: Sequence[Sequence[JudgedMove]]) -> list[Habit]:
     """The kinds of mistake that recur, costliest first. `judged` has one list for each match."""
     kind_of = KIND_OF_MISTAKE[game.name]
-    found: dict[Mistake, list[tuple[int, Judgement]]] = defaultdict(list)
+    found: dict[Mistake, list[tuple[int, JudgedMove]]] = defaultdict(list)
     for match, moves in enumerate(judged):
         for move in moves:
             if move.advice.cost >= _LEAST_COST:

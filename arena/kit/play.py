@@ -30,7 +30,7 @@ _OTHER_WORDS = "Type ? for the legal moves, or q to leave."
 _WIDTH = 80
 
 
-class Left(Exception):
+class PlayerLeft(Exception):
     """The person has gone before the end."""
 
 
@@ -130,9 +130,9 @@ class _Terminal(Host):
                 typed = " ".join(input("Your move: ").lower().split())
             except EOFError:
                 print()
-                raise Left from None
+                raise PlayerLeft from None
             if typed in _ASKS_TO_LEAVE:
-                raise Left
+                raise PlayerLeft
             if typed in _ASKS_FOR_MOVES:
                 show(_legal_moves(game, view))
             elif (move := game.read_move(typed, view)) is None or move not in game.actions:

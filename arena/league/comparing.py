@@ -8,8 +8,8 @@ import msgspec
 from arena.formats.compare import Compare, Comparison
 from arena.hosting.pool import Conditions
 from arena.league.admission import luck_version_of
-from arena.league.plan import Plan, play_step, steps_to_play
-from arena.league.terms import Terms
+from arena.league.plan import Schedule, play_step, steps_to_play
+from arena.league.terms import RunInputs
 from arena.match import Table
 from arena.plugins.entrant import Entrant
 from arena.rating import SequentialTest
@@ -51,8 +51,8 @@ def compare(
     )
     format = Compare(division, seed, test, conditions.limits.strikes)
     with passing_store() as store:
-        terms = Terms(seed, False, conditions, store.add_versions(entrants))
-        plan = Plan(store, terms, format, dict.fromkeys(roles, _UNTIMED))
+        terms = RunInputs(seed, False, conditions, store.add_versions(entrants))
+        plan = Schedule(store, terms, format, dict.fromkeys(roles, _UNTIMED))
         for _ in steps_to_play([plan]):
             for _ in play_step([plan], executor, replace(executor.unit_size, matches=batch)):
                 yield format.so_far()

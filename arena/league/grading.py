@@ -8,7 +8,7 @@ import msgspec
 from arena import house
 from arena.config.league import GradeChoice, League
 from arena.errors import UsageError
-from arena.league.terms import Terms
+from arena.league.terms import RunInputs
 from arena.match.seeds import hashed
 from arena.plugins.entrant import Entrant
 from arena.runner.qualifier import Qualification
@@ -61,7 +61,7 @@ def grades_due(
     choices: Sequence[GradeChoice],
     store: Reader,
     run: Manifest,
-    terms: Terms,
+    terms: RunInputs,
     tried: Mapping[str, Qualification],
     executor: Executor,
 ) -> Iterator[Grade]:
@@ -84,7 +84,7 @@ def _decided(
     division: Division,
     names: Sequence[str],
     max_deals: int,
-    terms: Terms,
+    terms: RunInputs,
     known: Mapping[str, Grade],
     executor: Executor,
 ) -> Grade:

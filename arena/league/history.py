@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from arena.formats import format_of
 from arena.formats.format import DealCounts
-from arena.league.terms import LineKeys, Terms, conditions_of, match_terms
+from arena.league.terms import LineupKeys, RunInputs, conditions_of, match_terms
 from arena.match.seeds import table_key
 from arena.plugins.entrant import Entrant
 from arena.store.reader import Reader, joined
@@ -26,7 +26,7 @@ def house_bots_in(store: Reader) -> list[Entrant]:
     return [each for each in bots if each.plugin.kind == "house"]
 
 
-def with_schedule(store: Writer, terms: Terms, division: Division) -> Division:
+def with_schedule(store: Writer, terms: RunInputs, division: Division) -> Division:
     """The division with its latest schedule if nothing has changed, or else with a new one."""
     wanted = table_key(terms.seed, division), match_terms(division, terms.conditions)
     earlier = [
@@ -43,11 +43,11 @@ def with_schedule(store: Writer, terms: Terms, division: Division) -> Division:
     if format.shortage(division.entrants):
         return division
     if lines := format.inherit(*_played(store, terms, division, earlier)):
-        store.add_step(division.schedule, map(LineKeys(terms, format).keyed, lines))
+        store.add_step(division.schedule, map(LineupKeys(terms, format).keyed, lines))
     return replace(division, inherited=bool(lines))
 
 
-def _is_unchanged(terms: Terms, division: Division, run: Manifest, old: Division) -> bool:
+def _is_unchanged(terms: RunInputs, division: Division, run: Manifest, old: Division) -> bool:
     outcome = ("name", "design", "schedule", "inherited", "redealt", "settled")
     return (
         replace(division, **{field: getattr(old, field) for field in outcome}) == old
@@ -57,7 +57,7 @@ def _is_unchanged(terms: Terms, division: Division, run: Manifest, old: Division
 
 
 def _played(
-    store: Reader, terms: Terms, division: Division, earlier: Sequence[_Earlier]
+    store: Reader, terms: RunInputs, division: Division, earlier: Sequence[_Earlier]
 ) -> tuple[DealCounts, DealCounts]:
     """The rated deals of the present versions, and those of the same entrants' other versions.
 

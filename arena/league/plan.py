@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from arena.formats import Format
 from arena.league.strikes import PASSES, Strike, deals_in, judge, strikes_in
-from arena.league.terms import LineKeys, Terms
+from arena.league.terms import LineupKeys, RunInputs
 from arena.plugins.entrant import Exclusion
 from arena.runner.batching import Batcher, UnitSize
 from arena.runner.luck import Measured, Measurement, PlayedDeal, measurements
@@ -45,15 +45,15 @@ def measurements_of(
     return measurements(division.table(), deals())
 
 
-class Plan:
+class Schedule:
     """Goes through the steps that the store has, and then asks the format for more."""
 
     def __init__(
-        self, store: Writer, terms: Terms, format: Format, paces: Mapping[str, Pace]
+        self, store: Writer, terms: RunInputs, format: Format, paces: Mapping[str, Pace]
     ) -> None:
         self.format = format
         self._store, self._division = store, format.division
-        self._keys = LineKeys(terms, format)
+        self._keys = LineupKeys(terms, format)
         self._limit = terms.conditions.limits.strikes
         self._batcher = Batcher(
             self._division.table(), terms.entrants, terms.conditions, dict(paces)
@@ -183,7 +183,7 @@ class Plan:
         ]
 
 
-def steps_to_play(plans: Sequence[Plan]) -> Iterator[int]:
+def steps_to_play(plans: Sequence[Schedule]) -> Iterator[int]:
     """Until no format asks for more: how many matches are due. `play_step` plays them.
 
     A step comes round again if strikes have cut some of its units short.
@@ -193,7 +193,7 @@ def steps_to_play(plans: Sequence[Plan]) -> Iterator[int]:
 
 
 def play_step(
-    plans: Sequence[Plan],
+    plans: Sequence[Schedule],
     executor: Executor,
     size: UnitSize,
     skipped: Callable[[int], object] = lambda matches: None,

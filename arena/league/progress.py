@@ -8,7 +8,7 @@ from typing import Never
 from tqdm import tqdm
 
 
-class Progress:
+class ProgressBar:
     def __init__(self, bar: "tqdm[Never]") -> None:
         self.done = 0
         self._bar = bar
@@ -23,9 +23,9 @@ class Progress:
 
 
 @contextmanager
-def progress_bar(doing: str, things: str, total: int, wanted: bool = True) -> Iterator[Progress]:
+def progress_bar(doing: str, things: str, total: int, wanted: bool = True) -> Iterator[ProgressBar]:
     hidden = not (wanted and sys.stderr.isatty())
     with tqdm(
         desc=doing, unit=f" {things}", total=total, disable=hidden, leave=False, smoothing=0.05
     ) as bar:
-        yield Progress(bar)
+        yield ProgressBar(bar)

@@ -12,7 +12,7 @@ from arena.hosting.pool import Conditions
 from arena.house import NAMES
 from arena.league.plan import deals_of
 from arena.match import first_difference
-from arena.match.rows import Row
+from arena.match.rows import MatchRow
 from arena.plugins.entrant import Entrant
 from arena.runner.batching import Batcher
 from arena.runner.units import Deals, Pace, Played
@@ -25,7 +25,7 @@ _FIRST_GUESS = Pace(0.05, 0)
 _OF_TIMING = ("timeout", "memory")
 
 
-class Departure(NamedTuple):
+class ChangedMove(NamedTuple):
     bot: str
     match_id: str
     move: int
@@ -43,7 +43,7 @@ def cannot_play_again(archive: Archive, entrant: Entrant) -> bool:
 
 def departures(
     archive: Archive, executor: Executor, confined: bool, checked: Callable[[int], object]
-) -> Iterator[Departure]:
+) -> Iterator[ChangedMove]:
     manifest = archive.manifest
     entrants = {e.name: e for e in manifest.entrants if not cannot_play_again(archive, e)}
     conditions = Conditions(msgspec.structs.replace(manifest.limits, strikes=sys.maxsize), confined)
@@ -72,10 +72,10 @@ def _play_again(
     batcher: Batcher,
     executor: Executor,
     checked: Callable[[int], object],
-) -> Iterator[tuple[Lineup, Departure]]:
+) -> Iterator[tuple[Lineup, ChangedMove]]:
     """Each departure, after the one deal that it is in."""
     lineups, format = {line.id: line for line in lines}, format_of(division)
-    stored: dict[tuple[int, int, int], Row] = {}
+    stored: dict[tuple[int, int, int], MatchRow] = {}
 
     def work() -> Iterator[Deals]:
         for line in lines:
@@ -93,5 +93,5 @@ def _play_again(
                 now, before = (archive.match(division, deal, each) for each in (row, old))
                 if found := first_difference(now, before):
                     move, timing = len(found.position.moves) + 1, found.fault in _OF_TIMING
-                    yield deal, Departure(now.bots[found.seat], now.id, move, timing)
+                    yield deal, ChangedMove(now.bots[found.seat], now.id, move, timing)
         checked(len(played.rows))

@@ -19,11 +19,11 @@ from arena.league.admission import Admission, admit, check_names, empty_division
 from arena.league.grading import check_examiners, grades_due, house_examiners
 from arena.league.history import house_bots_in, with_schedule
 from arena.league.logs import Logs
-from arena.league.plan import Plan, play_step, steps_to_play
+from arena.league.plan import Schedule, play_step, steps_to_play
 from arena.league.progress import progress_bar
 from arena.league.qualifying import Qualifying
 from arena.league.students import enrol
-from arena.league.terms import Terms
+from arena.league.terms import RunInputs
 from arena.plugins.entrant import Entrant
 from arena.runner.batching import UnitSize
 from arena.runner.executors import open_executor
@@ -144,7 +144,7 @@ class Run:
     ) -> Manifest:
         league, seed = self._league, self._seed(store)
         versions = store.add_versions(bots)
-        terms = Terms(seed, seed == store.meta("secret"), self._conditions, versions)
+        terms = RunInputs(seed, seed == store.meta("secret"), self._conditions, versions)
         manifest = Manifest(
             name=league.name,
             arena_version=__version__,
@@ -173,9 +173,9 @@ class Run:
         begun: Manifest,
         tried: Mapping[str, Qualification],
     ) -> Manifest:
-        options, terms = self._options, Terms.of(store, begun)
+        options, terms = self._options, RunInputs.of(store, begun)
         plans = [
-            Plan(
+            Schedule(
                 store,
                 terms,
                 format_of(division),
@@ -206,7 +206,7 @@ class Run:
     def _grade(
         self, store: Writer, executor: Executor, run: Manifest, tried: Mapping[str, Qualification]
     ) -> Manifest:
-        choices, terms = self._league.grades, Terms.of(store, run)
+        choices, terms = self._league.grades, RunInputs.of(store, run)
         total = len(choices) * len(run.contestants())
         with progress_bar("Grading", "grades", total, self._options.progress) as bar:
             for grade in grades_due(choices, store, run, terms, tried, executor):
@@ -215,14 +215,14 @@ class Run:
                 bar.update()
         return run
 
-    def _announce(self, manifest: Manifest, plans: Sequence[Plan]) -> None:
+    def _announce(self, manifest: Manifest, plans: Sequence[Schedule]) -> None:
         self._options.admitted(manifest)
         for plan in plans:
             for remark in remarks_on(plan.standings):
                 self._options.say(remark)
 
 
-def _as_it_stands(begun: Manifest, plans: Sequence[Plan]) -> Manifest:
+def _as_it_stands(begun: Manifest, plans: Sequence[Schedule]) -> Manifest:
     voided = (
         f"{plan.format.division.name} is not rated: after strike-outs, it {shortage.need}."
         for plan in plans

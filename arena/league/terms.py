@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import msgspec
 
-from arena.formats import Format, Line
+from arena.formats import Format, LineupDeals
 from arena.hosting.pool import Conditions
 from arena.match import Limits
 from arena.match.seeds import dice_key, hashed, table_key
 from arena.plugins.entrant import Entrant
 from arena.store.reader import Reader
 from arena.store.records import Division, Manifest, Version
-from arena.store.writer import NewLine
+from arena.store.writer import NewLineup
 
 
 @dataclass(frozen=True)
-class Terms:
+class RunInputs:
     """All that a run's matches depend on, besides their divisions."""
 
     seed: str
@@ -25,7 +25,7 @@ class Terms:
     versions: Mapping[str, Version]
 
     @classmethod
-    def of(cls, store: Reader, run: Manifest) -> "Terms":
+    def of(cls, store: Reader, run: Manifest) -> "RunInputs":
         versions = {bot: store.version(bot, number) for bot, number in run.versions.items()}
         return cls(run.seed, run.secret, conditions_of(run), versions)
 
@@ -49,19 +49,19 @@ def match_terms(division: Division, conditions: Conditions) -> tuple[object, ...
     return division.version, changed, conditions.sandbox
 
 
-class LineKeys:
-    def __init__(self, terms: Terms, format: Format) -> None:
+class LineupKeys:
+    def __init__(self, terms: RunInputs, format: Format) -> None:
         self._terms, self._format = terms, format
         self._table = table_key(terms.seed, format.division)
         self._match_terms = match_terms(format.division, terms.conditions)
 
-    def keyed(self, line: Line) -> NewLine:
+    def keyed(self, line: LineupDeals) -> NewLineup:
         bots = line.bots
         versions = [self._terms.versions[bot] for bot in bots]
         dice = dice_key(self._table, self._format.dice(bots), self.redeal(bots))
         fingerprints = [version.entrant.fingerprint for version in versions]
         key = hashed(dice.hex(), bots, fingerprints, *self._match_terms)[:16]
-        return NewLine(key, bots, tuple(version.number for version in versions), dice, line.deals)
+        return NewLineup(key, bots, tuple(version.number for version in versions), dice, line.deals)
 
     def redeal(self, bots: tuple[str, ...]) -> int:
         """Under a secret seed, no version meets dice that were dealt before it arrived.

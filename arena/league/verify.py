@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from arena._version import __version__
 from arena.errors import ArenaError
-from arena.formats import Line, format_of
+from arena.formats import LineupDeals, format_of
 from arena.league.admission import luck_version_of
 from arena.league.plan import measurements_of
 from arena.league.strikes import Strike, judge, strikes_in
-from arena.league.terms import LineKeys, Terms
+from arena.league.terms import LineupKeys, RunInputs
 from arena.match import seeds
-from arena.match.rows import DealLuck, Row, decode_numbers, style_counts
+from arena.match.rows import DealLuck, MatchRow, decode_numbers, style_counts
 from arena.runner.luck import Measured
 from arena.runner.workers import Executor
 from arena.standings import Standings
@@ -33,7 +33,7 @@ def problems_in(archive: Archive, checked: Callable[[int], object]) -> Iterator[
         plugin = entrant.plugin
         if plugin.kind != "house" and not intact(archive.submissions, plugin.content):
             yield f"The frozen copy of {entrant.name} is missing or has been changed."
-    terms = Terms.of(archive, manifest)
+    terms = RunInputs.of(archive, manifest)
     for division in manifest.divisions:
         if wrong := _wrong_with_schedule(archive, terms, division):
             yield f"The schedule of {division.name} {wrong}."
@@ -70,10 +70,10 @@ def _alike(one: DealLuck, other: DealLuck) -> bool:
     return all(abs(a - b) <= _LUCK_TOLERANCE for a, b in pairs)
 
 
-def _wrong_with_schedule(archive: Archive, terms: Terms, division: Division) -> str | None:
+def _wrong_with_schedule(archive: Archive, terms: RunInputs, division: Division) -> str | None:
     """Asks the format for each step again, given the results before it."""
     format, manifest = format_of(division), archive.manifest
-    keys, steps = LineKeys(terms, format), list(archive.steps(division))
+    keys, steps = LineupKeys(terms, format), list(archive.steps(division))
     strikes: list[Strike] = []
 
     def standings_after(count: int) -> Standings:
@@ -82,7 +82,7 @@ def _wrong_with_schedule(archive: Archive, terms: Terms, division: Division) -> 
         return Standings(archive, then, names, joined(steps[:count]))
 
     for number, step in enumerate(steps):
-        lines = [Line(line.bots, line.deals) for line in step]
+        lines = [LineupDeals(line.bots, line.deals) for line in step]
         inherited = division.inherited and not number
         if not all(set(line.bots) <= set(division.entrants) for line in lines) or not (
             inherited or lines == format.next(standings_after(number))
@@ -133,7 +133,7 @@ def _in_lineup(
                 yield f"Match {match_id(deal, rotation)} of {division.name} is missing."
 
 
-def _wrong_with(stored: StoredMatch, row: Row) -> str | None:
+def _wrong_with(stored: StoredMatch, row: MatchRow) -> str | None:
     match = stored.at_end()
     if not match.result:
         return "stops before its end"

@@ -58,7 +58,7 @@ def replay(played: Transcript) -> Iterator[tuple[Match, Action | None]]:
             raise IllegalMove(f"move {made + 1}. {error}") from None
 
 
-class Difference(NamedTuple):
+class MatchDifference(NamedTuple):
     position: Match
     """The first of the two matches, replayed to where they part."""
     seat: int
@@ -66,12 +66,12 @@ class Difference(NamedTuple):
     """The fault that only one of them has, if that is how they differ."""
 
 
-def first_difference(one: Transcript, other: Transcript) -> Difference | None:
+def first_difference(one: Transcript, other: Transcript) -> MatchDifference | None:
     """Where two plays of one deal part, if they do."""
     for made, (position, _) in enumerate(replay(one)):
         here, there = ({(f.seat, f.kind) for f in m.faults if f.at == made} for m in (one, other))
         if here != there:
-            return Difference(position, *min(here ^ there))
+            return MatchDifference(position, *min(here ^ there))
         if one.moves[made : made + 1] != other.moves[made : made + 1]:
-            return Difference(position, position.state.to_move or 0, None)
+            return MatchDifference(position, position.state.to_move or 0, None)
     return None

@@ -16,7 +16,7 @@ decode_numbers = msgspec.msgpack.Decoder(list[int]).decode
 decode_faults = msgspec.msgpack.Decoder(tuple[Fault, ...]).decode
 
 
-class Row(NamedTuple):
+class MatchRow(NamedTuple):
     """One match of a line-up. In rotation r, seat s holds the line-up's bot (s + r) % players."""
 
     lineup: int
@@ -72,7 +72,7 @@ def style_counts(match: Match) -> Sequence[Sequence[int]]:
 
 def row_of(
     match: Match, lineup: int, deal: int, rotation: int, work: Iterable[tuple[int, float]]
-) -> Row:
+) -> MatchRow:
     """`work` has each seat's decisions and seconds."""
     tally: list[int] = []
     for (decisions, seconds), counts in zip(work, style_counts(match), strict=True):
@@ -80,7 +80,7 @@ def row_of(
     moves, faults = encode(match.moves), encode(match.faults) if match.faults else None
     places = bytes(match.places if faults else match.result)
     seal = _seal(match.key, rotation, moves, places, faults)
-    return Row(lineup, deal, rotation, moves, places, encode(tally), faults, seal)
+    return MatchRow(lineup, deal, rotation, moves, places, encode(tally), faults, seal)
 
 
 def _seal(key: bytes, rotation: int, moves: bytes, places: bytes, faults: bytes | None) -> int:

@@ -16,7 +16,7 @@ NOTHING = "–"
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """The second column holds the bots' names; the others hold figures."""
 
     header: tuple[str, ...]
@@ -70,8 +70,8 @@ def win_rate(line: Standing) -> float | None:
     return line.wins / line.matches if line.matches else None
 
 
-def ranking_table(division: DivisionSummary) -> Table:
-    return Table(
+def ranking_table(division: DivisionSummary) -> TextTable:
+    return TextTable(
         ("#", "Bot", "Elo", "95% interval", "Could be", "Matches", "Won", "Faults"),
         [
             (
@@ -89,8 +89,8 @@ def ranking_table(division: DivisionSummary) -> Table:
     )
 
 
-def overall_table(summary: Summary) -> Table:
-    return Table(
+def overall_table(summary: Summary) -> TextTable:
+    return TextTable(
         ("#", "Bot", "Score", "95% interval"),
         [
             (whole(line.rank), line.bot, percent(line.score), interval(line))

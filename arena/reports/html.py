@@ -30,7 +30,7 @@ class Replay:
 
 
 @dataclass(frozen=True)
-class Measure:
+class BotMetric:
     """Something that is shown for each bot beside the range and the median of the field."""
 
     label: str
@@ -50,8 +50,8 @@ def _replays(summary: Summary) -> Iterator[Replay]:
             continue  # the ranking needs no moves, and `arena verify` names the damage
 
 
-def measures_of(division: DivisionSummary) -> list[Measure]:
-    def measure(statistic: Statistic) -> Measure:
+def measures_of(division: DivisionSummary) -> list[BotMetric]:
+    def measure(statistic: Statistic) -> BotMetric:
         def of(line: Standing) -> float | None:
             return line.style[statistic.key]
 
@@ -67,10 +67,10 @@ def _measure(
     label: str,
     of: Callable[[Standing], float | None],
     write: Callable[[float | None], str],
-) -> Measure:
+) -> BotMetric:
     known = [figure for line in division.ranking if (figure := of(line)) is not None]
     scale = Scale(min(known, default=0), max(known, default=0))
-    return Measure(label, of, write, median(known) if known else None, scale)
+    return BotMetric(label, of, write, median(known) if known else None, scale)
 
 
 def render_with_parts(template: str, replays: Sequence[Replay], **context: object) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.reports.model import Entry, Origin, OverallStanding, Summary
+from arena.reports.model import EntrantDetails, Origin, OverallStanding, Summary
 from arena.standings import Standings
 from arena.standings.rounds import RoundRanking, on_one_scale
 from arena.store.archive import Archive
@@ -68,7 +68,9 @@ def summarise(archive: Archive, shown: Callable[[str], str] = str) -> Summary:
             seed=archive.public_seed,
             seed_hash=archive.seed_hash,
             entries={
-                shown(e.name): Entry(manifest.versions[e.name], e.source, e.fingerprint, e.params)
+                shown(e.name): EntrantDetails(
+                    manifest.versions[e.name], e.source, e.fingerprint, e.params
+                )
                 for e in manifest.entrants
             },
             student_ids=frozenset(student.id for student in read_students(archive.folder) or ()),

@@ -34,7 +34,7 @@ def _bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {_text(item)}" for item in items)
 
 
-def _table(table: figures.Table) -> str:
+def _table(table: figures.TextTable) -> str:
     header, *rows = ([_text(cell) for cell in row] for row in (table.header, *table.rows))
     rule = [":--" if column == 1 else "--:" for column in range(len(header))]
     lines = (["Rank", *header[1:]], rule, *rows)

@@ -158,7 +158,7 @@ class OverallStanding:
 
 
 @dataclass(frozen=True)
-class Entry:
+class EntrantDetails:
     version: int
     source: str
     fingerprint: str
@@ -174,7 +174,7 @@ class Origin:
     config_text: str
     seed: str | None
     seed_hash: str
-    entries: dict[str, Entry]
+    entries: dict[str, EntrantDetails]
     student_ids: frozenset[str] = frozenset()
     """The roster's, so that they can be kept out of whatever is shared."""
 

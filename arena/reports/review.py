@@ -55,8 +55,8 @@ def review(archive: Archive, division: DivisionSummary, bot: str, most_moves: in
         if line is None:
             found.unrated_faults = _by_kind([first, *islice(faulted, _MOST_FAULTS_READ)], bot)
 
-    judged: list[list[coach.Judgement]] = []
-    losses: list[tuple[StoredMatch, list[coach.Judgement]]] = []
+    judged: list[list[coach.JudgedMove]] = []
+    losses: list[tuple[StoredMatch, list[coach.JudgedMove]]] = []
     differing = 0
     for match in _drawn(archive, played, lineups, bot):
         seat, moves = match.bots.index(bot), []
@@ -120,7 +120,7 @@ def _result(match: StoredMatch, bot: str) -> str:
 
 
 def _loss(
-    match: StoredMatch, moves: Sequence[coach.Judgement], bot: str
+    match: StoredMatch, moves: Sequence[coach.JudgedMove], bot: str
 ) -> tuple[Featured, dict[int, str]]:
     notes = {
         move.number: printable(

@@ -19,7 +19,7 @@ OUT = "out"
 
 
 @dataclass(frozen=True)
-class Step:
+class ReplayStep:
     """One event, and the table after it."""
 
     text: str
@@ -35,7 +35,7 @@ def seat_names(match: StoredMatch) -> list[str]:
     return [printable(name) for name in match.bots]
 
 
-def steps_of(match: StoredMatch) -> list[Step]:
+def steps_of(match: StoredMatch) -> list[ReplayStep]:
     move_of_event, made = {}, 0
     for state, action in match.steps():
         if action is not None:
@@ -54,7 +54,7 @@ def steps_of(match: StoredMatch) -> list[Step]:
             text = match.game.describe(event, names)
             if move and seat in forfeited:
                 text += " (fallback move)"
-        steps.append(Step(printable(text), scene, move, seat, event.private, fault))
+        steps.append(ReplayStep(printable(text), scene, move, seat, event.private, fault))
     return steps
 
 
@@ -77,7 +77,7 @@ def who_had_the_luck(match: StoredMatch) -> str:
     return describe_luck(luck.pairs[0], seat_names(match))
 
 
-def last_scene(match: StoredMatch, steps: Sequence[Step]) -> Scene:
+def last_scene(match: StoredMatch, steps: Sequence[ReplayStep]) -> Scene:
     """The table once the last event is over, when a seat that is out holds nothing."""
     forfeited = {fault.seat for fault in match.faults}
 

@@ -59,7 +59,7 @@ def print_summary(summary: Summary) -> None:
 def _print_ranking(
     console: Console,
     title: str,
-    ranking: figures.Table,
+    ranking: figures.TextTable,
     verdict: wording.Verdict,
     notes: Iterable[str],
 ) -> None:

@@ -10,7 +10,7 @@ import msgspec
 from arena.errors import ArenaError
 from arena.games import Event, Game, IllegalMove, Rules
 from arena.match import Fault, Table, replay
-from arena.match.rows import DealLuck, Row, decode_faults, decode_numbers
+from arena.match.rows import DealLuck, MatchRow, decode_faults, decode_numbers
 from arena.match.seeds import deal_key
 
 _MATCHES_A_TASK = 256
@@ -18,7 +18,7 @@ _MATCHES_A_TASK = 256
 
 class PlayedDeal(NamedTuple):
     dice: bytes
-    rows: list[Row]
+    rows: list[MatchRow]
     """By rotation."""
 
 

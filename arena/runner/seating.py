@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from arena.hosting.handle import Host
 from arena.hosting.seat import Seat
-from arena.hosting.sharing import Sharing
+from arena.hosting.sharing import SharingRecord
 from arena.match import Fault, Match
 from arena.plugins.entrant import Entrant
 
@@ -17,7 +17,7 @@ class HostQueue:
         "entrant", "host", "losses", "place", "sharing", "to_finish", "to_move", "troubled",
     )  # fmt: skip
 
-    def __init__(self, entrant: Entrant, place: Hashable, sharing: Sharing) -> None:
+    def __init__(self, entrant: Entrant, place: Hashable, sharing: SharingRecord) -> None:
         self.entrant, self.place, self.sharing = entrant, place, sharing
         self.host: Host | None = None
         self.losses = 0

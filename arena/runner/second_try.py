@@ -10,14 +10,14 @@ from typing import NoReturn
 
 from arena.hosting.handle import Host
 from arena.hosting.seat import Seat
-from arena.hosting.sharing import Sharing
+from arena.hosting.sharing import SharingRecord
 from arena.hosting.watch import HostLost
 from arena.hosting.wire import ASK_AGAIN, Answer
 from arena.match import FaultKind, replay
 from arena.runner.seating import HostedMatch, HostedSeat
 
 
-def weigh_forfeits(host: Host, answer: Answer, sharing: Sharing) -> None:
+def weigh_forfeits(host: Host, answer: Answer, sharing: SharingRecord) -> None:
     """Raises HostLost if one of them has to be tried again alone."""
     for forfeit in answer.forfeits.values():
         if forfeit.doubtful:

@@ -13,7 +13,7 @@ import msgspec
 
 from arena.hosting.pool import Conditions, HostPool
 from arena.match import Strikes, Table
-from arena.match.rows import Row, row_of, seated
+from arena.match.rows import MatchRow, row_of, seated
 from arena.match.seeds import deal_key
 from arena.plugins.entrant import Entrant
 from arena.runner.referee import Faults, Referee
@@ -61,7 +61,7 @@ class Pace(msgspec.Struct, frozen=True, array_like=True):
 
 class Played(msgspec.Struct, tag=True):
     table: str
-    rows: list[Row]
+    rows: list[MatchRow]
     """Whole deals, but for a unit with `only_rotation`."""
     paces: dict[str, Pace]
     output: dict[str, bytes]
@@ -80,7 +80,7 @@ def play_unit(unit: Unit, pool: HostPool) -> Played:
 class _Deal(NamedTuple):
     line: Deals
     number: int
-    rows: list[Row]
+    rows: list[MatchRow]
     """Of the rotations that have been played."""
 
     def faults(self) -> Faults:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from arena.match.rows import DealLuck, Row
+from arena.match.rows import DealLuck, MatchRow
 from arena.store.archive import Archive
 from arena.store.reader import Reader
 from arena.store.records import Division, Lineup
@@ -55,7 +55,7 @@ class Standings:
         """Rated matches, played or not."""
         return sum(len(lineup.deals) for lineup in self.lineups) * self.division.players
 
-    def rows(self, bots: tuple[str, ...], deal: int) -> list[Row]:
+    def rows(self, bots: tuple[str, ...], deal: int) -> list[MatchRow]:
         """One deal of any line-up, rated or not. Empty if it has not been played."""
         lineup = self._by_bots.get(bots)
         return self._store.rows_of_deal(lineup, deal) if lineup else []

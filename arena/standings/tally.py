@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.match import Fault
-from arena.match.rows import Row, decode_numbers
+from arena.match.rows import MatchRow, decode_numbers
 from arena.rating import Results, field_weights
 from arena.store.database import DamagedStore
 from arena.store.match import StoredMatch
@@ -84,7 +84,7 @@ class Tally:
         row = self._store.rows_of_deal(lineup, self._deals[deal])[rotation]
         return self._store.match(self._division, lineup, row)
 
-    def _add(self, line: int, lineup: Lineup, rows: list[Row]) -> None:
+    def _add(self, line: int, lineup: Lineup, rows: list[MatchRow]) -> None:
         seats = self._division.players
         deals = len(rows) // seats
         for number, row in enumerate(rows, len(self._deals) * seats):
@@ -134,7 +134,7 @@ class Tally:
         self._pending = array("q")
         self._summed_deals = len(self._deals)
 
-    def _count_faults(self, lineup: Lineup, row: Row) -> None:
+    def _count_faults(self, lineup: Lineup, row: MatchRow) -> None:
         for name, fault in row.faults_of(lineup.bots):
             alike = self.faults[self._number[name]].setdefault(fault.kind, {})
             wording: str | None = _PARTICULARS.sub("0", fault.detail[:200])

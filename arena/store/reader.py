@@ -11,13 +11,13 @@ import msgspec
 
 from arena.games import Game, Rules
 from arena.match import seeds
-from arena.match.rows import DealLuck, Row, decode_faults, decode_numbers, seated
+from arena.match.rows import DealLuck, MatchRow, decode_faults, decode_numbers, seated
 from arena.plugins.entrant import Entrant
 from arena.store.match import StoredMatch
 from arena.store.records import Division, Lineup, Manifest, Round, Version, decode_names
 
 _DEALS_AT_ONCE = 2000
-_COLUMNS = ", ".join(Row._fields)
+_COLUMNS = ", ".join(MatchRow._fields)
 _OF_DEALS = "lineup = ? AND deal >= ? AND deal < ?"
 _decode_versions = msgspec.json.Decoder(tuple[int, ...]).decode
 
@@ -91,30 +91,32 @@ class Reader:
                 for _, id, bots, versions, dice, label, a, b in lines
             ]
 
-    def rows(self, lineup: Lineup, *, broken_deals_too: bool = False) -> Iterator[list[Row]]:
+    def rows(self, lineup: Lineup, *, broken_deals_too: bool = False) -> Iterator[list[MatchRow]]:
         """A line-up's stored matches, by deal and then rotation, in lists of whole deals."""
         players = len(lineup.bots)
         query = f"SELECT {_COLUMNS} FROM matches WHERE {_OF_DEALS} ORDER BY deal, rotation"
         for first in lineup.deals[::_DEALS_AT_ONCE]:
             end = min(first + _DEALS_AT_ONCE, lineup.deals.stop)
-            rows = list(map(Row._make, self._connection.execute(query, (lineup.id, first, end))))
+            rows = list(
+                map(MatchRow._make, self._connection.execute(query, (lineup.id, first, end)))
+            )
             if len(rows) != (end - first) * players and not broken_deals_too:
                 stored = Counter(row.deal for row in rows)
                 rows = [row for row in rows if stored[row.deal] == players]
             if rows:
                 yield rows
 
-    def rows_of_deal(self, lineup: Lineup, deal: int) -> list[Row]:
+    def rows_of_deal(self, lineup: Lineup, deal: int) -> list[MatchRow]:
         """Its matches by rotation, or none unless all are stored."""
         return next(self.rows(lineup.with_deals(range(deal, deal + 1))), [])
 
-    def faulted_rows(self, lineup: Lineup) -> Iterator[Row]:
+    def faulted_rows(self, lineup: Lineup) -> Iterator[MatchRow]:
         query = f"""
             SELECT {_COLUMNS} FROM matches INDEXED BY faulted
             WHERE {_OF_DEALS} AND faults IS NOT NULL ORDER BY deal, rotation
         """
         asked = lineup.id, lineup.deals.start, lineup.deals.stop
-        return map(Row._make, self._connection.execute(query, asked))
+        return map(MatchRow._make, self._connection.execute(query, asked))
 
     def stored_deals(self, lineup: Lineup) -> Iterator[int]:
         """Those of its deals that are stored in every rotation, in order."""
@@ -130,7 +132,7 @@ class Reader:
         asked = lineup.id, lineup.deals.start, lineup.deals.stop, version
         return list(map(DealLuck._make, self._connection.execute(query, asked)))
 
-    def match(self, division: Division, lineup: Lineup, row: Row) -> StoredMatch:
+    def match(self, division: Division, lineup: Lineup, row: MatchRow) -> StoredMatch:
         if division.schedule not in self._games:
             self._games[division.schedule] = division.game_and_rules()
         key = seeds.deal_key(lineup.dice, row.deal)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import filelock
 
 from arena.errors import ArenaError
-from arena.match.rows import DealLuck, Row
+from arena.match.rows import DealLuck, MatchRow
 from arena.plugins.entrant import Entrant
 from arena.store import migration
 from arena.store.database import STORE_NAME, connect_to_write, explained
@@ -21,7 +21,7 @@ from arena.store.schema import NEW_STORE, SECRET_RUNS
 _LOCK_NAME = ".lock"
 
 
-class NewLine(NamedTuple):
+class NewLineup(NamedTuple):
     """A line for a schedule. Its matches are stored under `key`: all that could change one."""
 
     key: bytes
@@ -104,7 +104,7 @@ class Writer(Reader):
             *(old, new.name, new.run, to_json(new.rankings)),
         )
 
-    def add_step(self, schedule: int, lines: Iterable[NewLine]) -> list[Lineup]:
+    def add_step(self, schedule: int, lines: Iterable[NewLineup]) -> list[Lineup]:
         with self._connection as connection:
             position, step = connection.execute(
                 "SELECT position + 1, step + 1 FROM schedule WHERE schedule = ? "
@@ -121,7 +121,7 @@ class Writer(Reader):
             )
         return lineups
 
-    def _lineup(self, line: NewLine) -> Lineup:
+    def _lineup(self, line: NewLineup) -> Lineup:
         execute = self._connection.execute
         known = execute("SELECT id, versions, label FROM lineups WHERE key = ?", (line.key,))
         number, versions, label = known.fetchone() or (None, None, None)
@@ -138,7 +138,7 @@ class Writer(Reader):
         assert number is not None
         return Lineup(number, line.bots, line.versions, line.dice, label, line.deals)
 
-    def add(self, rows: Iterable[Row]) -> None:
+    def add(self, rows: Iterable[MatchRow]) -> None:
         """Whole deals. A deal that had lost some of its matches is stored anew."""
         with self._connection as connection:
             connection.executemany("INSERT OR REPLACE INTO matches VALUES (?,?,?,?,?,?,?,?)", rows)

@@ -19,7 +19,7 @@ Origin = str | Installed | Path
 
 
 @dataclass(frozen=True)
-class Candidate:
+class EntrySource:
     origin: Origin
     source: str
     choice: BotChoice
@@ -54,12 +54,12 @@ class Finder:
     def installed(self) -> list[Installed]:
         return installed_bots()
 
-    def one(self, choice: BotChoice) -> Candidate | None:
+    def one(self, choice: BotChoice) -> EntrySource | None:
         """The bot or path that `use` names, if there is one."""
         use = choice.use
         return self._named(choice, use) or self._path(choice) or self._named(choice, use.lower())
 
-    def all(self, choice: BotChoice) -> list[Candidate]:
+    def all(self, choice: BotChoice) -> list[EntrySource]:
         candidate = self.one(choice)
         if candidate is None:
             paths = self._glob(choice)
@@ -77,23 +77,23 @@ class Finder:
             )
         return [self.at(path, choice, listed=False) for path in paths]
 
-    def at(self, path: Path, choice: BotChoice, *, listed: bool = True) -> Candidate:
+    def at(self, path: Path, choice: BotChoice, *, listed: bool = True) -> EntrySource:
         relative = path.is_relative_to(self.base) and not Path(choice.use).is_absolute()
         source = (path.relative_to(self.base) if relative else path).as_posix()
         if path.name == "..":
             path = real(path)
-        return Candidate(path, printable(source), choice, listed)
+        return EntrySource(path, printable(source), choice, listed)
 
-    def _named(self, choice: BotChoice, name: str) -> Candidate | None:
+    def _named(self, choice: BotChoice, name: str) -> EntrySource | None:
         if name in house.NAMES:
-            return Candidate(name, "house", choice)
+            return EntrySource(name, "house", choice)
         found = [bot for bot in self.installed if name in (bot.name, bot.full_name)]
         if len(found) > 1:
             options = listing((bot.full_name for bot in found), "or")
             raise mistake(choice, f"several installed bots are called {name!r}. Write {options}.")
         return installed_candidate(found[0], choice) if found else None
 
-    def _path(self, choice: BotChoice) -> Candidate | None:
+    def _path(self, choice: BotChoice) -> EntrySource | None:
         for written in (choice.use, _portable(choice.use)):
             path = self.base / written
             if written and os.path.lexists(path):
@@ -161,8 +161,8 @@ class Finder:
         return mistake(choice, f"unknown bot {choice.use!r}.{cure}")
 
 
-def installed_candidate(bot: Installed, choice: BotChoice) -> Candidate:
-    return Candidate(bot, printable(f"{bot.distribution} {bot.version}"), choice)
+def installed_candidate(bot: Installed, choice: BotChoice) -> EntrySource:
+    return EntrySource(bot, printable(f"{bot.distribution} {bot.version}"), choice)
 
 
 def _portable(path: str) -> str:

@@ -18,7 +18,7 @@ _CANVAS = re.compile(
 _VERSION = re.compile(r"(?i)v?[\d._-]+|old|new|final|copy|backup")
 
 
-class Upload(NamedTuple):
+class DownloadName(NamedTuple):
     site: str
     name: str
     number: str
@@ -29,15 +29,17 @@ class Upload(NamedTuple):
     order: int = 0
 
 
-def read_upload(name: str) -> Upload | None:
+def read_upload(name: str) -> DownloadName | None:
     moodle, found = _MOODLE.fullmatch(name), _CANVAS.fullmatch(name)
     # The site's part comes first. The rest is the student's, and may look like anything.
     if moodle and not (found and 0 < found.start("file") <= moodle.start("kind")):
         file = moodle["file"] if moodle["kind"] == "file" else None
-        return Upload("moodle", moodle["name"], moodle["number"] or "", file)
+        return DownloadName("moodle", moodle["name"], moodle["number"] or "", file)
     if found:
         late, order = bool(found["late"]), int(found["upload"] or 0)
-        return Upload("canvas", found["name"] or "", found["number"], found["file"], late, order)
+        return DownloadName(
+            "canvas", found["name"] or "", found["number"], found["file"], late, order
+        )
     return None
 
 

@@ -12,9 +12,9 @@ from arena.config.league import BotChoice, League
 from arena.errors import ArenaError, UsageError
 from arena.plugins.entrant import Entrant, Exclusion, Plugin
 from arena.submissions import search
-from arena.submissions.candidates import Candidate, Finder, installed_candidate
+from arena.submissions.candidates import EntrySource, Finder, installed_candidate
 from arena.submissions.download_names import read_upload
-from arena.submissions.files import Unfit, quoted, without_numbers
+from arena.submissions.files import UnusableSubmission, quoted, without_numbers
 from arena.submissions.folders import real
 from arena.submissions.frozen import freeze
 from arena.submissions.names import assign_names, params_key, possible_names, tidy
@@ -69,7 +69,7 @@ def available(store: Path) -> Field:
     anywhere = BotChoice(_BOTS_FOLDER, "")
     paths = search.entries_in(finder.base / _BOTS_FOLDER, finder.private)
     candidates = [
-        *(Candidate(name, "house", anywhere) for name in house.VERSIONS),
+        *(EntrySource(name, "house", anywhere) for name in house.VERSIONS),
         *(installed_candidate(bot, anywhere) for bot in finder.installed),
         *(finder.at(path, anywhere, listed=False) for path in paths),
     ]
@@ -99,7 +99,7 @@ def resolve_bot(
     name = tidy(name) if name else next(possible_names(candidate))
     try:
         plugin, _, choice_made = _freeze(candidate, finder.private, store)
-    except Unfit as reason:
+    except UnusableSubmission as reason:
         raise Rejected(name, printable(str(reason))) from None
     if choice_made:
         say(printable(f"{name}: {choice_made}"))
@@ -124,7 +124,7 @@ def _private(store: Path) -> set[Path]:
     return {real(store), results, *(results / name for name in _RESULTS)}
 
 
-def _freeze(candidate: Candidate, private: Set[Path], store: Path) -> tuple[Plugin, str, str]:
+def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> tuple[Plugin, str, str]:
     """The plugin, a likeness that its copies share, and why its file was taken over others."""
     origin = candidate.origin
     if isinstance(origin, str):
@@ -133,7 +133,7 @@ def _freeze(candidate: Candidate, private: Set[Path], store: Path) -> tuple[Plug
     if isinstance(origin, Installed):
         shape = shape_of_package(origin, private)
     elif not candidate.listed and search.is_link(origin):
-        raise Unfit(
+        raise UnusableSubmission(
             f"{quoted(origin.name)} is a link, which could lead to anyone's files. "
             "Send the file itself, or list the link by its own path in the config."
         )
@@ -145,7 +145,7 @@ def _freeze(candidate: Candidate, private: Set[Path], store: Path) -> tuple[Plug
 
 
 def _admit(
-    candidates: Iterable[Candidate], finder: Finder, store: Path, earlier: Sequence[Entrant] = ()
+    candidates: Iterable[EntrySource], finder: Finder, store: Path, earlier: Sequence[Entrant] = ()
 ) -> Field:
     named = assign_names(candidates)
     for name, candidate in named.items():
@@ -154,13 +154,13 @@ def _admit(
     rivals = {each.identity for each in named.values() if isinstance(each.identity, Path)}
     private = finder.private | rivals
     entrants, excluded, notes = [], [], list(finder.notes)
-    alike: dict[str, dict[str, Candidate]] = defaultdict(dict)
+    alike: dict[str, dict[str, EntrySource]] = defaultdict(dict)
     frozen: dict[object, tuple[Plugin, str, str]] = {}  # read once, so variants share a version
     for name, candidate in named.items():
         try:
             if candidate.identity not in frozen:
                 frozen[candidate.identity] = _freeze(candidate, private, store)
-        except Unfit as reason:
+        except UnusableSubmission as reason:
             excluded.append(Exclusion(name, None, printable(str(reason))))
             continue
         plugin, likeness, choice_made = frozen[candidate.identity]
@@ -177,7 +177,7 @@ def _admit(
     return Field(tuple(entrants), tuple(excluded), tuple(map(printable, notes)), sources)
 
 
-def _copies(group: Mapping[str, Candidate]) -> Iterator[str]:
+def _copies(group: Mapping[str, EntrySource]) -> Iterator[str]:
     """Notes on entrants that have the same code, unless they are one plugin's variants."""
     if len({candidate.identity for candidate in group.values()}) > 1:
         yield f"{listing(group)} are identical submissions."

@@ -19,7 +19,7 @@ LONGEST_PATH = 500
 _LONGEST_NAME = 255
 
 
-class Unfit(Exception):
+class UnusableSubmission(Exception):
     """Why a submission cannot be entered, and the cure."""
 
 
@@ -74,7 +74,7 @@ def check_path(path: str) -> None:
     parts = path.split("/")
     as_windows = PureWindowsPath(path)
     if {"", ".", ".."} & {*parts, *as_windows.parts} or as_windows.anchor or "\0" in path:
-        raise Unfit(
+        raise UnusableSubmission(
             f"The path {quoted(path)} leads out of the submission. "
             "Put every file in one folder, and zip that."
         )
@@ -83,27 +83,29 @@ def check_path(path: str) -> None:
         or len(encoded(path)) > LONGEST_PATH
         or any(len(encoded(part)) > _LONGEST_NAME for part in parts)
     ):
-        raise Unfit(f"The path {quoted(path)} is too long or too deep. Shorten it.")
+        raise UnusableSubmission(f"The path {quoted(path)} is too long or too deep. Shorten it.")
     if os.name == "nt" and any(
         set(part) & set('<>:"|?*') or part[-1] in ". " or PureWindowsPath(part).is_reserved()
         for part in parts
     ):
-        raise Unfit(f"Windows cannot have a file called {quoted(path)}. Rename it.")
+        raise UnusableSubmission(f"Windows cannot have a file called {quoted(path)}. Rename it.")
 
 
 def check_entries(count: int) -> None:
     if count > MOST_ENTRIES:
-        raise Unfit(
+        raise UnusableSubmission(
             f"It has more than {MOST_ENTRIES:,} files and folders. Send only what the bot needs."
         )
 
 
 def check_room(size: int, room: int = MOST_BYTES) -> None:
     if size > room:
-        raise Unfit(f"It is larger than {MOST_BYTES >> 20} MB. Send only what the bot needs.")
+        raise UnusableSubmission(
+            f"It is larger than {MOST_BYTES >> 20} MB. Send only what the bot needs."
+        )
 
 
-class Basket:
+class FileCollector:
     """Collects files, and refuses the first that passes a limit or clashes with another."""
 
     def __init__(self) -> None:
@@ -116,12 +118,14 @@ class Basket:
         check_path(path)
         check_room(len(file.data), self.room)
         if len(self.files) == MOST_FILES:
-            raise Unfit(f"It has more than {MOST_FILES:,} files. Send only what the bot needs.")
+            raise UnusableSubmission(
+                f"It has more than {MOST_FILES:,} files. Send only what the bot needs."
+            )
         folders = [f"{folder}/" for folder in PurePosixPath(path).parents[:-1]]
         for name in (*folders, path):
             first = self._taken.setdefault(name.rstrip("/").casefold(), name)
             if first != name or name in self.files:
-                raise Unfit(
+                raise UnusableSubmission(
                     f"It has both {quoted(first)} and {quoted(name)}, which are one name on "
                     "some systems. Rename one."
                 )

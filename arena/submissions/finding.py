@@ -6,7 +6,15 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from arena.submissions.choosing import choose, is_manifest, mentioned, possible_bots
-from arena.submissions.files import Basket, File, Files, Unfit, inside, quoted, suffix
+from arena.submissions.files import (
+    File,
+    FileCollector,
+    Files,
+    UnusableSubmission,
+    inside,
+    quoted,
+    suffix,
+)
 from arena.submissions.notebooks import read_notebook
 from arena.submissions.zips import read_zip
 
@@ -40,7 +48,9 @@ def find_bot(given: Files) -> Found | None:
             raise failure
         return None
     if len(paths) > _MOST_BOTS:
-        raise Unfit(f"More than {_MOST_BOTS} of its files could be the bot. Send just one.")
+        raise UnusableSubmission(
+            f"More than {_MOST_BOTS} of its files could be the bot. Send just one."
+        )
     taken, choice = choose(paths, files)
     if failure:  # which is not spelt out, since a league's notes are for all to read
         choice = f"{choice or f'Took {quoted(taken)}.'} A notebook or zip in it is unreadable."
@@ -49,12 +59,14 @@ def find_bot(given: Files) -> Found | None:
     return Found(_laid_out(without_rivals(files, taken), taken), taken, choice)
 
 
-def _opened(files: Files, kind: str) -> tuple[Files, Unfit | None]:
+def _opened(files: Files, kind: str) -> tuple[Files, UnusableSubmission | None]:
     """With each notebook, or each zip, replaced by what it holds. Also why one could not be."""
-    basket, failure = Basket(), None
+    basket, failure = FileCollector(), None
     packed = sorted(path for path in files if suffix(path) == kind)
     if len(packed) > _MOST_OPENED:
-        raise Unfit(f"It has more than {_MOST_OPENED} {kind} files. Send only what the bot needs.")
+        raise UnusableSubmission(
+            f"It has more than {_MOST_OPENED} {kind} files. Send only what the bot needs."
+        )
     for path in sorted(files.keys() - packed):
         basket.add(path, files[path])
     for path in packed:
@@ -62,7 +74,7 @@ def _opened(files: Files, kind: str) -> tuple[Files, Unfit | None]:
         data = files[path].data
         try:
             held = read_zip(data) if kind == ".zip" else read_notebook(name, data)
-        except Unfit as reason:
+        except UnusableSubmission as reason:
             failure = failure or reason
             continue
         for inner, file in held.items():

@@ -8,10 +8,10 @@ from pathlib import Path
 from arena.submissions import junk
 from arena.submissions.files import (
     MOST_BYTES,
-    Basket,
     File,
+    FileCollector,
     Files,
-    Unfit,
+    UnusableSubmission,
     check_entries,
     check_path,
     check_room,
@@ -34,15 +34,19 @@ def is_tool_folder(path: Path) -> bool:
     return any(os.path.lexists(path / marker) for marker in junk.FOLDER_MARKERS)
 
 
-def unreadable(name: str, error: OSError) -> Unfit:
-    return Unfit(f"{quoted(name)} cannot be read ({error.strerror}). Send a readable copy.")
+def unreadable(name: str, error: OSError) -> UnusableSubmission:
+    return UnusableSubmission(
+        f"{quoted(name)} cannot be read ({error.strerror}). Send a readable copy."
+    )
 
 
 def read_file(path: Path, name: str, room: int = MOST_BYTES) -> File:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            raise Unfit(f"{quoted(name)} is a pipe, socket or device, not a file. Remove it.")
+            raise UnusableSubmission(
+                f"{quoted(name)} is a pipe, socket or device, not a file. Remove it."
+            )
         check_room(status.st_size, room)
         with path.open("rb") as file:
             return File(file.read(status.st_size), bool(status.st_mode & stat.S_IXUSR))
@@ -80,18 +84,22 @@ def _check_link(name: str, target: Path, trail: tuple[Path, ...], private: Set[P
     root = trail[0]
     way = [step for step in (target, *target.parents) if root in step.parents]
     if target in trail:
-        raise Unfit(f"The link {quoted(name)} leads to a folder that holds it. Remove it.")
+        raise UnusableSubmission(
+            f"The link {quoted(name)} leads to a folder that holds it. Remove it."
+        )
     if not way or any(step in private or is_tool_folder(step) for step in way):
         raise link_out(name)
 
 
-def link_out(name: str) -> Unfit:
-    return Unfit(f"The link {quoted(name)} leads out of the submission. Send the file itself.")
+def link_out(name: str) -> UnusableSubmission:
+    return UnusableSubmission(
+        f"The link {quoted(name)} leads out of the submission. Send the file itself."
+    )
 
 
 def read_folder(root: Path, private: Set[Path]) -> Files:
     """All but junk and `private` paths. A link within the folder becomes a copy."""
-    basket = Basket()
+    basket = FileCollector()
     for name, path in _walk(real(root), private):
         basket.add(name, read_file(path, name, basket.room))
     return basket.files

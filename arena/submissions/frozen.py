@@ -11,7 +11,15 @@ from pathlib import Path
 import msgspec
 
 from arena.errors import ArenaError
-from arena.submissions.files import Basket, File, Files, Unfit, check_path, digest, encoded
+from arena.submissions.files import (
+    File,
+    FileCollector,
+    Files,
+    UnusableSubmission,
+    check_path,
+    digest,
+    encoded,
+)
 from arena.submissions.folders import read_file
 
 _Parcel = list[tuple[bytes, bytes, bool]]
@@ -25,7 +33,7 @@ def _folder(store: Path, content: str) -> Path:
 
 def _thaw(store: Path, content: str) -> Files | None:
     """A frozen copy's files, or None if anything in it was added, changed or removed."""
-    basket = Basket()
+    basket = FileCollector()
     try:
         pending = [root := _folder(store, content)]
         while pending:
@@ -37,7 +45,7 @@ def _thaw(store: Path, content: str) -> Files | None:
                 pending += path.iterdir()
             else:
                 basket.add(name, read_file(path, name, basket.room))
-    except (OSError, Unfit, ArenaError):
+    except (OSError, UnusableSubmission, ArenaError):
         return None
     return basket.files if digest(basket.files) == content else None
 
@@ -126,7 +134,7 @@ def unpack(data: bytes, store: Path, content: str) -> None:
             name = raw_name.decode("utf-8", "surrogateescape")
             check_path(name)
             files[name] = File(body, executable)
-    except (msgspec.DecodeError, Unfit) as error:
+    except (msgspec.DecodeError, UnusableSubmission) as error:
         raise ArenaError(f"{damaged}: {error}") from None
     if digest(files) != content:
         raise ArenaError(f"{damaged}: its digest differs.")

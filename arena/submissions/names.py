@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from arena import house
-from arena.submissions.candidates import Candidate, mistake
+from arena.submissions.candidates import EntrySource, mistake
 from arena.submissions.folders import is_folder, real
 from arena.submissions.packages import Installed
 from arena.text import printable
@@ -17,11 +17,11 @@ def tidy(name: str) -> str:
     return printable(unicodedata.normalize("NFC", name)).strip() or "unnamed"
 
 
-def params_key(candidate: Candidate) -> str:
+def params_key(candidate: EntrySource) -> str:
     return json.dumps(candidate.choice.params, sort_keys=True)
 
 
-def possible_names(candidate: Candidate) -> Iterator[str]:
+def possible_names(candidate: EntrySource) -> Iterator[str]:
     """Best first, without end. Only the first can be free of '/', so a fallback takes no stem."""
     origin = candidate.origin
     if isinstance(origin, str):
@@ -45,7 +45,7 @@ def _claim(path: Path) -> tuple[int, bool]:
     return kind, tidy(path.stem) != path.stem
 
 
-def _precedence(candidate: Candidate) -> tuple[object, ...]:
+def _precedence(candidate: EntrySource) -> tuple[object, ...]:
     """Who chooses first. It depends on neither the config's order nor a folder's."""
     origin = candidate.identity
     return (
@@ -57,9 +57,9 @@ def _precedence(candidate: Candidate) -> tuple[object, ...]:
     )
 
 
-def _without_repeats(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+def _without_repeats(candidates: Iterable[EntrySource]) -> Iterator[EntrySource]:
     seen: set[object] = set()
-    listed: dict[object, Candidate] = {}
+    listed: dict[object, EntrySource] = {}
     for candidate in candidates:
         if not candidate.choice.name:
             key = (candidate.identity, params_key(candidate))
@@ -76,15 +76,15 @@ def _without_repeats(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
         yield candidate
 
 
-def _house_names(candidate: Candidate) -> tuple[str, ...]:
+def _house_names(candidate: EntrySource) -> tuple[str, ...]:
     """`expert@1` may also be called `expert`, and so meets the dice that it did under that name."""
     origin = candidate.origin
     return (origin, house.NAMES[origin][0]) if isinstance(origin, str) else ()
 
 
-def assign_names(candidates: Iterable[Candidate]) -> dict[str, Candidate]:
+def assign_names(candidates: Iterable[EntrySource]) -> dict[str, EntrySource]:
     """Each candidate under its name, in name order. One that is entered twice alike is one."""
-    named: dict[str, Candidate] = {}
+    named: dict[str, EntrySource] = {}
     for candidate in _without_repeats(sorted(candidates, key=_precedence)):
         choice = candidate.choice
         name = tidy(choice.name) if choice.name else None

@@ -8,8 +8,8 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 
-from arena.submissions.files import Basket, File, Files, Unfit, quoted
-from arena.submissions.statements import HOOK, Statement, needed
+from arena.submissions.files import File, FileCollector, Files, UnusableSubmission, quoted
+from arena.submissions.statements import HOOK, CellStatement, needed
 
 MOST_CODE = 1024 * 1024
 MOST_STATEMENTS = 2000
@@ -34,7 +34,7 @@ def _cells(name: str, data: bytes) -> list[tuple[int, str]]:
         ]
         size = sum(len(text.encode()) for _, text in code)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise Unfit(
+        raise UnusableSubmission(
             f"{quoted(name)} is not a readable notebook. Save it from Jupyter again."
         ) from None
     if size > MOST_CODE:
@@ -42,8 +42,8 @@ def _cells(name: str, data: bytes) -> list[tuple[int, str]]:
     return [(number, re.sub(r"\r\n?", "\n", text)) for number, text in code]
 
 
-def _too_long(name: str) -> Unfit:
-    return Unfit(
+def _too_long(name: str) -> UnusableSubmission:
+    return UnusableSubmission(
         f"The notebook {quoted(name)} has more than {MOST_CODE >> 20} MB of code or "
         f"{MOST_STATEMENTS:,} statements. Save the bot's code as a .py file."
     )
@@ -80,9 +80,9 @@ def _parse(lines: list[str]) -> ast.Module:
     return ast.parse("\n".join(lines))
 
 
-def _statements(cell: int, text: str) -> list[Statement]:
+def _statements(cell: int, text: str) -> list[CellStatement]:
     lines = (textwrap.dedent(text) if text.lstrip("\n")[:1].isspace() else text).split("\n")
-    found: list[Statement] = []
+    found: list[CellStatement] = []
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = _parse(lines).body
@@ -90,23 +90,25 @@ def _statements(cell: int, text: str) -> list[Statement]:
         for node in nodes:
             if node.lineno > end:  # or it follows a semicolon
                 start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-                found.append(Statement(cell, ""))
+                found.append(CellStatement(cell, ""))
             end = node.end_lineno or node.lineno
             found[-1].text = "\n".join(lines[start - 1 : end])
             found[-1].add(node)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         said = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else "too deep"
-        found = [Statement(cell, "", error=f"cell {cell}, {said}")]
+        found = [CellStatement(cell, "", error=f"cell {cell}, {said}")]
         found[0].now.binds = {first or second for first, second in _BINDING.findall(text)}
     return found
 
 
-def _code(name: str, statements: list[Statement]) -> Iterator[str]:
+def _code(name: str, statements: list[CellStatement]) -> Iterator[str]:
     kept = needed(statements)
     last = {bound: each for each in statements for bound in each.now.binds}
     for each in kept:
         if each.error and any(last[bound] is each for bound in each.now.binds):
-            raise Unfit(f"SyntaxError in the notebook {quoted(name)}, {each.error}. Correct it.")
+            raise UnusableSubmission(
+                f"SyntaxError in the notebook {quoted(name)}, {each.error}. Correct it."
+            )
     kept.sort(key=lambda each: not each.text.startswith("from __future__"))
     cell = 0
     for each in kept:
@@ -135,7 +137,7 @@ def read_notebook(name: str, data: bytes) -> Files:
             raise _too_long(name)
     if any(HOOK in each.now.binds and (each.functions or each.error) for each in statements):
         written[name] = "\n".join(_code(name, statements)) + "\n"
-    basket = Basket()
+    basket = FileCollector()
     for path, text in written.items():
         basket.add(path, File(text.encode()))
     return basket.files

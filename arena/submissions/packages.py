@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from arena.submissions.files import Basket, Unfit, quoted
+from arena.submissions.files import FileCollector, UnusableSubmission, quoted
 from arena.submissions.folders import read_file, read_folder
 from arena.submissions.shapes import Shape
 
@@ -43,12 +43,14 @@ def installed_bots() -> list[Installed]:
 def shape_of_package(bot: Installed, private: Set[Path]) -> Shape:
     top = re.split("[.:]", bot.target)[0]
     if not re.fullmatch(r"\w+(\.\w+)*(:\w+(\.\w+)*)?", bot.target) or top == "arena":
-        raise Unfit(f"Its entry point is {quoted(bot.target)}. Point it at the bot's own module.")
+        raise UnusableSubmission(
+            f"Its entry point is {quoted(bot.target)}. Point it at the bot's own module."
+        )
     try:
         spec = importlib.util.find_spec(top)  # imports nothing, since the name has no dot
     except (ImportError, ValueError):
         spec = None
-    basket = Basket()
+    basket = FileCollector()
     if spec and spec.submodule_search_locations:
         # An editable namespace package also lists a placeholder that is no folder.
         for folder in filter(Path.is_dir, map(Path, spec.submodule_search_locations)):
@@ -59,7 +61,7 @@ def shape_of_package(bot: Installed, private: Set[Path]) -> Shape:
         name = top + "".join(Path(spec.origin).suffixes)
         basket.add(name, read_file(Path(spec.origin), name))
     if not basket.files:
-        raise Unfit(
+        raise UnusableSubmission(
             f"Its module {quoted(top)} is not among the installed files. "
             f"Mend the entry point, and install {bot.distribution} again."
         )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from pathlib import Path
 
 from arena.submissions import junk
-from arena.submissions.files import MOST_DEPTH, Unfit
+from arena.submissions.files import MOST_DEPTH, UnusableSubmission
 from arena.submissions.folders import is_folder, is_tool_folder, read_file, real
 from arena.submissions.shapes import MAIN_FILES
 
@@ -38,7 +38,7 @@ def _is_clearly_a_plugin(path: Path) -> bool:
         return path.suffix.lower() == ".zip" or is_plugin_folder(path)
     try:
         return b"def arena_bots" in read_file(path, path.name, _LONGEST_SCRIPT).data
-    except Unfit:
+    except UnusableSubmission:
         return False
 
 

@@ -12,7 +12,16 @@ from typing import Literal
 from arena.submissions import junk
 from arena.submissions.choosing import explain, is_test, mentioned, possible_bots
 from arena.submissions.download_names import is_a_class
-from arena.submissions.files import File, Files, Unfit, digest, inside, quoted, some, suffix
+from arena.submissions.files import (
+    File,
+    Files,
+    UnusableSubmission,
+    digest,
+    inside,
+    quoted,
+    some,
+    suffix,
+)
 from arena.submissions.finding import POINTER_MARK, find_bot
 from arena.submissions.folders import is_folder, read_file, read_folder
 from arena.submissions.scripts import startable, with_slashes
@@ -51,7 +60,7 @@ class Shape:
         return digest(unified) + (self.target if self.kind == "package" else "")
 
 
-class _NoMainFile(Unfit):
+class _NoMainFile(UnusableSubmission):
     """It is not laid out as a plugin, though there may be a bot somewhere in it."""
 
 
@@ -61,9 +70,9 @@ def shape_of(path: Path, private: Set[Path]) -> Shape:
     if suffix(path.name) == ".zip":
         try:
             return shape_of_files(read_zip(read_file(path, path.name).data))
-        except Unfit:
+        except UnusableSubmission:
             if path.is_file() and is_a_class(_paths_in_zip(path)):  # and maybe too large to read
-                raise Unfit(_WHOLE_CLASS) from None
+                raise UnusableSubmission(_WHOLE_CLASS) from None
             raise
     if suffix(path.name) == ".py":
         return _single_file(path.name, read_file(path, path.name))
@@ -75,7 +84,9 @@ def shape_of(path: Path, private: Set[Path]) -> Shape:
 def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
     """A plugin as it stands, if it can be one. Otherwise the bot is looked for."""
     if list(files) == [REASON_FILE]:
-        raise Unfit(shorten(files[REASON_FILE].data.decode(errors="replace").strip(), 600))
+        raise UnusableSubmission(
+            shorten(files[REASON_FILE].data.decode(errors="replace").strip(), 600)
+        )
     try:
         shape = _as_laid_out(files, may_hold_zip=may_hold_zip)
     except _NoMainFile:
@@ -89,7 +100,7 @@ def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
     others = [path for path in possible_bots(shape.files) if path != taken]
     used = mentioned(main, others)
     if not (used or _MAY_GET_A_HOOK.search(main)):
-        with suppress(Unfit):  # and the loader will say that the hook is missing
+        with suppress(UnusableSubmission):  # and the loader will say that the hook is missing
             return _search(files) or replace(shape, taken=taken)
     rivals = [path for path in others if path not in used and not is_test(path)]
     rivals += [p for p in files if suffix(p) == ".ipynb" and b"def arena_bots" in files[p].data]
@@ -100,7 +111,7 @@ def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
 
 def _search(files: Files) -> Shape | None:
     if is_a_class(files):
-        raise Unfit(_WHOLE_CLASS)
+        raise UnusableSubmission(_WHOLE_CLASS)
     found = find_bot(files)
     if found is None:
         return None
@@ -112,19 +123,23 @@ def _search(files: Files) -> Shape | None:
 
 
 def _paths_in_zip(path: Path) -> list[str]:
-    with suppress(Unfit), damage_explained(), zipfile.ZipFile(path) as archive:
+    with suppress(UnusableSubmission), damage_explained(), zipfile.ZipFile(path) as archive:
         return [name for name, _ in members_of(archive)]
     return []
 
 
-def _stray(name: str) -> Unfit:
+def _stray(name: str) -> UnusableSubmission:
     if suffix(name) == ".ipynb":
-        return Unfit(f"{quoted(name)} is a notebook with no hook. Add a cell with {_HOOK}.")
+        return UnusableSubmission(
+            f"{quoted(name)} is a notebook with no hook. Add a cell with {_HOOK}."
+        )
     if suffix(name) in ARCHIVES:
-        return Unfit(f"{quoted(name)} is an archive that Arena does not open. Send a .zip.")
+        return UnusableSubmission(
+            f"{quoted(name)} is an archive that Arena does not open. Send a .zip."
+        )
     if ".py." in name.lower():
-        return Unfit(f"{quoted(name)} does not end in .py. Rename it.")
-    return Unfit(
+        return UnusableSubmission(f"{quoted(name)} does not end in .py. Rename it.")
+    return UnusableSubmission(
         f"{quoted(name)} is not a plugin. "
         "Send a .py file, a notebook, or a folder or zip with bot.py or bot.yaml in it."
     )
@@ -176,9 +191,9 @@ def _lone_module(name: str, files: Files) -> Shape:
     return _single_file(name, files[name])
 
 
-def _no_main_file(files: Files, code: list[str]) -> Unfit:
+def _no_main_file(files: Files, code: list[str]) -> UnusableSubmission:
     if not files:
-        return Unfit("It is empty. Put a bot.py in it.")
+        return UnusableSubmission("It is empty. Put a bot.py in it.")
     notebooks = [name for name in files if suffix(name) == ".ipynb"]
     if not code and (notebooks or len(files) == 1):
         return _NoMainFile(*_stray(min(notebooks or files)).args)

@@ -35,7 +35,7 @@ class Effects:
 
 
 @dataclass
-class Statement:
+class CellStatement:
     cell: int
     text: str
     now: Effects = field(default_factory=Effects)
@@ -149,7 +149,7 @@ def _note_block(
         own |= step.binds if isinstance(child, ast.Assign) else set()
 
 
-def _changes(statements: Sequence[Statement]) -> Iterator[set[str]]:
+def _changes(statements: Sequence[CellStatement]) -> Iterator[set[str]]:
     """The names that each statement may change, itself or through the functions that it calls."""
     data = {name for each in statements for name in each.data}
     displays = {name for each in statements for name in each.displays}
@@ -170,7 +170,7 @@ def _changes(statements: Sequence[Statement]) -> Iterator[set[str]]:
         yield changed
 
 
-def needed(statements: Sequence[Statement]) -> list[Statement]:
+def needed(statements: Sequence[CellStatement]) -> list[CellStatement]:
     """In order, those that make or change something that the hook leads to."""
     changers = defaultdict(list)
     for position, names in enumerate(_changes(statements)):

@@ -11,10 +11,10 @@ from contextlib import contextmanager, suppress
 
 from arena.submissions import junk
 from arena.submissions.files import (
-    Basket,
     File,
+    FileCollector,
     Files,
-    Unfit,
+    UnusableSubmission,
     check_entries,
     check_path,
     check_room,
@@ -43,11 +43,11 @@ def read_zip(data: bytes) -> Files:
 def damage_explained() -> Iterator[None]:
     try:
         yield
-    except Unfit:
+    except UnusableSubmission:
         raise
     except Exception as error:  # zipfile and its codecs raise a dozen kinds at damaged data
         said = shorten(str(error), 80) or "it ends early"
-        raise Unfit(f"It is not a readable zip ({said}). {_AGAIN}.") from None
+        raise UnusableSubmission(f"It is not a readable zip ({said}). {_AGAIN}.") from None
 
 
 def _spellings(member: zipfile.ZipInfo) -> Iterator[bytes]:
@@ -100,17 +100,21 @@ def _wanted(members: Members) -> Members:
 def read_members(archive: zipfile.ZipFile, members: Members) -> Files:
     members = _wanted(members)
     check_room(sum(member.file_size for _, member in members))
-    basket = Basket()
+    basket = FileCollector()
     links = {}
     for path, member in members:
         if member.flag_bits & _ENCRYPTED_FLAG:
-            raise Unfit(f"The zip has a password. {_AGAIN} without one.")
+            raise UnusableSubmission(f"The zip has a password. {_AGAIN} without one.")
         # zipfile puts no bound on what one read of bzip2 or LZMA data expands to.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Unfit(f"The zip has an unusual compression method. {_AGAIN} with Deflate.")
+            raise UnusableSubmission(
+                f"The zip has an unusual compression method. {_AGAIN} with Deflate."
+            )
         mode = member.external_attr >> 16
         if stat.S_IFMT(mode) not in (0, stat.S_IFREG, stat.S_IFLNK):
-            raise Unfit(f"{quoted(path)} is a pipe, socket or device, not a file. Remove it.")
+            raise UnusableSubmission(
+                f"{quoted(path)} is a pipe, socket or device, not a file. Remove it."
+            )
         with archive.open(member) as stream:
             data = stream.read(member.file_size + 1)
         if stat.S_ISLNK(mode):
@@ -122,7 +126,7 @@ def read_members(archive: zipfile.ZipFile, members: Members) -> Files:
         if target.split("/")[0] in ("", ".."):
             raise link_out(path)
         if target not in basket.files:
-            raise Unfit(
+            raise UnusableSubmission(
                 f"The link {quoted(path)} leads to no file in the zip. Send a copy instead."
             )
         basket.add(path, basket.files[target])

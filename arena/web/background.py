@@ -17,7 +17,7 @@ from arena.web.children import start_child
 from arena.web.engine import check
 from arena.web.records import Records
 from arena.web.records.uploads import Upload
-from arena.web.setup import Setup
+from arena.web.setup import SiteSetup
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 1.0, 30.0
 _MOST_CHECKS_AT_ONCE = 4
@@ -36,7 +36,7 @@ class Engine:
         trouble: Why it last ended, until it has done some work again.
     """
 
-    def __init__(self, setup: Setup, say: Callable[[str], None]) -> None:
+    def __init__(self, setup: SiteSetup, say: Callable[[str], None]) -> None:
         self._setup, self._say = setup, say
         self._child: subprocess.Popen[bytes] | None = None
         self._woken = threading.Event()
@@ -80,7 +80,7 @@ class Checks:
         running: The keys of the uploads that are being checked.
     """
 
-    def __init__(self, setup: Setup, records: Records, on_verdict: Callable[[], None]) -> None:
+    def __init__(self, setup: SiteSetup, records: Records, on_verdict: Callable[[], None]) -> None:
         self._setup, self._uploads, self._on_verdict = setup, records.uploads, on_verdict
         self._changed = threading.Condition()
         self._failures = Counter[tuple[int, int]]()

@@ -11,13 +11,13 @@ from typing import IO
 from arena.reports.data import spreadsheet
 from arena.store.database import sqlite_uri
 from arena.web.records import Records
-from arena.web.setup import Setup
+from arena.web.setup import SiteSetup
 
 _PASSING = ("-wal", "-shm", "-journal", ".lock", ".draft", ".tmp")
 _COLUMNS = "name", "version", "status", "filename", "path"
 
 
-def everything(setup: Setup, records: Records) -> IO[bytes]:
+def everything(setup: SiteSetup, records: Records) -> IO[bytes]:
     """Unzipped, it is a folder for `--out`. The file is deleted when it is closed."""
     with contextlib.ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile(dir=setup.scratch))
@@ -35,7 +35,7 @@ def everything(setup: Setup, records: Records) -> IO[bytes]:
     return file
 
 
-def _files(setup: Setup) -> list[Path]:
+def _files(setup: SiteSetup) -> list[Path]:
     """The boards first, since they name matches."""
     found = []
     for folder, inner, names in os.walk(setup.folder):
@@ -45,7 +45,7 @@ def _files(setup: Setup) -> list[Path]:
     return sorted(found, key=lambda path: (path.suffix != ".board", path))
 
 
-def _add(archive: zipfile.ZipFile, setup: Setup, path: Path) -> None:
+def _add(archive: zipfile.ZipFile, setup: SiteSetup, path: Path) -> None:
     name = path.relative_to(setup.folder)
     if path.suffix != ".sqlite" or path.parent not in (setup.folder, setup.site, setup.ladder):
         return archive.write(path, name)
@@ -60,7 +60,7 @@ def _add(archive: zipfile.ZipFile, setup: Setup, path: Path) -> None:
         return archive.write(copy, name)
 
 
-def _index(setup: Setup, records: Records) -> str:
+def _index(setup: SiteSetup, records: Records) -> str:
     rows = (
         (u.name, u.number, u.status, u.filename, u.path.relative_to(setup.site).as_posix())
         for uploads in records.uploads.by_name(disqualified_too=True).values()

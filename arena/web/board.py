@@ -20,14 +20,14 @@ from arena.store.archive import Archive
 from arena.store.database import STORE_NAME, connect_to_read
 from arena.store.records import Division, Lineup, Manifest
 from arena.web.disk import write_durably
-from arena.web.setup import Setup
+from arena.web.setup import SiteSetup
 
 Kind = Literal["ladder", "final"]
 Lineups = dict[str, list[Lineup]]
 """By division."""
 
 
-class Showing(msgspec.Struct):
+class VersionRating(msgspec.Struct):
     """How one version last stood in one division."""
 
     elo: float | None = None
@@ -40,7 +40,7 @@ class Showing(msgspec.Struct):
     gain_is_final: bool = False
 
 
-History = dict[str, dict[str, dict[int, Showing]]]
+History = dict[str, dict[str, dict[int, VersionRating]]]
 """By bot, division and version."""
 
 
@@ -74,13 +74,15 @@ class BoardArchive(Archive):
 
 
 @contextlib.contextmanager
-def open_board(setup: Setup, kind: Kind, manifest: Manifest, lineups: Lineups) -> Iterator[Archive]:
+def open_board(
+    setup: SiteSetup, kind: Kind, manifest: Manifest, lineups: Lineups
+) -> Iterator[Archive]:
     folder = setup.folder if kind == "final" else setup.ladder
     with contextlib.closing(connect_to_read(folder / STORE_NAME)) as connection:
         yield BoardArchive(folder, connection, manifest, lineups)
 
 
-def board_path(setup: Setup, kind: Kind) -> Path:
+def board_path(setup: SiteSetup, kind: Kind) -> Path:
     return setup.site / f"{kind}.board"
 
 
@@ -92,7 +94,7 @@ def _from_plain(kind: type[Any], value: Any) -> range | Game:
     return range(*value) if kind is range else find_game(value)
 
 
-def write_board(setup: Setup, board: Board) -> None:
+def write_board(setup: SiteSetup, board: Board) -> None:
     """Less the seed, the config and the folder's path, which no page may show."""
     replace, summary, origin = dataclasses.replace, board.summary, board.summary.origin
     summary = replace(
@@ -106,7 +108,7 @@ def write_board(setup: Setup, board: Board) -> None:
     write_durably(io.BytesIO(packed), board_path(setup, board.kind))
 
 
-def read_board(setup: Setup, kind: Kind) -> Board | None:
+def read_board(setup: SiteSetup, kind: Kind) -> Board | None:
     """None if there is none, or only one that this Arena cannot read. The engine makes another."""
     try:
         packed = board_path(setup, kind).read_bytes()

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError, UsageError
-from arena.submissions.files import Unfit
+from arena.submissions.files import UnusableSubmission
 from arena.submissions.folders import read_file, read_folder
 
 _POLL_SECONDS = 0.5
@@ -46,7 +46,7 @@ def packed(bot: str) -> tuple[str, bytes]:
                 member = zipfile.ZipInfo(name)
                 member.external_attr = (0o100755 if file.executable else 0o100644) << 16
                 archive.writestr(member, file.data, zipfile.ZIP_DEFLATED)
-    except Unfit as reason:
+    except UnusableSubmission as reason:
         raise ArenaError(f"{path} was not sent: {reason}") from None
     return f"{path.resolve().name}.zip", buffer.getvalue()
 

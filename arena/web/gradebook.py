@@ -11,10 +11,10 @@ from arena.submissions.students import read_roster
 from arena.web.board import Board, open_board
 from arena.web.records import Records
 from arena.web.records.uploads import active_among
-from arena.web.setup import Setup
+from arena.web.setup import SiteSetup
 
 
-def gradebook_of(setup: Setup, records: Records, board: Board) -> str:
+def gradebook_of(setup: SiteSetup, records: Records, board: Board) -> str:
     """Unlike the final's own file, it knows who was disqualified or had every upload rejected."""
     out, grades = _without_an_entry(records), setup.league.grades
     failed = (Grade(x.bot, g.name, g.division, g.beats, "no") for x in out for g in grades)
@@ -42,7 +42,7 @@ def _without_an_entry(records: Records) -> list[Exclusion]:
     return found
 
 
-def _students(setup: Setup, records: Records) -> list[Enrolment]:
+def _students(setup: SiteSetup, records: Records) -> list[Enrolment]:
     """The roster, and then every contestant who is not on it."""
     students = []
     for student in read_roster(setup.league.roster.path) if setup.league.roster else ():

@@ -21,7 +21,7 @@ from arena.web.invitations import URL_SETTING
 from arena.web.pages import make_app
 from arena.web.pages.uploading import MOST_REQUEST_BYTES, TOO_LARGE
 from arena.web.records.accounts import ORGANISER
-from arena.web.setup import Setup
+from arena.web.setup import SiteSetup
 from arena.web.site import Site, check_safe
 from arena.web.urls import link
 
@@ -49,7 +49,9 @@ class _Channel(HTTPChannel):
     error_task_class = _Refusal
 
 
-def serve(setup: Setup, host: str, port: int, url: str | None, say: Callable[[str], None]) -> None:
+def serve(
+    setup: SiteSetup, host: str, port: int, url: str | None, say: Callable[[str], None]
+) -> None:
     """Until interrupted. `url` is the address that a proxy on this machine gives the site."""
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]

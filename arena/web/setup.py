@@ -12,7 +12,7 @@ SITE_NAME = "site"
 
 
 @dataclass(frozen=True)
-class Setup:
+class SiteSetup:
     league: League
     folder: Path
     workers: int | None = None

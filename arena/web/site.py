@@ -30,13 +30,13 @@ from arena.submissions import Field, gather
 from arena.web.background import Checks, Engine
 from arena.web.board import Board, Kind, board_path, read_board
 from arena.web.records import Records
-from arena.web.setup import Setup
+from arena.web.setup import SiteSetup
 
 HOLD_SETTING = "hold the final"
 
 
 @dataclass
-class Shown:
+class CachedBoard:
     """A board, with whatever has been made from it."""
 
     board: Board
@@ -60,7 +60,7 @@ class Shown:
         return found
 
 
-def own_bots(setup: Setup) -> list[str]:
+def own_bots(setup: SiteSetup) -> list[str]:
     """The names of the config's bots. Its mistakes raise UsageError now, and not in the final."""
     with temporary_store() as store:
         own = gather(setup.league, store)
@@ -72,7 +72,7 @@ def own_bots(setup: Setup) -> list[str]:
     return list(own.sources)
 
 
-def check_safe(setup: Setup, *, loopback: bool) -> None:
+def check_safe(setup: SiteSetup, *, loopback: bool) -> None:
     league = setup.league
     if league.sandbox == "off":
         if setup.cluster or not loopback:
@@ -90,13 +90,15 @@ def check_safe(setup: Setup, *, loopback: bool) -> None:
 
 
 class Site:
-    def __init__(self, setup: Setup, say: Callable[[str], None], url: str | None = None) -> None:
+    def __init__(
+        self, setup: SiteSetup, say: Callable[[str], None], url: str | None = None
+    ) -> None:
         self.setup, self.league, self.public_url = setup, setup.league, url
         self.own_bots = own_bots(setup)
         self.records = Records(setup)
         self.engine = Engine(setup, say)
         self.checks = Checks(setup, self.records, self.engine.wake)
-        self._shown: dict[Kind, Shown | None] = {}
+        self._shown: dict[Kind, CachedBoard | None] = {}
         self._loading = threading.Lock()
         for name in self.own_bots:
             if self.records.accounts.named(name):
@@ -133,7 +135,7 @@ class Site:
         self.engine.start()
         self.checks.start()
 
-    def board(self, kind: Kind) -> Shown | None:
+    def board(self, kind: Kind) -> CachedBoard | None:
         try:
             status = board_path(self.setup, kind).stat()
         except FileNotFoundError:
@@ -142,14 +144,14 @@ class Site:
         with self._loading:
             if not (shown := self._shown.get(kind)) or shown.stamp != stamp:
                 board = read_board(self.setup, kind)
-                shown = self._shown[kind] = Shown(board, stamp) if board else None
+                shown = self._shown[kind] = CachedBoard(board, stamp) if board else None
         return shown
 
-    def final(self, *, held_too: bool = False) -> Shown | None:
+    def final(self, *, held_too: bool = False) -> CachedBoard | None:
         shown = self.board("final")
         if not shown or self.records.clock.phase != "closed":
             return None
         return shown if held_too or not self.records.database.setting(HOLD_SETTING) else None
 
-    def latest(self, *, held_too: bool = False) -> Shown | None:
+    def latest(self, *, held_too: bool = False) -> CachedBoard | None:
         return self.final(held_too=held_too) or self.board("ladder")

@@ -23,8 +23,8 @@ from pathlib import Path
 
 import psutil
 
-from arena.formats import Line
-from arena.league.terms import LineKeys
+from arena.formats import LineupDeals
+from arena.league.terms import LineupKeys
 from tests.support import Contest, arena
 from tests.web.offline import Offline
 from tests.web.served import DOUBTER, RANDOM, Server, Visitor, patiently
@@ -54,8 +54,8 @@ def filled(folder, entrants, matches):
         served.enter(name, f"# {name}\n{RANDOM}")
     served.ladder._seat(served.records.uploads.by_name())
     (ladder,) = served.ladder._divisions.values()
-    keys, draw = LineKeys(ladder.terms, ladder.plan.format), random.Random(1)
-    wanted = [keys.keyed(Line(bots, range(deals))) for bots, deals in ladder.wanted.items()]
+    keys, draw = LineupKeys(ladder.terms, ladder.plan.format), random.Random(1)
+    wanted = [keys.keyed(LineupDeals(bots, range(deals))) for bots, deals in ladder.wanted.items()]
     served.store.add(
         draw.choice(real)._replace(
             lineup=line.id, deal=deal, rotation=turn, places=draw.choice([b"\1\2", b"\2\1"])

@@ -13,12 +13,12 @@ from itertools import pairwise
 from pathlib import Path
 
 from arena.hosting.pool import Conditions, HostPool
-from arena.kit.compare.matchup import Request
+from arena.kit.compare.matchup import MatchupArguments
 from arena.lab.tuning.run import tune
 from arena.lab.tuning.search import Candidate
 from arena.lab.tuning.setup import set_up
 from arena.lab.tuning.space import read_space
-from arena.lab.tuning.stages import Stages
+from arena.lab.tuning.stages import StageRunner
 from arena.league.protection import choose_confinement
 from arena.match import Limits
 from arena.runner.executors import open_executor
@@ -32,7 +32,7 @@ STEPS = sorted({Fraction(bid, dice) for dice in range(2, 11) for bid in range(di
 
 def prepared(bot, start, param, folder):
     conditions = Conditions(Limits(), choose_confinement("auto", print))
-    request = Request(str(bot), str(bot), start, start)
+    request = MatchupArguments(str(bot), str(bot), start, start)
     with HostPool(folder / "store" / "frozen") as pool:
         return set_up(request, (), read_space([param]), pool, conditions), pool.submissions
 
@@ -58,7 +58,7 @@ def near(folder, runs=10):
     steps = list(map(float, STEPS))
     chosen = [grid[bisect_right(steps, tuned.params["limit"]) - 1] for tuned in found]
     with passing_store() as store, open_executor(frozen, 1) as executor:
-        play = Stages(setup, "grid", store, executor, lambda matches: None).play
+        play = StageRunner(setup, "grid", store, executor, lambda matches: None).play
         play(grid, 500)
         best = max(map(elo, grid))
         close = [each for each in grid if elo(each) > best - 50 or each in chosen]

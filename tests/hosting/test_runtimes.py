@@ -7,8 +7,8 @@ import venv
 
 import pytest
 
-from arena.hosting.protocols import Usage
-from arena.hosting.watch import HostLost, Watch
+from arena.hosting.protocols import ProcessUsage
+from arena.hosting.watch import HostLost, Watchdog
 from arena.match import Limits
 from tests.hosting.both import PROGRAM, add_program, assert_excluded, assert_plays
 from tests.support import needs_node, needs_sandbox
@@ -144,16 +144,16 @@ class Steady:
 @pytest.mark.parametrize(
     ("usage", "seconds", "words"),
     [
-        (Usage(0, 1, runnable=False, has_read=True), 2.5, "more than 2.5 s"),
-        (Usage(0, 1, runnable=False), 10.5, "more than 10.5 s while starting"),
-        (Usage(0, 1, runnable=True), 330, "no answer in 330 s by the clock"),
+        (ProcessUsage(0, 1, runnable=False, has_read=True), 2.5, "more than 2.5 s"),
+        (ProcessUsage(0, 1, runnable=False), 10.5, "more than 10.5 s while starting"),
+        (ProcessUsage(0, 1, runnable=True), 330, "no answer in 330 s by the clock"),
     ],
     ids=["silent", "not yet reading", "looks awake"],
 )
 def test_a_wait_ends_when_its_message_says(monkeypatch, usage, seconds, words):
     now = 0
     monkeypatch.setattr("arena.hosting.watch.time.monotonic", lambda: now)
-    watch = Watch(Steady(usage), Limits(), [], starting=True)
+    watch = Watchdog(Steady(usage), Limits(), [], starting=True)
     with pytest.raises(HostLost, match=words):
         while now < 1000:
             now += 1 / 32

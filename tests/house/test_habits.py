@@ -7,7 +7,7 @@ from arena.games.perudo import Bid, Calza, Challenge
 from arena.games.pikopiko import Keep
 from arena.games.registry import find_game
 from arena.house import expert, mistakes
-from arena.house.coach import Judgement
+from arena.house.coach import JudgedMove
 from arena.house.expert.advice import Advice
 from arena.house.habits import habits
 from arena.house.mistakes import KIND_OF_MISTAKE
@@ -46,7 +46,7 @@ def test_every_expert_has_kinds_of_mistake():
 
 def test_small_costs_that_recur_outweigh_large_ones_and_one_blunder_is_no_habit():
     def move(played, cost):
-        return Judgement(1, CUP, played, Advice(Bid(3, 3), cost, False, ""))
+        return JudgedMove(1, CUP, played, Advice(Bid(3, 3), cost, False, ""))
 
     often, twice, once = move(Challenge(), 0.02), move(Bid(9, 3), 0.05), move(Calza(), 0.9)
     judged = [[often] * 5 + [twice], [often] * 5, [twice, once], [move(Bid(3, 3), 0)]]

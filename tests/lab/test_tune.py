@@ -7,7 +7,7 @@ import yaml
 
 from arena.errors import ArenaError, UsageError
 from arena.hosting.pool import Conditions, HostPool
-from arena.kit.compare.matchup import Request
+from arena.kit.compare.matchup import MatchupArguments
 from arena.lab.tuning import words
 from arena.lab.tuning.page import write_page
 from arena.lab.tuning.run import Retest, tune
@@ -108,7 +108,7 @@ def tuning(contest, tmp_path):
     bot, store = str(contest.add("player.py", PLAYER)), tmp_path / "store" / "frozen"
 
     def run(*space, matches=300, workers=1, against=(), seed="1", adjusted=False, **table):
-        request = Request(bot, bot, {}, {}, rules="dice=2", **table)
+        request = MatchupArguments(bot, bot, {}, {}, rules="dice=2", **table)
         with HostPool(store) as pool:
             setup = set_up(
                 request,

@@ -10,7 +10,7 @@ from arena.config import read_config
 from arena.games import perudo
 from arena.games.registry import find_game
 from arena.hosting import player, wire
-from arena.hosting.sharing import Sharing
+from arena.hosting.sharing import SharingRecord
 from arena.kit.check.verdict import check
 from arena.match import Limits
 from arena.plugins.bot import Bot
@@ -180,7 +180,7 @@ def test_time_spent_on_a_move_that_stands_is_not_given_back(contest):
 
 
 def test_an_error_counts_at_once_only_while_it_has_always_recurred():
-    sharing, tried = Sharing(), []
+    sharing, tried = SharingRecord(), []
     for count in range(100):
         tried += [count] * (not sharing.is_known("OSError in bot.py, line 3: a"))
         sharing.recurred("OSError in bot.py, line 3: b")
@@ -202,7 +202,7 @@ def test_a_tick_of_a_coarse_clock_is_not_charged_to_one_move(monkeypatch, tmp_pa
     monkeypatch.setattr(player, "perf_counter", lambda: now[0])
     monkeypatch.setattr(player, "process_time", lambda: now[0] // (1 / 64) / 64)
     limits, view = Limits(move_seconds=0.005), perudo.position([1, 2, 3, 4, 5])
-    host = player.Player(Timed, {}, find_game("perudo"), limits, tmp_path, Switch(), [0])
+    host = player.RequestHandler(Timed, {}, find_game("perudo"), limits, tmp_path, Switch(), [0])
     answer = host.answer(wire.Request(list(range(200)), [view] * 200, [], [], []))
     assert max(answer.seconds) == pytest.approx(0.001)
     assert sum(answer.seconds) == pytest.approx(0.2, abs=2 / 64)

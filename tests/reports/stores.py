@@ -11,14 +11,14 @@ from arena.formats import format_of
 from arena.games.options import options_of
 from arena.games.registry import find_game
 from arena.match import Fault, Limits, Match
-from arena.match.rows import Row, encode, row_of, seated
+from arena.match.rows import MatchRow, encode, row_of, seated
 from arena.match.seeds import deal_key, dice_key, table_key
 from arena.plugins.entrant import Entrant, Plugin
 from arena.reports import summarise
 from arena.store.archive import open_archive
 from arena.store.database import STORE_NAME
 from arena.store.records import Division, Manifest
-from arena.store.writer import NewLine, open_writer
+from arena.store.writer import NewLineup, open_writer
 
 SEED = "5f0c1d9e-the-secret-seed"
 HOSTILE_TEXT = "</script><img src=x onerror=alert(1)>[bold]\x1b[2J\u202e{{7*7}}\n# [a](b) | `c`"
@@ -135,7 +135,7 @@ def build(folder, divisions, skills, deals=4, faults=None, player=play, **manife
         for played in fields["divisions"]:
             table, names = table_key(fields["seed"], played), format_of(played).dice
             lines = (
-                NewLine(
+                NewLineup(
                     f"{played.schedule} {position}".encode(),
                     bots,
                     (1,) * len(bots),
@@ -164,7 +164,7 @@ def scripted(places_of):
     def player(division, lineup, dice, deal, rotation, skills, faults):
         places = places_of(seated(lineup, rotation), deal)
         tally = encode([0] * (2 + len(find_game(division.game).counters)) * len(lineup))
-        return places and Row(0, deal, rotation, encode([]), bytes(places), tally, None, 0)
+        return places and MatchRow(0, deal, rotation, encode([]), bytes(places), tally, None, 0)
 
     return player
 

@@ -7,18 +7,18 @@ from contextlib import ExitStack
 from arena.config import read_config
 from arena.store.writer import open_writer
 from arena.web.board import open_board, read_board
-from arena.web.engine.field import Field
+from arena.web.engine.field import LadderField
 from arena.web.engine.final import play_final
 from arena.web.engine.ladder import LiveLadder
 from arena.web.pages import make_app
 from arena.web.records.accounts import ORGANISER
-from arena.web.setup import Setup
+from arena.web.setup import SiteSetup
 from arena.web.site import Site
 
 
 class Offline:
     def __init__(self, contest, workers=1, ladder_seed=None):
-        self.setup = Setup(read_config(contest.config), contest.results, workers)
+        self.setup = SiteSetup(read_config(contest.config), contest.results, workers)
         self.site = Site(self.setup, print)
         self.records, self.app = self.site.records, make_app(self.site)
         self.setup.scratch.mkdir(exist_ok=True)
@@ -27,7 +27,7 @@ class Offline:
         self.store = self._stack.enter_context(open_writer(self.setup.ladder))
         if ladder_seed:
             self.store.set_meta("secret", ladder_seed)
-        self.field = Field(self.setup, self.store, print)
+        self.field = LadderField(self.setup, self.store, print)
         self.ladder = LiveLadder(self.setup, self.records, self.store, self.field)
 
     def close(self):

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from arena.kit.check.report import Problem, Report, Step
+from arena.kit.check.report import CheckStep, Problem, Report
 from tests.support import Contest, bot_source
 from tests.web.offline import Offline
 from tests.web.served import DOUBTER
@@ -32,7 +32,7 @@ def served(request, tmp_path_factory):
     served = Offline(contest.configure(["random"], matches=16, seed=SEED))
     served.enter(NAME, FAULTY)
     rejected = served.enter(NAME, "PRIVATE-CODE")
-    step = Step("Loads", "failed", "", [Problem("PRIVATE-VERDICT <script>", cure="Mend it.")])
+    step = CheckStep("Loads", "failed", "", [Problem("PRIVATE-VERDICT <script>", cure="Mend it.")])
     report = Report(NAME, False, "excluded", "No.", [], 0, [step], {}, {}, [])
     served.records.uploads.mark(rejected, "rejected", "PRIVATE-REASON", report)
     served.enter("bo", DOUBTER)

@@ -13,7 +13,7 @@ from arena.errors import ArenaError, UsageError
 from arena.web import background
 from arena.web.invitations import roster_names
 from arena.web.pages import uploading
-from arena.web.pages.access import CODE_SETTING, Guesses
+from arena.web.pages.access import CODE_SETTING, SignInThrottle
 from arena.web.site import check_safe
 from tests.support import ROOT
 from tests.web.offline import Offline, upload
@@ -91,7 +91,7 @@ def test_guessing_a_code_is_slowed_and_the_class_still_gets_in(offline, monkeypa
     served, waits = offline(contest={"joining": "code"}), []
     monkeypatch.setattr("arena.web.pages.access.time.sleep", waits.append)
     code, guesser = served.records.database.setting(CODE_SETTING), served.client()
-    for _ in range(Guesses.FREE + 5):
+    for _ in range(SignInThrottle.FREE + 5):
         assert guesser.send("/join", code="é wrong", name="x").status_code == 403
     assert len(waits) == 5
     typed = f" {code.lower().replace('-', ' ')} "

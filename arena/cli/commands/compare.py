@@ -61,14 +61,14 @@ def command(
     from arena.hosting.pool import Conditions, HostPool
     from arena.kit.check.loading import temporary_store
     from arena.kit.compare import words
-    from arena.kit.compare.matchup import Request, prepare
+    from arena.kit.compare.matchup import MatchupArguments, prepare
     from arena.kit.compare.run import comparisons
     from arena.kit.compare.settings import read_params
     from arena.league.protection import choose_confinement
     from arena.match import Limits
     from arena.rating import SequentialTest
 
-    request = Request(
+    request = MatchupArguments(
         new,
         old,
         read_params("--new-params", new_params or ()),

@@ -35,14 +35,14 @@ def command(
     from arena.web import invitations
     from arena.web.records import Records
     from arena.web.records.accounts import ORGANISER
-    from arena.web.setup import Setup
+    from arena.web.setup import SiteSetup
     from arena.web.site import own_bots
     from arena.web.urls import site_url
 
     if organiser and names:
         raise UsageError("--organiser takes no names. Invite contestants with another command.")
     league = read_config(config)
-    setup = Setup(league, results_folder(league, out))
+    setup = SiteSetup(league, results_folder(league, out))
     names = [] if organiser else names or invitations.roster_names(league)
     taken, records = own_bots(setup), Records(setup)
     served = records.database.setting(invitations.URL_SETTING) or "http://127.0.0.1:8000"

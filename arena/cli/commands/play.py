@@ -34,7 +34,7 @@ def command(
     from arena.kit.check.loading import temporary_store
     from arena.kit.compare.settings import read_rule_choice
     from arena.kit.local import check_table
-    from arena.kit.play import Left, play_with_person
+    from arena.kit.play import PlayerLeft, play_with_person
     from arena.kit.scaffold import first_rival
     from arena.kit.shell import command_line
     from arena.league.protection import choose_confinement
@@ -56,7 +56,7 @@ def command(
         conditions = Conditions(Limits(), choose_confinement("auto", tell))
         try:
             play_with_person(pool, conditions, chosen, options, rivals, seat, seed)
-        except Left:
+        except PlayerLeft:
             tell("You left the match.")
         except KeyboardInterrupt:
             tell("\nYou left the match.")

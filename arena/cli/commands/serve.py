@@ -31,9 +31,9 @@ def command(
     from arena.config import read_config
     from arena.contest import results_folder
     from arena.web.server import serve
-    from arena.web.setup import Setup
+    from arena.web.setup import SiteSetup
     from arena.web.urls import site_url
 
     league = read_config(config)
-    setup = Setup(league, results_folder(league, out), workers, cluster)
+    setup = SiteSetup(league, results_folder(league, out), workers, cluster)
     serve(setup, host, port, url and site_url(url, "--url"), tell)

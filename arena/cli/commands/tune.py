@@ -73,7 +73,7 @@ def command(
     from arena.config.folder_names import folder_name
     from arena.hosting.pool import Conditions, HostPool
     from arena.kit.check.loading import temporary_store
-    from arena.kit.compare.matchup import Request
+    from arena.kit.compare.matchup import MatchupArguments
     from arena.lab.tuning import words
     from arena.lab.tuning.page import write_page
     from arena.lab.tuning.run import tune
@@ -86,7 +86,7 @@ def command(
     def began(seed: str, resumed: bool) -> None:
         say("\n".join(words.opening(setup, seed) + ["Going on from where it stopped."] * resumed))
 
-    request = Request(bot, bot, params, params, game, players, field or (), rules)
+    request = MatchupArguments(bot, bot, params, params, game, players, field or (), rules)
     conditions = Conditions(Limits(), choose_confinement("auto", tell))
     with temporary_store() as store:
         with HostPool(store) as pool:

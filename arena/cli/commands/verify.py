@@ -70,12 +70,12 @@ def _referee_again(archive: "Archive", total: int, workers: int | None) -> bool:
 def _play_again(archive: "Archive", total: int, workers: int | None) -> bool:
     from arena.league.progress import progress_bar
     from arena.league.protection import choose_confinement
-    from arena.league.rematch import Departure, cannot_play_again, departures
+    from arena.league.rematch import ChangedMove, cannot_play_again, departures
     from arena.runner.executors import open_executor
 
     # Whatever the store says was in force: the folder may have come from a stranger.
     confined = choose_confinement("auto", tell)
-    by_bot: dict[tuple[str, bool], list[Departure]] = defaultdict(list)
+    by_bot: dict[tuple[str, bool], list[ChangedMove]] = defaultdict(list)
     with (
         open_executor(archive.submissions, workers) as executor,
         progress_bar("Playing again", "matches", total) as bar,

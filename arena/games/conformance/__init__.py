@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from arena.games.conformance._declaration import check_declaration
-from arena.games.conformance._play import ConformanceError, Table
+from arena.games.conformance._play import ConformanceError, SampleTable
 from arena.games.conformance._positions import check_positions
 from arena.games.conformance._records import check_record
 from arena.games.options import make_rules
@@ -58,8 +58,8 @@ def playthrough(
     return "\n".join([*lines, f"Places: {state.places}", ""])
 
 
-def _table(game: Game, rules: _RulesChoice, players: int | None, seed: int) -> Table:
+def _table(game: Game, rules: _RulesChoice, players: int | None, seed: int) -> SampleTable:
     players = game.players[0] if players is None else players
     if players not in game.players:
         raise ValueError(f"{game.name} takes {game.players[0]} to {game.players[-1]} players")
-    return Table(game, make_rules(game, rules), players, seed)
+    return SampleTable(game, make_rules(game, rules), players, seed)

@@ -51,7 +51,7 @@ def outlook(state: State) -> object:
 
 
 @dataclass(frozen=True)
-class Table:
+class SampleTable:
     game: Game
     rules: Rules
     players: int

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from arena.games.conformance._play import Table, apply_listed, outlook, require
+from arena.games.conformance._play import SampleTable, apply_listed, outlook, require
 from arena.games.protocol import IllegalMove, State
 from arena.games.values import Action, plain
 
@@ -15,7 +15,7 @@ _POSITIONS_A_MATCH = 25
 _SAMPLED_MOVES = 8
 
 
-def check_positions(table: Table, moves: Sequence[Action]) -> None:
+def check_positions(table: SampleTable, moves: Sequence[Action]) -> None:
     state = table.start()
     stride = len(moves) // _POSITIONS_A_MATCH + 1
     for number, move in enumerate(moves):
@@ -49,7 +49,7 @@ def is_plain_data(value: Any) -> bool:
     return True
 
 
-def _check_view(table: Table, state: State, view: Any) -> None:
+def _check_view(table: SampleTable, state: State, view: Any) -> None:
     require(type(view) is table.game.view_type, "view() must return a view_type.")
     require(view.seat == state.to_move, "A view's seat must be the seat to move.")
     require(view.rules == table.rules, "A view's rules must be the match's.")
@@ -59,7 +59,7 @@ def _check_view(table: Table, state: State, view: Any) -> None:
     require(arrived == view, f"A view must match its annotations: {view} arrives as {arrived}.")
 
 
-def _check_moves(table: Table, state: State, view: Any) -> None:
+def _check_moves(table: SampleTable, state: State, view: Any) -> None:
     legal = set(view.legal_actions)
     require(len(legal) == len(view.legal_actions), "legal_actions must list each move once.")
     require(legal <= set(table.game.actions), "Every legal move must be in the game's actions.")
@@ -88,7 +88,7 @@ def _check_moves(table: Table, state: State, view: Any) -> None:
             twin = state.copy()
 
 
-def _check_samples(table: Table, state: State, view: Any) -> None:
+def _check_samples(table: SampleTable, state: State, view: Any) -> None:
     before = outlook(state)
     ends = []
     for source in (view, over_the_wire(view, type(view))):
@@ -104,7 +104,7 @@ def _check_samples(table: Table, state: State, view: Any) -> None:
     require(outlook(state) == before, "Playing a sample must not change the real match.")
 
 
-def _check_words(table: Table, view: Any) -> None:
+def _check_words(table: SampleTable, view: Any) -> None:
     game = table.game
     require(game.describe_view(view, table.names).strip(), "describe_view must say something.")
     for move in view.legal_actions:

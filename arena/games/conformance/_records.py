@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arena.games.conformance._play import Table, outlook, play_out, require
+from arena.games.conformance._play import SampleTable, outlook, play_out, require
 from arena.games.conformance._positions import is_plain_data, over_the_wire
 from arena.games.dice import Dice
 from arena.games.protocol import IllegalMove, State, places_by
@@ -24,7 +24,7 @@ class _WatchedDice:
         return self._dice.roll(count, major, minor)
 
 
-def check_record(table: Table, state: State, moves: Sequence[Action]) -> None:
+def check_record(table: SampleTable, state: State, moves: Sequence[Action]) -> None:
     _check_end(table, state)
     _check_events(table, state.events)
     _check_style(table, state.events)
@@ -45,7 +45,7 @@ def check_record(table: Table, state: State, moves: Sequence[Action]) -> None:
     _check_drawing(table, forfeited.events)
 
 
-def _check_end(table: Table, state: State) -> None:
+def _check_end(table: SampleTable, state: State) -> None:
     places = state.places or ()
     require(
         len(places) == table.players and places == places_by([-place for place in places]),
@@ -59,7 +59,7 @@ def _check_end(table: Table, state: State) -> None:
         require(False, f"{move} is accepted after the match is over.")
 
 
-def _check_events(table: Table, events: Sequence[Event]) -> None:
+def _check_events(table: SampleTable, events: Sequence[Event]) -> None:
     for event in events:
         kind = type(event)
         require(kind in table.game.event_types, f"{kind.__name__} must be in event_types.")
@@ -71,7 +71,7 @@ def _check_events(table: Table, events: Sequence[Event]) -> None:
         require(len(sentence.splitlines()) == 1, f"describe must give one line for {event.type}.")
 
 
-def _check_style(table: Table, events: Sequence[Event]) -> None:
+def _check_style(table: SampleTable, events: Sequence[Event]) -> None:
     counts = table.game.count_style(events, table.players)
     require(
         [len(own) for own in counts] == [len(table.game.counters)] * table.players
@@ -80,7 +80,7 @@ def _check_style(table: Table, events: Sequence[Event]) -> None:
     )
 
 
-def _check_drawing(table: Table, events: Sequence[Event]) -> None:
+def _check_drawing(table: SampleTable, events: Sequence[Event]) -> None:
     scenes = list(table.game.draw(table.rules, table.players, events))
     require(len(scenes) == len(events), "draw must give one scene for each event, faults included.")
     for scene in scenes:

@@ -19,9 +19,9 @@ from pathlib import Path
 from arena.hosting import temporary, wire
 from arena.hosting.host import MARKER_BYTES
 from arena.hosting.linux import procfs, quota
-from arena.hosting.linux.template import NUMBER, STACK_SIGNAL, Order
+from arena.hosting.linux.template import NUMBER, STACK_SIGNAL, ForkRequest
 from arena.hosting.paths import host_environment, python_command
-from arena.hosting.protocols import HostingFailure, Usage
+from arena.hosting.protocols import HostingFailure, ProcessUsage
 from arena.hosting.runtimes import program_environment, runtimes_of
 
 _FILES_PER_HOST = 3
@@ -49,7 +49,7 @@ class _Template:
                 start_new_session=True,  # Ctrl-C is for the referee, which then ends the rest
             )
 
-    def ask(self, request: Order | int, files: list[int]) -> int:
+    def ask(self, request: ForkRequest | int, files: list[int]) -> int:
         with contextlib.suppress(OSError):
             socket.send_fds(self._control, [wire.encode(request)], files)
             if reply := self._control.recv(NUMBER.size):
@@ -64,7 +64,9 @@ class _Template:
 
 
 class ForkedProcess:
-    def __init__(self, template: _Template, order: Order, log: Callable[[bytes], None]) -> None:
+    def __init__(
+        self, template: _Template, order: ForkRequest, log: Callable[[bytes], None]
+    ) -> None:
         self._template, self._log = template, log
         self._folder = Path(order.temporary)
         self._marker: int | None = None
@@ -144,16 +146,16 @@ class ForkedProcess:
     def cpu(self) -> float:
         return procfs.cpu_seconds(self._pid)
 
-    def usage(self) -> Usage:
+    def usage(self) -> ProcessUsage:
         if not (status := procfs.status(self._pid)):
-            return Usage(0, 0, False)
+            return ProcessUsage(0, 0, False)
         writes = quota.is_used(self._folder)
         awake = b"RDT" if writes else b"RD"  # the template stops a host to measure its folder
         runnable = status.state in awake or (
             status.threads > 1 and any(s in awake for _, s in procfs.thread_states(self._pid))
         )
         written = quota.size(self._pid, self._folder) if writes else 0
-        return Usage(status.peak_memory, status.threads, runnable, written, self._has_read())
+        return ProcessUsage(status.peak_memory, status.threads, runnable, written, self._has_read())
 
     def _has_read(self) -> bool:
         if self._marker is not None or self._unsent:
@@ -218,7 +220,7 @@ class ForkLauncher:
         if numpy not in self._templates:
             self._templates[numpy] = _Template(*(["numpy.random"] if numpy else []))
         folder = temporary.new_name(tempfile.gettempdir())
-        order = Order(plugin.kind == "program", str(folder), temporary.environment(folder))
+        order = ForkRequest(plugin.kind == "program", str(folder), temporary.environment(folder))
         if order.program:
             order.environment |= program_environment(spec, folder)
             order.runtimes = runtimes_of(spec)

@@ -36,7 +36,7 @@ _PRELOADED = ("ast", "linecache", "tokenize", "unicodedata", "encodings.idna")
 _MOST_ORDER_BYTES = 1 << 16
 
 
-class Order(msgspec.Struct):
+class ForkRequest(msgspec.Struct):
     """Asks for a process, and comes with its descriptors. The reply is a pid, or minus an errno.
 
     The only other request is a pid, to end that process. The reply is its exit status.
@@ -75,7 +75,7 @@ def main() -> None:
 
 def _serve(control: socket.socket, children: dict[int, quota.Quota]) -> None:
     """Answer the referee until it goes, and patrol the temporary folders meanwhile."""
-    decode = msgspec.msgpack.Decoder(Order | int).decode
+    decode = msgspec.msgpack.Decoder(ForkRequest | int).decode
     requests = select.poll()
     requests.register(control, select.POLLIN)
     last_patrol = 0.0
@@ -109,7 +109,7 @@ def _end(pid: int, held: quota.Quota) -> int:
     return -signal.SIGXFSZ if held.exceeded else status
 
 
-def _start(order: Order, files: list[int]) -> int:
+def _start(order: ForkRequest, files: list[int]) -> int:
     try:
         quota.create(Path(order.temporary))
         return _fork(order, files)
@@ -121,7 +121,7 @@ def _start(order: Order, files: list[int]) -> int:
             os.close(file)
 
 
-def _fork(order: Order, files: list[int]) -> int:
+def _fork(order: ForkRequest, files: list[int]) -> int:
     template = os.getpid()
     pid = os.fork()
     if pid == 0:
@@ -146,7 +146,7 @@ def _keep_only(*files: int) -> None:
     os.closerange(len(files), 1024)
 
 
-def _become_host(order: Order, channel: int, log: int, marker: int) -> None:
+def _become_host(order: ForkRequest, channel: int, log: int, marker: int) -> None:
     def prepare(spec: wire.Spec) -> None:
         faulthandler.register(STACK_SIGNAL, 2, all_threads=False)
         if spec.confined:
@@ -157,7 +157,7 @@ def _become_host(order: Order, channel: int, log: int, marker: int) -> None:
     host.serve(host.Channel(3, 3), 4, prepare)
 
 
-def _become_program(order: Order, reading: int, writing: int, log: int) -> NoReturn:
+def _become_program(order: ForkRequest, reading: int, writing: int, log: int) -> NoReturn:
     _keep_only(reading, writing, log)
     channel = host.Channel(0, 1)
     spec = wire.decode_spec(channel.receive())
@@ -179,7 +179,7 @@ def _become_program(order: Order, reading: int, writing: int, log: int) -> NoRet
         raise
 
 
-def _restrain(spec: wire.Spec, order: Order) -> None:
+def _restrain(spec: wire.Spec, order: ForkRequest) -> None:
     sandbox.limit_resources(spec.limits, spec.confined)
     if spec.confined:
         runtimes = [*map(Path, order.runtimes)] if order.program else None

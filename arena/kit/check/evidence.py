@@ -13,7 +13,7 @@ from arena.hosting.audit import Notice
 from arena.hosting.pool import Conditions
 from arena.hosting.watch import HostLost
 from arena.kit.check.loading import house_bots
-from arena.kit.check.meter import MeteredPool, OutOfTime, Usage
+from arena.kit.check.meter import MeteredPool, OutOfTime, PeakUsage
 from arena.kit.check.repeats import Repeats, play_again
 from arena.kit.check.setting import tables_for
 from arena.kit.check.sparring import Sparring, SparringMatch
@@ -36,7 +36,7 @@ class LoadFailure:
 
 
 @dataclass
-class Evidence:
+class Findings:
     by_config: bool = False
     forbidden: bool = False
     """The config's `house_code` keeps it out, so it was not run."""
@@ -51,7 +51,7 @@ class Evidence:
     qualified: dict[str, bool] = field(default_factory=dict)
     """By table: how the league's own qualifier went, where it was played."""
     repeats: Repeats = field(default_factory=Repeats)
-    usage: Usage = field(default_factory=Usage)
+    usage: PeakUsage = field(default_factory=PeakUsage)
     noticed: dict[str, Notice] = field(default_factory=dict)
 
 
@@ -61,9 +61,9 @@ class Examination:
     ) -> None:
         self._pool, self._conditions, self._league = pool, conditions, league
         self._seconds = seconds
-        self._evidence = Evidence(league is not None, usage=pool.usage, noticed=pool.output.noticed)
+        self._evidence = Findings(league is not None, usage=pool.usage, noticed=pool.output.noticed)
 
-    def run(self) -> Evidence:
+    def run(self) -> Findings:
         evidence, pool = self._evidence, self._pool
         self._load()
         games = {table.game for table in evidence.tables}

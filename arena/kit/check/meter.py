@@ -21,7 +21,7 @@ class OutOfTime(Exception):
 
 
 @dataclass
-class Usage:
+class PeakUsage:
     """The most that was seen, under the name of its limit. None where nothing was measured."""
 
     startup_seconds: float | None = None
@@ -41,7 +41,7 @@ class MeteredPool(HostPool):
         super().__init__(submissions)
         self.bot = bot
         self.deadline = math.inf
-        self.usage = Usage()
+        self.usage = PeakUsage()
         self.output = Output(folder_of(bot.plugin, submissions))
 
     def host(

@@ -15,7 +15,7 @@ _MOST_ALONE = 4
 
 
 @dataclass(frozen=True)
-class Departure:
+class RepeatDifference:
     table: str
     position: str
     first: str
@@ -26,7 +26,7 @@ class Departure:
 @dataclass
 class Repeats:
     matches: int = 0
-    departure: Departure | None = None
+    departure: RepeatDifference | None = None
     cause: Literal["chance", "other matches"] | None = None
 
 
@@ -80,7 +80,7 @@ def _replay(sparring: Sparring, batch: Sequence[SparringMatch]) -> list[Sparring
 
 def _first_departure(
     before: Sequence[SparringMatch], after: Sequence[SparringMatch]
-) -> Departure | None:
+) -> RepeatDifference | None:
     earlier = {match.number: match for match in before if not match.struck}
     for second in after:
         first = earlier.get(second.number)
@@ -93,7 +93,7 @@ def _first_departure(
             over = position.state.to_move is None
             view = "" if over else position.game.describe_view(position.view(), names)
             if did != then:  # or it forfeited both times, though in two ways
-                return Departure(first.table.name, view, did, then)
+                return RepeatDifference(first.table.name, view, did, then)
     return None
 
 

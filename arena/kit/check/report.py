@@ -21,7 +21,7 @@ class Problem(msgspec.Struct):
     cure: str = ""
 
 
-class Step(msgspec.Struct):
+class CheckStep(msgspec.Struct):
     name: str
     status: Status
     summary: str = ""
@@ -35,7 +35,7 @@ class Report(msgspec.Struct):
     summary: str
     games: list[str]
     matches: int
-    steps: list[Step]
+    steps: list[CheckStep]
     used: dict[str, float | None]
     limits: dict[str, float]
     notes: list[str]

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 
 from arena.hosting import audit
 from arena.hosting.python_host import WARM_UP
-from arena.kit.check.evidence import Evidence
-from arena.kit.check.report import Problem, Step
+from arena.kit.check.evidence import Findings
+from arena.kit.check.report import CheckStep, Problem
 from arena.match import Limits
 from arena.plugins.tracebacks import REFUSED
 from arena.text import counted, listing, shorten
@@ -60,37 +60,37 @@ _REFUSAL = re.compile(
 _HAS_A_CURE = re.compile(rf"{REFUSED}|\bflush\b|`exec\b|: (close them|start fewer|write less)")
 
 
-def loads(evidence: Evidence, *, program: bool) -> Step:
+def loads(evidence: Findings, *, program: bool) -> CheckStep:
     problems = [
         Problem(f"For {each.game}: " * bool(each.game) + each.reason, output=_end_of(each.output))
         for each in evidence.load_failures
     ]
     if problems:
-        return Step(LOADS, "failed", "", problems)
+        return CheckStep(LOADS, "failed", "", problems)
     untried = " Its program first runs in the next step." * program
-    return Step(LOADS, "passed", f"It plays {listing(evidence.games)}.{untried}")
+    return CheckStep(LOADS, "passed", f"It plays {listing(evidence.games)}.{untried}")
 
 
-def plays_legally(evidence: Evidence) -> Step:
+def plays_legally(evidence: Findings) -> CheckStep:
     reached = {match.table.name for match in evidence.matches}
     played = f"{counted(len(evidence.matches), 'match', 'matches')} against house bots"
     missed = [table.name for table in evidence.tables if table.name not in reached]
     where = f"{len(reached)} of {len(evidence.tables)} tables" if missed else _tables(evidence)
     summary = f"{played}, at {where}."
     if problems := _faults(evidence, ("error", "illegal", "crash")):
-        return Step(LEGAL, "failed", summary, problems)
+        return CheckStep(LEGAL, "failed", summary, problems)
     if evidence.matches and all(match.fault for match in evidence.matches):
-        return Step(LEGAL, "skipped", "It finished no match.")
+        return CheckStep(LEGAL, "skipped", "It finished no match.")
     if missed:
         problem = Problem(
             f"The check ran out of time before {some(missed)}.",
             cure="To reach them, raise --seconds.",
         )
-        return Step(LEGAL, "warning", summary, [problem])
-    return Step(LEGAL, "passed", summary)
+        return CheckStep(LEGAL, "warning", summary, [problem])
+    return CheckStep(LEGAL, "passed", summary)
 
 
-def _tables(evidence: Evidence) -> str:
+def _tables(evidence: Findings) -> str:
     return (
         some([table.name for table in evidence.tables])
         if evidence.by_config
@@ -98,7 +98,7 @@ def _tables(evidence: Evidence) -> str:
     )
 
 
-def keeps_limits(evidence: Evidence, limits: Limits) -> Step:
+def keeps_limits(evidence: Findings, limits: Limits) -> CheckStep:
     faults = _faults(evidence, _BROKEN_BY)
     kinds = {match.fault.kind for match in evidence.matches if match.fault}
     # A move that was cut short has no measure, so the rest would give a false picture.
@@ -113,14 +113,14 @@ def keeps_limits(evidence: Evidence, limits: Limits) -> Step:
             if used > share * allowed:
                 close.append(f"{title.lower()} {used / allowed:.0%}")
     if faults:
-        return Step(LIMITS, "failed", "\n".join(lines), faults)
+        return CheckStep(LIMITS, "failed", "\n".join(lines), faults)
     if close:
         cure = "Leave more room: a league plays many more matches, perhaps on a slower machine."
         if close[-1].startswith("memory"):
             cure += " The memory is that of many matches at once, but only one's can be a fault."
         problem = Problem(f"It is close to a limit: {listing(close)}.", cure=cure)
-        return Step(LIMITS, "warning", "\n".join(lines), [problem])
-    return Step(LIMITS, "passed" if evidence.matches else "skipped", "\n".join(lines))
+        return CheckStep(LIMITS, "warning", "\n".join(lines), [problem])
+    return CheckStep(LIMITS, "passed" if evidence.matches else "skipped", "\n".join(lines))
 
 
 def _amount(limit: str, value: float) -> str:
@@ -129,7 +129,7 @@ def _amount(limit: str, value: float) -> str:
     return f"{value * 1000:.3g} ms" if value < 0.9995 else f"{round(value, 2):,g} s"
 
 
-def repeats_itself(evidence: Evidence) -> Step:
+def repeats_itself(evidence: Findings) -> CheckStep:
     repeats, problems = evidence.repeats, []
     if found := repeats.departure:
         message = (
@@ -141,14 +141,16 @@ def repeats_itself(evidence: Evidence) -> Step:
         cure = "If its moves depend on the time, they will differ from one run to the next."
         problems.append(Problem(f"It {audit.CLOCK} ({notice.where}).", cure=cure))
     if problems:
-        return Step(REPEATS, "warning", "", problems)
+        return CheckStep(REPEATS, "warning", "", problems)
     if not repeats.matches:
-        return Step(REPEATS, "skipped")
+        return CheckStep(REPEATS, "skipped")
     again = counted(repeats.matches, "match", "matches")
-    return Step(REPEATS, "passed", f"{again} went the same way in new processes and another order.")
+    return CheckStep(
+        REPEATS, "passed", f"{again} went the same way in new processes and another order."
+    )
 
 
-def keeps_to_sandbox(evidence: Evidence, *, program: bool, confined: bool) -> Step:
+def keeps_to_sandbox(evidence: Findings, *, program: bool, confined: bool) -> CheckStep:
     problems = [
         Problem(_in_words(notice), cure=cure)
         for finding, cure in _FORBIDDEN.items()
@@ -157,14 +159,14 @@ def keeps_to_sandbox(evidence: Evidence, *, program: bool, confined: bool) -> St
     if not problems and (refusal := _first_refusal(evidence)):
         problems.append(Problem(f"It failed on a call that was refused: {refusal}"))
     if problems:
-        return Step(CONFINED, "warning", "", problems)
+        return CheckStep(CONFINED, "warning", "", problems)
     if not evidence.matches:
-        return Step(CONFINED, "skipped")
+        return CheckStep(CONFINED, "skipped")
     if not program:
-        return Step(CONFINED, "passed", "Nothing was seen that a sandbox would refuse.")
+        return CheckStep(CONFINED, "passed", "Nothing was seen that a sandbox would refuse.")
     if confined:
-        return Step(CONFINED, "passed", "It was played in the sandbox.")
-    return Step(CONFINED, "skipped", "A program can be checked only where there is a sandbox.")
+        return CheckStep(CONFINED, "passed", "It was played in the sandbox.")
+    return CheckStep(CONFINED, "skipped", "A program can be checked only where there is a sandbox.")
 
 
 def _in_words(notice: audit.Notice) -> str:
@@ -172,14 +174,14 @@ def _in_words(notice: audit.Notice) -> str:
     return f"It {notice.finding} ({notice.where}), which a league's sandbox refuses{path}."
 
 
-def _first_refusal(evidence: Evidence) -> str | None:
+def _first_refusal(evidence: Findings) -> str | None:
     """The audit sees only some calls, and only Python's. A failure may tell of another."""
     failures = [(each.reason, "") for each in evidence.load_failures]
     failures += ((m.fault.detail, m.fault.traceback) for m in evidence.matches if m.fault)
     return next((detail for detail, more in failures if _REFUSAL.search(f"{detail} {more}")), None)
 
 
-def _faults(evidence: Evidence, kinds: Collection[str]) -> list[Problem]:
+def _faults(evidence: Findings, kinds: Collection[str]) -> list[Problem]:
     problems = []
     for example, output in evidence.examples:
         fault, game = example.fault, example.table.game

@@ -10,10 +10,10 @@ from arena.config.league import DivisionChoice, League
 from arena.copying import why_forbidden
 from arena.hosting.pool import Conditions
 from arena.kit.check import steps
-from arena.kit.check.evidence import Evidence, Examination, LoadFailure
+from arena.kit.check.evidence import Examination, Findings, LoadFailure
 from arena.kit.check.loading import temporary_store
 from arena.kit.check.meter import MeteredPool
-from arena.kit.check.report import Outcome, Report, Step
+from arena.kit.check.report import CheckStep, Outcome, Report
 from arena.kit.check.setting import find_entrant
 from arena.kit.check.sparring import SparringMatch
 from arena.league.protection import choose_confinement
@@ -35,7 +35,7 @@ def check(use: str, league: League | None, seconds: float, say: Callable[[str], 
                 forbidden = True
                 raise Rejected(bot.name, reason)
         except Rejected as rejected:
-            name, evidence = rejected.bot, Evidence(forbidden=forbidden)
+            name, evidence = rejected.bot, Findings(forbidden=forbidden)
             evidence.load_failures.append(LoadFailure(None, rejected.reason))
         else:
             name, program = bot.name, bot.plugin.kind == "program"
@@ -52,7 +52,7 @@ def check(use: str, league: League | None, seconds: float, say: Callable[[str], 
             steps.repeats_itself(evidence),
         ]
     else:
-        found += [Step(title, "skipped") for title in steps.NAMES[1:-1]]
+        found += [CheckStep(title, "skipped") for title in steps.NAMES[1:-1]]
     found.append(steps.keeps_to_sandbox(evidence, program=program, confined=confined))
     outcome, summary = _conclusion(name, evidence, league, limits)
     if outcome == "accepted" and (warnings := sum(len(step.problems) for step in found)):
@@ -72,7 +72,7 @@ def check(use: str, league: League | None, seconds: float, say: Callable[[str], 
 
 
 def _conclusion(
-    name: str, evidence: Evidence, league: League | None, limits: Limits
+    name: str, evidence: Findings, league: League | None, limits: Limits
 ) -> tuple[Outcome, str]:
     where = str(league.path) if league else "a league"
     if not evidence.tables:

@@ -25,7 +25,7 @@ from arena.text import counted, listing, shorten
 
 
 @dataclass(frozen=True)
-class Request:
+class MatchupArguments:
     new: str
     old: str
     new_params: Mapping[str, Any]
@@ -48,7 +48,7 @@ class Matchup:
     """Roughly the bytes of one worker's hosts."""
 
 
-def prepare(request: Request, pool: HostPool, conditions: Conditions) -> Matchup:
+def prepare(request: MatchupArguments, pool: HostPool, conditions: Conditions) -> Matchup:
     game = find_game(request.game) if request.game is not None else None
     new = resolve_bot(request.new, pool.submissions, params=request.new_params)
     old = resolve_bot(request.old, pool.submissions, params=request.old_params)
@@ -127,7 +127,7 @@ def _shared_game(pair: Sequence[Entrant], plays: Mapping[str, list[str]]) -> Gam
     return find_game(shared[0])
 
 
-def _players(game: Game, request: Request) -> int:
+def _players(game: Game, request: MatchupArguments) -> int:
     players = request.players
     if players is None:
         players = min(max(2 + len(request.field), game.players[0]), game.players[-1])

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from arena.config import document
-from arena.config.nodes import Mistake, Node, Pairs, Scalar, is_blank
+from arena.config.nodes import ConfigError, MapNode, Node, Scalar, is_blank
 from arena.config.rules import read_rules
 from arena.config.scalars import plain_data
 from arena.errors import UsageError
@@ -23,11 +23,11 @@ def read_params(option: str, texts: Sequence[str]) -> dict[str, Any]:
     for text in texts:
         with _blaming(option, text):
             node = _node(text)
-            if not isinstance(node, Pairs) or any(_is_run_together(*pair) for pair in node.pairs):
-                raise Mistake(1, "write keys and values, as in limit=0.5,depth=2.")
+            if not isinstance(node, MapNode) or any(_is_run_together(*pair) for pair in node.pairs):
+                raise ConfigError(1, "write keys and values, as in limit=0.5,depth=2.")
             for key, value in node.pairs:
                 if key.text in params:
-                    raise Mistake(1, f"{key.text!r} is given twice. Keep one.")
+                    raise ConfigError(1, f"{key.text!r} is given twice. Keep one.")
                 params[key.text] = plain_data(value)
     return params
 
@@ -47,7 +47,7 @@ def read_rule_choice(game: Game, text: str | None) -> dict[str, Any]:
 def _blaming(option: str, text: str) -> Iterator[None]:
     try:
         yield
-    except Mistake as mistake:
+    except ConfigError as mistake:
         raise UsageError(f"{option} {shorten(text, 60)!r}: {mistake}") from None
 
 
@@ -60,7 +60,7 @@ def _node(text: str) -> Node:
         return _value(text)
     keys = [token for token in _TOKEN.finditer(text) if token[1]]
     ends = [key.start() for key in keys[1:]] + [len(text)]
-    return Pairs(
+    return MapNode(
         tuple(
             (Scalar(key[1], 1), _value(text[key.end() : end].strip().rstrip(",")))
             for key, end in zip(keys, ends, strict=True)
@@ -71,5 +71,5 @@ def _node(text: str) -> Node:
 
 def _value(text: str) -> Node:
     if not text.strip():
-        raise Mistake(1, "a value is missing. Write it, or '' for empty text.")
+        raise ConfigError(1, "a value is missing. Write it, or '' for empty text.")
     return document.parse(document.text_of(text.encode(errors="replace")))

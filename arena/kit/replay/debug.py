@@ -12,7 +12,7 @@ from arena.games import Action, IllegalMove, State
 from arena.games.values import Faulted
 from arena.hosting.watch import HostLost
 from arena.kit import local
-from arena.kit.replay.players import Player, open_player
+from arena.kit.replay.players import DebuggedBot, open_player
 from arena.kit.replay.seats import Seats
 from arena.kit.shell import show
 from arena.match import Limits, Match
@@ -70,7 +70,7 @@ class _Stopped(Exception):
 
 
 class _Session:
-    def __init__(self, match: StoredMatch, seat: int, player: Player, limits: Limits) -> None:
+    def __init__(self, match: StoredMatch, seat: int, player: DebuggedBot, limits: Limits) -> None:
         self._match, self._seat, self._player, self._limits = match, seat, player, limits
         self._names, self._steps = seat_names(match), steps_of(match)
         self._fault = next((fault for fault in match.faults if fault.seat == seat), None)

@@ -13,7 +13,7 @@ from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.seat import Seat
 from arena.hosting.watch import HostLost
 from arena.kit.local import LocalSeat
-from arena.kit.replay.seats import Code
+from arena.kit.replay.seats import BotLocation
 from arena.league.protection import choose_confinement
 from arena.match import Limits, Match
 from arena.plugins.driver import Driver
@@ -24,7 +24,7 @@ from arena.plugins.moves import NotAMove
 from arena.text import listing, printable
 
 
-class Player(Protocol):
+class DebuggedBot(Protocol):
     """A bot in one seat, which is shown the match as it stands at each call."""
 
     def act(self) -> int: ...
@@ -34,13 +34,13 @@ class Player(Protocol):
 
 @contextlib.contextmanager
 def open_player(
-    code: Code,
+    code: BotLocation,
     params: Mapping[str, Any],
     match: Match,
     seat: int,
     limits: Limits,
     say: Callable[[str], None],
-) -> Iterator[Player]:
+) -> Iterator[DebuggedBot]:
     game = match.game
     if code.plugin.kind == "program":
         _check_game(code.plugin.games, game)

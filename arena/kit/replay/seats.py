@@ -18,7 +18,7 @@ from arena.text import did_you_mean, listing
 
 
 @dataclass(frozen=True)
-class Code:
+class BotLocation:
     plugin: Plugin
     folder: Path
     """What the loader is given."""
@@ -90,7 +90,7 @@ class Seats:
     def _is_newcomer(self, present: Entrant) -> bool:
         return present.plugin.kind != "house" and present.name not in self._entrants
 
-    def code_of(self, bot: str) -> Code:
+    def code_of(self, bot: str) -> BotLocation:
         """For an entrant's name, its present code if that can be found, or else its frozen copy."""
         named = self.named(bot)
         if named is None:
@@ -127,7 +127,7 @@ class Seats:
                 if (folder / self._archive.manifest.config_path).is_file():
                     yield folder
 
-    def _frozen(self, entrant: Entrant) -> Code:
+    def _frozen(self, entrant: Entrant) -> BotLocation:
         store = self._archive.submissions
         folder = folder_of(entrant.plugin, store)
         if not intact(store, entrant.plugin.content):
@@ -136,17 +136,17 @@ class Seats:
                 "changed. Give --debug the plugin's path."
             )
         words = f"the frozen copy in {folder}, since {entrant.source} was not found"
-        return Code(entrant.plugin, folder, store, words)
+        return BotLocation(entrant.plugin, folder, store, words)
 
-    def _present(self, entrant: Entrant) -> Code:
+    def _present(self, entrant: Entrant) -> BotLocation:
         plugin, store = entrant.plugin, self._scratch
         copy, path = folder_of(plugin, store), _path_of(entrant)
         if plugin.kind == "house":
-            return Code(plugin, copy, store, f"the house bot {plugin.target}")
+            return BotLocation(plugin, copy, store, f"the house bot {plugin.target}")
         if path is None:
             # With nothing in the loader's folder, the import finds the installed files.
             (empty := store / "empty").mkdir(exist_ok=True)
-            return Code(plugin, empty, store, f"the installed {entrant.source}")
+            return BotLocation(plugin, empty, store, f"the installed {entrant.source}")
         if path.is_file() and path.suffix.lower() == ".py":
             mains = [path]
         else:
@@ -158,11 +158,11 @@ class Seats:
                 if file.name == main and file.is_file() and file.read_bytes() == frozen
             ]
         if not mains:
-            return Code(plugin, copy, store, f"a copy of the present {path}")
+            return BotLocation(plugin, copy, store, f"a copy of the present {path}")
         file = min(mains, key=lambda file: len(file.parts))
         if plugin.kind == "file":
             plugin = msgspec.structs.replace(plugin, target=file.name)
-        return Code(plugin, file.parent, store, f"the present code in {path}")
+        return BotLocation(plugin, file.parent, store, f"the present code in {path}")
 
 
 def _path_of(entrant: Entrant) -> Path | None:

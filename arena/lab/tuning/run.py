@@ -14,8 +14,8 @@ import msgspec
 from arena.formats.compare import Comparison
 from arena.kit.compare.run import comparisons, workers_that_fit
 from arena.lab.tuning.search import Candidate, Search
-from arena.lab.tuning.setup import Setup
-from arena.lab.tuning.stages import Stages
+from arena.lab.tuning.setup import TuningSetup
+from arena.lab.tuning.stages import StageRunner
 from arena.league.progress import progress_bar
 from arena.match.seeds import hashed
 from arena.rating import SequentialTest
@@ -28,7 +28,7 @@ _ELO_A_DEAL = 600  # over the root of the deals, about the half-width of the int
 
 @dataclass(frozen=True)
 class Tuned:
-    setup: Setup
+    setup: TuningSetup
     seed: str
     candidates: list[Candidate]
     """The winner first."""
@@ -55,7 +55,7 @@ class Retest(SequentialTest):
 
 
 def tune(
-    setup: Setup,
+    setup: TuningSetup,
     submissions: Path,
     out: Path,
     matches: int,
@@ -81,7 +81,9 @@ def tune(
         with progress_bar("Tuning", "matches", matches) as bar:
             cores = workers or workers_that_fit(setup.matchup)
             with open_executor(submissions, cores) as executor:
-                ranked = search.run(Stages(setup, seed, store, executor, bar.update).play, seed)
+                ranked = search.run(
+                    StageRunner(setup, seed, store, executor, bar.update).play, seed
+                )
             test = Retest(deals, adjusted=bool(setup.luck))
             matchup = setup.retest(ranked[0].params)
             with closing(comparisons(matchup, submissions, seed, test, cores)) as progress:

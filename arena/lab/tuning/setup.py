@@ -9,7 +9,7 @@ import msgspec
 
 from arena.errors import UsageError
 from arena.hosting.pool import Conditions, HostPool
-from arena.kit.compare.matchup import Matchup, Request, load_or_explain, prepare
+from arena.kit.compare.matchup import Matchup, MatchupArguments, load_or_explain, prepare
 from arena.lab.tuning.space import Choices, Space
 from arena.league.admission import luck_version_of
 from arena.league.comparing import NEW, OLD
@@ -21,7 +21,7 @@ _STRIKES = 5  # each may take seconds, and a search may try many candidates that
 
 
 @dataclass(frozen=True)
-class Setup:
+class TuningSetup:
     name: str
     space: Space
     matchup: Matchup
@@ -55,14 +55,14 @@ class Setup:
 
 
 def set_up(
-    request: Request,
+    request: MatchupArguments,
     against: Sequence[str],
     space: Space,
     pool: HostPool,
     conditions: Conditions,
     *,
     adjusted: bool = False,
-) -> Setup:
+) -> TuningSetup:
     """Both sides of the request are the bot, which is also the opponent if none is given.
 
     Without a field, any opponents that are given fill the other seats too.
@@ -88,7 +88,7 @@ def set_up(
         roles = [f"{bot.fingerprint} {bots[:seat].count(bot)}" for seat, bot in enumerate(bots)]
         opponents |= zip(roles, bots, strict=True)
         tables.append(tuple(roles))
-    setup = Setup(
+    setup = TuningSetup(
         name,
         space,
         replace(matchup, labels=labels),

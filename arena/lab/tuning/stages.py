@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from arena.errors import ArenaError
-from arena.formats import Format, Line
+from arena.formats import Format, LineupDeals
 from arena.formats.format import lines_beyond
 from arena.lab.tuning.search import Candidate
-from arena.lab.tuning.setup import Setup
-from arena.league.plan import Plan, play_step, steps_to_play
-from arena.league.terms import Terms
+from arena.lab.tuning.setup import TuningSetup
+from arena.league.plan import Schedule, play_step, steps_to_play
+from arena.league.terms import RunInputs
 from arena.runner.units import Pace
 from arena.runner.workers import Executor
 from arena.standings import Standings
@@ -21,7 +21,7 @@ from arena.store.writer import Writer
 _UNTIMED = Pace(1.0, 0)  # so that a first unit is one deal, however slow a candidate is
 
 
-class Stage(Format):
+class TuningStage(Format):
     """Each candidate plays the same first deals at each of the same tables."""
 
     def __init__(self, division: Division, tables: Sequence[tuple[str, ...]], deals: int) -> None:
@@ -34,19 +34,19 @@ class Stage(Format):
     def dice(self, bots: tuple[str, ...]) -> Sequence[str | None]:
         return None, *bots[1:]
 
-    def next(self, standings: Standings) -> list[Line]:
+    def next(self, standings: Standings) -> list[LineupDeals]:
         opponents = set(self.division.opponents)
         candidates = [name for name in standings.names if name not in opponents]
         wanted = {(bot, *table): self._deals for bot in candidates for table in self._tables}
         return lines_beyond(standings.deals, wanted) if opponents <= set(standings.names) else []
 
 
-class Stages:
+class StageRunner:
     """Stored matches are not played again, which is all that resuming takes."""
 
     def __init__(
         self,
-        setup: Setup,
+        setup: TuningSetup,
         seed: str,
         store: Writer,
         executor: Executor,
@@ -69,9 +69,9 @@ class Stages:
             luck=setup.luck,
             schedule=store.count(SCHEDULES),
         )
-        terms = Terms(self._seed, False, setup.search_conditions, store.add_versions(entrants))
+        terms = RunInputs(self._seed, False, setup.search_conditions, store.add_versions(entrants))
         paces = dict.fromkeys(division.entrants, _UNTIMED) | self._paces
-        plan = Plan(store, terms, Stage(division, setup.tables, deals), paces)
+        plan = Schedule(store, terms, TuningStage(division, setup.tables, deals), paces)
         counted = sum(each.matches for each in candidates)
         for _ in steps_to_play([plan]):
             for played in play_step([plan], self._executor, self._executor.unit_size):

@@ -4,18 +4,18 @@ import json
 
 from arena.kit.compare import words
 from arena.lab.tuning.run import Tuned
-from arena.lab.tuning.setup import Setup
+from arena.lab.tuning.setup import TuningSetup
 from arena.lab.tuning.space import written
 from arena.text import counted, listing, printable
 
 _SWEEP = 0.03
 
 
-def opponents(setup: Setup) -> str:
+def opponents(setup: TuningSetup) -> str:
     return listing(dict.fromkeys(setup.labels.values()))
 
 
-def opening(setup: Setup, seed: str) -> list[str]:
+def opening(setup: TuningSetup, seed: str) -> list[str]:
     table = words.table_in_words(setup.matchup.table)
     lines = [f"Tuning {setup.name} against {opponents(setup)} at {table}. Seed {seed}."]
     return [printable(line) for line in (*lines, *(f"  {k}: {v}" for k, v in setup.space.items()))]

@@ -12,7 +12,7 @@ from arena.errors import UsageError
 from arena.submissions import junk
 from arena.submissions.choosing import defines_hook
 from arena.submissions.download_names import are_uploads, assignment_prefix, read_upload
-from arena.submissions.files import Unfit, suffix
+from arena.submissions.files import UnusableSubmission, suffix
 from arena.submissions.folders import real
 from arena.submissions.shapes import ARCHIVES, MAIN_FILES
 from arena.submissions.students.items import InZip, Item, OnDisk
@@ -27,7 +27,7 @@ _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".xls", ".xlsx", ".ods", ".png", 
 
 
 @dataclass(frozen=True)
-class Work:
+class StudentWork:
     """All that one student handed in."""
 
     person: Person
@@ -53,7 +53,7 @@ def author(name: str, label: str | None = None) -> Person:
 
 def read_downloads(
     sources: Sequence[Path], accounts: Collection[str], stack: ExitStack
-) -> Iterator[list[Work]]:
+) -> Iterator[list[StudentWork]]:
     """Each class's work, and last that of the sources that are one student's each."""
     singles: list[Item] = []
     for source in sources:
@@ -63,7 +63,7 @@ def read_downloads(
         with ExitStack() as opened:
             try:
                 found = _class_in(item, opened)
-            except Unfit:  # among several, it is likelier one student's mistake
+            except UnusableSubmission:  # among several, it is likelier one student's mistake
                 if len(sources) == 1:
                     said = f"{source} is not a readable zip. Download it again, or unpack it."
                     raise UsageError(printable(said)) from None
@@ -129,14 +129,14 @@ def _is_paperwork(item: Item) -> bool:
 def _may_be_a_bot(item: Item) -> bool:
     if item.is_folder or suffix(item.name) in (".zip", ".ipynb"):
         return True
-    with suppress(Unfit):
+    with suppress(UnusableSubmission):
         return suffix(item.name) == ".py" and any(
             defines_hook(f.data) for f in item.read().values()
         )
     return False
 
 
-def _divide(folder: str, items: Sequence[Item], accounts: Collection[str]) -> list[Work]:
+def _divide(folder: str, items: Sequence[Item], accounts: Collection[str]) -> list[StudentWork]:
     uploaded = are_uploads([item.name for item in items])
     uploads = [item for item in items if uploaded and read_upload(item.name)]
     named = {item.name for item in uploads}
@@ -149,7 +149,7 @@ def _divide(folder: str, items: Sequence[Item], accounts: Collection[str]) -> li
         groups[labelled(printable(labels[item.name])), False].append(item)
     if len(groups) > MOST_STUDENTS:
         raise UsageError(f"There are more than {MOST_STUDENTS:,} students. Split the class.")
-    return [Work(person, own, by_site) for (person, by_site), own in groups.items()]
+    return [StudentWork(person, own, by_site) for (person, by_site), own in groups.items()]
 
 
 def _labels(folder: str, items: Sequence[Item], accounts: Collection[str]) -> dict[str, str]:

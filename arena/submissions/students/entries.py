@@ -11,10 +11,10 @@ from typing import NamedTuple
 from arena.submissions.choosing import is_test, mentioned, possible_bots
 from arena.submissions.download_names import read_upload
 from arena.submissions.files import (
-    Basket,
     File,
+    FileCollector,
     Files,
-    Unfit,
+    UnusableSubmission,
     encoded,
     quoted,
     some,
@@ -23,7 +23,7 @@ from arena.submissions.files import (
 )
 from arena.submissions.finding import POINTER_MARK, python_in, without_rivals
 from arena.submissions.shapes import REASON_FILE, Shape, shape_of_files
-from arena.submissions.students.downloads import Work
+from arena.submissions.students.downloads import StudentWork
 from arena.submissions.students.people import Key, without_ids
 from arena.text import printable
 
@@ -32,7 +32,7 @@ _FOR_PEOPLE = re.compile(
 )
 
 
-class Entry(NamedTuple):
+class StudentEntry(NamedTuple):
     files: Files
     taken: str = ""
     remarks: Sequence[str] = ()
@@ -47,8 +47,8 @@ class _HandedIn(NamedTuple):
     """What the download called each upload of a file, the last at the end."""
 
 
-def _handed_in(work: Work) -> _HandedIn:
-    basket, order = Basket(), {}
+def _handed_in(work: StudentWork) -> _HandedIn:
+    basket, order = FileCollector(), {}
     for item in work.items:
         upload = read_upload(item.name) if work.uploaded else None
         if upload and upload.file is None:
@@ -61,7 +61,7 @@ def _handed_in(work: Work) -> _HandedIn:
                 order[path] = upload.order
             basket.add(path, file)
     if not basket.files and work.uploaded:
-        raise Unfit("No file was handed in. Upload the bot as a file.")
+        raise UnusableSubmission("No file was handed in. Upload the bot as a file.")
     if order:
         return _latest(basket.files, sorted(order, key=order.__getitem__))
     return _HandedIn(basket.files, {})
@@ -83,11 +83,11 @@ def _likeness(file: File) -> bytes:
     return hashlib.sha256(file.data.replace(b"\r\n", b"\n")).digest()
 
 
-def starters(works: Collection[Work]) -> set[bytes]:
+def starters(works: Collection[StudentWork]) -> set[bytes]:
     """Bots that most of the class handed in unchanged, and so were given."""
     counts = Counter[bytes]()
     for work in works:
-        with suppress(Unfit):
+        with suppress(UnusableSubmission):
             files = _handed_in(work).files
             counts.update({_likeness(files[path]) for path in possible_bots(files)})
     return {likeness for likeness, count in counts.items() if count > max(2, len(works) / 2)}
@@ -115,7 +115,7 @@ def _needed(shape: Shape, keys: Iterable[Key]) -> Files:
     code = (
         python_in(files) if shape.kind == "folder" else b"\n".join(f.data for f in files.values())
     )
-    basket, used = Basket(), set(mentioned(code, files))
+    basket, used = FileCollector(), set(mentioned(code, files))
     for path, file in sorted(files.items()):
         parts = path.split("/")
         if _FOR_PEOPLE.search(path) and path not in used:
@@ -129,7 +129,7 @@ def _needed(shape: Shape, keys: Iterable[Key]) -> Files:
     return basket.files
 
 
-def make_entry(work: Work, keys: Collection[Key], given: Set[bytes]) -> Entry:
+def make_entry(work: StudentWork, keys: Collection[Key], given: Set[bytes]) -> StudentEntry:
     """`keys` are the student's, and `given` the class's `starters`."""
     try:
         files, versions = _handed_in(work)
@@ -137,11 +137,15 @@ def make_entry(work: Work, keys: Collection[Key], given: Set[bytes]) -> Entry:
         shape = shape_of_files(own, may_hold_zip=True)
         needed = _needed(shape, keys)
         if is_test(shape.taken) and not possible_bots(needed):
-            raise Unfit(f"Its only code is the test {quoted(shape.taken)}. Hand in the bot too.")
-    except Unfit as unfit:
+            raise UnusableSubmission(
+                f"Its only code is the test {quoted(shape.taken)}. Hand in the bot too."
+            )
+    except UnusableSubmission as unfit:
         reason = printable(str(unfit))
         shown = without_numbers(reason)
-        return Entry({REASON_FILE: File(without_ids(shown, keys).encode() + b"\n")}, reason=reason)
+        return StudentEntry(
+            {REASON_FILE: File(without_ids(shown, keys).encode() + b"\n")}, reason=reason
+        )
     remarks = [
         f"Took {quoted(last)}, not {some(earlier, 'or')}, since it was uploaded last."
         for *earlier, last in versions.values()
@@ -154,4 +158,4 @@ def make_entry(work: Work, keys: Collection[Key], given: Set[bytes]) -> Entry:
         remarks.append(f"Passed over {some(unused)}, which most of the class has unchanged.")
     if all(_likeness(file) in given for file in needed.values()):
         remarks.append(f"{quoted(shape.taken)} is what most of the class has: the starter?")
-    return Entry(needed, versions.get(shape.taken, [shape.taken])[-1], remarks)
+    return StudentEntry(needed, versions.get(shape.taken, [shape.taken])[-1], remarks)

@@ -10,13 +10,13 @@ from typing import Literal, NamedTuple
 
 from arena.errors import UsageError
 from arena.submissions import search
-from arena.submissions.files import Files, Unfit, digest
+from arena.submissions.files import Files, UnusableSubmission, digest
 from arena.submissions.folders import read_folder, real
 from arena.submissions.frozen import write_files
 from arena.submissions.students import register
 from arena.submissions.students.downloads import read_downloads
 from arena.submissions.students.entries import make_entry
-from arena.submissions.students.naming import Plan, Planner
+from arena.submissions.students.naming import EntryPlan, Planner
 from arena.submissions.students.owners import owners
 from arena.submissions.students.people import Person, with_namesakes
 from arena.submissions.students.roster import Student
@@ -75,7 +75,7 @@ def import_work(sources: Sequence[Path], into: Path, roster: Sequence[Student] =
 
 
 def _write(
-    into: Path, name: str, person: Person, plan: Plan, roster: Sequence[Student]
+    into: Path, name: str, person: Person, plan: EntryPlan, roster: Sequence[Student]
 ) -> Imported:
     work, student = plan.work, plan.student
     entry = make_entry(work, person.keys, plan.given)
@@ -95,7 +95,7 @@ def _write(
 
 def _install(into: Path, name: str, files: Files, replaces: Sequence[str]) -> Change:
     old = [into / each for each in sorted({name, *replaces}) if os.path.lexists(into / each)]
-    with suppress(Unfit):
+    with suppress(UnusableSubmission):
         if old == [into / name] and digest(read_folder(old[0], set())) == digest(files):
             return "unchanged"
     draft = into / register.FOLDER / "draft"
@@ -111,7 +111,10 @@ def _install(into: Path, name: str, files: Files, replaces: Sequence[str]) -> Ch
 
 
 def _missing(
-    roster: Sequence[Student], into: Path, people: Mapping[str, Person], plans: Mapping[str, Plan]
+    roster: Sequence[Student],
+    into: Path,
+    people: Mapping[str, Person],
+    plans: Mapping[str, EntryPlan],
 ) -> list[tuple[str, str | None]]:
     there = [path.name for path in search.entries_in(into, set())]
     stay = {name: name for name in there if name not in plans}

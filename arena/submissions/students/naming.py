@@ -13,7 +13,7 @@ from arena.submissions import junk, search
 from arena.submissions.folders import real
 from arena.submissions.shapes import MAIN_FILES
 from arena.submissions.students import register
-from arena.submissions.students.downloads import Work, stem
+from arena.submissions.students.downloads import StudentWork, stem
 from arena.submissions.students.entries import starters
 from arena.submissions.students.owners import owners
 from arena.submissions.students.people import Person, match, spellings, with_namesakes, without_ids
@@ -23,8 +23,8 @@ from arena.text import printable
 _RESERVED = {*house.VERSIONS, *MAIN_FILES, *junk.FOLDER_MARKERS, "node_modules"}
 
 
-class Plan(NamedTuple):
-    work: Work
+class EntryPlan(NamedTuple):
+    work: StudentWork
     student: Student | None
     given: Set[bytes]
     """The starters of the download that it came in."""
@@ -37,7 +37,7 @@ class Planner:
     def __init__(self, into: Path, roster: Sequence[Student], sources: Sequence[Path]) -> None:
         self.roster = roster
         self.people = register.read_register(into)
-        self.plans: dict[str, Plan] = {}
+        self.plans: dict[str, EntryPlan] = {}
         there = [path.name for path in search.entries_in(into, set(map(real, sources)))]
         by_hand = [name for name in there if unicodedata.normalize("NFC", name) not in self.people]
         self._by_hand = {name: stem(name) for name in by_hand}
@@ -45,7 +45,7 @@ class Planner:
         self._theirs = {student: name for name, student in theirs.items()}
         self._taken = Counter(map(_claim, {*self.people, *(path.name for path in into.iterdir())}))
 
-    def add(self, works: Sequence[Work]) -> None:
+    def add(self, works: Sequence[StudentWork]) -> None:
         arrivals = _arrivals(works, self.roster)
         names = list(self.people)
         before = match([person for person, _ in arrivals], list(self.people.values()))
@@ -65,7 +65,7 @@ class Planner:
                 del self.people[stray]
                 replaces += self.plans.pop(stray).replaces if stray in self.plans else [stray]
             self.people[name] = person
-            self.plans[name] = Plan(works[position], student, given, replaces)
+            self.plans[name] = EntryPlan(works[position], student, given, replaces)
 
     def _entry_of(self, student: Student) -> str | None:
         """The one that an earlier import gave to this name and id."""
@@ -107,7 +107,7 @@ def _claim(name: str) -> str:
 
 
 def _arrivals(
-    works: Sequence[Work], roster: Sequence[Student]
+    works: Sequence[StudentWork], roster: Sequence[Student]
 ) -> list[tuple[Person, Student | None]]:
     """All that is known of each work's author, and their row."""
     authors = [work.person for work in works]

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from arena.formats.designs import design_for
 from arena.formats.format import DealCounts
 from arena.formats.ladder import Ladder, TimeShare, even_schedule
-from arena.league.plan import Plan
-from arena.league.terms import Terms, match_terms
+from arena.league.plan import Schedule
+from arena.league.terms import RunInputs, match_terms
 from arena.match.seeds import hashed, table_key
 from arena.plugins.entrant import Exclusion
 from arena.runner.qualifier import Qualification
@@ -27,8 +27,8 @@ class LadderDivision:
         wanted: The even schedule of those who are seated.
     """
 
-    plan: Plan
-    terms: Terms
+    plan: Schedule
+    terms: RunInputs
     wanted: DealCounts
 
     def __init__(self, store: Writer, division: Division, share: TimeShare) -> None:
@@ -38,7 +38,7 @@ class LadderDivision:
         self._paces: dict[str, Pace] = {}
         self._seated: dict[str, Version] | None = None
 
-    def seat(self, terms: Terms, tried: Mapping[str, Qualification]) -> None:
+    def seat(self, terms: RunInputs, tried: Mapping[str, Qualification]) -> None:
         name, seated = self.division.name, {}
         self.terms, self.excluded = terms, []
         for bot, version in terms.versions.items():
@@ -56,7 +56,7 @@ class LadderDivision:
             self._seated, self.wanted = seated, even_schedule(list(seated), *size)
             self.plan = self.plan_with(terms, self.wanted)
 
-    def plan_with(self, terms: Terms, wanted: DealCounts) -> Plan:
+    def plan_with(self, terms: RunInputs, wanted: DealCounts) -> Schedule:
         ladder = Ladder(self.division, terms.versions, wanted, self._share)
         return plan_for(self._store, terms, ladder, self._paces)
 

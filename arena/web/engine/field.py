@@ -18,13 +18,13 @@ from arena.store.records import Version
 from arena.store.writer import Writer
 from arena.submissions import Rejected, gather, resolve_bot
 from arena.web.records.uploads import Upload, active_among
-from arena.web.setup import Setup
+from arena.web.setup import SiteSetup
 
 
-class Field:
+class LadderField:
     """It starts workers when they are needed, and `rest` ends them."""
 
-    def __init__(self, setup: Setup, store: Writer, say: Callable[[str], None]) -> None:
+    def __init__(self, setup: SiteSetup, store: Writer, say: Callable[[str], None]) -> None:
         self._setup, self._store, self._say = setup, store, say
         self._submissions = setup.ladder / SUBMISSIONS_NAME
         # The server has refused to start if the sandbox is wanted and cannot be had.

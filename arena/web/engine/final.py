@@ -13,10 +13,10 @@ from arena.league.admission import empty_divisions
 from arena.league.run import Options
 from arena.store.archive import open_archive
 from arena.web.board import Board, board_path, read_board, write_board
-from arena.web.engine.field import Field
+from arena.web.engine.field import LadderField
 from arena.web.hints import field_of
 from arena.web.records.uploads import Upload, active_among
-from arena.web.setup import Setup
+from arena.web.setup import SiteSetup
 
 
 def with_entries(league: League, entries: list[Upload]) -> League:
@@ -26,7 +26,10 @@ def with_entries(league: League, entries: list[Upload]) -> League:
 
 
 def play_final(
-    setup: Setup, field: Field, uploads: Mapping[str, list[Upload]], say: Callable[[str], None]
+    setup: SiteSetup,
+    field: LadderField,
+    uploads: Mapping[str, list[Upload]],
+    say: Callable[[str], None],
 ) -> None:
     """Unless it has been played with these entries. After a disqualification it builds on that."""
     entries = sorted(filter(None, map(active_among, uploads.values())))
@@ -57,7 +60,7 @@ def play_final(
     say(f"The final is played. Its report is {setup.folder / 'report.html'}")
 
 
-def _playable(league: League, field: Field, uploads: Mapping[str, list[Upload]]) -> League:
+def _playable(league: League, field: LadderField, uploads: Mapping[str, list[Upload]]) -> League:
     """Less the divisions that too few have entered, which would stop a league from starting."""
     tried = field.tried(field.active(uploads).values())
     divisions = tuple(

@@ -10,33 +10,36 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from arena.league.plan import Plan
+from arena.league.plan import Schedule
 from arena.reports.division import rounded
 from arena.reports.model import Gap
 from arena.standings import Standings
 from arena.store.reader import Reader
 from arena.store.records import Lineup
-from arena.web.board import History, Showing
+from arena.web.board import History, VersionRating
 from arena.web.engine.division import LadderDivision
-from arena.web.engine.field import Field
+from arena.web.engine.field import LadderField
 from arena.web.records.uploads import Upload
 
 _MATCHES_TO_PLACE_A_RIVAL = 400
 
 
-class Comparison(NamedTuple):
+class VersionComparison(NamedTuple):
     bot: str
     earlier: int
-    plan: Plan
+    plan: Schedule
     """The earlier version's."""
-    showing: Showing
+    showing: VersionRating
     matches: int
     final: bool
 
 
 def comparisons_due(
-    ladder: LadderDivision, field: Field, uploads: Mapping[str, list[Upload]], history: History
-) -> Iterator[Comparison]:
+    ladder: LadderDivision,
+    field: LadderField,
+    uploads: Mapping[str, list[Upload]],
+    history: History,
+) -> Iterator[VersionComparison]:
     """Each time that a version's matches have doubled, and once more when it has its share."""
     name, terms = ladder.division.name, ladder.terms
     played, unsettled = ladder.matches_by_bot(), ladder.unsettled()
@@ -51,14 +54,14 @@ def comparisons_due(
             then = dataclasses.replace(terms, versions={**terms.versions, bot: earlier})
             tables = {x.bots: x.deals.stop for x in ladder.lineups if bot in x.bots}
             plan = ladder.plan_with(then, tables)
-            yield Comparison(bot, earlier.number, plan, showing, played[bot], final)
+            yield VersionComparison(bot, earlier.number, plan, showing, played[bot], final)
 
 
-def showing_of(history: History, bot: str, division: str, version: int) -> Showing:
-    return history.setdefault(bot, {}).setdefault(division, {}).setdefault(version, Showing())
+def showing_of(history: History, bot: str, division: str, version: int) -> VersionRating:
+    return history.setdefault(bot, {}).setdefault(division, {}).setdefault(version, VersionRating())
 
 
-def measure(store: Reader, ladder: LadderDivision, comparisons: list[Comparison]) -> None:
+def measure(store: Reader, ladder: LadderDivision, comparisons: list[VersionComparison]) -> None:
     """Rate them all in one fit, and put each one's gain in its showing."""
     division, compared = ladder.division, {each.bot for each in comparisons}
     enough = _MATCHES_TO_PLACE_A_RIVAL / division.matches_per_bot

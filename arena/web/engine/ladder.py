@@ -13,19 +13,19 @@ from arena.formats.ladder import TimeShare
 from arena.league.admission import empty_divisions
 from arena.league.logs import Logs
 from arena.league.plan import play_step
-from arena.league.terms import Terms
+from arena.league.terms import RunInputs
 from arena.reports import summarise
 from arena.runner.workers import all_cores
 from arena.store.records import Manifest
 from arena.store.writer import Writer
 from arena.web.board import Board, open_board, read_board, write_board
 from arena.web.engine.division import LadderDivision
-from arena.web.engine.field import Field
-from arena.web.engine.gains import Comparison, comparisons_due, measure, showing_of
+from arena.web.engine.field import LadderField
+from arena.web.engine.gains import VersionComparison, comparisons_due, measure, showing_of
 from arena.web.hints import ASKED_SETTING, Hints, read_hints, write_hints
 from arena.web.records import Records
 from arena.web.records.uploads import Upload
-from arena.web.setup import Setup
+from arena.web.setup import SiteSetup
 
 _STEP_SECONDS = 2.0
 _CORES_OF_A_CLUSTER = 32
@@ -34,7 +34,9 @@ _MOST_COMPARED_AT_ONCE = 10
 
 
 class LiveLadder:
-    def __init__(self, setup: Setup, records: Records, store: Writer, field: Field) -> None:
+    def __init__(
+        self, setup: SiteSetup, records: Records, store: Writer, field: LadderField
+    ) -> None:
         self._setup, self._records, self._store, self._field = setup, records, store, field
         self._seed = store.secret_seed()
         cores = _CORES_OF_A_CLUSTER if setup.cluster else setup.workers or all_cores()
@@ -49,9 +51,9 @@ class LiveLadder:
         }
         earlier = read_board(setup, "ladder")
         self._history = earlier.history if earlier else {}
-        self._terms: Terms | None = None
+        self._terms: RunInputs | None = None
         self._comparing: Iterator[None] = iter(())
-        self._compared: defaultdict[str, list[Comparison]] = defaultdict(list)
+        self._compared: defaultdict[str, list[VersionComparison]] = defaultdict(list)
         self._unpublished = True
         self._next_board = 0.0
 
@@ -91,7 +93,7 @@ class LiveLadder:
             return
         self._measure()
         # Not `secret`, which is a league's way to fresh dice: the ladder's format has its own.
-        terms = Terms(self._seed, False, self._field.conditions, versions)
+        terms = RunInputs(self._seed, False, self._field.conditions, versions)
         tried = self._field.tried(versions.values())
         for ladder in self._divisions.values():
             ladder.seat(terms, tried)

@@ -15,11 +15,11 @@ from arena.store.writer import locked, open_writer
 from arena.text import printable
 from arena.web.board import board_path
 from arena.web.children import work_from_server
-from arena.web.engine.field import Field
+from arena.web.engine.field import LadderField
 from arena.web.engine.final import play_final
 from arena.web.engine.ladder import LiveLadder
 from arena.web.records import Records
-from arena.web.setup import Setup
+from arena.web.setup import SiteSetup
 
 _LONGEST_SLEEP = 60  # the clock may be set meanwhile, or a laptop's lid closed
 _SECONDS_FOR_LAST_UPLOADS = 1.0
@@ -29,11 +29,11 @@ def _say(message: str) -> None:
     print(printable(message, lines=True), file=sys.stderr, flush=True)
 
 
-def run(setup: Setup, woken: threading.Event) -> None:
+def run(setup: SiteSetup, woken: threading.Event) -> None:
     records = Records(setup)
     with locked(setup.ladder), open_writer(setup.ladder) as store:
         store.migrate()
-        field = Field(setup, store, _say)
+        field = LadderField(setup, store, _say)
         ladder = LiveLadder(setup, records, store, field)
         while True:
             woken.clear()

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from arena.formats import Line
+from arena.formats import LineupDeals
 from arena.formats.ladder import Ladder
-from arena.league.plan import Plan
-from arena.league.terms import LineKeys, Terms
+from arena.league.plan import Schedule
+from arena.league.terms import LineupKeys, RunInputs
 from arena.runner.units import Pace
 from arena.store.records import Division, Lineup
 from arena.store.writer import Writer
@@ -19,20 +19,22 @@ _PLAYED = """
 class LadderStore(Writer):
     """Shows a plan just the line-ups that it wants, so past versions cost no time or memory."""
 
-    def __init__(self, store: Writer, terms: Terms, ladder: Ladder) -> None:
+    def __init__(self, store: Writer, terms: RunInputs, ladder: Ladder) -> None:
         super().__init__(store.path, store._connection)
-        self._keys, self._wanted = LineKeys(terms, ladder), ladder.wanted
+        self._keys, self._wanted = LineupKeys(terms, ladder), ladder.wanted
 
     def steps(self, division: Division) -> Iterator[list[Lineup]]:
         """One step, of the deals that are wanted and have been begun."""
         step = []
         for bots, deals in self._wanted.items():
-            new = self._keys.keyed(Line(bots, range(deals)))
+            new = self._keys.keyed(LineupDeals(bots, range(deals)))
             for id, label, played in self._connection.execute(_PLAYED, (new.key,)):
                 if played:
                     step.append(Lineup(id, bots, new.versions, new.dice, label, new.deals[:played]))
         yield step
 
 
-def plan_for(store: Writer, terms: Terms, ladder: Ladder, paces: Mapping[str, Pace]) -> Plan:
-    return Plan(LadderStore(store, terms, ladder), terms, ladder, paces)
+def plan_for(
+    store: Writer, terms: RunInputs, ladder: Ladder, paces: Mapping[str, Pace]
+) -> Schedule:
+    return Schedule(LadderStore(store, terms, ladder), terms, ladder, paces)

@@ -73,7 +73,7 @@ def keep_sessions(app: Flask, site: Site) -> None:
     if not database.setting(CODE_SETTING):
         database.set(CODE_SETTING, new_code())
     app.session_interface = _Sessions()
-    app.extensions["guesses"] = Guesses()
+    app.extensions["guesses"] = SignInThrottle()
     app.config.update(
         SECRET_KEY=key,
         # A browser sends one host's cookies to all of its ports, and so to other contests.
@@ -86,7 +86,7 @@ def new_code() -> str:
     return "-".join("".join(secrets.choice(_CODE_LETTERS) for _ in range(5)) for _ in range(2))
 
 
-class Guesses:
+class SignInThrottle:
     """After many wrong codes from an address, each try from there waits, and none is locked out."""
 
     FREE, WITHIN_SECONDS = 10, 300

@@ -8,7 +8,7 @@ from werkzeug.exceptions import Unauthorized
 from arena.reports import report_data
 from arena.web.pages.access import site
 from arena.web.pages.organiser import send_everything
-from arena.web.pages.uploading import Progress, progress_of, take_upload
+from arena.web.pages.uploading import UploadProgress, progress_of, take_upload
 from arena.web.records.accounts import Account
 
 routes = Blueprint("api", __name__, url_prefix="/api")
@@ -55,7 +55,7 @@ def versions() -> ResponseReturnValue:
     return jsonify(list(map(_version, progress_of(_caller()))))
 
 
-def _version(progress: Progress) -> dict[str, object]:
+def _version(progress: UploadProgress) -> dict[str, object]:
     report = site().records.uploads.report(progress.upload)
     return {
         "version": progress.upload.number,

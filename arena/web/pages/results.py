@@ -20,7 +20,7 @@ from arena.store.archive import Archive
 from arena.store.match import StoredMatch
 from arena.web.board import Board, open_board
 from arena.web.pages.access import site, site_address, visitor
-from arena.web.site import Shown
+from arena.web.site import CachedBoard
 
 routes = Blueprint("results", __name__)
 _MATCHES_TO_CHOOSE_FROM = 20
@@ -42,19 +42,21 @@ def archive_of(board: Board) -> AbstractContextManager[Archive]:
     return open_board(site().setup, board.kind, board.manifest, board.lineups)
 
 
-def _board() -> Shown | None:
+def _board() -> CachedBoard | None:
     """The latest that this visitor may see. The organiser sees a final that is held back."""
     account = visitor()
     return site().latest(held_too=bool(account and account.is_organiser))
 
 
-def _division_number(shown: Shown) -> int:
+def _division_number(shown: CachedBoard) -> int:
     names = [division.name for division in shown.board.summary.divisions]
     asked = request.args.get("division")
     return names.index(asked) if asked in names else 0
 
 
-def _part(shown: Shown, template: str, which: object, more: Callable[[], Any] = dict) -> Markup:
+def _part(
+    shown: CachedBoard, template: str, which: object, more: Callable[[], Any] = dict
+) -> Markup:
     """Rendered once for each board and everyone, so it must not depend on who asks."""
     if (template, which) not in shown.pages:
         context = {"board": shown.board, "summary": shown.board.summary, "which": which}
@@ -72,7 +74,7 @@ def ladder() -> ResponseReturnValue:
     return render_template("ladder.html", board=shown and shown.board, part=part)
 
 
-def _standings(shown: Shown, number: int) -> Markup:
+def _standings(shown: CachedBoard, number: int) -> Markup:
     def for_the_plots() -> dict[str, object]:
         ids = {bot: f"bot-{row}" for row, bot in enumerate(shown.lines[number], 1)}
         return {"ids": ids, "history": history, "most_in_heat_map": _MOST_IN_HEAT_MAP}
@@ -96,7 +98,7 @@ def bot() -> ResponseReturnValue:
     return render_template("bot.html", board=shown.board, name=name, part=part)
 
 
-def _opponents(shown: Shown, number: int, name: str) -> list[tuple[str, str, int, str]]:
+def _opponents(shown: CachedBoard, number: int, name: str) -> list[tuple[str, str, int, str]]:
     """Each with the bot's score, their matches, and a link to a table at which they met."""
     if not (line := shown.lines[number].get(name)):
         return []
@@ -156,7 +158,7 @@ def projector() -> ResponseReturnValue:
     )
 
 
-def _top_table(shown: Shown, number: int) -> list[dict[str, Any]]:
+def _top_table(shown: CachedBoard, number: int) -> list[dict[str, Any]]:
     """A match at the best table that was played, and if possible one that its best bot won."""
     places = {bot: place for place, bot in enumerate(shown.lines[number])}
     lineups = shown.board.lineups[shown.board.summary.divisions[number].name]

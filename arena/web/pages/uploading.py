@@ -19,7 +19,7 @@ TOO_LARGE = f"That is more than {MOST_BYTES >> 20} MB, which is the most that a 
 
 
 @dataclass(frozen=True)
-class Progress:
+class UploadProgress:
     upload: Upload
     status: str
     """As the API has it."""
@@ -68,7 +68,7 @@ def queue_places() -> dict[tuple[int, int], int | None]:
     return dict.fromkeys(keys) | {key: place for place, key in enumerate(waiting, 1)}
 
 
-def progress_of(account: Account) -> list[Progress]:
+def progress_of(account: Account) -> list[UploadProgress]:
     """Oldest first."""
     uploads = site().records.uploads.of(account)
     places = queue_places() if any(upload.status == "queued" for upload in uploads) else {}
@@ -79,4 +79,4 @@ def progress_of(account: Account) -> list[Progress]:
             return "checking"
         return "rejected" if upload.status == "failed" else upload.status
 
-    return [Progress(u, status(u), u is active, places.get(u.key)) for u in uploads]
+    return [UploadProgress(u, status(u), u is active, places.get(u.key)) for u in uploads]

@@ -11,7 +11,7 @@ from arena.games.dice import RandomDice
 from arena.house.expert.perudo import endgames, network
 from arena.house.expert.perudo.bot import Expert, HardenedExpert
 from arena.house.expert.perudo.features import features
-from arena.house.expert.perudo.habits import Habits, Round
+from arena.house.expert.perudo.habits import Habits, RevealedRound
 from training.perudo import hardening, learning, population, response, self_play
 from training.perudo.batch_features import batch_features
 from training.perudo.endgame_tree import EXPERT, RIVAL, Tree
@@ -50,7 +50,9 @@ class Shadow:
         if quantity in CALLS:
             reveal = next(event for event in state.events[::-1] if event.type == "reveal")
             bids = [(seat, bid.quantity, bid.face) for seat, bid in view.bids]
-            self.habits.learn(Round(bids, view.seat, reveal.dice, reveal.loser), state.rules)
+            self.habits.learn(
+                RevealedRound(bids, view.seat, reveal.dice, reveal.loser), state.rules
+            )
             self.copy_dice()
 
 

@@ -7,7 +7,7 @@ from arena.errors import ArenaError, UsageError
 from arena.formats.compare import Compare
 from arena.hosting.pool import Conditions, HostPool
 from arena.kit.compare import words
-from arena.kit.compare.matchup import Request, prepare
+from arena.kit.compare.matchup import MatchupArguments, prepare
 from arena.kit.compare.run import comparisons
 from arena.match import Limits
 from arena.rating import SequentialTest
@@ -25,7 +25,7 @@ def pool(tmp_path_factory):
 
 
 def seat(pool, new, old, new_params=(), strikes=25, **more):
-    more = Request(str(new), str(old), dict(new_params), {}, **{"game": "perudo"} | more)
+    more = MatchupArguments(str(new), str(old), dict(new_params), {}, **{"game": "perudo"} | more)
     return prepare(more, pool, Conditions(Limits(strikes=strikes), confined=False))
 
 

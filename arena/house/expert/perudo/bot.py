@@ -7,7 +7,7 @@ from arena.games.perudo import Action, Bid, Calza, View
 from arena.house.expert.advice import Advice
 from arena.house.expert.perudo.appraisal import Appraisal, Price
 from arena.house.expert.perudo.endgames import Mix, solved_mix
-from arena.house.expert.perudo.habits import Habits, Round
+from arena.house.expert.perudo.habits import Habits, RevealedRound
 from arena.house.expert.perudo.network import HARDENED_FILE, WEIGHTS_FILE, shipped_weights
 from arena.house.expert.perudo.stakes import stake
 
@@ -26,7 +26,7 @@ class Expert(Bot):
         self._habits = Habits()
         self._bids: list[tuple[int, int, int]] = []
         self._caller = 0
-        self._unread: list[Round] = []
+        self._unread: list[RevealedRound] = []
         self._forfeited: set[int] = set()
 
     def observe(self, event: Any) -> None:
@@ -36,7 +36,9 @@ class Expert(Bot):
             case "challenge" | "calza":
                 self._caller = event.seat
             case "reveal":
-                self._unread.append(Round(self._bids, self._caller, event.dice, event.loser))
+                self._unread.append(
+                    RevealedRound(self._bids, self._caller, event.dice, event.loser)
+                )
                 self._bids = []
             case "fault":
                 self._forfeited.add(event.seat)

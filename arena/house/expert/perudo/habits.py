@@ -49,7 +49,7 @@ def matching(cup: Sequence[int], face: int, palifico: bool) -> int:
     return cup.count(face) + (0 if palifico or face == JOKER else cup.count(JOKER))
 
 
-class Round(NamedTuple):
+class RevealedRound(NamedTuple):
     bids: Sequence[tuple[int, int, int]]
     """Each is a seat, a quantity and a face."""
     caller: int
@@ -72,7 +72,7 @@ class Habits:
     def honesty(self, seat: int) -> float:
         return self._sums[seat][HONESTY] / self._moves[seat][HONESTY]
 
-    def learn(self, finished: Round, rules: Rules) -> None:
+    def learn(self, finished: RevealedRound, rules: Rules) -> None:
         """Mark each move of a round, now that the cups are up."""
         bids, caller, cups, loser = finished
         palifico, self._palifico = self._palifico, False

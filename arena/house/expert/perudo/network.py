@@ -31,7 +31,7 @@ class Layers(NamedTuple):
     outputs: Array
 
 
-class Judgement(NamedTuple):
+class NetworkOutput(NamedTuple):
     """Each field is [slot, face, decision]."""
 
     belief: Array
@@ -83,7 +83,7 @@ def revise(odds: Array | float, evidence: Array | float) -> Array:
     return weighed / (weighed + (1 - odds))
 
 
-def judge(outputs: Array, seen: Features) -> Judgement:
+def judge(outputs: Array, seen: Features) -> NetworkOutput:
     belief = revise(seen.odds, outputs[BELIEF])
     if_right = 0.7 + VALUE_SCALE * outputs[IF_RIGHT]
     if_wrong = 0.2 + VALUE_SCALE * outputs[IF_WRONG]
@@ -92,4 +92,4 @@ def judge(outputs: Array, seen: Features) -> Judgement:
     value = if_wrong + belief * (if_right - if_wrong)
     logits = GREED * value + PREFERENCE_SCALE * outputs[PREFERENCE] - ~seen.legal * np.float32(1e3)
     policy = np.exp(np.maximum(logits - logits.max((0, 1)), -30)) * seen.legal
-    return Judgement(belief, if_right, if_wrong, value, policy / policy.sum((0, 1)))
+    return NetworkOutput(belief, if_right, if_wrong, value, policy / policy.sum((0, 1)))

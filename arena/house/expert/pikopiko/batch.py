@@ -10,7 +10,7 @@ from arena.house.expert.pikopiko.dice import BUST, FACES, START, Array, all_stag
 _CHUNK = 43  # turns solved together: more would not fit the processor's cache
 
 
-class Solved(NamedTuple):
+class SolvedTurns(NamedTuple):
     """Each stage's expected payoff under best play, as [stage, turn]."""
 
     best: Array
@@ -37,7 +37,7 @@ def _prefixes(aside: int, group: int) -> list[tuple[Array, Array]]:
     return steps
 
 
-def _solve_chunk(payoffs: Array) -> Solved:
+def _solve_chunk(payoffs: Array) -> SolvedTurns:
     stages = all_stages()
     values = np.concatenate([payoffs[stages.ending], np.full_like(payoffs[:1], -np.inf)])
     values[START] = -np.inf  # nobody may stop before rolling
@@ -52,11 +52,11 @@ def _solve_chunk(payoffs: Array) -> Solved:
             means = group.chances.astype(best.dtype) @ best.reshape(len(best), -1)
             rolling[group.stages] = means = means.reshape(best.shape[1:])
             values[group.stages] = np.maximum(values[group.stages], means)
-    return Solved(values, rolling)
+    return SolvedTurns(values, rolling)
 
 
-def solve(payoffs: Array) -> Solved:
+def solve(payoffs: Array) -> SolvedTurns:
     """Solve the turns whose payoffs are given as [ending, turn]."""
     starts = range(0, payoffs.shape[1], _CHUNK)
     chunks = [_solve_chunk(payoffs[:, at : at + _CHUNK]) for at in starts]
-    return Solved(*[np.concatenate(part, axis=1) for part in zip(*chunks, strict=True)])
+    return SolvedTurns(*[np.concatenate(part, axis=1) for part in zip(*chunks, strict=True)])

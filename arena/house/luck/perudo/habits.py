@@ -20,7 +20,7 @@ def _matching(cup: tuple[int, ...], palifico: bool) -> list[int]:
     return [cup.count(face) + jokers * (face != JOKER) for face in FACES]
 
 
-class Habits:
+class SeatHistory:
     def __init__(self) -> None:
         self.sums = [0.0] * SUMS
 

@@ -14,7 +14,7 @@ from arena.games import Event, Faulted
 from arena.games.perudo.bidding import FACES, MOST_PLAYERS
 from arena.games.perudo.events import BidMade, CalledCalza, Challenged, Revealed, RoundBegan
 from arena.house.expert.pikopiko.dice import Array
-from arena.house.luck.perudo.habits import SUMS, Habits
+from arena.house.luck.perudo.habits import SUMS, SeatHistory
 
 NOBODY = -1
 
@@ -88,7 +88,7 @@ def read(matches: Sequence[Sequence[Event]]) -> Record:
     noted: list[float] = []
     looked = 0
     for match, events in enumerate(matches):
-        habits = [Habits() for _ in range(MOST_PLAYERS)]
+        habits = [SeatHistory() for _ in range(MOST_PLAYERS)]
         first_round, forfeited = len(rounds), 0
         for event in events:
             if type(event) is RoundBegan:
