@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena.config.folder_names import folder_name
 from arena.config.league import League
 from arena.copying import Hint
 from arena.errors import UsageError
+from arena.files.names import folder_name
 from arena.league.run import Options, Run
 from arena.store.archive import open_archive
 from arena.store.records import Round, to_json
@@ -84,11 +84,11 @@ def _import_reports() -> None:
 
 
 def _write_reports(folder: Path, run: Run) -> "Summary":
+    from arena.files.writing import write_text
     from arena.reports import write_reports
-    from arena.reports.whole_file import write_whole
 
     if run.students is None:
         (folder / STUDENTS_NAME).unlink(missing_ok=True)
     else:
-        write_whole(folder / STUDENTS_NAME, to_json(run.students), private=True)
+        write_text(folder / STUDENTS_NAME, to_json(run.students), private=True)
     return write_reports(folder)

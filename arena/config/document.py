@@ -5,8 +5,9 @@ from typing import Any
 
 import yaml
 
-from arena.config import decoding
+from arena.config import cleaning
 from arena.config.nodes import ConfigError, ListNode, MapNode, Node, Scalar, is_blank, shown
+from arena.files.decoding import UNREADABLE
 
 MOST_BYTES = 256 * 1024
 MOST_VALUES = 20_000
@@ -90,11 +91,11 @@ class _Tree:
     def _scalar(self, node: yaml.ScalarNode, line: int) -> Scalar:
         text: str = node.value
         source = self.text[node.start_mark.index : node.end_mark.index]
-        if decoding.UNDECODABLE in source:
+        if UNREADABLE in source:
             raise ConfigError(
                 line, "this line is not in UTF-8. Save the file with the UTF-8 encoding."
             )
-        if node.style in ("'", '"') and source != decoding.with_plain_spaces(source):
+        if node.style in ("'", '"') and source != cleaning.with_plain_spaces(source):
             text = yaml.load(source, yaml.BaseLoader)  # inside quotes, a tab is meant
         if node.style is None and re.search(r"\n *- ", source):
             raise ConfigError(line + 1, "this list item is indented too far. Line the dashes up.")
@@ -175,7 +176,7 @@ def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> ConfigError:
 
 
 def _parse(text: str) -> Node:
-    composer = _Composer(decoding.with_plain_spaces(text))
+    composer = _Composer(cleaning.with_plain_spaces(text))
     tree = _Tree(text)
     documents: list[Node] = []
     try:
@@ -205,7 +206,7 @@ def parse(text: str) -> Node:
     mistakes: list[ConfigError] = []
     for width in _TAB_WIDTHS:
         try:
-            readings.append(_parse(decoding.with_indents_expanded(text, width)))
+            readings.append(_parse(cleaning.with_indents_expanded(text, width)))
         except _TooLarge:
             raise
         except ConfigError as mistake:
@@ -218,7 +219,7 @@ def parse(text: str) -> Node:
             raise furthest
         raise ConfigError(furthest.line, f"{furthest} Indent with spaces, not tabs.")
     raise ConfigError(
-        decoding.line_at(text, tab.start()),
+        cleaning.line_at(text, tab.start()),
         "tabs and spaces both indent this file, and its meaning depends on a tab's width. "
         "Indent with spaces only.",
     )
@@ -229,4 +230,4 @@ def text_of(data: bytes, most_bytes: int = MOST_BYTES) -> str:
         raise ConfigError(
             1, f"the file is over {most_bytes // 1024} KB. Keep data in a file of its own."
         )
-    return decoding.decode(data)
+    return cleaning.yaml_text(data)

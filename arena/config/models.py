@@ -8,9 +8,9 @@ from typing import Annotated, Any, ClassVar, Literal, get_args
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from arena.config import scalars, times
-from arena.config.folder_names import LONGEST_NAME
 from arena.config.nodes import MapNode, Node, is_blank, items, shown, squeezed
 from arena.config.sections import Section
+from arena.files.names import LONGEST_NAME
 from arena.match import Limits
 
 MOST_MATCHES_PER_BOT = 100_000_000

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from arena.config import document
-from arena.config.folder_names import folder_name
 from arena.config.league import (
     BotChoice,
     ContestChoice,
@@ -19,6 +18,7 @@ from arena.config.models import DivisionSection, LeagueSection
 from arena.config.nodes import ConfigError, Node, items, line_of, node_at
 from arena.config.rules import read_rules
 from arena.errors import UsageError
+from arena.files.names import folder_name
 from arena.games.registry import find_game
 from arena.match import Limits
 from arena.text import did_you_mean, listing

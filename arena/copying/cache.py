@@ -1,13 +1,13 @@
 """What earlier runs found out about each entry. It may be deleted at any time."""
 
 import contextlib
-import secrets
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import msgspec
 
 from arena._version import __version__
+from arena.files.writing import atomic_file
 from arena.house import VERSIONS
 from arena.match.seeds import hashed
 
@@ -45,15 +45,9 @@ class Cache:
 
     def __exit__(self, *_: object) -> None:
         if self._path and self._changed:
-            draft = self._path.with_name(f".arena-{secrets.token_hex(6)}.tmp")
             kept = dict(list(self._values.items())[-_MOST_KEPT:])
-            with contextlib.suppress(OSError):
-                try:
-                    draft.touch(mode=0o600)
-                    draft.write_bytes(msgspec.json.encode(kept))
-                    draft.replace(self._path)
-                finally:
-                    draft.unlink(missing_ok=True)
+            with contextlib.suppress(OSError), atomic_file(self._path, private=True) as file:
+                file.write(msgspec.json.encode(kept))
 
 
 def _name(key: object) -> str:

@@ -11,6 +11,7 @@ from string import Template
 
 from arena import house
 from arena.errors import UsageError
+from arena.files.names import is_reserved_on_windows
 from arena.games import Game
 from arena.games.registry import all_games
 from arena.house import starters
@@ -20,7 +21,6 @@ from arena.text import listing, shorten
 CONFIG = Path("configs", "league.yaml")
 BOTS = Path("bots")
 _LONGEST_NAME = 40
-_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _STARTER_CLASS = "Starter"
 _VIEW_HEADING = "        # The view holds:\n"
 
@@ -75,7 +75,7 @@ def bot_name(typed: str) -> str:
         )
     if name.lower() in house.VERSIONS:
         raise UsageError(f"{name!r} is a house bot's name. Choose another, such as my-{name}.")
-    if name.lower() == "bot" or junk.is_paperwork(f"{name}.py") or _WINDOWS_DEVICES.fullmatch(name):
+    if name.lower() == "bot" or junk.is_paperwork(f"{name}.py") or is_reserved_on_windows(name):
         raise UsageError(f"{name}.py has a meaning of its own. Choose another, such as my-{name}.")
     return name
 

@@ -1,6 +1,5 @@
 """A league's moves as arrays to learn from, written without holding them in memory."""
 
-import secrets
 import shutil
 import tempfile
 import zipfile
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import ArenaError, UsageError
+from arena.files.writing import output_file
 from arena.games import Action, State
 from arena.games.encoding import action_mask, encode, index_of
 from arena.match import Match
@@ -54,16 +54,8 @@ class Decisions:
                 yield (block := _block(match, self._columns))
                 written(len(block["action"]))
 
-        draft = path.parent / f".arena-{secrets.token_hex(6)}.tmp"
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                _write_npz(draft, self._columns, self.count, blocks())
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
-        except OSError as error:
-            raise ArenaError(f"Cannot write {path}: {error.strerror}.") from None
+        with output_file(path) as file:
+            _write_npz(file, path.parent, self._columns, self.count, blocks())
 
     def _matches(self) -> Iterator[StoredMatch]:
         return (match for match in self._archive.matches() if match.division in self.divisions)
@@ -123,12 +115,16 @@ def _as_listed(state: State, view: Any, move: Action) -> Action:
 
 
 def _write_npz(
-    path: Path, columns: Columns, rows: int, blocks: Iterator[dict[str, NDArray[Any]]]
+    out: IO[bytes],
+    scratch: Path,
+    columns: Columns,
+    rows: int,
+    blocks: Iterator[dict[str, NDArray[Any]]],
 ) -> None:
     """A zip takes one member at a time, so all but the first and largest wait in files."""
     first, *others = columns
     with (
-        zipfile.ZipFile(path, "x", zipfile.ZIP_DEFLATED, compresslevel=1) as npz,
+        zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as npz,
         ExitStack() as files,
     ):
 
@@ -138,7 +134,7 @@ def _write_npz(
             np.lib.format.write_array_header_1_0(stream, header)
             return stream
 
-        waiting = {n: files.enter_context(tempfile.TemporaryFile(dir=path.parent)) for n in others}
+        waiting = {n: files.enter_context(tempfile.TemporaryFile(dir=scratch)) for n in others}
         with member(first) as stream:
             for block in blocks:
                 for name, array in block.items():

@@ -6,19 +6,19 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from arena.files.names import is_reserved_on_windows
 from arena.hosting.pool import MOST_OUTPUT_BYTES
 from arena.plugins.entrant import Entrant
 from arena.text import printable
 
 _CUT = f"\n[The log stops here, at {MOST_OUTPUT_BYTES >> 10} KB.]\n".encode()
-_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
 def log_name(bot: str) -> str:
     """A file name that is safe anywhere, and that no other bot has even where case is ignored."""
     letters = unicodedata.normalize("NFKD", bot).encode("ascii", "ignore").decode().lower()
     plain = re.sub(r"[^a-z0-9_]+", "-", letters).strip("-")[:60] or "bot"
-    if plain == bot and not _RESERVED_ON_WINDOWS.fullmatch(plain):
+    if plain == bot and not is_reserved_on_windows(plain):
         return f"{plain}.log"
     return f"{plain}~{hashlib.sha256(bot.encode()).hexdigest()[:8]}.log"
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.errors import ArenaError
+from arena.files.writing import write_text
 from arena.plugins.entrant import Exclusion
 from arena.reports.data import spreadsheet
 from arena.reports.files import reports_folder, write_formats
@@ -17,7 +18,6 @@ from arena.reports.model import DivisionSummary, FaultGroup, Featured, Standing,
 from arena.reports.names import mentions
 from arena.reports.reasons import WITHHELD
 from arena.reports.sharing import public_fault
-from arena.reports.whole_file import write_whole
 from arena.store.archive import open_archive
 
 COPY_NAME = "anonymous"
@@ -49,7 +49,7 @@ def write_anonymous_copy(folder: Path, round: str | None = None) -> AnonymousCop
         summary = _stripped(summarise(archive, aliases.__getitem__), names)
     copy = AnonymousCopy(summary, reports_folder(archive) / COPY_NAME, archive.folder / KEY_NAME)
     key = spreadsheet(("alias", "bot"), sorted((aliases[name], name) for name in names))
-    write_whole(copy.key, key, private=True)
+    write_text(copy.key, key, private=True)
     write_formats(summary, copy.folder)
     return copy
 
@@ -69,7 +69,7 @@ def _aliases(record: Path, names: Sequence[str]) -> dict[str, str]:
         for name in unnamed:
             aliases[name] = _draw_alias(taken)
             taken.add(aliases[name])
-        write_whole(record, msgspec.json.encode(aliases).decode(), private=True)
+        write_text(record, msgspec.json.encode(aliases).decode(), private=True)
     return aliases
 
 

@@ -10,6 +10,8 @@ from itertools import chain, count
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.files.names import cut_to_bytes, is_reserved_on_windows
+from arena.files.writing import write_text
 from arena.league.logs import log_name
 from arena.reports.figures import compare_options
 from arena.reports.files import reports_folder
@@ -19,7 +21,6 @@ from arena.reports.model import Summary
 from arena.reports.review import Review, review
 from arena.reports.sharing import public_fault
 from arena.reports.steps import fault_text, viewer_data
-from arena.reports.whole_file import write_whole
 from arena.store.archive import Archive
 from arena.store.match import BrokenMatch
 from arena.store.students import read_students
@@ -31,7 +32,6 @@ _MOVES_A_PAGE = 600
 _LEAST_MOVES_A_DIVISION = 150
 _LONGEST_NAME_BYTES = 120
 _UNSAFE = re.compile(r"[^\w ,.'()+&@=-]+|^[ .-]+|[ .]+$")
-_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|(com|lpt)\w) *(\..*)?", re.IGNORECASE)
 
 
 def render_feedback(archive: Archive, summary: Summary, bot: str) -> str:
@@ -74,7 +74,7 @@ def write_feedback(archive: Archive, summary: Summary) -> dict[str, Path]:
         if path.name not in names.values():
             _remove_if_ours(path)
     for bot, name in names.items():
-        write_whole(folder / name, render_feedback(archive, summary, bot), private=True)
+        write_text(folder / name, render_feedback(archive, summary, bot), private=True)
     return {bot: folder / name for bot, name in names.items()}
 
 
@@ -86,9 +86,8 @@ def page_names(bots: Sequence[str]) -> dict[str, str]:
 
     def stem(bot: str) -> str:
         composed = unicodedata.normalize("NFC", bot)
-        short = composed.encode(errors="replace")[:_LONGEST_NAME_BYTES].decode(errors="ignore")
-        plain = _UNSAFE.sub("_", short)
-        if _RESERVED_ON_WINDOWS.fullmatch(plain):
+        plain = _UNSAFE.sub("_", cut_to_bytes(composed, _LONGEST_NAME_BYTES))
+        if is_reserved_on_windows(plain):
             plain = f"_{plain}"
         if plain == composed and alike[folded(bot)] == 1:
             return bot

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from arena.files.writing import write_text
 from arena.reports.data import render_csv, render_json
 from arena.reports.gradebook import GRADEBOOK_NAME, gradebook
 from arena.reports.league import summarise
 from arena.reports.markdown import render_markdown
 from arena.reports.model import Summary
-from arena.reports.whole_file import write_whole
 from arena.store.archive import Archive, open_archive
 from arena.store.database import STORE_NAME
 
@@ -26,7 +26,7 @@ def write_all(archive: Archive, summary: Summary) -> None:
     """The shared reports, and the organiser's gradebook if there is a roster or a grade."""
     write_formats(summary, reports_folder(archive))
     if text := gradebook(archive, summary):
-        write_whole(reports_folder(archive) / GRADEBOOK_NAME, text, private=True)
+        write_text(reports_folder(archive) / GRADEBOOK_NAME, text, private=True)
 
 
 def reports_folder(archive: Archive) -> Path:
@@ -38,7 +38,7 @@ def reports_folder(archive: Archive) -> Path:
 def write_formats(summary: Summary, folder: Path) -> None:
     from arena.reports.html import render_html  # late, since Jinja is slow to import
 
-    write_whole(folder / "report.json", render_json(summary))
-    write_whole(folder / "rankings.csv", render_csv(summary))
-    write_whole(folder / "report.md", render_markdown(summary))
-    write_whole(folder / "report.html", render_html(summary))
+    write_text(folder / "report.json", render_json(summary))
+    write_text(folder / "rankings.csv", render_csv(summary))
+    write_text(folder / "report.md", render_markdown(summary))
+    write_text(folder / "report.html", render_html(summary))

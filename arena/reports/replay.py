@@ -6,6 +6,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from arena.files.writing import write_text
 from arena.games import Row
 from arena.reports.figures import rules_in_words
 from arena.reports.steps import (
@@ -19,7 +20,6 @@ from arena.reports.steps import (
     who_had_the_luck,
 )
 from arena.reports.terminal import make_console, say
-from arena.reports.whole_file import write_whole
 from arena.store.match import StoredMatch
 from arena.text import printable
 
@@ -73,4 +73,4 @@ def write_replay_page(match: StoredMatch, path: Path) -> None:
         outcome=outcome(match),
         replays=[viewer_data(match)],
     )
-    write_whole(path, page)
+    write_text(path, page)

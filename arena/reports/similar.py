@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from arena.copying import EXPERT, Hint
+from arena.files.writing import write_text
 from arena.reports.data import spreadsheet
-from arena.reports.whole_file import write_whole
 from arena.text import counted, listing
 
 SIMILAR_NAME = "similar.csv"
@@ -13,7 +13,7 @@ SIMILAR_NAME = "similar.csv"
 
 def write_similar(folder: Path, hints: Sequence[Hint], say: Callable[[str], None]) -> None:
     path = folder / SIMILAR_NAME
-    write_whole(path, spreadsheet(Hint._fields, hints), private=True)
+    write_text(path, spreadsheet(Hint._fields, hints), private=True)
     if hints:
         names = [hint.bot for hint in hints if hint.other == EXPERT]
         built = f" {listing(names)} may be built on the house expert." if names else ""

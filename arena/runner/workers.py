@@ -4,19 +4,18 @@ import contextlib
 import os
 import queue
 import signal
-import struct
 import subprocess
 import sys
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Protocol
+from typing import Protocol
 
 import msgspec
 
 from arena.errors import ArenaError
+from arena.hosting.children import read_message, start_child, work_from_parent, write_message
 from arena.hosting.memory import memory_budget, memory_for_hosts
-from arena.hosting.paths import python_command
 from arena.hosting.pool import HostPool
 from arena.hosting.process import make_launcher
 from arena.hosting.protocols import HostingFailure
@@ -29,7 +28,6 @@ from arena.runner.units import Played, Unit, play_unit
 Task = Trial | Unit | Measurement
 Done = Qualification | Played | Measured
 ATTEMPTS = 4
-_LENGTH = struct.Struct("<Q")
 
 
 class Failed(msgspec.Struct, tag=True):
@@ -95,13 +93,12 @@ class Inline:
 
 
 class Processes:
-    """Plain subprocesses: `multiprocessing` would run a calling script again, or copy the seed."""
+    """An executor that hands tasks to worker processes on this machine."""
 
     def __init__(self, submissions: Path, workers: int) -> None:
         self.unit_size = _unit_size(workers)
         self._workers = workers
-        arguments = submissions.resolve(), self.unit_size.memory
-        self._command = python_command(__name__, *map(str, arguments))
+        self._work = submissions.resolve(), self.unit_size.memory
         self._tasks: queue.SimpleQueue[tuple[bytes, int] | None] = queue.SimpleQueue()
         """Each with the memory that it needs."""
         self._results: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -148,8 +145,8 @@ class Processes:
                 try:
                     child = child or self._start()
                     assert child.stdin and child.stdout
-                    _write(child.stdin, task)
-                    if result := _read(child.stdout):
+                    write_message(child.stdin, task)
+                    if result := read_message(child.stdout):
                         break
                 except (OSError, ValueError) as error:
                     why = str(error)
@@ -175,14 +172,7 @@ class Processes:
         with self._starting:
             if self._closed:
                 raise OSError("the run has ended")
-            self._children.append(
-                subprocess.Popen(
-                    self._command,
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    start_new_session=True,  # Ctrl-C is for the referee, which then ends the rest
-                )
-            )
+            self._children.append(start_child(__name__, self._work))
             return self._children[-1]
 
     def _end_children(self) -> None:
@@ -209,37 +199,19 @@ class Processes:
                     stream.close()
 
 
-def _write(stream: IO[bytes], data: bytes) -> None:
-    stream.write(_LENGTH.pack(len(data)) + data)
-    stream.flush()
-
-
-def _read(stream: IO[bytes]) -> bytes:
-    """Empty if the other side has gone."""
-    header = stream.read(_LENGTH.size)
-    length = _LENGTH.unpack(header)[0] if len(header) == _LENGTH.size else 0
-    data = stream.read(length)
-    return data if len(data) == length else b""
-
-
 def main() -> None:
     """A worker. It reads in a thread, so it sees the referee go even in the middle of a task."""
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
 
-    def read_tasks() -> None:
-        while task := _read(sys.stdin.buffer):
-            tasks.put(task)
-        os._exit(0)
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    threading.Thread(target=read_tasks, daemon=True).start()
+    submissions, memory = work_from_parent(tasks.put)
     with (
         contextlib.suppress(SystemExit, BrokenPipeError),
-        HostPool(Path(sys.argv[1]), int(sys.argv[2])) as pool,
+        HostPool(submissions, memory) as pool,
     ):
         while True:
-            _write(results, encode(perform(decode_task(tasks.get()), pool)))
+            write_message(results, encode(perform(decode_task(tasks.get()), pool)))
     os._exit(0)

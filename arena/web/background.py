@@ -11,9 +11,9 @@ from collections.abc import Callable
 
 import msgspec
 
+from arena.hosting.children import start_child, write_message
 from arena.kit.check.report import Report
 from arena.runner.workers import all_cores
-from arena.web.children import start_child
 from arena.web.engine import check
 from arena.web.records import Records
 from arena.web.records.uploads import Upload
@@ -49,8 +49,7 @@ class Engine:
         self._woken.set()
         if self._child and self._child.stdin:
             with contextlib.suppress(OSError, ValueError):  # the next one begins by looking
-                self._child.stdin.write(b"\n")
-                self._child.stdin.flush()
+                write_message(self._child.stdin, b"wake")
 
     def _keep_running(self) -> None:
         pause = _FIRST_PAUSE

@@ -5,7 +5,6 @@ The pages read no result but through a board, so a board that stands still is a 
 
 import contextlib
 import dataclasses
-import io
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,13 +12,13 @@ from typing import Any, Literal
 
 import msgspec
 
+from arena.files.writing import atomic_file
 from arena.games import Game
 from arena.games.registry import find_game
 from arena.reports.model import Gap, Summary
 from arena.store.archive import Archive
 from arena.store.database import STORE_NAME, connect_to_read
 from arena.store.records import Division, Lineup, Manifest
-from arena.web.disk import write_durably
 from arena.web.setup import SiteSetup
 
 Kind = Literal["ladder", "final"]
@@ -105,7 +104,8 @@ def write_board(setup: SiteSetup, board: Board) -> None:
     manifest = msgspec.structs.replace(board.manifest, seed="", config_text="", secret=True)
     board = msgspec.structs.replace(board, summary=summary, manifest=manifest)
     packed = msgspec.msgpack.encode(board, enc_hook=_plain)
-    write_durably(io.BytesIO(packed), board_path(setup, board.kind))
+    with atomic_file(board_path(setup, board.kind), durable=True) as file:
+        file.write(packed)
 
 
 def read_board(setup: SiteSetup, kind: Kind) -> Board | None:

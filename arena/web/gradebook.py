@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
+from arena.files.writing import write_text
 from arena.plugins.entrant import Exclusion
 from arena.reports.gradebook import gradebook
-from arena.reports.whole_file import write_whole
 from arena.store.records import Grade, to_json
 from arena.store.students import STUDENTS_NAME, Enrolment
 from arena.submissions.students import read_roster
@@ -24,7 +24,7 @@ def gradebook_of(setup: SiteSetup, records: Records, board: Board) -> str:
         grade_names=tuple(grade.name for grade in grades),
         grades=(*board.manifest.grades, *failed),
     )
-    write_whole(setup.site / STUDENTS_NAME, to_json(_students(setup, records)), private=True)
+    write_text(setup.site / STUDENTS_NAME, to_json(_students(setup, records)), private=True)
     with open_board(setup, board.kind, manifest, board.lineups) as archive:
         archive.folder = setup.site  # where the students are looked for
         return gradebook(archive, board.summary) or ""

@@ -1,13 +1,12 @@
 """Hints of copying between the active versions. The organiser's page asks, and the engine looks."""
 
-import io
 from collections.abc import Mapping
 
 import msgspec
 
 from arena.copying import Hint
+from arena.files.writing import atomic_file
 from arena.match.seeds import hashed
-from arena.web.disk import write_durably
 from arena.web.records.uploads import Upload, active_among
 from arena.web.setup import SiteSetup
 
@@ -35,4 +34,5 @@ def read_hints(setup: SiteSetup) -> Hints:
 
 
 def write_hints(setup: SiteSetup, hints: Hints) -> None:
-    write_durably(io.BytesIO(msgspec.json.encode(hints)), setup.site / _NAME)
+    with atomic_file(setup.site / _NAME, durable=True) as file:
+        file.write(msgspec.json.encode(hints))

@@ -70,7 +70,7 @@ def command(
     require("optuna", "arena tune needs Optuna")
     space, params = read_space(param), read_params("--start", start or ())
 
-    from arena.config.folder_names import folder_name
+    from arena.files.names import folder_name
     from arena.hosting.pool import Conditions, HostPool
     from arena.kit.check.loading import temporary_store
     from arena.kit.compare.matchup import MatchupArguments

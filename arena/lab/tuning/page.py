@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.files.writing import write_text
 from arena.kit.compare.words import table_in_words
 from arena.lab.tuning import words
 from arena.lab.tuning.run import Tuned
@@ -11,7 +12,6 @@ from arena.lab.tuning.search import Candidate
 from arena.lab.tuning.space import Choices, Range, written
 from arena.reports.pages import render_page
 from arena.reports.scale import Scale
-from arena.reports.whole_file import write_whole
 
 _LEAST_SPAN_ELO = 40
 _TICKS = 4
@@ -47,7 +47,7 @@ def write_page(tuned: Tuned, path: Path) -> None:
         elos=elos,
         height=Scale(min(known) - room, max(known) + room, 90, 5),
     )
-    write_whole(path, page)
+    write_text(path, page)
 
 
 def _elo(candidate: Candidate) -> float | None:

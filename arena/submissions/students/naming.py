@@ -5,10 +5,11 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence, Set
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import NamedTuple
 
 from arena import house
+from arena.files.names import cut_to_bytes, is_reserved_on_windows
 from arena.submissions import junk, search
 from arena.submissions.folders import real
 from arena.submissions.shapes import MAIN_FILES
@@ -132,6 +133,6 @@ def _entry_name(name: str, person: Person) -> str:
     name = without_ids(unicodedata.normalize("NFC", printable(name)), person.keys)
     name = re.sub(r'(?:\b[a-zA-Z])?\d{5,}|[\\/:*?"<>|\s]+', " ", name)
     name = " ".join(name.split())[:60].strip(" ._-") or "Student"
-    name = name.encode()[:200].decode(errors="ignore")
-    odd = junk.is_junk(name) or name.lower() in _RESERVED or PureWindowsPath(name).is_reserved()
+    name = cut_to_bytes(name, 200)
+    odd = junk.is_junk(name) or name.lower() in _RESERVED or is_reserved_on_windows(name)
     return f"{name.replace('.', ' ')} (student)" if odd else name

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from arena.errors import ArenaError
+from arena.files.writing import atomic_file
 from arena.submissions.students.people import Person
 
 FOLDER = ".arena-import"
@@ -24,6 +25,5 @@ def read_register(bots: Path) -> dict[str, Person]:
 
 
 def write_register(bots: Path, people: Mapping[str, Person]) -> None:
-    draft = bots / FOLDER / f"{_FILE}.draft"
-    draft.write_bytes(msgspec.json.encode(people, order="deterministic"))
-    draft.replace(draft.with_name(_FILE))
+    with atomic_file(bots / FOLDER / _FILE) as file:
+        file.write(msgspec.json.encode(people, order="deterministic"))

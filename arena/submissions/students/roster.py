@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from arena.files.decoding import UNREADABLE
 from arena.submissions.students.people import ADDRESS, Key, Person, keys_of, spellings, without_ids
 from arena.submissions.students.sheets import Rows, mistake, readings
 from arena.text import shorten
@@ -24,6 +25,7 @@ _HEADINGS = {
 }
 """What each field's column may be called, best first, in lower case and with letters alone."""
 _NO_STUDENT = re.compile(r"(?i)points possible|student, test|test student|total:?")
+_UNREADABLE = re.compile(f"[\\x01-\\x08\\n\\ud800-\\udfff{UNREADABLE}]")
 _PARTICIPANT = re.compile(r"(?i)(?:participante? ?|teilnehmer\D*|deelnemer ?)(\d+)")
 
 
@@ -78,7 +80,7 @@ def _students(path: Path, headings: Sequence[str], rows: Rows) -> list[Student]:
         if any(cells[len(headings) :]):
             cure = 'Put quotes round a name with a comma in it, as in "Lee, Ann".'
             raise mistake(path, line, f"this row has more cells than the header. {cure}")
-        if any("\n" in cell or "\ufffd" in cell for cell in row.values()):
+        if any(map(_UNREADABLE.search, row.values())):
             cure = "Close its quotes, and save the file as CSV UTF-8."
             raise mistake(path, line, f"a cell has a line break or an unreadable letter. {cure}")
         if {"sisloginid", "id"} <= {*headings} and not row.get("id"):

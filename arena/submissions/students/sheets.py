@@ -2,18 +2,19 @@
 
 import csv
 import io
-import json
 import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
 from arena.errors import UsageError
+from arena.files.decoding import decode
 from arena.text import printable
 
 MOST_BYTES = 20 * 1024 * 1024
 _DELIMITERS = ",;\t|"
-_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\0]|(?m:^```\\w*)")
+_NOISE = re.compile("[\u200e\u200f]|(?m:^```\\w*)")
+"""Invisible marks of writing direction, and a Markdown fence copied along with a table."""
 Rows = list[tuple[int, list[str]]]
 """Each with the number of its line."""
 
@@ -33,10 +34,9 @@ def _text(path: Path) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise mistake(path, None, "it is a workbook. Save it, or download it, as CSV UTF-8.")
     try:
-        text = data.decode(json.detect_encoding(data))  # tells UTF-8, 16 and 32 apart
-    except UnicodeError:  # Excel's plain "CSV", and its "Macintosh" one
-        text = data.decode("cp1252" if b"\n" in data else "mac_roman", errors="replace")
-    return re.sub(r"\r\r?\n|\r", "\n", _INVISIBLE.sub("", text)).rstrip("\x1a")
+        return _NOISE.sub("", decode(data).text)
+    except UnicodeError:
+        raise mistake(path, None, "it is damaged. Save it, or download it, as CSV UTF-8.") from None
 
 
 def _cell(text: str) -> str:

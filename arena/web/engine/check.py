@@ -7,8 +7,8 @@ from pathlib import Path
 
 from arena.config.league import BotChoice, League
 from arena.errors import ArenaError
+from arena.hosting.children import work_from_parent
 from arena.kit.check.verdict import check
-from arena.web.children import work_from_server
 
 SECONDS = 60
 
@@ -19,7 +19,7 @@ def league_for(league: League, name: str, path: Path) -> League:
 
 
 def main() -> None:
-    league = work_from_server()
+    league = work_from_parent()
     try:
         print(check(league.bots[0].name, league, SECONDS, lambda _: None).as_json(), flush=True)
     except (ArenaError, OSError) as error:

@@ -11,10 +11,10 @@ import time
 import traceback
 
 from arena.errors import ArenaError
+from arena.hosting.children import work_from_parent
 from arena.store.writer import locked, open_writer
 from arena.text import printable
 from arena.web.board import board_path
-from arena.web.children import work_from_server
 from arena.web.engine.field import LadderField
 from arena.web.engine.final import play_final
 from arena.web.engine.ladder import LiveLadder
@@ -57,7 +57,7 @@ def run(setup: SiteSetup, woken: threading.Event) -> None:
 def main() -> None:
     woken = threading.Event()
     try:
-        run(work_from_server(woken.set), woken)
+        run(work_from_parent(lambda _: woken.set()), woken)
     except (ArenaError, OSError, sqlite3.Error) as error:
         print(printable(str(error)), flush=True)
     except Exception as error:

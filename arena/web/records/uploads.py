@@ -9,9 +9,9 @@ from typing import IO, Literal, NamedTuple
 
 import msgspec
 
+from arena.files.writing import atomic_file, sync_folder
 from arena.kit.check.report import Report
 from arena.text import printable, shorten
-from arena.web.disk import sync_folder, write_durably
 from arena.web.records.accounts import Account
 from arena.web.records.database import Database
 
@@ -90,7 +90,8 @@ class Uploads:
         self._folder.mkdir(exist_ok=True)
         draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=self._folder))
         try:
-            write_durably(file, draft / name)
+            with atomic_file(draft / name, durable=True) as copy:
+                shutil.copyfileobj(file, copy)
             with self._database.transaction():
                 number = 1 + len(self._within(quota, account))
                 folder = self._folder / f"{account.id}-{number}"
