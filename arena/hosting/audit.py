@@ -1,6 +1,7 @@
-"""Noticing, on any system, what a bot does that a contest would refuse or could not repeat.
+"""Detecting, on any system, what a bot does that a contest would refuse or could not repeat.
 
-This is advice for `arena check`, not protection. Each finding is one line of the bot's output.
+This is advice for `arena check`, not protection. Each finding is written as one line of the bot's
+output, from which `notices_in` reads it back.
 """
 
 import os
@@ -36,20 +37,24 @@ _STARTS = {"subprocess.Popen", "_winapi.CreateProcess"} | {
 }
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
-# These look at the machine, or import a library that does, and cope or fail by themselves.
-_COPING = ("importlib._bootstrap", "_frozen_importlib", "platform", "uuid", "ctypes.util")
-_ABOUT_THE_MACHINE = ("/proc/", "/sys/", "/dev/", "/etc/", "/private/etc/", "/usr/", "/System/")
+# Calls made through these modules are not reported. They inspect the machine, or import a library
+# that does, and when the sandbox refuses they either carry on or raise an error of their own.
+_IGNORED_MODULES = ("importlib._bootstrap", "_frozen_importlib", "platform", "uuid", "ctypes.util")
+_SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/etc/", "/private/etc/", "/usr/", "/System/")
 
 
 class Notice(NamedTuple):
+    """One thing that the audit saw a bot do, such as open a socket, and where the bot did it."""
+
     finding: str
     where: str
-    """The bot's file and line."""
+    """The file and line of the bot's code that caused the finding."""
     path: str
-    """The file that it opened or changed, if any."""
+    """The file that the bot opened or changed, or empty if the finding is not about a file."""
 
 
 def notices_in(output: bytes) -> list[Notice]:
+    """Parse the audit's findings out of a bot's output."""
     return [
         Notice(*(part.decode(errors="replace") for part in parts))
         for parts in _LINE.findall(output)
@@ -57,11 +62,12 @@ def notices_in(output: bytes) -> list[Notice]:
 
 
 def without_notices(output: bytes) -> bytes:
+    """Return a bot's output with the audit's lines removed."""
     return _LINE.sub(b"", output)
 
 
 def watch(folder: Path) -> None:
-    """Report from now on. There is no way to stop."""
+    """Start auditing the bot whose code is in `folder`. The audit lasts until the process ends."""
     auditor = _Auditor(folder)
     for name in (*_CLOCKS, *(f"{name}_ns" for name in _CLOCKS)):
         setattr(time, name, auditor.watched(getattr(time, name)))
@@ -69,6 +75,8 @@ def watch(folder: Path) -> None:
 
 
 class _Auditor:
+    """The audit hook and clock wrappers that watch a bot. Each kind of finding is reported once."""
+
     def __init__(self, folder: Path) -> None:
         self._own = f"{folder}{os.sep}"
         temporary = [os.path.realpath(os.environ["TMPDIR"])] if "TMPDIR" in os.environ else []
@@ -77,14 +85,17 @@ class _Auditor:
         self._reported: set[str] = set()
 
     def watched(self, clock: Callable[[], float]) -> Callable[[], float]:
+        """Wrap a clock function, so that a call from the bot's own code is reported."""
+
         def read() -> float:
-            if self._is_own(caller := sys._getframe(1)):  # libraries read it for their own ends
+            if self._is_own(caller := sys._getframe(1)):  # libraries may read the clock freely
                 self._report(CLOCK, caller)
             return clock()
 
         return read
 
     def on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """Report a Python audit event if it starts a process, opens a socket or misuses a file."""
         if event in _STARTS:
             self._report(PROCESSES, sys._getframe(1))
         elif event == "socket.__new__":
@@ -101,14 +112,17 @@ class _Auditor:
             return
         path, caller = os.path.realpath(os.fsdecode(file)), sys._getframe(2)
         allowed = self._writable + (self._readable if finding == READS else ())
-        probing = path.startswith(_ABOUT_THE_MACHINE) and not self._is_own(caller)
+        probing = path.startswith(_SYSTEM_FOLDERS) and not self._is_own(caller)
         if not (f"{path}{os.sep}".startswith(allowed) or probing):
             self._report(finding, caller, path.removeprefix(self._own))
 
     def _report(self, finding: str, frame: FrameType | None, path: str = "") -> None:
-        """Name the bot's line, unless the call is a library's own affair."""
+        """Write a finding to standard error, with the line of the bot's code that led to it.
+
+        Nothing is written if the call came through an ignored module, such as the import system.
+        """
         while frame and not self._is_own(frame):
-            if frame.f_globals.get("__name__") in _COPING:
+            if frame.f_globals.get("__name__") in _IGNORED_MODULES:
                 return
             frame = frame.f_back
         if frame and finding not in self._reported:
@@ -122,11 +136,14 @@ class _Auditor:
 
 
 def _makes_a_pair(caller: FrameType) -> bool:
-    """Whether a socket is one end of a pair within the process, such as asyncio needs."""
+    """Return whether a new socket comes from `socketpair`, which asyncio needs and bots may use."""
     frames = filter(None, (caller, caller.f_back, caller.f_back and caller.f_back.f_back))
     return any(frame.f_code.co_name.endswith("socketpair") for frame in frames)
 
 
 def _is_within_an_open_folder(event: str, arguments: tuple[Any, ...]) -> bool:
-    """Then the path is unknown. It is how a TemporaryDirectory is cleared away."""
+    """Return whether the event removes a file or folder relative to a directory descriptor.
+
+    The full path is then unknown, so it cannot be checked. `TemporaryDirectory` cleans up this way.
+    """
     return event in ("os.remove", "os.rmdir") and arguments[1] not in (None, -1)

@@ -1,4 +1,8 @@
-"""Inside a host: noticing when its matches, together, use up what each would have had alone."""
+"""Detecting, inside a bot's process, that its matches together are using up a resource.
+
+Many matches share one process. Between them they can run out of files, threads or memory that would
+be enough for each alone. This is called crowding, and it must not count as the bot's fault.
+"""
 
 import _thread
 import errno
@@ -16,18 +20,21 @@ SHORTAGE = re.compile(
     r"|(start|create) (new |native )*thread|temporarily unavailable|MemoryError",
     re.IGNORECASE,
 )
-"""How Python, libraries and other runtimes say that a process has run out of something."""
+"""Matches the error text of Python, a library or a runtime that has run out of some resource."""
 
-_SHORT_OF = {
+_SHORTAGE_ERRNOS = {
     errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOBUFS,
     errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EAGAIN,
 }  # fmt: skip
 _MOST_FILES = 256  # the sandbox's limit, and macOS's
-_MANY_THREADS = 32  # their stacks count as memory, which can run out long before the limit on them
+_MANY_THREADS = 32  # far below the limit on threads, since their stacks can exhaust memory first
 
 
 class CrowdingMonitor:
-    """Compares the process with how it was when this was made, just after the bot had loaded."""
+    """Detects that the matches in a bot's process are using up its files, threads, memory or disk.
+
+    Create it just after the bot has loaded: that moment is the baseline for files and threads.
+    """
 
     def __init__(self, limits: Limits) -> None:
         self._many_files = (_next_descriptor() + _MOST_FILES) // 2
@@ -37,16 +44,20 @@ class CrowdingMonitor:
         self._temporary_files = self._list_folder()
 
     def is_high(self) -> bool:
-        """Whether files or threads may soon run out. It takes about a microsecond."""
+        """Return whether the process may soon run out of files or threads.
+
+        The check takes about a microsecond.
+        """
         return _next_descriptor() > self._many_files or _thread._count() > self._many_threads
 
     def may_explain(self, error: BaseException) -> bool:
-        """Whether other matches could be why the bot raised this.
+        """Return whether `error` may be due to a shortage that the process's other matches caused.
 
-        The process is looked at too, since a bot may catch the real error and fail later.
+        The state of the process is checked as well as the error, since a bot may catch the real
+        error and fail later.
         """
         return (
-            any(map(_tells_of_a_shortage, causes(error)))
+            any(map(_is_shortage, causes(error)))
             or self.is_high()
             or self._list_folder() != self._temporary_files
             or not _can_reserve(self._much_memory)
@@ -60,11 +71,11 @@ class CrowdingMonitor:
 
 
 def _next_descriptor() -> int:
-    """The lowest that is free, which is about how many are open."""
+    """Return the lowest free file descriptor, as a cheap estimate of how many files are open."""
     try:
         os.close(free := os.dup(2))
     except OSError as error:
-        return _MOST_FILES + 1 if error.errno in _SHORT_OF else 0
+        return _MOST_FILES + 1 if error.errno in _SHORTAGE_ERRNOS else 0
     return free
 
 
@@ -76,7 +87,7 @@ def _can_reserve(size: int) -> bool:
     return True
 
 
-def _tells_of_a_shortage(error: BaseException) -> bool:
-    if isinstance(error, OSError) and type(error.errno) is int and error.errno in _SHORT_OF:
+def _is_shortage(error: BaseException) -> bool:
+    if isinstance(error, OSError) and type(error.errno) is int and error.errno in _SHORTAGE_ERRNOS:
         return True
     return isinstance(error, MemoryError) or bool(SHORTAGE.search(message_of(error)[:2000]))

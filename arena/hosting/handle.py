@@ -1,4 +1,4 @@
-"""The referee's handle on one host: one entrant, in one seat number."""
+"""The referee's handle on a host: the process that runs one entrant's bot in one seat number."""
 
 import time
 from abc import ABC, abstractmethod
@@ -16,7 +16,7 @@ from arena.hosting.watch import TICK, HostLost, Watchdog, check_size, death, sta
 
 _TAIL_BYTES = 16_384
 _START_SECONDS = 120
-_SIZE_CHECK_SECONDS = 0.002  # too short a time to take much memory in
+_SIZE_CHECK_SECONDS = 0.002  # a bot cannot take much memory in less CPU time than this
 _RESTLESS_SECONDS = 0.02
 _STACK_SECONDS = 0.1
 JUNK = (
@@ -26,14 +26,17 @@ JUNK = (
 
 
 class Host(ABC):
-    """After HostLost, the process is gone and the handle is of no more use."""
+    """The referee's handle on the process that runs one bot: it asks for moves and enforces limits.
+
+    Once a method has raised HostLost, the process is gone and the handle cannot be used again.
+    """
 
     shared = False
-    """It has been asked about more than one match, so a fault in one may be another's doing."""
+    """Whether the host has served several matches, so that one may have caused another's fault."""
     startup_seconds: float | None = None
-    """None for a program, which does not say when it is ready."""
+    """The CPU time that the bot took to load. None for a program, which never says it is ready."""
     warm_up_seconds = 0.0
-    """To start and make its first move: what replacing it would cost."""
+    """The CPU time to start the bot and make its first move: the cost of replacing this host."""
 
     def __init__(self, launcher: Launcher, spec: wire.Spec, log: Callable[[bytes], None]) -> None:
         self.spec = spec
@@ -47,35 +50,38 @@ class Host(ABC):
         self._first_seed: int | None = None
         self._last_marker = wire.BETWEEN_MOVES
         self._restless = False
+        """Whether the bot has used CPU time between requests, and so is paused after each reply."""
         self._idle_seconds = 0.0
         self._process = launcher.launch(spec, self._logged)
         self._cpu = self._cpu_at_size_check = 0.0
 
     @abstractmethod
     def load(self) -> None:
-        """Start the bot and fill in `ready`."""
+        """Start the bot, and record in `ready` which games it plays and what it must be told."""
 
     @abstractmethod
     def act(self, seats: Sequence[Seat]) -> wire.Answer:
-        """A move for each seat, after it has been told its news."""
+        """Tell the bot each seat's new events, and return its move for each seat."""
 
     @abstractmethod
     def finish(self, seats: Sequence[Seat]) -> wire.Answer:
-        """Tell each seat its last news and the result."""
+        """Tell the bot the last events and the result of each seat's finished match."""
 
     @abstractmethod
     def drop(self, seat: Seat) -> None:
-        """Let the host forget a match that it will not be told the end of."""
+        """Let the bot's process forget a seat's match, without telling it the result."""
 
     def rest(self) -> None:
-        """A host that is not being asked has no business running."""
+        """Pause the bot's process until its next request, so that it uses no CPU while idle."""
         self._process.pause()
 
     def stop(self) -> int:
+        """End the bot's process, and return its exit status: negative for a signal."""
         self.alive = False
         return self._process.stop()
 
     def release(self) -> None:
+        """Free the handle's resources, in place of `stop`, once the launcher has been closed."""
         self.alive = False
         self._process.release()
 
@@ -84,7 +90,10 @@ class Host(ABC):
         self._log(output)
 
     def _begin(self) -> None:
-        """Have the process confine itself. None of the bot's code has run, so failure is ours."""
+        """Send the new process its spec, and wait until it has applied its limits and sandbox.
+
+        None of the bot's code has run yet, so a failure is Arena's and raises HostingFailure.
+        """
         self._process.send(wire.framed(0, self.spec))
         deadline = time.monotonic() + _START_SECONDS
         while not (started := self._take_message()):
@@ -100,7 +109,7 @@ class Host(ABC):
         self._cpu = self._process.cpu()
 
     def _take_message(self) -> object:
-        """The next whole message, or None if it has not all arrived."""
+        """Remove and decode the next message in the buffer, or return None if it is incomplete."""
         buffer, size = self._buffer, wire.HEADER.size
         if len(buffer) < size:
             return None
@@ -118,7 +127,11 @@ class Host(ABC):
     def _converse(
         self, data: bytes, take: Callable[[], Any], seats: Sequence[Seat], starting: bool
     ) -> tuple[Any, float]:
-        """Send, and wait under watch until `take` has a reply. Also gives the CPU time used."""
+        """Send `data` to the bot's process, and return its reply and the CPU time that it used.
+
+        `take` parses a reply from the buffer, or returns None while there is none. HostLost is
+        raised if the process dies or breaks a limit meanwhile.
+        """
         process, limits = self._process, self.spec.limits
         if not self.shared and seats:
             if self._first_seed is None:
@@ -154,7 +167,10 @@ class Host(ABC):
         return reply, self._cpu - before
 
     def _give_up(self, loss: HostLost, matches: int, *, stuck: bool) -> NoReturn:
-        """End the process, and add to `loss` which match and which line it was at."""
+        """End the bot's process and raise `loss`, adding the match and the line that it was at.
+
+        With `stuck`, the process is first asked for its stack.
+        """
         if self.alive:
             self._last_marker = self._process.marker()
             if stuck:
@@ -172,17 +188,25 @@ class Host(ABC):
         raise loss
 
     def _may_come_of_sharing(self, loss: HostLost) -> bool:
-        """A program that ends is taken at its word: it may have choked on a match's last line."""
+        """Return whether other matches in the same process could have caused this loss.
+
+        A program's crash counts as its own unless its output mentions a shortage. It may have
+        crashed on the closing line of an earlier match, which a retry alone would not repeat.
+        """
         if loss.kind == "crash" and self.spec.plugin.kind == "program":
             return bool(SHORTAGE.search(self._tail.decode(errors="replace")))
         return True
 
     def _advice(self, loss: HostLost) -> str:
-        """What to add to the detail of a loss."""
+        """Return a hint for the bot's author to append to the detail of `loss`, if any."""
         return ""
 
     def _fetch_stack(self) -> None:
-        """Wait for the stack until the process has had its chance, however busy the machine is."""
+        """Ask a stuck process to write its stack to its log, and wait for the stack to arrive.
+
+        The wait counts the process's own running and sleeping time, so a busy machine does not cut
+        it short. It lasts five seconds at most.
+        """
         process, self._tail = self._process, b""
         process.dump_stack()
         enough, deadline = process.cpu() + _STACK_SECONDS, time.monotonic() + 5

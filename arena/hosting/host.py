@@ -1,4 +1,4 @@
-"""A bot's process, from the inside: confine it, load the plugin, and answer requests."""
+"""The main loop inside a Python bot's process: confine it, load the plugin, answer requests."""
 
 import faulthandler
 import functools
@@ -24,10 +24,11 @@ from arena.plugins.loader import LoadError, check_params, load_bots
 from arena.plugins.tracebacks import MOST_DETAIL
 
 MARKER_BYTES = 8
+"""The size of the marker: a shared integer that tells the referee which match a host is playing."""
 
 
 class Channel:
-    """The host's end of the wire."""
+    """The end of the connection to the referee that is inside a bot's process."""
 
     def __init__(self, reading: int, writing: int) -> None:
         self._read = io.BufferedReader(io.FileIO(reading, "r", closefd=False), 1 << 16).read
@@ -35,6 +36,7 @@ class Channel:
         self._exchange = 0
 
     def receive(self) -> bytes:
+        """Wait for the referee's next message and return its body. Exit if the referee has gone."""
         header = self._read(wire.HEADER.size)
         if len(header) < wire.HEADER.size:
             os._exit(0)  # the referee has gone
@@ -49,20 +51,25 @@ class Channel:
 
 @functools.cache
 def request_decoder(game_name: str) -> Callable[[bytes], wire.Request[Any, Any]]:
+    """Return a function that decodes the referee's requests, with this game's views and events."""
     game = find_game(game_name)
     events = functools.reduce(operator.or_, (Faulted, *game.event_types))
     return msgspec.msgpack.Decoder(cast(Any, wire.Request)[game.view_type, events]).decode
 
 
 def serve(channel: Channel, marker_file: int, prepare: Callable[[wire.Spec], None]) -> None:
-    """`prepare` applies what the system has by way of limits and confinement."""
+    """Load the bot that the referee names, and answer the referee's requests until either ends.
+
+    `prepare` applies this system's limits and sandbox, before any of the bot's code runs.
+    `marker_file` is shared memory in which the host shows which match it is playing.
+    """
     spec = wire.decode_spec(channel.receive())
     folder = Path(spec.folder)
     try:
         marker = cast(
             MutableSequence[int], memoryview(mmap.mmap(marker_file, MARKER_BYTES)).cast("q")
         )
-        _settle_in(folder)
+        _set_up_interpreter(folder)
         log = sys.stdout
         prepare(spec)
     except Exception as error:
@@ -72,7 +79,7 @@ def serve(channel: Channel, marker_file: int, prepare: Callable[[wire.Spec], Non
     channel.receive()
 
     def send(message: object) -> None:
-        """Send the bot's unfinished line of output first, as the process may be ended next."""
+        """Flush the bot's output and then send `message`, since the process may be ended next."""
         try:  # noqa: SIM105 (`suppress` would cost as much as a move)
             log.flush()
         except (OSError, ValueError):  # the bot has closed it
@@ -114,8 +121,9 @@ def serve(channel: Channel, marker_file: int, prepare: Callable[[wire.Spec], Non
             send(reply)
 
 
-def _settle_in(folder: Path) -> None:
-    library_folders()  # worked out once, from the path and the working folder as they were
+def _set_up_interpreter(folder: Path) -> None:
+    """Set up the import path, working folder and output streams that the bot will see."""
+    library_folders()  # cache the result before the import path and working folder change
     sys.path[:] = import_path()
     sys.argv[:] = ["bot"]
     sys.dont_write_bytecode = True

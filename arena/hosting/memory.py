@@ -1,4 +1,4 @@
-"""How much memory hosts may take, and roughly how much each one does."""
+"""The memory budget for the processes that run bots, and an estimate of what each one takes."""
 
 import contextlib
 import os
@@ -15,7 +15,10 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 
 
 def memory_for_hosts() -> int:
-    """The bytes that all hosts on this machine may take: half of what is free, unless it is set."""
+    """Return the bytes that all bots' processes on this machine may take together.
+
+    This is half of the free memory, unless ARENA_MEMORY_MB sets it.
+    """
     if (setting := os.environ.get(SETTING, "").strip()) == "":
         return min([psutil.virtual_memory().available, *_container_limits()]) // 2
     if not setting.isdecimal() or not int(setting):
@@ -24,18 +27,18 @@ def memory_for_hosts() -> int:
 
 
 def memory_budget(workers: int) -> int:
-    """The bytes that one of `workers` workers on this machine may keep in hosts."""
+    """Return the bytes that one of this machine's `workers` workers may use for bots' processes."""
     share = memory_for_hosts() // workers
     return share if os.environ.get(SETTING, "").strip() else min(share, _MOST_FOR_A_WORKER)
 
 
 def own_memory(resident: int) -> int:
-    """Roughly what a host costs: much of a small one is shared with the others."""
+    """Estimate a bot process's private bytes from its resident size, part of which is shared."""
     return max(resident - _MOST_SHARED, 0) + _LEAST_OWN
 
 
 def _container_limits() -> list[int]:
-    """In a container, the system tells of the whole machine's memory."""
+    """Return any cgroup memory limits. In a container, psutil reports the whole machine."""
     limits = []
     for path in _CONTAINER_LIMITS:
         with contextlib.suppress(OSError, ValueError):  # no such file, or "max"

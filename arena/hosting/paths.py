@@ -17,7 +17,7 @@ _ON_WINDOWS = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PROCESSOR_ARCH
 
 @cache
 def import_path() -> tuple[str, ...]:
-    """The part of `sys.path` that is installed libraries, and not somebody's project."""
+    """Return the entries of `sys.path` that hold installed libraries, and not someone's project."""
     standard = {Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "platstdlib")}
     standard |= {Path(sys.base_prefix, "DLLs").resolve()}
     sites = {Path(path).resolve() for path in (*site.getsitepackages(), site.getusersitepackages())}
@@ -32,7 +32,7 @@ def import_path() -> tuple[str, ...]:
 
 @cache
 def library_folders() -> tuple[Path, ...]:
-    """The code that any bot may read: the libraries, Arena, and the games."""
+    """Return the paths of the code that any bot may read: the libraries, Arena and the games."""
     packages = {arena.__name__} | {
         type(g).__module__.partition(".")[0] for g in all_games().values()
     }
@@ -45,13 +45,16 @@ def library_folders() -> tuple[Path, ...]:
 
 
 def installation() -> list[str]:
-    """Names this interpreter and its libraries with their versions, to notice when they change."""
+    """List this interpreter and its libraries with their versions, to detect when they change."""
     libraries = (found.name for entry in import_path() for found in Path(entry).glob("*-info"))
     return [sys.executable, sys.version, *sorted(libraries)]
 
 
 def python_command(module: str, *arguments: str) -> list[str]:
-    """Runs `module.main()` with this process's libraries, whatever the working folder holds."""
+    """Return the command line that runs `module.main()` in a new copy of this interpreter.
+
+    The new process imports this process's libraries, whatever its working folder holds.
+    """
     rest = [str(Path(entry).resolve()) for entry in sys.path if entry not in import_path()]
     path = [*import_path(), *rest, str(Path(arena.__file__).parent.parent)]
     code = f"import sys; sys.path[:] = {path!a}; from {module} import main; main()"
@@ -59,7 +62,10 @@ def python_command(module: str, *arguments: str) -> list[str]:
 
 
 def host_environment() -> dict[str, str]:
-    """The environment that every host starts with. Its launcher adds its folders."""
+    """Return the environment variables that every bot's process starts with.
+
+    The launcher adds the variables that name the process's own folders.
+    """
     return (
         {name: os.environ[name] for name in (*_NEEDED_TO_START, *_ON_WINDOWS) if name in os.environ}
         | dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "bot")
@@ -71,6 +77,6 @@ def host_environment() -> dict[str, str]:
             "LANG": "C.UTF-8",
             "PYTHONUTF8": "1",
             "PYTHONHASHSEED": "0",
-            "PYTHONBREAKPOINT": "0",  # one left in from debugging should not cost a match
+            "PYTHONBREAKPOINT": "0",  # a forgotten breakpoint() should not cost a match
         }
     )

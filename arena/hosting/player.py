@@ -1,4 +1,4 @@
-"""Inside a host: answering a request for many matches, and timing each move."""
+"""Answering the referee's requests inside a bot's process, and timing each move."""
 
 from collections.abc import Mapping, MutableSequence
 from pathlib import Path
@@ -15,17 +15,18 @@ from arena.plugins.generators import Switch
 from arena.plugins.moves import NotAMove
 from arena.plugins.tracebacks import explain
 
-# Reading the CPU clock costs as much as a trivial move. Below this, wall time is as good.
+# Reading the CPU clock costs as much as a trivial move. For quicker moves, wall time is used.
 _QUICK_SECONDS = 1e-4
 _COARSE_TICK = 1 / 64  # the step of Windows' CPU clock
-_SECONDS_TO_CROWD = 5e-4  # less than it takes to open half of the files that a host may
+_SECONDS_TO_CROWD = 5e-4  # too short for a bot to open half of the files that it is allowed
 _CROWDED = GaveUp("crowded", "It kept too many files open, or too many threads running.")
 
 
 class RequestHandler:
-    """A bot that neither observes nor finishes is sent no events and no results, to save time.
+    """Runs a bot inside its process to answer the referee's requests, each for many matches.
 
-    It may yet gain either method as it runs, so that is looked for, and reported in the answer.
+    To save time, a bot with neither `observe` nor `finish` is sent no events and no results. A bot
+    can gain either method while it runs, so the handler checks for that and says so in its answer.
     """
 
     def __init__(
@@ -51,10 +52,15 @@ class RequestHandler:
         self.finishes = self.observes or kind.finish is not Bot.finish
 
     def answer(self, request: Request[Any, Any]) -> Answer | GaveUp:
+        """Call the bot for each match in the request, and return its moves, times and forfeits.
+
+        Return GaveUp instead if the bot runs out of time or memory, or if its matches together keep
+        too many files or threads.
+        """
         marker, seated_bots, driver = self._marker, self._seated_bots, self._driver
         for seed in request.dropped:
             self._forget(seed)
-        # A bot may catch the error of a full host and play otherwise, so it must not come to that.
+        # Give up before files or threads run out: a bot might catch the error and play differently.
         if not seated_bots and not self._has_run_short and self._crowding.is_high():
             return _CROWDED
         move_limit, match_limit = self._limits.move_seconds, self._limits.match_seconds
@@ -97,9 +103,10 @@ class RequestHandler:
             used = now - clock
             clock = now
             if used > _QUICK_SECONDS:
-                # A coarse clock's tick is spread over the moves, none getting more than it lasted.
-                unpaid = process_time() - cpu
-                used = max(min(unpaid, used), unpaid - self._clock_error, 0.0)
+                # A coarse CPU clock jumps by whole ticks. Spread each tick over the moves, so that
+                # no move is charged more than its wall time.
+                uncharged = process_time() - cpu
+                used = max(min(uncharged, used), uncharged - self._clock_error, 0.0)
             cpu += used
             seated.seconds_left -= used
             if used > move_limit or seated.seconds_left < 0.0:
@@ -118,16 +125,21 @@ class RequestHandler:
         return answer
 
     def _is_doubtful(self, error: BaseException) -> bool:
-        """After one such fault, it is for the referee to say when this host is replaced."""
+        """Return whether other matches in this process may have caused `error`.
+
+        After one such error the handler stops giving up ahead of a request for lack of files or
+        threads: the referee decides when to replace the process.
+        """
         doubtful = self._crowding.may_explain(error)
         self._has_run_short |= doubtful
         return doubtful
 
     def _forget(self, seed: int) -> None:
         if seated := self._seated_bots.pop(seed, None):
-            seated.bot = None  # the switch may hold on to it
+            seated.bot = None  # free the bot now: the generator switch may still refer to its seat
 
     def _has_begun_to_listen(self, bot: Bot) -> bool:
+        """Return whether the bot may have gained an `observe` or a `finish` since it was loaded."""
         changed = type(bot) is not self._kind or self._class_has_changed()
         return changed or "observe" in bot.__dict__
 

@@ -1,4 +1,4 @@
-"""The hosts that one worker keeps between batches, and what they have printed."""
+"""The bot processes (hosts) that one worker keeps between batches, and their output."""
 
 import contextlib
 from collections import defaultdict
@@ -21,11 +21,11 @@ from arena.plugins.entrant import Entrant
 from arena.plugins.loader import folder_of
 
 MOST_OUTPUT_BYTES = 256 << 10
-"""Of one bot, between two collections."""
+"""The most output that is kept for one bot between two calls of `HostPool.take_output`."""
 
 
 class Conditions(msgspec.Struct, frozen=True):
-    """What every bot of a league plays under."""
+    """The limits and sandbox settings that every bot of a league plays under."""
 
     limits: Limits
     confined: bool
@@ -39,6 +39,12 @@ class Conditions(msgspec.Struct, frozen=True):
 
 
 class HostPool:
+    """One worker's cache of running bot processes (hosts), kept within a memory budget.
+
+    Hosts start on demand. To make room, the least recently used that are not in the current batch
+    are ended.
+    """
+
     def __init__(self, submissions: Path, budget: int | None = None) -> None:
         self.submissions = submissions
         self.starts = 0
@@ -52,7 +58,10 @@ class HostPool:
     def host(
         self, entrant: Entrant, game: str | None, conditions: Conditions, place: Hashable
     ) -> Host:
-        """The entrant's host for `place`, such as a seat. HostLost if the bot does not load."""
+        """Return the entrant's running process for `place`, such as a seat, starting it if needed.
+
+        Raise HostLost if the bot does not load.
+        """
         key = (entrant.name, entrant.fingerprint, game, conditions, place)
         self._in_use.add(key)
         host = self._hosts.pop(key, None)
@@ -76,12 +85,18 @@ class HostPool:
         return host
 
     def sharing(self, entrant: Entrant, game: str) -> SharingRecord:
-        """What is known so far. It outlasts the entrant's hosts."""
+        """Return the record of how well this entrant's matches share one process.
+
+        The record outlasts the entrant's processes.
+        """
         return self._sharing[entrant.name, entrant.fingerprint, game]
 
     @contextlib.contextmanager
     def batch(self) -> Iterator[None]:
-        """The hosts asked for within this are kept until it ends."""
+        """Keep every host requested in this block from eviction, and pause them all at its end.
+
+        If the block raises, every host in the pool is ended.
+        """
         try:
             yield
         except BaseException:
@@ -93,19 +108,19 @@ class HostPool:
         self._in_use.clear()
 
     def keep_at_most(self, hosts: int) -> None:
-        """Between batches, end the hosts that were used longest ago."""
+        """End the least recently used hosts until at most `hosts` remain. Call between batches."""
         while len(self._hosts) > hosts:
             host = self._hosts.pop(next(iter(self._hosts)))
             if host.alive:
                 host.stop()
 
     def take_output(self) -> dict[str, bytes]:
-        """What each entrant has printed since the last call, up to a cap."""
+        """Return what each entrant has printed since the last call, cut to MOST_OUTPUT_BYTES."""
         taken, self._output = self._output, {}
         return {name: bytes(output) for name, output in taken.items() if output}
 
     def close(self) -> None:
-        """End every host. The pool can still be used."""
+        """End every bot process in the pool. The pool can still start new ones."""
         self._launcher.close()
         while self._hosts:
             host = self._hosts.popitem()[1]

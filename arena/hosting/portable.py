@@ -1,4 +1,4 @@
-"""Hosts as plain processes, for systems that cannot fork them or confine them."""
+"""Running bots as plain subprocesses, on systems that cannot fork or confine them."""
 
 import contextlib
 import io
@@ -24,12 +24,17 @@ from arena.hosting.runtimes import program_environment
 _CHUNK = 1 << 16
 _NEW_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 _CAPACITY = 56  # macOS gives a process 256 open files
-# Windows and macOS call every process running, so there only progress shows that one is awake.
+# Windows and macOS report every process as running, so there only CPU use shows that one is awake.
 _STATUS_IS_TELLING = sys.platform not in ("win32", "darwin")
-_IDLE_SHARE = 0.02  # of a core: a sleeping host still looks now and then for its referee
+_IDLE_SHARE = 0.02  # the share of a core that a sleeping host may use to check on its referee
 
 
 class SpawnedProcess:
+    """A bot's process started with `subprocess` on any system, without a sandbox.
+
+    It implements `protocols.Process`. Threads serve its pipes, so that the referee never blocks.
+    """
+
     def __init__(self, spec: wire.Spec, log: Callable[[bytes], None], parent: Path) -> None:
         self._folder = temporary.new_name(parent)
         self._folder.mkdir()
@@ -84,7 +89,7 @@ class SpawnedProcess:
         except queue.Empty:
             data = None
         self._exchanges += data is not None
-        if self._exchanges <= 2:  # a program, or Windows' own python, is a child of what we started
+        if self._exchanges <= 2:  # a program, or the real Python on Windows, runs as a grandchild
             self._find_family()
         return data
 
@@ -117,10 +122,10 @@ class SpawnedProcess:
             return ProcessUsage(0, 0, False)
 
     def pause(self) -> None:
-        """Left running: a paused host could not notice that its referee had been killed."""
+        """Do nothing, since a paused process could not notice that its referee was killed."""
 
     def dump_stack(self) -> None:
-        """There is no portable signal for it."""
+        """Do nothing, because no portable signal can ask a process for its stack."""
 
     def stop(self) -> int:
         self._find_family()
@@ -147,14 +152,18 @@ def _in_background(work: Callable[[], None]) -> threading.Thread:
 
 
 def _pump(stream: object, deliver: Callable[[bytes], None]) -> None:
+    """Pass all that is read from `stream` to `deliver`, and then empty bytes to mark the end."""
     with contextlib.suppress(OSError), cast(io.FileIO, stream) as opened:
         while data := opened.read(_CHUNK):
             deliver(data)
     deliver(b"")
 
 
-class _Folders:
-    """Where hosts' temporary folders go, with a process to remove it even if this one is killed."""
+class _TemporaryRoot:
+    """The parent folder of the bots' temporary folders.
+
+    A helper process removes it at the end, even if this process is killed.
+    """
 
     def __init__(self) -> None:
         self.path = Path(tempfile.mkdtemp(prefix="arena-hosts-"))
@@ -172,13 +181,15 @@ class _Folders:
 
 
 class SpawnLauncher:
+    """Starts each bot's process as a new interpreter, on any system and without a sandbox."""
+
     def __init__(self) -> None:
-        self._folders: _Folders | None = None
+        self._folders: _TemporaryRoot | None = None
         self._launched: list[SpawnedProcess] = []
 
     def launch(self, spec: wire.Spec, log: Callable[[bytes], None]) -> SpawnedProcess:
         self._launched = [process for process in self._launched if not process._stopped]
-        self._folders = self._folders or _Folders()
+        self._folders = self._folders or _TemporaryRoot()
         self._launched.append(SpawnedProcess(spec, log, self._folders.path))
         return self._launched[-1]
 

@@ -1,4 +1,7 @@
-"""A host started as a plain process. The wire arrives on its standard input and output."""
+"""The entry point of a bot's process when it is started as a plain subprocess.
+
+It talks to the referee through its standard input and output.
+"""
 
 import os
 import subprocess
@@ -11,6 +14,7 @@ from arena.hosting import host, wire
 
 
 def main() -> None:
+    """Serve a Python bot or run a bot's program, as the command line says, and then exit."""
     marker, referee, role = sys.argv[1:]
     threading.Thread(target=_end_with, args=[psutil.Process(int(referee))], daemon=True).start()
     if role == "program":
@@ -29,6 +33,7 @@ def _run_program(channel: host.Channel) -> int:
 
 
 def _end_with(referee: psutil.Process) -> None:
+    """Wait for the referee to end, and then end this process and its children."""
     referee.wait()
     for child in psutil.Process().children(recursive=True):
         child.kill()

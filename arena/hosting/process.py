@@ -1,4 +1,4 @@
-"""The seam between the referee and the operating system: which launcher, and which sandbox."""
+"""Choosing how bots' processes are started and sandboxed on this operating system."""
 
 import sys
 from pathlib import Path
@@ -7,6 +7,7 @@ from arena.hosting.protocols import Launcher
 
 
 def make_launcher() -> Launcher:
+    """Return this system's launcher of bot processes: it forks on Linux, and spawns elsewhere."""
     if sys.platform == "linux":
         from arena.hosting.linux.launcher import ForkLauncher
 
@@ -17,7 +18,7 @@ def make_launcher() -> Launcher:
 
 
 def why_no_sandbox() -> str | None:
-    """None if bots can be confined here."""
+    """Return the reason why bots cannot be sandboxed on this machine, or None if they can."""
     if sys.platform == "linux":
         from arena.hosting.linux.sandbox import why_unavailable
 
@@ -26,7 +27,10 @@ def why_no_sandbox() -> str | None:
 
 
 def readable_by_bots(path: Path) -> bool:
-    """Whether the sandbox would let every bot read this, as part of a library."""
+    """Return whether every bot could read `path`, because it lies among the libraries.
+
+    This is always true on a system that has no sandbox.
+    """
     if sys.platform == "linux":
         from arena.hosting.linux.sandbox import readable_by_all
 

@@ -32,6 +32,7 @@ _USE_EXEC = (
 
 
 def _runtime(spec: wire.Spec) -> str:
+    """Return the absolute path of the program that a bot's command runs, or raise HostLost."""
     name = spec.plugin.command[0]
     own = name.startswith("./")
     if found := shutil.which(Path(spec.folder, name)) if own else find_runtime(name):
@@ -44,7 +45,10 @@ def _runtime(spec: wire.Spec) -> str:
 
 
 class ProgramHost(Host):
-    """One line is in flight at a time, so that the CPU time measured outside is one move's."""
+    """The referee's handle on a bot that is a separate program, and speaks in lines of JSON.
+
+    It asks for one move at a time, so that the CPU time measured from outside belongs to that move.
+    """
 
     def __init__(self, launcher: Launcher, spec: wire.Spec, log: Callable[[bytes], None]) -> None:
         command = (_runtime(spec), *spec.plugin.command[1:])
@@ -53,11 +57,12 @@ class ProgramHost(Host):
         self._numbers: dict[int, int] = {}
         self._count = itertools.count(1)
         self._closing = b""
+        """Lines that tell the program of ended matches, and have yet to be sent."""
         self._answered = False
         self._told_of_an_end = False
-        """Since its last answer."""
+        """Whether the program has been told of a match's end since its last answer."""
         self._stray = b""
-        """The last line of this move's standard output that was no answer."""
+        """The last line on standard output during this move that was not a JSON answer."""
 
     def load(self) -> None:
         self.ready = wire.Ready(list(self.spec.plugin.games), observes=True, finishes=True)
@@ -100,7 +105,7 @@ class ProgramHost(Host):
         super()._logged(_JAVAS_ECHO.sub(b"", output))
 
     def _explain(self, loss: HostLost) -> None:
-        """Add what the program's output says about why it was lost."""
+        """Add to `loss` what the program's output reveals about its timeout or crash."""
         output = self._tail.decode(errors="replace").strip()
         if loss.kind == "timeout":
             loss.detail += self._why_unanswered()
@@ -114,7 +119,7 @@ class ProgramHost(Host):
                 loss.detail += _USE_EXEC
             if output:
                 loss.traceback = output[-1500:].replace(f"{self.spec.folder}/", "")
-                loss.detail += f" Its output ended: {shorten(_gist(loss.traceback), 200)}"
+                loss.detail += f" Its output ended: {shorten(_error_line(loss.traceback), 200)}"
 
     def _why_unanswered(self) -> str:
         if written := (self._stray or self._buffer).decode(errors="replace").strip():
@@ -122,12 +127,13 @@ class ProgramHost(Host):
         return " If it did answer, it must flush its output."
 
     def _move(self, seat: Seat) -> tuple[dict[str, Any], float]:
+        """Ask the program for one move, and return its JSON answer and the CPU time to charge."""
         limits = self.spec.limits
         left = limits.match_seconds - seat.seconds
         news, view = plain(seat.match.news(seat.number)), plain(seat.match.view())
         line = self._line(seat, events=news, view=view, seconds_left=left)
         line, self._closing = self._closing + line, b""
-        # A program does not say when it is ready, so its first answer is on the start-up clock.
+        # A program does not say when it is ready, so its first answer counts as start-up time.
         starting, self._answered, self._stray = not self._answered, True, b""
         move, used = self._converse(line, self._take_object, [seat], starting)
         self._told_of_an_end = False
@@ -151,6 +157,7 @@ class ProgramHost(Host):
         return msgspec.json.encode(fields | more) + b"\n"
 
     def _take_object(self) -> dict[str, Any] | None:
+        """Take the next JSON object from the buffer, or return None. Other lines go to the log."""
         lines = self._buffer.split(b"\n")
         for number, line in enumerate(lines[:-1]):
             if (move := _json_object(line)) is not None:
@@ -173,6 +180,7 @@ def _json_object(line: bytes) -> dict[str, Any] | None:
         return None
 
 
-def _gist(output: str) -> str:
+def _error_line(output: str) -> str:
+    """Return the last line of `output` that mentions an error, or else its last line."""
     lines = [line.strip() for line in output.splitlines()]
     return next((line for line in reversed(lines) if "error" in line.lower()), lines[-1])

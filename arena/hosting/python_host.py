@@ -11,7 +11,8 @@ from arena.hosting.seat import Seat
 from arena.hosting.watch import HostLost
 from arena.match.limits import out_of_memory, out_of_time
 
-# Generous costs of the wire, in seconds. Some systems count CPU time in steps of 16 ms.
+# CPU seconds allowed for handling messages, which the bot is not charged for. They are generous,
+# since some systems count CPU time in steps of 16 ms.
 _FOR_A_REQUEST, _FOR_A_VIEW = 0.025, 0.0001
 _FIRST_MOVE = 2  # the exchange after loading
 _COMPILING = re.compile(rb'File "[^"]*(numba|llvmlite|jax|_dynamo|_inductor|importlib)[/\\.]')
@@ -21,6 +22,8 @@ Reply = TypeVar("Reply")
 
 
 class PythonHost(Host):
+    """The referee's handle on a Python bot's process, which answers many matches in one message."""
+
     def __init__(self, launcher: Launcher, spec: wire.Spec, log: Callable[[bytes], None]) -> None:
         super().__init__(launcher, spec, log)
         self._dropped: list[int] = []
@@ -53,7 +56,8 @@ class PythonHost(Host):
             self.warm_up_seconds += max(times)
         if answer.listens:
             self.ready.observes = self.ready.finishes = True
-        # What the host did not own up to, beyond the cost of the wire, is shared by its matches.
+        # CPU time that the host used but did not report, beyond the allowance for messages, is
+        # split among its matches.
         hidden = used - sum(times) - _FOR_A_REQUEST - _FOR_A_VIEW * count
         if hidden > 0:
             answer.seconds = [each + hidden / count for each in times]
@@ -62,6 +66,11 @@ class PythonHost(Host):
     def _call(
         self, request: object, kind: type[Reply], seats: Sequence[Seat]
     ) -> tuple[Reply, float]:
+        """Send a request, and return the reply of type `kind` and the CPU time that it took.
+
+        A request of None tells the process to load the bot. Any other type of reply raises
+        HostLost.
+        """
         self._exchange += 1
         data = wire.framed(self._exchange, request)
         try:
@@ -80,7 +89,8 @@ class PythonHost(Host):
         return ""
 
     def _loss_from(self, reply: object, playing: bool) -> HostLost:
-        # Once it plays, giving up is always a strike: it costs a process.
+        """Return the HostLost that stands for a GaveUp message or an unexpected reply."""
+        # During play, giving up costs a process and so must be a strike, which "error" is not.
         if not isinstance(reply, wire.GaveUp) or (playing and reply.kind == "error"):
             return HostLost("crash", JUNK, sure=False)
         if reply.kind == "crowded":

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arena.hosting.wire import Spec
 
-# What makes each runtime print where it really is.
+# The arguments that make each runtime print its own location.
 _WHERE = {
     "python": ("-I", "-c", "import sys; print(sys.executable)"),
     "pypy": ("-I", "-c", "import sys; print(sys.executable)"),
@@ -19,21 +19,22 @@ _WHERE = {
     "php": ("-r", "echo PHP_BINARY;"),
     "java": ("-XshowSettings:properties", "-version"),
 }
-_HANDED_OVER_TO = re.compile(rb"(?:\A#! *\S*/env +(?:-S +)?|\bexec +)(\w[\w.+-]{0,40})(?=\s)")
+_EXECUTED_NAME = re.compile(rb"(?:\A#! *\S*/env +(?:-S +)?|\bexec +)(\w[\w.+-]{0,40})(?=\s)")
 _MOST_SCRIPT_BYTES, _MOST_NAMES = 1 << 16, 4
 
 
 def find_runtime(name: str) -> str | None:
-    """The program that a bare name starts from the PATH, or None."""
+    """Return the path of the real program that `name` starts from the PATH, or None."""
     found = shutil.which(name)
     return found and _behind_shim(Path(found).absolute())
 
 
 @cache
 def _behind_shim(program: Path) -> str | None:
-    """A version manager's stand-in starts processes and reads settings, which no bot may do.
+    """Return the real runtime behind a version manager's shim, or `program` if it is not a shim.
 
-    So it is run once here, with none of the bot's words or files, and asked what it stands for.
+    A shim starts processes and reads settings, which no bot may do. So it is run once here, with
+    none of the bot's arguments or files, and asked where the runtime is. Return None if that fails.
     """
     language = re.sub(r"[\d.]*(\.(exe|bat|cmd))?$", "", program.name.lower())
     if language not in _WHERE or not _is_shim(program, language):
@@ -50,7 +51,10 @@ def _behind_shim(program: Path) -> str | None:
 
 
 def _is_shim(program: Path, language: str) -> bool:
-    """A script, as with pyenv and asdf, or a link to the manager itself, as with mise and Volta."""
+    """Return whether `program` is a version manager's stand-in for a runtime.
+
+    A shim is a script, as with pyenv and asdf, or a link to the manager, as with mise and Volta.
+    """
     if program.parent.name == "shims" or not program.resolve().name.startswith(language):
         return True
     return _start_of(program, 2) == b"#!"
@@ -65,7 +69,7 @@ def _start_of(path: Path, size: int) -> bytes:
 
 
 def runtimes_of(spec: Spec) -> list[str]:
-    """The installed programs that a bot runs: its command's, and those its start script names."""
+    """Return the paths of the installed programs that a bot's command or start script runs."""
     folder, (first, *rest) = Path(spec.folder), spec.plugin.command
     own = Path(first).is_relative_to(folder)
     words = [first] if own else rest if Path(first).name.endswith("sh") else []
@@ -75,20 +79,27 @@ def runtimes_of(spec: Spec) -> list[str]:
 
 @cache
 def _named_in(folder: Path, word: str) -> list[str]:
-    """Bare names only. A path would let a bot choose which of the organiser's files it may read."""
+    """Return the programs that the start script `word` runs with `exec` or `#!/usr/bin/env`.
+
+    Only bare names count. A path would let a bot choose which of the organiser's files it may read.
+    """
     script = os.path.realpath(folder / word)
     if not Path(script).is_relative_to(folder.resolve()):
         return []
-    names = _HANDED_OVER_TO.findall(_start_of(Path(script), _MOST_SCRIPT_BYTES))
+    names = _EXECUTED_NAME.findall(_start_of(Path(script), _MOST_SCRIPT_BYTES))
     return [name.decode() for name in dict.fromkeys(names)][:_MOST_NAMES]
 
 
 def program_environment(spec: Spec, temporary: Path) -> dict[str, str]:
-    """What a program is told besides. Left alone, runtimes size their heaps from the machine."""
+    """Return the extra environment variables for a bot that is a separate program.
+
+    They set its HOME and PATH, and fit its runtime's heap to the memory limit. Left alone, runtimes
+    size their heaps from the machine's memory.
+    """
     limit = spec.limits.memory_mb
     heap = max(min(limit * 3 // 4, limit - 128), limit // 3, 1)  # the rest is the runtime's own
     share = 100 * heap // limit
-    # Not -Xmx or a choice of collector, with which a bot's own options could clash.
+    # Avoid -Xmx and choosing a garbage collector: either could clash with the bot's own options.
     java = (
         f"-XX:+IgnoreUnrecognizedVMOptions -XX:MaxRAM={limit}m -XX:MaxRAMPercentage={share} "
         f"-XX:MinRAMPercentage={share} -XX:ActiveProcessorCount=1 -XX:-UsePerfData "

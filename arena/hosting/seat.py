@@ -1,11 +1,11 @@
-"""What a host is asked about: one seat of one match."""
+"""One seat of one match, which is what the referee asks a bot's process about."""
 
 from arena.match import Match
 from arena.match.seeds import bot_seed
 
 
 class Seat:
-    """A seat, with the time that its bot has used in this match so far."""
+    """One seat of a match, with its bot's seed and the CPU and sleep time that the bot has used."""
 
     __slots__ = ("asleep", "match", "number", "seconds", "seed")
 

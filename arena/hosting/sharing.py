@@ -1,38 +1,50 @@
-"""What a worker has learnt about how well one entrant's matches share a host."""
+"""Tracking how well one entrant's matches can share a process."""
 
 from collections import Counter
 
-_PROOF = 8
+_RECURRENCES_TO_TRUST = 8
 
 
 class SharingRecord:
+    """What a worker has learnt about running many of one entrant's matches in one process.
+
+    It limits how many matches a process gets at once, and counts the errors that recur when a match
+    is played alone.
+    """
+
     def __init__(self) -> None:
         self.at_once: int | None = None
-        """The most matches to give one of its hosts at a time. None while there is no limit."""
+        """The most matches to give one of the entrant's processes at once, or None for no limit."""
         self._recurrences: Counter[str] = Counter()
 
     def too_many(self, matches: int) -> None:
-        """A host was lost with this many matches, and none of them was to blame."""
+        """Halve the limit on matches at once, after a process failed with none of them to blame.
+
+        `matches` is how many that process held.
+        """
         self.at_once = max(min(matches, self.at_once or matches) // 2, 1)
 
     def recurred(self, detail: str) -> None:
-        """This error was the bot's own."""
-        self._recurrences[_line_of(detail)] += 1
+        """Record that an error was the bot's own, and not an effect of sharing a process."""
+        self._recurrences[_type_and_line(detail)] += 1
 
     def cleared(self) -> None:
-        """A fault did not recur alone, so the next must be tried again too."""
+        """Forget the counted errors, because a fault did not recur when its match was played alone.
+
+        The next doubtful fault will then be retried too.
+        """
         self._recurrences.clear()
 
     def is_known(self, detail: str) -> bool:
-        """Whether this error has always recurred, and so often that it can count at once.
+        """Return whether an error has recurred so reliably that it can count without a retry.
 
-        Errors are no strikes, so nothing else bounds how many processes they cost. The error is
-        still tried again each time that its count doubles.
+        Each retry costs a new process, and errors are not strikes, so nothing else bounds that
+        cost. The error is still retried each time that its count doubles.
         """
-        count = self._recurrences[_line_of(detail)]
-        return count > _PROOF and count.bit_count() > 1
+        count = self._recurrences[_type_and_line(detail)]
+        return count > _RECURRENCES_TO_TRUST and count.bit_count() > 1
 
 
-def _line_of(detail: str) -> str:
-    """The kind of error and its line, without the message."""
+def _type_and_line(detail: str) -> str:
+    """Return the error's type and line from a fault's detail, without the message."""
     return detail.partition(":")[0]

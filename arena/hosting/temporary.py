@@ -1,4 +1,4 @@
-"""A host's private temporary folder: naming it, measuring it and removing it."""
+"""The private temporary folder of a bot's process: naming it, measuring it and removing it."""
 
 import contextlib
 import os
@@ -16,17 +16,20 @@ _VARIABLES = ("TMPDIR", "TEMP", "TMP", "XDG_CACHE_HOME", "LOCALAPPDATA")
 
 
 def new_name(parent: str | Path) -> Path:
-    """A path that nobody can guess, since the sandbox does not hide a known file's size."""
+    """Return a random path in `parent` for a bot's temporary folder.
+
+    It must be unguessable, since the sandbox does not hide the size of a file whose path is known.
+    """
     return Path(parent, f"arena-host-{os.urandom(16).hex()}")
 
 
 def environment(folder: Path) -> dict[str, str]:
-    """The variables that lead libraries and runtimes to the folder."""
+    """Return the environment variables that make libraries put temporary files in `folder`."""
     return dict.fromkeys(_VARIABLES, str(folder))
 
 
 def size(folder: Path) -> int:
-    """The bytes in its files."""
+    """Return the bytes in all files under `folder`, or TOO_MUCH if they cannot all be counted."""
     total = 0
     try:
         for count, found in enumerate(_contents(folder), 1):
@@ -40,7 +43,7 @@ def size(folder: Path) -> int:
 
 def _contents(folder: Path) -> Iterator[os.stat_result]:
     folders = [folder]
-    gone = contextlib.suppress(FileNotFoundError, NotADirectoryError)  # its bot is at work in it
+    gone = contextlib.suppress(FileNotFoundError, NotADirectoryError)  # the bot may be changing it
     while folders:
         with gone, os.scandir(folders.pop()) as entries:
             for entry in entries:
@@ -52,14 +55,17 @@ def _contents(folder: Path) -> Iterator[os.stat_result]:
 
 
 def _unlocked(folder: Path, found: os.stat_result) -> Path:
-    """A bot may make a folder that its owner cannot list."""
+    """Restore the owner's access to `folder` and return it, since a bot can make it unlistable."""
     if found.st_mode & stat.S_IRWXU != stat.S_IRWXU:
         folder.chmod(stat.S_IRWXU)
     return folder
 
 
 def remove(folder: Path) -> None:
-    """Remove it however deep it is, which `shutil.rmtree` cannot: inner folders move to the top."""
+    """Remove `folder` and all that it holds, ignoring errors.
+
+    Inner folders are first moved to the top, so this works at depths where `shutil.rmtree` fails.
+    """
     with contextlib.suppress(OSError):
         return folder.rmdir()
     emptied = [folder]
@@ -78,7 +84,10 @@ def remove(folder: Path) -> None:
 
 
 def main() -> None:
-    """Remove a folder once standard input closes, as it does however the referee ends."""
+    """Wait for standard input to close, and then remove the folder named on the command line.
+
+    This runs as a helper process. Its input closes however the referee ends.
+    """
     folder = Path(sys.argv[1])
     sys.stdin.buffer.read()
     for _ in range(50):  # Windows keeps a file until its host has ended

@@ -1,4 +1,4 @@
-"""Holding a process to its limits from outside, since a bot can tamper with all that is inside."""
+"""Enforcing a bot's limits from outside its process, since the bot can tamper with the inside."""
 
 import re
 import signal
@@ -15,7 +15,7 @@ from arena.match.limits import Limits, out_of_memory, out_of_time
 
 TICK = 0.02
 MOST_THREADS = 256
-_LONGEST_TICK = 0.1  # any longer, and it was the referee that stood still
+_LONGEST_TICK = 0.1  # a longer gap between samples means that the referee stalled, not the bot
 _FULL = (
     f"It kept more than {temporary.MOST_BYTES >> 20} MB or {temporary.MOST_FILES:,} files "
     "in its temporary folder."
@@ -24,7 +24,7 @@ _FRAME = re.compile(r'File ".*?([0-9a-f]{8})[/\\](.+)", line (\d+) in (.+)')
 
 
 class HostLost(Exception):
-    """The host can play no more, and the bot is the cause as far as can be seen."""
+    """A bot's process can play no more, and the bot appears to be the cause."""
 
     def __init__(self, kind: FaultKind, detail: str, *, sure: bool = True, traceback: str = ""):
         super().__init__(detail)
@@ -32,9 +32,9 @@ class HostLost(Exception):
         self.detail = detail
         self.traceback = traceback
         self.sure = sure
-        """False if another match, or the machine, may be the cause."""
+        """Whether the bot is surely to blame. False if another match or the machine may be."""
         self.index: int | None = None
-        """Which of the request's matches was being played."""
+        """The index, in the request, of the match that was being played. None if it is unknown."""
 
 
 class MissingRuntime(HostLost):
@@ -42,10 +42,12 @@ class MissingRuntime(HostLost):
 
 
 def sleep_allowance(seconds: float) -> float:
+    """Return how long a bot may sleep or wait in one match, given its time limit for a move."""
     return 2 * seconds + 0.5
 
 
 def check_size(usage: ProcessUsage, limits: Limits) -> None:
+    """Raise HostLost if a bot's process has too much memory, threads or temporary data."""
     if usage.memory > limits.memory_mb << 20:
         raise HostLost("memory", out_of_memory(limits), sure=False)
     if usage.threads > MOST_THREADS:
@@ -55,7 +57,10 @@ def check_size(usage: ProcessUsage, limits: Limits) -> None:
 
 
 class Watchdog:
-    """One wait for a reply. It samples the process, and never charges more than was used."""
+    """Enforces a bot's time and memory limits while the referee waits for one reply.
+
+    It samples the process from outside, and never charges more CPU time than the bot used.
+    """
 
     def __init__(
         self, process: Process, limits: Limits, seats: Sequence[Seat], starting: bool
@@ -67,10 +72,11 @@ class Watchdog:
         self._cpu: defaultdict[int, float] = defaultdict(float)
         self._wall: defaultdict[int, float] = defaultdict(float)
         self._asleep_outside = 0.0
-        """While it was in no seat's move."""
+        """The seconds that the process has slept while starting, or outside any seat's move."""
         self._asleep_after_reading = 0.0
 
     def look(self) -> None:
+        """Sample the process, at most once a TICK, and raise HostLost if it has broken a limit."""
         now = time.monotonic()
         if now - self._time < TICK:
             return
@@ -112,11 +118,15 @@ class Watchdog:
             raise HostLost("timeout", f"It slept or waited for more than {may_sleep:g} s {when}.")
         if self._starting and usage.has_read:
             self._check_silence(slept)
-        if self._wall[index] > (most := 30 * allowed + 30):  # it looks awake whenever it is sampled
+        # A last resort, for a process that hardly runs and yet looks awake at every sample.
+        if self._wall[index] > (most := 30 * allowed + 30):
             raise HostLost("timeout", f"It gave no answer in {most:g} s by the clock.")
 
     def _check_silence(self, slept: float) -> None:
-        """A program that has read its first request is running, so it may sleep as in any match."""
+        """Raise HostLost if a program has slept too long since it read its first request.
+
+        By then it has started, so a match's sleep allowance applies, and not only the start-up one.
+        """
         self._asleep_after_reading += slept
         if self._asleep_after_reading > (most := sleep_allowance(self._limits.move_seconds)):
             raise HostLost(
@@ -125,6 +135,7 @@ class Watchdog:
 
 
 def death(status: int) -> HostLost:
+    """Return the HostLost that describes a bot's process ending with this exit status."""
     if status >= 0:
         return HostLost("crash", f"Its process exited with status {status}.")
     names = {int(number): number.name for number in signal.Signals}
@@ -139,7 +150,10 @@ def death(status: int) -> HostLost:
 
 
 def stack_in(output: bytes, folder: Path) -> list[tuple[str, str, str]]:
-    """The bot's own (file, line, function) in faulthandler's last dump, innermost first."""
+    """Return the bot's own frames from the last faulthandler stack dump in `output`.
+
+    Each is (file, line, function). The innermost comes first, and there are at most eight.
+    """
     _, found, dump = output.decode(errors="replace").rpartition("(most recent call first):")
     frames = _FRAME.findall(dump) if found else []
     return [(file, line, name) for tail, file, line, name in frames if folder.name.endswith(tail)][

@@ -1,1 +1,1 @@
-"""What only Linux has: the kernel sandbox, and hosts forked from a template."""
+"""Running bots on Linux: the kernel sandbox, and processes forked from a preloaded template."""

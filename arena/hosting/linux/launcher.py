@@ -1,4 +1,7 @@
-"""The referee's side of a template, and of each process forked from it."""
+"""Starting and controlling bots' processes on Linux, from the referee's side.
+
+Each process is forked from a template, an interpreter that has already imported Arena.
+"""
 
 import contextlib
 import ctypes
@@ -35,9 +38,11 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 class _Template:
+    """The referee's handle on a template: the process that bots' processes are forked from."""
+
     def __init__(self, *preloaded: str) -> None:
         self.folders: set[Path] = set()
-        """Its hosts' temporary folders, which it removes unless it is killed."""
+        """The hosts' temporary folders, for `close` to remove if the template was killed."""
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
@@ -50,6 +55,10 @@ class _Template:
             )
 
     def ask(self, request: ForkRequest | int, files: list[int]) -> int:
+        """Ask the template to fork a process, or to end the one with this pid.
+
+        Return its reply: the new pid or a negated errno for a fork, and the exit status for an end.
+        """
         with contextlib.suppress(OSError):
             socket.send_fds(self._control, [wire.encode(request)], files)
             if reply := self._control.recv(NUMBER.size):
@@ -64,14 +73,16 @@ class _Template:
 
 
 class ForkedProcess:
+    """A bot's process on Linux, forked from a template. It implements `protocols.Process`."""
+
     def __init__(
-        self, template: _Template, order: ForkRequest, log: Callable[[bytes], None]
+        self, template: _Template, request: ForkRequest, log: Callable[[bytes], None]
     ) -> None:
         self._template, self._log = template, log
-        self._folder = Path(order.temporary)
+        self._folder = Path(request.temporary)
         self._marker: int | None = None
         self._logged, their_log = os.pipe()
-        if not order.program:
+        if not request.program:
             self._reading, channel = (end.detach() for end in socket.socketpair())
             self._writing = self._reading
             self._marker = _new_marker()
@@ -88,7 +99,7 @@ class ForkedProcess:
         self._paused = False
         try:
             template.folders.add(self._folder)
-            self._pid = template.ask(order, theirs)
+            self._pid = template.ask(request, theirs)
             if self._pid < 0:
                 why = os.strerror(-self._pid)
                 raise OSError(
@@ -114,7 +125,7 @@ class ForkedProcess:
         except BlockingIOError:
             pass
         except OSError:
-            self._unsent = b""  # it has gone, as `receive` will find
+            self._unsent = b""  # the process has ended, which `receive` will report
 
     def receive(self, seconds: float) -> bytes | None:
         if self._unsent:
@@ -191,7 +202,10 @@ class ForkedProcess:
 
 
 def _new_marker() -> int:
-    """Shared memory that outlives the host, and that the host cannot grow."""
+    """Create the shared memory in which a host shows which match it is on. Return its descriptor.
+
+    The memory outlives the host, and the host cannot resize it.
+    """
     file = int(_libc.memfd_create(b"marker", _MFD_CLOEXEC | _MFD_ALLOW_SEALING))
     if file < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
@@ -202,12 +216,17 @@ def _new_marker() -> int:
 
 @cache
 def _mentions_numpy(path: Path) -> bool:
-    """A wrong guess costs only some time or memory."""
+    """Return whether a bot's source mentions numpy or scipy, so that numpy is worth preloading.
+
+    A wrong guess costs only some time or memory.
+    """
     files = path.rglob("*.py") if path.is_dir() else path.parent.glob(f"{path.name}.py")
     return any(re.search(rb"numpy|scipy", file.read_bytes()) for file in files)
 
 
 class ForkLauncher:
+    """Starts bots' processes on Linux by forking a template, with or without numpy preloaded."""
+
     def __init__(self) -> None:
         self._templates: dict[bool, _Template] = {}
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -220,11 +239,11 @@ class ForkLauncher:
         if numpy not in self._templates:
             self._templates[numpy] = _Template(*(["numpy.random"] if numpy else []))
         folder = temporary.new_name(tempfile.gettempdir())
-        order = ForkRequest(plugin.kind == "program", str(folder), temporary.environment(folder))
-        if order.program:
-            order.environment |= program_environment(spec, folder)
-            order.runtimes = runtimes_of(spec)
-        return ForkedProcess(self._templates[numpy], order, log)
+        request = ForkRequest(plugin.kind == "program", str(folder), temporary.environment(folder))
+        if request.program:
+            request.environment |= program_environment(spec, folder)
+            request.runtimes = runtimes_of(spec)
+        return ForkedProcess(self._templates[numpy], request, log)
 
     def capacity(self) -> int:
         return (min(self._files, _MOST_FILES) - _FILES_FOR_THE_REST) // _FILES_PER_HOST

@@ -1,7 +1,8 @@
-"""Holding hosts to the cap on their temporary folders, without root or a mount.
+"""Enforcing the size limit on bots' temporary folders, without root or a mount.
 
-The kernel caps each file. The referee measures a folder while it waits for that host, and the
-template patrols them all, since a bot's threads can write while the referee looks elsewhere.
+The kernel caps each file. The referee measures a folder while it waits for that bot. The template
+(the parent of the bots' processes) also checks every folder regularly, since a bot's threads can
+write while the referee is busy elsewhere.
 """
 
 import contextlib
@@ -17,16 +18,20 @@ from arena.hosting.linux import procfs
 PATROL_SECONDS = 0.05
 _UNUSED_SINCE = 1_000_000_000
 _MAPPED_BYTES = temporary.MOST_BYTES // 4
-"""Stands for the size of a deleted file that is only mapped, which root alone could look up."""
+"""The size assumed for a deleted file that is only mapped, since only root can look it up."""
 
 
 def create(folder: Path) -> None:
+    """Make a bot's temporary folder, with an old date so that `is_used` can detect any change."""
     folder.mkdir(0o700)
     os.utime(folder, (_UNUSED_SINCE, _UNUSED_SINCE))  # a confined bot cannot set it back
 
 
 def is_used(folder: Path) -> bool:
-    """Whether anything was ever made in it. Most bots make nothing, and cost only this."""
+    """Return whether anything was ever created in a bot's temporary folder.
+
+    Most bots create nothing, so this cheap check saves measuring their folders.
+    """
     try:
         return folder.stat().st_mtime != _UNUSED_SINCE
     except OSError:
@@ -34,12 +39,12 @@ def is_used(folder: Path) -> bool:
 
 
 def size(pid: int, folder: Path) -> int:
-    """The bytes in the folder's files, with those that were deleted and are still open."""
+    """Return the bytes in a bot's temporary folder, counting deleted files that are still open."""
     return temporary.size(folder) + sum(_deleted_but_open(procfs.live_thread(pid), folder).values())
 
 
 def _deleted_but_open(thread: Path, folder: Path) -> dict[int, int]:
-    """Sizes by inode."""
+    """Return, by inode, the sizes of a process's open but deleted files on the folder's device."""
     sizes = {}
     with contextlib.suppress(OSError):
         device = folder.stat().st_dev
@@ -52,6 +57,7 @@ def _deleted_but_open(thread: Path, folder: Path) -> dict[int, int]:
 
 
 def _size_with_maps(pid: int, folder: Path) -> int:
+    """Return the folder's bytes as `size` does, plus deleted files that are still mapped."""
     thread = procfs.live_thread(pid)
     deleted = rb"(?m) (\d+) +/.*/%s/.* \(deleted\)$" % os.fsencode(folder.name)
     mapped = map(int, re.findall(deleted, procfs.read(thread / "maps")))
@@ -60,36 +66,39 @@ def _size_with_maps(pid: int, folder: Path) -> int:
 
 
 class Quota:
-    """The template's record of one host's folder."""
+    """Enforces the size limit on one bot's temporary folder, from the bot's parent process."""
 
     def __init__(self, pid: int, folder: Path) -> None:
         self.folder, self.exceeded = folder, False
         self._pid, self._cpu_at_last_look = pid, 0.0
 
     def patrol(self) -> None:
-        """Measure the folder if its host has had time to fill it, and end a host that has."""
+        """Measure the bot's temporary folder, and kill the bot's process if it is over the limit.
+
+        The check is skipped if the process has used little CPU time since the last one.
+        """
         cpu = procfs.cpu_seconds(self._pid)
         if cpu - self._cpu_at_last_look < PATROL_SECONDS / 2:
             return
         self._cpu_at_last_look = cpu
         if not is_used(self.folder):
             return
-        was_running = not self._is_still()
+        was_running = not self._is_stopped()
         if was_running:
-            self._hold_still()
+            self._pause()
         if _size_with_maps(self._pid, self.folder) > temporary.MOST_BYTES:
             self.exceeded = True
             os.kill(self._pid, signal.SIGKILL)
         elif was_running:
             os.kill(self._pid, signal.SIGCONT)
 
-    def _hold_still(self) -> None:
-        """Or it could move files about faster than they are counted."""
+    def _pause(self) -> None:
+        """Pause the bot's process, so that it cannot move files about while they are counted."""
         os.kill(self._pid, signal.SIGSTOP)
         deadline = time.monotonic() + PATROL_SECONDS
-        while not self._is_still() and time.monotonic() < deadline:
+        while not self._is_stopped() and time.monotonic() < deadline:
             time.sleep(0.0001)
 
-    def _is_still(self) -> bool:
+    def _is_stopped(self) -> bool:
         peek = os.WSTOPPED | os.WEXITED | os.WNOHANG | os.WNOWAIT
         return os.waitid(os.P_PID, self._pid, peek) is not None

@@ -18,7 +18,7 @@ from arena.hosting.linux import syscalls
 from arena.hosting.paths import library_folders
 from arena.match import Limits
 
-# Never /usr or /etc whole: people keep projects in /usr/src and /usr/local.
+# Never allow all of /usr or /etc: people keep projects in /usr/src and /usr/local.
 _SYSTEM = """
     /lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /nix/store /etc/ld.so.cache /etc/localtime
     /usr/share/zoneinfo /dev/urandom /dev/random /sys/devices/system/cpu /proc/cpuinfo
@@ -26,19 +26,22 @@ _SYSTEM = """
 _FOR_PROGRAMS = "/bin /usr/bin /usr/libexec /usr/share /etc/ssl/openssl.cnf"
 _BESIDE_A_RUNTIME = ("lib", "lib64", "libexec", "conf", "release", "pyvenv.cfg")
 _TO_READ = AccessFS.READ_FILE | AccessFS.READ_DIR
-# No links, pipes or sockets: all that is in a temporary folder is plain files and folders.
+# A bot may create only plain files and folders in its temporary folder: no links, pipes or sockets.
 _TO_WRITE = (
     AccessFS.WRITE_FILE | AccessFS.TRUNCATE | AccessFS.MAKE_REG | AccessFS.MAKE_DIR
     | AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR | AccessFS.REFER
 )  # fmt: skip
-_RULES_DO_NOT_TAKE = (
+_UNSUPPORTED_FILE_SYSTEM = (
     "Landlock does not work on the file system of {}, as happens on a Windows drive under WSL "
     "and in a folder shared with a container (move it to a Linux disk)"
 )
 
 
 def why_unavailable() -> str | None:
-    """None if the kernel can confine a bot, and a trial shows that it could still import."""
+    """Return the reason why bots cannot be sandboxed on this machine, or None if they can.
+
+    Besides asking the kernel, this tries the rules, to see that a bot could still import libraries.
+    """
     if why := why_kernel_cannot():
         return why
     found: list[str | None] = []
@@ -50,6 +53,7 @@ def why_unavailable() -> str | None:
 
 
 def why_kernel_cannot() -> str | None:
+    """Return the reason why Landlock or seccomp cannot be used here, or None if both can."""
     try:
         if not landlockpy.supported():
             return "this kernel has no Landlock (it needs Linux 5.13 or later, with it enabled)"
@@ -63,17 +67,20 @@ def why_kernel_cannot() -> str | None:
 def _refused(error: OSError) -> str:
     return (
         f"this machine refuses Landlock or seccomp ({error.strerror}), "
-        "as a container does whose seccomp profile does not allow them"
+        "as happens in a container whose seccomp profile does not allow them"
     )
 
 
 def _try_rules() -> str | None:
+    """Apply the file rules to this thread as a trial, and return what went wrong, or None."""
     libraries = [path for path in library_folders() if _opens(path)]
     try:
         _apply_rules(dict.fromkeys([*map(Path, _SYSTEM.split()), *libraries], _TO_READ))
     except OSError as error:
         return _refused(error)
-    return next((_RULES_DO_NOT_TAKE.format(path) for path in libraries if not _opens(path)), None)
+    return next(
+        (_UNSUPPORTED_FILE_SYSTEM.format(path) for path in libraries if not _opens(path)), None
+    )
 
 
 def _opens(path: Path) -> bool:
@@ -86,7 +93,7 @@ def _opens(path: Path) -> bool:
 
 @cache
 def readable_by_all() -> tuple[Path, ...]:
-    """What every confined bot may read, besides its own folder."""
+    """Return the paths that every sandboxed bot may read, besides its own folder."""
     prefixes = {sys.prefix, sys.base_prefix}
     beside_python = [Path(prefix, name) for prefix in prefixes for name in ("lib", "lib64")]
     paths = (*map(Path, _SYSTEM.split()), *beside_python, *library_folders())
@@ -94,7 +101,8 @@ def readable_by_all() -> tuple[Path, ...]:
 
 
 def limit_resources(limits: Limits, confined: bool) -> None:
-    # The referee judges resident memory. This looser bound only protects the machine meanwhile.
+    """Lower this process's kernel limits on memory, stack, core dumps and files, for a bot."""
+    # The referee enforces the real memory limit. This looser one guards the machine between checks.
     _lower(resource.RLIMIT_DATA, (2 * limits.memory_mb + 512) << 20)
     _lower(resource.RLIMIT_STACK, 64 << 20)
     _lower(resource.RLIMIT_CORE, 0)
@@ -109,7 +117,11 @@ def _lower(which: int, most: int) -> None:
 
 
 def confine(folder: Path, writable: Path, runtimes: Sequence[Path] | None = None) -> None:
-    """Confine this process for good. `runtimes` is for one that is about to become a program."""
+    """Sandbox this process for good: it may read `folder` and libraries, and write in `writable`.
+
+    Pass `runtimes` if the process is about to execute a bot's program. It may then also read and
+    run those runtimes and the system's programs.
+    """
     shared = list(readable_by_all())
     rights = _TO_READ
     if runtimes is not None:
@@ -121,7 +133,7 @@ def confine(folder: Path, writable: Path, runtimes: Sequence[Path] | None = None
     _apply_rules(dict.fromkeys([*shared, folder], rights) | {writable: _TO_READ | _TO_WRITE})
     for path, what in ((folder, "the results folder"), (writable, "TMPDIR")):
         if not _opens(path):
-            raise OSError(_RULES_DO_NOT_TAKE.format(f"{what}, where {path.parent} is"))
+            raise OSError(_UNSUPPORTED_FILE_SYSTEM.format(f"{what}, where {path.parent} is"))
     syscalls.restrict(may_exec=runtimes is not None)
 
 
@@ -137,7 +149,10 @@ def _apply_rules(allowed: dict[Path, AccessFS]) -> None:
 
 
 def _runtime_paths(runtime: Path) -> Iterable[Path]:
-    """An installed program and its libraries. A virtual environment has those of two Pythons."""
+    """Yield the paths that an installed runtime needs to read: its program and its libraries.
+
+    For a virtual environment, these include the libraries of the Python that it was made from.
+    """
     real = runtime.resolve()
     yield real
     bins = [real.parent]

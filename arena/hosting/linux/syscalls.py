@@ -1,4 +1,7 @@
-"""The system calls that a confined bot may make. The kernel applies the strictest filter."""
+"""The seccomp filters that decide which system calls a sandboxed bot may make.
+
+Several filters are loaded, and for each call the kernel applies the strictest verdict.
+"""
 
 import errno
 import fcntl
@@ -30,10 +33,11 @@ _WITH_CONDITIONS = """
     open openat clone fallocate mmap madvise fcntl ioctl futex prlimit64 clock_gettime kill tgkill
     close_range socketpair sendto
 """
-# These succeed and do nothing. A real lock would let two hosts talk, and a bot's one process needs
-# none. The rest would reach files or a disk that others use.
+# These succeed and do nothing. A real `flock` would let two hosts talk, and a bot's single process
+# needs no lock. The other calls would affect files or a disk that others use.
 _PRETENDED = "flock fsync fdatasync msync fadvise64 fchmod"
-# Libraries do without these when told that they do not exist. A filter cannot see clone3's flags.
+# These fail as if the kernel lacked them, so libraries fall back on other calls. clone3 is here
+# because a filter cannot inspect its flags.
 _ABSENT = "clone3 copy_file_range statfs fstatfs"
 _UNSUPPORTED = "listxattr llistxattr flistxattr"
 _CLONE_FILES, _CLONE_THREAD = 0x400, 0x10000
@@ -51,6 +55,7 @@ _PLAIN_IOCTLS = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIO
 
 
 def restrict(*, may_exec: bool) -> None:
+    """Load the seccomp filters into this process for good. With `may_exec`, allow `execve`."""
     signals = Filter(default=Action.ALLOW)
     for name in ("kill", "tgkill"):
         signals.errno(name, errno.EPERM, args=[ArgCmp(0, CmpOp.NE, os.getpid())])
@@ -60,7 +65,7 @@ def restrict(*, may_exec: bool) -> None:
 
 
 def compile_ahead() -> list[bytes]:
-    """Done once in the template, this saves every host the work."""
+    """Compile and cache the seccomp filters, so that processes forked later need not do so."""
     return [calls.program for calls in (_conditions(), _allow_list(False), _allow_list(True))]
 
 
@@ -74,7 +79,7 @@ def _exists(name: str) -> bool:
 
 @cache
 def _allow_list(may_exec: bool) -> Filter:
-    """What is not listed is refused, which covers calls that have yet to be invented."""
+    """Build the filter that refuses every system call not listed, including any that Linux adds."""
     calls = Filter(default=Action.ERRNO | errno.EPERM)
     names = [*_HARMLESS.split(), *_WITH_CONDITIONS.split(), *(["execve"] if may_exec else [])]
     for name in filter(_exists, names):
@@ -87,6 +92,7 @@ def _allow_list(may_exec: bool) -> Filter:
 
 @cache
 def _conditions() -> Filter:
+    """Build the filter that allows or refuses certain system calls by their arguments."""
     calls = Filter(default=Action.ALLOW)
 
     def bits(index: int, mask: int, value: int) -> list[ArgCmp]:
@@ -98,11 +104,11 @@ def _conditions() -> Filter:
             truncating = bits(flags, os.O_ACCMODE | os.O_TRUNC, mode | os.O_TRUNC)
             calls.errno(name, errno.EACCES, args=truncating)
 
-    # Threads, but no processes.
+    # Allow new threads, but not new processes.
     calls.errno("clone", errno.EPERM, args=bits(0, _CLONE_THREAD, 0))
 
-    # A temporary folder could not be measured with a second table of open files, with files that
-    # never had a name, or with space that takes no time to fill.
+    # Refuse what would defeat the measuring of a temporary folder: a second table of open files,
+    # files that never had a name, and space that is allocated instantly.
     calls.errno("clone", errno.EPERM, args=bits(0, _CLONE_FILES, 0))
     calls.errno("close_range", errno.EPERM, args=bits(2, *[_CLOSE_RANGE_UNSHARE] * 2))
     for name, flags in (("open", 1), ("openat", 2)):
@@ -119,14 +125,16 @@ def _conditions() -> Filter:
     # Shared memory can be kept without being resident, and so without being counted.
     shared = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
     calls.errno("mmap", errno.EPERM, args=bits(3, shared, shared))
-    calls.errno("madvise", errno.EINVAL, args=[ArgCmp(2, CmpOp.GE, 64)])  # root's ways to do harm
+    # The high advice values include operations with which root could harm the machine.
+    calls.errno("madvise", errno.EINVAL, args=[ArgCmp(2, CmpOp.GE, 64)])
 
     for command in _LOCKING_FCNTLS:
-        calls.errno("fcntl", 0, args={1: command})  # pretended, like flock
+        calls.errno("fcntl", 0, args={1: command})  # succeeds and does nothing, like flock
     for command in _PLAIN_FCNTLS:
         calls.allow("fcntl", args={1: command})
     calls.errno("fcntl", errno.EPERM)
-    # Two hosts could talk by waking a futex in a library that both map. Joining only waits.
+    # Two hosts could talk by waking a futex in a library that both map. So a shared futex may only
+    # be waited on, which is all that joining a thread needs.
     calls.allow("futex", args=bits(1, _FUTEX_PRIVATE, _FUTEX_PRIVATE))
     for command in _FUTEX_WAITS:
         calls.allow("futex", args=bits(1, _FUTEX_COMMAND, command))
@@ -137,7 +145,7 @@ def _conditions() -> Filter:
     calls.errno("ioctl", errno.ENOTTY)
 
     calls.allow("prlimit64", args={0: 0, 2: 0})  # reading its own limits
-    calls.errno("prlimit64", 0, args={0: 0, 3: 0})  # setting them is pretended
+    calls.errno("prlimit64", 0, args={0: 0, 3: 0})  # setting them succeeds and does nothing
     calls.errno("prlimit64", errno.EPERM)
     calls.errno("clock_gettime", errno.EINVAL, args=bits(0, 1 << 31, 1 << 31))  # others' CPU clocks
     return calls

@@ -1,7 +1,8 @@
-"""The process that hosts are forked from. It never sees the seed or any contestant's code.
+"""The template: the process that bots' processes (hosts) are forked from on Linux.
 
-It has Arena imported, and numpy if asked, so a host starts in milliseconds and shares that memory.
-When the referee goes, however it goes, the template ends every host and removes its folder.
+It has imported Arena, and numpy if asked, so a host starts in milliseconds and shares that memory.
+It never sees the seed or any contestant's code. However the referee ends, the template then ends
+every host and removes their temporary folders.
 """
 
 import contextlib
@@ -31,15 +32,16 @@ STACK_SIGNAL = signal.SIGRTMIN + 7
 
 _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None, use_errno=True).prctl
-# What reporting an error needs, before a bot's folder can shadow it with a file of that name.
+# Modules that error reporting needs. They are imported early, so a bot's files cannot shadow them.
 _PRELOADED = ("ast", "linecache", "tokenize", "unicodedata", "encodings.idna")
-_MOST_ORDER_BYTES = 1 << 16
+_MOST_REQUEST_BYTES = 1 << 16
 
 
 class ForkRequest(msgspec.Struct):
-    """Asks for a process, and comes with its descriptors. The reply is a pid, or minus an errno.
+    """The referee's request that the template fork a process for a bot.
 
-    The only other request is a pid, to end that process. The reply is its exit status.
+    The process's file descriptors are sent with it, and the reply is a pid or a negated errno. The
+    only other request is a bare pid, to end that process. The reply to that is its exit status.
     """
 
     program: bool
@@ -49,6 +51,7 @@ class ForkRequest(msgspec.Struct):
 
 
 def main() -> None:
+    """Preload what bots' processes need, fork them on request, and end them with the referee."""
     control = socket.socket(fileno=int(sys.argv[1]))
     for module in (*_PRELOADED, *sys.argv[2:]):
         importlib.import_module(module)
@@ -68,20 +71,20 @@ def main() -> None:
     finally:
         for pid in children:
             _kill(pid)
-        for pid, held in children.items():
-            _end(pid, held)
+        for pid, folder_quota in children.items():
+            _end(pid, folder_quota)
     os._exit(0)
 
 
 def _serve(control: socket.socket, children: dict[int, quota.Quota]) -> None:
-    """Answer the referee until it goes, and patrol the temporary folders meanwhile."""
+    """Answer the referee's requests until it disconnects, and check temporary folders meanwhile."""
     decode = msgspec.msgpack.Decoder(ForkRequest | int).decode
     requests = select.poll()
     requests.register(control, select.POLLIN)
     last_patrol = 0.0
     while True:
         if requests.poll(quota.PATROL_SECONDS * 1000 if children else None):
-            message, files, _, _ = socket.recv_fds(control, _MOST_ORDER_BYTES, 3)
+            message, files, _, _ = socket.recv_fds(control, _MOST_REQUEST_BYTES, 3)
             if not message:
                 return
             request = decode(message)
@@ -91,8 +94,8 @@ def _serve(control: socket.socket, children: dict[int, quota.Quota]) -> None:
                 children[reply] = quota.Quota(reply, Path(request.temporary))
             control.send(NUMBER.pack(reply))
         if time.monotonic() - last_patrol >= quota.PATROL_SECONDS:
-            for held in children.values():
-                held.patrol()
+            for folder_quota in children.values():
+                folder_quota.patrol()
             last_patrol = time.monotonic()
 
 
@@ -102,26 +105,31 @@ def _kill(pid: int) -> None:
         os.killpg(pid, signal.SIGKILL)  # an unconfined bot may have children
 
 
-def _end(pid: int, held: quota.Quota) -> int:
+def _end(pid: int, folder_quota: quota.Quota) -> int:
+    """Kill a bot's process, remove its temporary folder, and return its exit status.
+
+    A process that overfilled its folder is reported as ended by SIGXFSZ.
+    """
     _kill(pid)
     status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    temporary.remove(held.folder)
-    return -signal.SIGXFSZ if held.exceeded else status
+    temporary.remove(folder_quota.folder)
+    return -signal.SIGXFSZ if folder_quota.exceeded else status
 
 
-def _start(order: ForkRequest, files: list[int]) -> int:
+def _start(request: ForkRequest, files: list[int]) -> int:
+    """Create a bot's temporary folder and fork its process. Return the pid, or a negated errno."""
     try:
-        quota.create(Path(order.temporary))
-        return _fork(order, files)
+        quota.create(Path(request.temporary))
+        return _fork(request, files)
     except OSError as error:
-        temporary.remove(Path(order.temporary))
+        temporary.remove(Path(request.temporary))
         return -(error.errno or 1)
     finally:
         for file in files:
             os.close(file)
 
 
-def _fork(order: ForkRequest, files: list[int]) -> int:
+def _fork(request: ForkRequest, files: list[int]) -> int:
     template = os.getpid()
     pid = os.fork()
     if pid == 0:
@@ -129,35 +137,35 @@ def _fork(order: ForkRequest, files: list[int]) -> int:
             os.setsid()
             _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
             if os.getppid() == template:
-                # If the machine runs out of memory, a host goes before anything of the user's.
+                # If the machine runs out of memory, the kernel should kill a host first.
                 with contextlib.suppress(OSError):
                     Path("/proc/self/oom_score_adj").write_bytes(b"1000")
-                os.environ.update(order.environment)
-                (_become_program if order.program else _become_host)(order, *files)
+                os.environ.update(request.environment)
+                (_become_program if request.program else _become_host)(request, *files)
         finally:
             os._exit(1)
     return pid
 
 
 def _keep_only(*files: int) -> None:
-    """Renumber these from 0 and close the rest, the control socket above all."""
+    """Renumber these file descriptors from 0 and close all others, above all the control socket."""
     for number, file in enumerate(files):
         os.dup2(file, number)
     os.closerange(len(files), 1024)
 
 
-def _become_host(order: ForkRequest, channel: int, log: int, marker: int) -> None:
+def _become_host(request: ForkRequest, channel: int, log: int, marker: int) -> None:
     def prepare(spec: wire.Spec) -> None:
         faulthandler.register(STACK_SIGNAL, 2, all_threads=False)
         if spec.confined:
             sitecustomize.install()
-        _restrain(spec, order)
+        _limit_and_confine(spec, request)
 
     _keep_only(0, log, log, channel, marker)
     host.serve(host.Channel(3, 3), 4, prepare)
 
 
-def _become_program(order: ForkRequest, reading: int, writing: int, log: int) -> NoReturn:
+def _become_program(request: ForkRequest, reading: int, writing: int, log: int) -> NoReturn:
     _keep_only(reading, writing, log)
     channel = host.Channel(0, 1)
     spec = wire.decode_spec(channel.receive())
@@ -166,7 +174,7 @@ def _become_program(order: ForkRequest, reading: int, writing: int, log: int) ->
         os.chdir(spec.folder)
         if spec.confined:
             os.environ["PYTHONPATH"] = str(Path(sitecustomize.__file__).parent)
-        _restrain(spec, order)
+        _limit_and_confine(spec, request)
     except Exception as error:
         channel.send(wire.Started(f"{type(error).__name__}: {error}"))
         raise
@@ -179,8 +187,8 @@ def _become_program(order: ForkRequest, reading: int, writing: int, log: int) ->
         raise
 
 
-def _restrain(spec: wire.Spec, order: ForkRequest) -> None:
+def _limit_and_confine(spec: wire.Spec, request: ForkRequest) -> None:
     sandbox.limit_resources(spec.limits, spec.confined)
     if spec.confined:
-        runtimes = [*map(Path, order.runtimes)] if order.program else None
-        sandbox.confine(Path(spec.folder), Path(order.temporary), runtimes)
+        runtimes = [*map(Path, request.runtimes)] if request.program else None
+        sandbox.confine(Path(spec.folder), Path(request.temporary), runtimes)

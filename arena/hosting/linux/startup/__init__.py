@@ -1,1 +1,1 @@
-"""On the import path of a confined Python program, which runs `sitecustomize` at its start."""
+"""A folder put on a sandboxed Python program's import path, so that `sitecustomize` runs first."""

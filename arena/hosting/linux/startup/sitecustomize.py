@@ -1,6 +1,7 @@
-"""Stand-ins for what Python's own library does behind a bot's back, and the sandbox refuses.
+"""Replacements for the standard library's internal calls that the sandbox would refuse.
 
-This runs on any Python 3.7 or later, without Arena.
+With them, `ThreadPool`, `shelve` and `shutil.copy` work in a sandboxed bot. This module must run on
+any Python 3.7 or later, without Arena.
 """
 
 from __future__ import annotations
@@ -15,10 +16,10 @@ _RECURSIVE = 0
 
 
 class SemLock:
-    """Stands in for `_multiprocessing.SemLock`, as `ThreadPool` needs.
+    """An in-process replacement for `_multiprocessing.SemLock`, which `ThreadPool` needs.
 
-    That is a file in /dev/shm, through which hosts could talk. A confined bot has one process, so
-    a lock between threads does all that it would.
+    The real lock is a file in /dev/shm, through which bots could talk. A sandboxed bot has only one
+    process, so a lock between threads does the same job.
     """
 
     SEM_VALUE_MAX = 2**31 - 1
@@ -71,9 +72,12 @@ class SemLock:
         return not self._value
 
 
-def _idle_in_the_temporary_folder(change: Callable[..., None]) -> Callable[..., None]:
-    """The kernel cannot allow a change of mode or dates in one folder alone, so it is refused
-    everywhere. `shelve` and `shutil.copy` make one, and lose nothing without it."""
+def _skip_in_temporary_folder(change: Callable[..., None]) -> Callable[..., None]:
+    """Wrap `os.chmod` or `os.utime` so that it does nothing inside the bot's temporary folder.
+
+    The kernel cannot allow these calls in one folder alone, so the sandbox refuses them everywhere.
+    `shelve` and `shutil.copy` make them, and work as well without.
+    """
 
     def changed(path: Any, *arguments: Any, **options: Any) -> None:
         folder = os.environ.get("TMPDIR")
@@ -85,7 +89,8 @@ def _idle_in_the_temporary_folder(change: Callable[..., None]) -> Callable[..., 
 
 
 def install() -> None:
-    vars(os).update({n: _idle_in_the_temporary_folder(getattr(os, n)) for n in ("chmod", "utime")})
+    """Replace `os.chmod`, `os.utime` and `SemLock` with versions that work in the sandbox."""
+    vars(os).update({n: _skip_in_temporary_folder(getattr(os, n)) for n in ("chmod", "utime")})
     with contextlib.suppress(ImportError):
         vars(__import__("_multiprocessing"))["SemLock"] = SemLock
 
