@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arena.errors import UsageError
 from arena.match import seeds
-from arena.store.database import STORE_NAME, SUBMISSIONS_NAME, connect_to_read, explained
+from arena.store.database import STORE_NAME, SUBMISSIONS_NAME, connect_to_read, readable_errors
 from arena.store.match import BrokenMatch, StoredMatch
 from arena.store.reader import Reader, joined
 from arena.store.records import Division, Lineup, Round
@@ -16,10 +16,9 @@ from arena.text import did_you_mean, listing
 
 
 class Archive(Reader):
-    """The latest run, or the one that was kept as a round.
+    """A read-only view of one run in a results folder: the latest run, or a named round.
 
-    Attributes:
-        history: The rounds so far, up to that round if there is one.
+    A round is a run that was saved under a name, with `arena run --round`.
     """
 
     def __init__(
@@ -33,6 +32,7 @@ class Archive(Reader):
         self.folder = folder
         self.submissions = folder / SUBMISSIONS_NAME
         self.history = self.rounds() if round is None else self._rounds_until(round)
+        """The saved rounds, oldest first, ending with the round being read if one was named."""
         self.round = None if round is None else self.history[-1].name
         self.run_number = self.latest_run() if round is None else self.history[-1].run
         manifest = self.run(self.run_number)
@@ -42,6 +42,7 @@ class Archive(Reader):
         self.seed_hash = seeds.seed_hash(manifest.seed)
         hidden = manifest.secret and not self.is_revealed(manifest.seed)
         self.public_seed = None if hidden else manifest.seed
+        """The run's seed, or None while it is still secret."""
 
     def _rounds_until(self, name: str) -> list[Round]:
         rounds = self.rounds()
@@ -50,20 +51,23 @@ class Archive(Reader):
                 return rounds[:count]
         names = [kept.name for kept in rounds]
         known = (
-            f" It has {listing(names)}." if names else " Keep one with `arena run --round NAME`."
+            f" It has {listing(names)}." if names else " Save one with `arena run --round NAME`."
         )
         raise UsageError(
             f"{self.folder} has no round {name!r}.{did_you_mean(name, names) or known}"
         )
 
     def lineups(self, division: Division, *, unrated_too: bool = False) -> list[Lineup]:
-        """In schedule order."""
+        """Return a division's line-ups in schedule order.
+
+        Line-ups with an excluded entrant are left out, unless `unrated_too` is set.
+        """
         rated = set(self.manifest.rated(division))
         lines = joined(self.steps(division))
         return [line for line in lines if unrated_too or rated.issuperset(line.bots)]
 
     def matches(self, holding: Collection[str] = ()) -> Iterator[StoredMatch]:
-        """Every rated match that has been played with all of those entrants, in schedule order."""
+        """Yield the run's rated matches in schedule order, if they seat every bot in `holding`."""
         for division in self.manifest.divisions:
             for lineup in self.lineups(division):
                 for rows in self.rows(lineup) if set(holding) <= set(lineup.bots) else ():
@@ -71,7 +75,10 @@ class Archive(Reader):
                         yield self.match(division, lineup, row)
 
     def find(self, prefix: str) -> StoredMatch:
-        """The match whose id starts with `prefix`, of any run, and rated or not."""
+        """Return the match whose id starts with `prefix`, from any run, whether rated or not.
+
+        Raise UsageError unless exactly one match fits, and BrokenMatch if its row has been altered.
+        """
         prefix = prefix.strip().lower()
         found = list(islice(self._starting_with(prefix), 3))
         if not found:
@@ -81,7 +88,9 @@ class Archive(Reader):
             )
         if len(found) > 1:
             examples = listing(match.id for match, _ in found)
-            raise UsageError(f"{prefix!r} starts several ids, such as {examples}. Give more of it.")
+            raise UsageError(
+                f"Several match ids start with {prefix!r}, such as {examples}. Give more of the id."
+            )
         match, sealed = found[0]
         if not sealed:
             raise BrokenMatch(
@@ -91,6 +100,7 @@ class Archive(Reader):
         return match
 
     def _starting_with(self, prefix: str) -> Iterator[tuple[StoredMatch, bool]]:
+        """Yield each match whose id starts with `prefix`, and whether its checksum is right."""
         searched: dict[int, int] = {}
         for _, division in self.schedules():
             for lineup in joined(self.steps(division)):
@@ -107,13 +117,17 @@ class Archive(Reader):
 
 @contextmanager
 def open_archive(folder: Path, round: str | None = None) -> Iterator[Archive]:
-    """One consistent reading of the folder's store, even while a run writes to it."""
-    is_store = folder.suffix == Path(STORE_NAME).suffix and folder.is_file()  # even one set aside
+    """Open a results folder for reading, at its latest run or at the named round.
+
+    The reader sees one consistent snapshot, even while a run writes. `folder` may also be the path
+    of a store file.
+    """
+    is_store = folder.suffix == Path(STORE_NAME).suffix and folder.is_file()  # such as an old store
     path = folder if is_store else folder / STORE_NAME
     if not path.is_file():
         raise UsageError(
             f"{folder} holds no {STORE_NAME}. Give the folder that `arena run` wrote, "
             "such as results/league."
         )
-    with explained(path), closing(connect_to_read(path)) as connection:
+    with readable_errors(path), closing(connect_to_read(path)) as connection:
         yield Archive(path.parent, connection, round, path.name)

@@ -1,4 +1,4 @@
-"""Opening the SQLite file, and saying plainly why when it cannot be used."""
+"""Opening the store's SQLite file, with a clear error when it cannot be used."""
 
 import os
 import sqlite3
@@ -18,6 +18,8 @@ SUBMISSIONS_NAME = "submissions"
 
 
 class DamagedStore(ArenaError):
+    """The results database is corrupt, or is not an Arena store."""
+
     def __init__(self, path: Path, why: object) -> None:
         super().__init__(
             f"{path} is damaged, or is not an Arena store ({why}). It has been left as it is. "
@@ -26,8 +28,8 @@ class DamagedStore(ArenaError):
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """Turn the database's failures into messages with a cure."""
+def readable_errors(path: Path) -> Iterator[None]:
+    """Turn SQLite and decoding errors in this block into ArenaErrors that say what to do."""
     try:
         yield
     except sqlite3.DatabaseError as error:
@@ -48,7 +50,8 @@ def explained(path: Path) -> Iterator[None]:
 
 
 def connect_to_read(path: Path) -> sqlite3.Connection:
-    with explained(path):
+    """Open the store for reading, as one consistent snapshot even while a run writes to it."""
+    with readable_errors(path):
         try:
             return _connect(path, "ro")
         except sqlite3.OperationalError as error:
@@ -58,7 +61,10 @@ def connect_to_read(path: Path) -> sqlite3.Connection:
 
 
 def sqlite_uri(path: PurePath) -> str:
-    """SQLite takes no host in a URI, so a network drive's server must be part of the path."""
+    """Return the `file:` URI by which SQLite can open `path`.
+
+    SQLite accepts no host in a URI, so a network drive's server is made part of the path.
+    """
     posix = path.as_posix()
     return "file://" + quote(os.fsencode(posix if posix.startswith("/") else f"/{posix}"), "/:")
 
@@ -77,8 +83,11 @@ def _connect(path: Path, mode: str) -> sqlite3.Connection:
 
 
 def connect_to_write(path: Path) -> sqlite3.Connection:
-    """Open the store, or make it. Nothing is written to one that is damaged or too new."""
-    with explained(path):
+    """Open the store for writing, creating it if needed.
+
+    A store that is damaged, or from a newer Arena, raises an error and is left unchanged.
+    """
+    with readable_errors(path):
         if not path.exists():
             path.touch(mode=0o600)  # it holds the secret seed
         connection = sqlite3.connect(path)
@@ -89,7 +98,7 @@ def connect_to_write(path: Path) -> sqlite3.Connection:
             (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
             if verdict != "ok":
                 raise DamagedStore(path, " ".join(verdict.split()))
-            # The log lets `arena report` read while a run writes.
+            # The write-ahead log lets `arena report` read while a run writes.
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
             with connection:
                 migration.overlay(connection)
@@ -100,6 +109,7 @@ def connect_to_write(path: Path) -> sqlite3.Connection:
 
 
 def is_blank(connection: sqlite3.Connection) -> bool:
+    """Return whether the database is new, with no tables and no format number."""
     tables = connection.execute("SELECT 1 FROM sqlite_master").fetchone()
     return not format_of(connection) and not tables
 
@@ -111,4 +121,4 @@ def _check_format(connection: sqlite3.Connection, path: Path) -> None:
             f"format {FORMAT}. Upgrade dice-arena, or choose another folder with --out."
         )
     if connection.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
-        raise DamagedStore(path, "it lacks Arena's mark")
+        raise DamagedStore(path, "its SQLite application id is not Arena's")

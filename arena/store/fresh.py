@@ -1,4 +1,4 @@
-"""Starting a results folder afresh, without forgetting what must never be used twice."""
+"""Starting a new store for `arena run --fresh`, remembering which dice and ids are used up."""
 
 import contextlib
 import itertools
@@ -7,17 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.store.database import STORE_NAME, connect_to_read, connect_to_write, explained
+from arena.store.database import STORE_NAME, connect_to_read, connect_to_write, readable_errors
 from arena.store.schema import SECRET_RUNS
 
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
 def set_aside(folder: Path) -> Path | None:
-    """Move the store to a new name, and give that. The new store inherits no match.
+    """Rename the folder's store and start a new one with no matches.
 
-    A seed that is still secret is carried over: its hash may have been published, and starting
-    afresh must not be a way to draw other dice, nor to let a new version meet old ones.
+    Return the old store's new path, or None if there was no store.
+
+    A seed that is still secret is carried over, because its hash may have been published. Starting
+    afresh must not be a way to draw other dice, nor to let a new version of a bot meet old ones.
     """
     path = folder / STORE_NAME
     if not path.exists():
@@ -34,17 +36,20 @@ def set_aside(folder: Path) -> Path | None:
     for ending in _SIDE_FILES:
         with contextlib.suppress(FileNotFoundError):
             Path(f"{path}{ending}").rename(f"{aside}{ending}")
-    with explained(path), contextlib.closing(connect_to_write(path)) as new, new:
+    with readable_errors(path), contextlib.closing(connect_to_write(path)) as new, new:
         for into, rows in carried.items():
             new.executemany(f"INSERT INTO {into}", rows)
     return aside
 
 
 def _read_what_carries_over(old: sqlite3.Connection, carried: dict[str, list[Any]]) -> None:
-    """The most important first, since a damaged store may give out at any point."""
+    """Fill `carried` with the rows that a new store must keep from the old, keyed by SQL target.
+
+    The most important rows are read first, since a damaged store may fail at any point.
+    """
     meta = dict(old.execute("SELECT name, value FROM meta"))
     if meta.get("secret") != meta.get("revealed"):
-        # Format 1 counted no runs.
+        # Format 1 had no run counter, so a stored manifest counts as one run.
         runs = meta.get(SECRET_RUNS, int("manifest" in meta))
         carried["meta VALUES (?, ?)"] = [("secret", meta["secret"]), (SECRET_RUNS, runs)]
         carried["versions (bot, fingerprint, arrival) VALUES (?, ?, ?)"] = old.execute(

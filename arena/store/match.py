@@ -1,4 +1,4 @@
-"""One stored match. Its events are derived again from its deal and its moves."""
+"""A match read from the store, which can be replayed from its dice and moves to get its events."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,47 +12,54 @@ from arena.store.records import Division
 
 
 class BrokenMatch(ArenaError):
-    """Stored moves that the rules do not bear out."""
+    """A stored match has been damaged or altered: a move is illegal, or its checksum is wrong."""
 
 
 @dataclass(frozen=True)
 class StoredMatch:
+    """A finished match as read from the store: its bots, moves, places and faults."""
+
     id: str
     deal: str
     division: Division
     game: Game
     rules: Rules
     bots: tuple[str, ...]
-    """By seat, as are `versions` and `places`."""
+    """The bots' names in seat order. `versions` and `places` are in the same order."""
     versions: tuple[int, ...]
     places: tuple[int, ...]
     moves: list[int]
     faults: tuple[Fault, ...]
     key: bytes
-    """Fixes the dice and the bots' generators. As secret as the seed."""
+    """The key that determines the dice and the bots' random numbers. As secret as the seed."""
 
     @property
     def players(self) -> int:
         return len(self.bots)
 
     def replay(self) -> Iterator[tuple[Match, Action | None]]:
-        """As `arena.match.replay`, but a wrong move raises BrokenMatch."""
+        """Yield the match before each move, with that move, and finally at its end, with None.
+
+        The same Match object is yielded each time. An illegal stored move raises BrokenMatch.
+        """
         try:
             yield from replay(self)
         except IllegalMove as error:
             raise BrokenMatch(f"Match {self.id} is damaged at {error}") from None
 
     def steps(self) -> Iterator[tuple[State, Action | None]]:
-        """The game's state before each move, with that move; and last, the end with None."""
+        """Yield (game state, next move) for each move, and finally (end state, None)."""
         return ((match.state, action) for match, action in self.replay())
 
     def at_end(self) -> Match:
+        """Replay all the moves, and return the finished match."""
         return next(match for match, action in self.replay() if action is None)
 
     def events(self) -> list[Event]:
         return self.at_end().state.events
 
     def exported(self) -> dict[str, Any]:
+        """Return the match and its events as plain data, ready to be written as JSON."""
         return {
             "id": self.id,
             "division": self.division.name,

@@ -1,4 +1,7 @@
-"""Format 1 as format 2. It knew only its latest run, and derived what is now recorded."""
+"""Converting a store from format 1 to format 2, either for one reading or for good.
+
+Format 1 recorded only its latest run, and derived the dice and labels that format 2 stores.
+"""
 
 import sqlite3
 
@@ -11,13 +14,13 @@ from arena.store.schema import FORMAT, SCHEDULES, SECRET_RUNS, SINCE_FORMAT_2, f
 
 
 def overlay(connection: sqlite3.Connection) -> None:
-    """Let an old store be read as a new one, through temporary tables. The file is not changed."""
+    """Make a format 1 store readable as format 2, through temporary tables that leave it as is."""
     if format_of(connection) == 1:
         _convert(connection, "temp")
 
 
 def migrate(connection: sqlite3.Connection) -> None:
-    """Change the file itself, in one transaction. No match is touched."""
+    """Convert a format 1 store's file to format 2, in one transaction. No match row is changed."""
     if format_of(connection) != 1:
         return
     with connection:
@@ -33,7 +36,7 @@ def migrate(connection: sqlite3.Connection) -> None:
 
 
 def _convert(connection: sqlite3.Connection, into: str) -> int:
-    """Make and fill the new tables, and give the number of schedules."""
+    """Build the format 2 tables in the database `into`, and return the number of schedules."""
     execute = connection.execute
     lineups = execute("SELECT id, key, bots FROM main.lineups").fetchall()
     schedule = execute("SELECT division, position, lineup, deals FROM main.schedule").fetchall()

@@ -23,25 +23,29 @@ _decode_versions = msgspec.json.Decoder(tuple[int, ...]).decode
 
 
 class Reader:
+    """Queries on an open store, for its runs, rounds, versions, schedules and matches."""
+
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
         self._connection = connection
         self._games: dict[int, tuple[Game, Rules]] = {}
 
     def _first(self, query: str, *values: object) -> Any:
-        """The first column of the first row, or None."""
+        """Run a query and return the first column of its first row, or None if it has no rows."""
         row = self._connection.execute(query, values).fetchone()
         return row[0] if row else None
 
     def meta(self, name: str) -> str | None:
+        """Return the value stored under `name` in the store's key-value table, or None."""
         value: str | None = self._first("SELECT value FROM meta WHERE name = ?", name)
         return value
 
     def is_revealed(self, seed: str) -> bool:
+        """Return whether the organiser has made this secret seed public."""
         return self.meta("revealed") == seed
 
     def run(self, number: int | None = None) -> Manifest | None:
-        """That run, or the latest."""
+        """Return the manifest of run `number`, by default the latest, or None if there is none."""
         stored = self._first(
             "SELECT manifest FROM runs WHERE id = coalesce(?, id) ORDER BY id DESC", number
         )
@@ -52,12 +56,15 @@ class Reader:
         return number
 
     def runs(self) -> Iterator[Manifest]:
-        """The latest first."""
+        """Yield the manifest of every run, the latest first."""
         for (stored,) in self._connection.execute("SELECT manifest FROM runs ORDER BY id DESC"):
             yield msgspec.json.decode(stored, type=Manifest)
 
     def schedules(self) -> Iterator[tuple[Manifest, Division]]:
-        """Each schedule's division as the last run to play it left it, the latest first."""
+        """Yield, for each stored schedule, the last run that played it and that run's division.
+
+        The latest runs come first.
+        """
         seen = set()
         for manifest in self.runs():
             for division in manifest.divisions:
@@ -66,7 +73,7 @@ class Reader:
                     yield manifest, division
 
     def rounds(self) -> list[Round]:
-        """Oldest first."""
+        """Return the runs that were saved as named rounds, oldest first."""
         stored = self._connection.execute("SELECT name, run, rankings FROM rounds ORDER BY id")
         return [Round(name, run, msgspec.json.decode(text)) for name, run, text in stored]
 
@@ -79,7 +86,7 @@ class Reader:
         return Version(msgspec.json.decode(entrant, type=Entrant), number, arrival, bool(replaces))
 
     def steps(self, division: Division) -> Iterator[list[Lineup]]:
-        """A division's schedule as it was asked for, a step at a time."""
+        """Yield a division's schedule one step at a time: the line-ups requested together."""
         stored = self._connection.execute(
             "SELECT step, id, bots, versions, dice, label, first, deals "
             "FROM schedule JOIN lineups ON id = lineup WHERE schedule = ? ORDER BY position",
@@ -92,7 +99,10 @@ class Reader:
             ]
 
     def rows(self, lineup: Lineup, *, broken_deals_too: bool = False) -> Iterator[list[MatchRow]]:
-        """A line-up's stored matches, by deal and then rotation, in lists of whole deals."""
+        """Yield a line-up's stored matches in batches of whole deals, by deal and then rotation.
+
+        A deal that lacks some of its rotations is left out, unless `broken_deals_too` is set.
+        """
         players = len(lineup.bots)
         query = f"SELECT {_COLUMNS} FROM matches WHERE {_OF_DEALS} ORDER BY deal, rotation"
         for first in lineup.deals[::_DEALS_AT_ONCE]:
@@ -107,10 +117,11 @@ class Reader:
                 yield rows
 
     def rows_of_deal(self, lineup: Lineup, deal: int) -> list[MatchRow]:
-        """Its matches by rotation, or none unless all are stored."""
+        """Return one deal's matches in rotation order, or an empty list unless all are stored."""
         return next(self.rows(lineup.with_deals(range(deal, deal + 1))), [])
 
     def faulted_rows(self, lineup: Lineup) -> Iterator[MatchRow]:
+        """Yield the line-up's stored matches in which a bot had a fault, by deal and rotation."""
         query = f"""
             SELECT {_COLUMNS} FROM matches INDEXED BY faulted
             WHERE {_OF_DEALS} AND faults IS NOT NULL ORDER BY deal, rotation
@@ -119,13 +130,17 @@ class Reader:
         return map(MatchRow._make, self._connection.execute(query, asked))
 
     def stored_deals(self, lineup: Lineup) -> Iterator[int]:
-        """Those of its deals that are stored in every rotation, in order."""
+        """Yield, in order, the numbers of the line-up's deals that are stored in every rotation."""
         query = f"SELECT deal FROM matches WHERE {_OF_DEALS} GROUP BY deal HAVING count(*) = ?"
         asked = lineup.id, lineup.deals.start, lineup.deals.stop, len(lineup.bots)
         return (deal for (deal,) in self._connection.execute(query, asked))
 
     def luck(self, lineup: Lineup, version: int) -> list[DealLuck]:
-        """Of those of its deals that have been measured, in order."""
+        """Return the stored luck of the line-up's deals, in deal order.
+
+        Only deals that were measured with this `version` of the game's measure of luck are
+        included.
+        """
         query = (
             f"SELECT lineup, deal, packed FROM luck WHERE {_OF_DEALS} AND version = ? ORDER BY 2"
         )
@@ -133,6 +148,7 @@ class Reader:
         return list(map(DealLuck._make, self._connection.execute(query, asked)))
 
     def match(self, division: Division, lineup: Lineup, row: MatchRow) -> StoredMatch:
+        """Decode a row of the store into a StoredMatch, with its id, seats and rules."""
         if division.schedule not in self._games:
             self._games[division.schedule] = division.game_and_rules()
         key = seeds.deal_key(lineup.dice, row.deal)
@@ -152,7 +168,7 @@ class Reader:
 
 
 def joined(steps: Iterable[Iterable[Lineup]]) -> list[Lineup]:
-    """A schedule's lines, with a line-up's later deals added to the line that they follow on."""
+    """Flatten a schedule's steps into one list, merging a line-up's consecutive ranges of deals."""
     lines: list[Lineup] = []
     latest: dict[int, int] = {}
     for step in steps:

@@ -1,4 +1,4 @@
-"""What the store holds. These shapes are its format: add fields only with defaults."""
+"""The records that the store holds. They are its file format, so give any new field a default."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -12,30 +12,33 @@ GradeResult = Literal["yes", "no", "undecided"]
 
 
 class Division(Table, frozen=True, kw_only=True):
+    """One ranking of a league: its game, rules and seats, its entrants and how it is scheduled."""
+
     entrants: tuple[str, ...] = ()
-    """Those admitted, in name order. Strikes may exclude some of them later."""
+    """The names of the admitted bots, sorted. Some may be excluded later for strikes."""
     score: Literal["places", "wins"] = "places"
     format: str = "round-robin"
     opponents: tuple[str, ...] = ()
     matches_per_bot: int = 0
-    """As the config asked."""
+    """The number of matches for each bot that the config asked for."""
     luck: int = 0
-    """The version of the game's measure of luck that its results are adjusted by, or 0."""
+    """The version of the game's measure of luck that adjusts the results, or 0 for none."""
     prizes: int = 1
     margin: float = 20.0
 
-    # The rest is what came of the above.
+    # The fields above are settings. Those below record what happened when they were played.
     design: Design = "complete"
     schedule: int = 0
-    """Which of the store's schedules it plays."""
+    """The number of the stored schedule that this division plays."""
     inherited: bool = False
-    """The schedule's first step was taken over from earlier runs."""
+    """Whether the schedule's first step was taken over from earlier runs."""
     redealt: bool = False
-    """Some version came after its dice had been dealt, and so was given others."""
+    """Whether some version of a bot got new dice, because it arrived after the usual were dealt."""
     settled: bool = False
-    """Its format stopped before the budget was spent."""
+    """Whether the format had its answer, and stopped, before the budget of matches was spent."""
 
     def table(self) -> Table:
+        """Return only the division's table: its name, game, rules and number of seats."""
         return Table(*(getattr(self, name) for name in Table.__struct_fields__))
 
 
@@ -52,11 +55,11 @@ class Grade(msgspec.Struct, frozen=True):
     high: float | None = None
     matches: int = 0
     key: str = ""
-    """A hash of all that the comparison depended on."""
+    """A hash of all that the comparison depended on, so that a later run can reuse the result."""
 
 
 class Manifest(msgspec.Struct, frozen=True):
-    """One run."""
+    """The record of one run of a league: its config, seed, entrants, divisions and grades."""
 
     name: str
     arena_version: str
@@ -64,60 +67,60 @@ class Manifest(msgspec.Struct, frozen=True):
     config_path: str
     config_text: str
     seed: str
-    """Not for showing: use `Archive.public_seed`."""
+    """The run's seed, which may be secret. To show it, use `Archive.public_seed`."""
     secret: bool
-    """The seed was drawn, not given."""
+    """Whether Arena drew a secret seed at random, instead of being given a seed."""
     sandbox: Sandbox
     limits: Limits
     anchor: str | None
     entrants: tuple[Entrant, ...]
-    """Every entry that could be frozen, admitted or not."""
+    """Every entry that could be frozen (copied for play), whether or not it was admitted."""
     divisions: tuple[Division, ...]
     excluded: tuple[Exclusion, ...]
     notes: tuple[str, ...] = ()
     """Things that the organiser should know, such as identical submissions."""
     reused: int = 0
-    """Rated matches that were in the store before this run."""
+    """The number of rated matches that were already in the store before this run."""
     finished: bool = False
-    """The run played its schedule to the end."""
+    """Whether the run played its schedule to the end."""
     versions: dict[str, int] = {}
     """The version number of each entrant, and of each house bot that a grade needs."""
     grade_names: tuple[str, ...] = ()
     grades: tuple[Grade, ...] = ()
 
     def contestants(self) -> list[str]:
-        """Every entry but the house bots, admitted or not."""
+        """Return the sorted names of all entries but the house bots, whether admitted or not."""
         house = {each.name for each in self.entrants if each.plugin.kind == "house"}
         names = {each.name for each in self.entrants} | {each.bot for each in self.excluded}
         return sorted(names - house)
 
     def rated(self, division: Division) -> tuple[str, ...]:
-        """The division's entrants, less those excluded for strikes."""
+        """Return the names of the division's entrants, without those excluded for strikes."""
         out = {each.bot for each in self.excluded if each.division in (None, division.name)}
         return tuple(name for name in division.entrants if name not in out)
 
 
 class Version(NamedTuple):
-    """One state of an entrant's code and params."""
+    """One version of an entrant: its code and params as they were at one time."""
 
     entrant: Entrant
     number: int
-    """From 1, under its name."""
+    """The version's number, counted from 1 for each entrant's name."""
     arrival: int = 0
-    """How many runs had played under the secret seed when it was handed in."""
+    """How many runs had been played under the secret seed when this version was handed in."""
     replaces: bool = False
-    """Another version had this name before it."""
+    """Whether an earlier version was entered under the same name."""
 
 
 class Lineup(msgspec.Struct, frozen=True, gc=False):
-    """A line of a schedule: some deals of these versions of these entrants, in this order."""
+    """One line of a schedule: the bots at a table, in order, with their versions and deals."""
 
     id: int
     bots: tuple[str, ...]
     versions: tuple[int, ...]
     dice: bytes
     label: str
-    """With the dice it makes the ids of the line-up's matches, which no other line-up's have."""
+    """Text that is hashed with the dice into match ids, so that no two line-ups share an id."""
     deals: range
 
     def with_deals(self, deals: range) -> "Lineup":
@@ -125,13 +128,15 @@ class Lineup(msgspec.Struct, frozen=True, gc=False):
 
 
 class Round(NamedTuple):
+    """A run that was saved under a name, with its rankings at the time."""
+
     name: str
     run: int
     rankings: list[dict[str, Any]]
-    """Its divisions as its own report.json had them."""
+    """The round's divisions, as they appeared in its own report.json."""
 
     def is_called(self, name: str) -> bool:
-        """In any case, since a round names a folder."""
+        """Compare names ignoring case, since a round's name becomes a folder."""
         return self.name.casefold() == name.casefold()
 
 

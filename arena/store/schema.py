@@ -1,4 +1,7 @@
-"""The store's tables. Only `meta` and a run's own manifest ever change: the rest only grows."""
+"""The SQL schema of the store.
+
+Only `meta` and a run's own manifest are ever updated. The other tables only grow.
+"""
 
 import sqlite3
 
@@ -17,7 +20,7 @@ CREATE INDEX faulted ON matches (lineup, deal, rotation) WHERE faults IS NOT NUL
 """
 
 # A NULL `number` or `versions` marks a row that is known only from a store that was set aside,
-# or from an earlier run in format 1. It keeps its dice and ids from being used again.
+# or from an earlier run in format 1. Such a row keeps its dice and ids from being used again.
 SINCE_FORMAT_2 = {
     "versions": """(
         bot TEXT NOT NULL, fingerprint TEXT NOT NULL, number INTEGER,
@@ -65,4 +68,5 @@ SCHEDULES, SECRET_RUNS = "schedules", "runs under the secret seed"
 
 
 def format_of(connection: sqlite3.Connection) -> int:
+    """Return the version number of the store's file format, or 0 for a new database."""
     return int(connection.execute("PRAGMA user_version").fetchone()[0])

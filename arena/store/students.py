@@ -1,4 +1,7 @@
-"""Whose each entry is. Ids stay out of the store, so that it can be published after a contest."""
+"""The file that says which student owns each entry.
+
+Student ids are kept out of the store, so that the store can be published after a contest.
+"""
 
 from pathlib import Path
 
@@ -10,15 +13,17 @@ STUDENTS_NAME = ".students.json"
 
 
 class Enrolment(msgspec.Struct, frozen=True):
+    """A student's id and name, with the name of their bot, or None if they have no entry."""
+
     id: str
     name: str
     bot: str | None
     unclear: bool = False
-    """An entry of this name is nobody's for certain."""
+    """Whether an entry has this student's name, but could not be assigned to anyone for certain."""
 
 
 def read_students(folder: Path) -> list[Enrolment] | None:
-    """In the roster's order. None if the latest run had no roster."""
+    """Return a results folder's students in roster order, or None if its last run had no roster."""
     path = folder / STUDENTS_NAME
     try:
         return msgspec.json.decode(path.read_bytes(), type=list[Enrolment])

@@ -1,4 +1,4 @@
-"""The one writer of a results folder's store."""
+"""Writing to a results folder's store, under a lock that allows one writer at a time."""
 
 import contextlib
 import secrets
@@ -13,7 +13,7 @@ from arena.errors import ArenaError
 from arena.match.rows import DealLuck, MatchRow
 from arena.plugins.entrant import Entrant
 from arena.store import migration
-from arena.store.database import STORE_NAME, connect_to_write, explained
+from arena.store.database import STORE_NAME, connect_to_write, readable_errors
 from arena.store.reader import Reader
 from arena.store.records import Lineup, Manifest, Round, Version, to_json
 from arena.store.schema import NEW_STORE, SECRET_RUNS
@@ -22,7 +22,10 @@ _LOCK_NAME = ".lock"
 
 
 class NewLineup(NamedTuple):
-    """A line for a schedule. Its matches are stored under `key`: all that could change one."""
+    """A line-up and its deals, ready to be added to a schedule.
+
+    Its matches are stored under `key`, a hash of everything that could change their results.
+    """
 
     key: bytes
     bots: tuple[str, ...]
@@ -32,9 +35,13 @@ class NewLineup(NamedTuple):
 
 
 class Writer(Reader):
-    """Each method is one transaction. Call `migrate` before writing anything but `meta`."""
+    """Reads and writes an open store. Each method that writes is one transaction.
+
+    Call `migrate` before writing anything but `meta`.
+    """
 
     def migrate(self) -> None:
+        """Upgrade the store's file to the current format, if it is older."""
         migration.migrate(self._connection)
 
     def _write(self, statement: str, *values: object) -> sqlite3.Cursor:
@@ -45,20 +52,23 @@ class Writer(Reader):
         self._write("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value)
 
     def count(self, counter: str) -> int:
-        """Add one to a counter in `meta`, and give it."""
+        """Add one to a counter in the `meta` table, and return its new value."""
         number = int(self.meta(counter) or 0) + 1
         self.set_meta(counter, str(number))
         return number
 
     def secret_seed(self) -> str:
-        """Drawn on first use, and then kept."""
+        """Return the store's secret seed, which is drawn at random on first use and then kept."""
         seed = self.meta("secret")
         if seed is None:
             self.set_meta("secret", seed := secrets.token_hex(16))
         return seed
 
     def add_versions(self, entrants: Iterable[Entrant]) -> dict[str, Version]:
-        """Each entrant's version, by name. One that has been here before has its old number."""
+        """Record each entrant's current version, and return the versions by entrant name.
+
+        A version that the store has seen before keeps its old number.
+        """
         arrival, versions = int(self.meta(SECRET_RUNS) or 0), {}
         with self._connection as connection:
             for entrant in entrants:
@@ -77,6 +87,7 @@ class Writer(Reader):
         return versions
 
     def qualification(self, entrant: Entrant, conditions: bytes) -> bytes | None:
+        """Return the stored result of the entrant's qualifier under these conditions, or None."""
         result: bytes | None = self._first(
             "SELECT result FROM qualifications WHERE (bot, fingerprint, conditions) = (?, ?, ?)",
             *(entrant.name, entrant.fingerprint, conditions),
@@ -84,7 +95,7 @@ class Writer(Reader):
         return result
 
     def add_qualifications(self, results: Iterable[tuple[Entrant, bytes, bytes]]) -> None:
-        """Each is an entrant, the conditions that it was tried under, and the result."""
+        """Store results of the qualifier, each given as (entrant, conditions, result)."""
         with self._connection as connection:
             connection.executemany(
                 "INSERT OR REPLACE INTO qualifications VALUES (?, ?, ?, ?)",
@@ -92,12 +103,12 @@ class Writer(Reader):
             )
 
     def save_run(self, manifest: Manifest, number: int | None = None) -> int:
-        """Add a run, or with its number bring it up to date."""
+        """Store a manifest as a new run, or in place of run `number`. Return the run's number."""
         saved = self._write("INSERT OR REPLACE INTO runs VALUES (?, ?)", number, to_json(manifest))
         return saved.lastrowid or 0
 
     def keep_round(self, new: Round) -> None:
-        """It takes the place of a round of the same name."""
+        """Save a named round, replacing any round of the same name."""
         old = next((kept.name for kept in self.rounds() if kept.is_called(new.name)), None)
         self._write(
             "INSERT OR REPLACE INTO rounds VALUES ((SELECT id FROM rounds WHERE name = ?),?,?,?)",
@@ -105,6 +116,7 @@ class Writer(Reader):
         )
 
     def add_step(self, schedule: int, lines: Iterable[NewLineup]) -> list[Lineup]:
+        """Append a step of line-ups to a schedule, and return them with their ids and labels."""
         with self._connection as connection:
             position, step = connection.execute(
                 "SELECT position + 1, step + 1 FROM schedule WHERE schedule = ? "
@@ -122,11 +134,13 @@ class Writer(Reader):
         return lineups
 
     def _lineup(self, line: NewLineup) -> Lineup:
+        """Return the stored line-up with this line's key, adding it to the store if it is new."""
         execute = self._connection.execute
         known = execute("SELECT id, versions, label FROM lineups WHERE key = ?", (line.key,))
         number, versions, label = known.fetchone() or (None, None, None)
         if label is None:
-            # The first line-up to meet these dice has the ids that any other store would give it.
+            # The first line-up to meet these dice gets the usual label, so its match ids are the
+            # same in every store. A later one is labelled with its key, to keep ids unique.
             label = line.bots[0]
             if self._first("SELECT 1 FROM lineups WHERE dice = ? AND label = ?", line.dice, label):
                 label = line.key.hex()
@@ -139,11 +153,12 @@ class Writer(Reader):
         return Lineup(number, line.bots, line.versions, line.dice, label, line.deals)
 
     def add(self, rows: Iterable[MatchRow]) -> None:
-        """Whole deals. A deal that had lost some of its matches is stored anew."""
+        """Store played matches, which must make up whole deals. Existing rows are replaced."""
         with self._connection as connection:
             connection.executemany("INSERT OR REPLACE INTO matches VALUES (?,?,?,?,?,?,?,?)", rows)
 
     def add_luck(self, version: int, luck: Iterable[DealLuck]) -> None:
+        """Store the luck of some deals, under the version of the measure that produced it."""
         with self._connection as connection:
             connection.executemany(
                 "INSERT OR REPLACE INTO luck VALUES (?, ?, ?, ?)",
@@ -153,7 +168,10 @@ class Writer(Reader):
 
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The system frees the lock when its holder ends, however it ends."""
+    """Hold a results folder's lock for this block, or raise ArenaError if another run holds it.
+
+    The operating system frees the lock when its holder ends, however it ends.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder / _LOCK_NAME)
     try:
@@ -170,13 +188,13 @@ def locked(folder: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def open_writer(folder: Path) -> Iterator[Writer]:
-    """The caller holds the folder's lock."""
+    """Open a results folder's store for writing. The caller must hold the folder's lock."""
     path = folder / STORE_NAME
-    with explained(path), contextlib.closing(connect_to_write(path)) as connection:
+    with readable_errors(path), contextlib.closing(connect_to_write(path)) as connection:
         try:
             yield Writer(path, connection)
         finally:
-            # Back to one file, which can be mailed or read from a read-only disk.
+            # Turn the write-ahead log off, leaving one file that can be mailed or opened read-only.
             with contextlib.suppress(sqlite3.Error):
                 connection.rollback()
                 connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
@@ -184,7 +202,7 @@ def open_writer(folder: Path) -> Iterator[Writer]:
 
 @contextlib.contextmanager
 def passing_store() -> Iterator[Writer]:
-    """A store in memory, for matches that need not be kept."""
+    """Open a temporary store in memory, for matches that need not be kept."""
     with contextlib.closing(sqlite3.connect(":memory:")) as connection:
         connection.executescript(NEW_STORE)
         yield Writer(Path(STORE_NAME), connection)
