@@ -1,4 +1,4 @@
-"""Who plays whom. A format is one class in one file, and says which deals to play next."""
+"""Tournament formats, which decide who plays whom. Each is a class that picks the next deals."""
 
 from arena.formats.adaptive import Adaptive
 from arena.formats.format import Format, LineupDeals
@@ -16,4 +16,5 @@ _IN_CONFIGS: dict[str, type[Format]] = {
 
 
 def format_of(division: Division) -> Format:
+    """Create the tournament format that the division's config names."""
     return _IN_CONFIGS[division.format](division)

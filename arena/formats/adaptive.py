@@ -1,4 +1,4 @@
-"""Matches go to the bots whose prize is still open, until the prizes are settled."""
+"""The adaptive format, which gives matches to the bots whose prize is still in doubt."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,10 +9,12 @@ from arena.store.records import Design
 
 
 class Adaptive(Format):
-    """Each deal is played for its line-up's first bot, against rivals drawn from the whole field.
+    """A format that gives more matches to the bots whose prize is in doubt, until all are settled.
 
-    It inherits no schedule, since a newcomer would be missing from the earlier draws. Stored
-    deals that it draws again are not played again.
+    Each deal is played for the first bot of its line-up, against rivals drawn from all entrants.
+
+    The format inherits no schedule from earlier runs, since a newcomer would be missing from the
+    earlier draws. If it draws a deal that is already stored, that deal is not played again.
     """
 
     def design(self, names: Sequence[str]) -> Design:

@@ -1,4 +1,4 @@
-"""Two bots play until a sequential test can tell which is stronger."""
+"""The format in which two bots play until a sequential test can tell which is stronger."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -18,18 +18,18 @@ _LEAST_STEP = 64
 
 @dataclass(frozen=True)
 class Comparison:
-    """How the new bot stands against the old."""
+    """The result so far of comparing a new bot with an old one."""
 
     verdict: Verdict = "undecided"
     estimate: Estimate = field(default_factory=lambda: Estimate(0.0, None, None))
     deals: int = 0
     scores: Mapping[float, int] = field(default_factory=dict)
-    """How many matches gave it each score: 1 ahead of the old bot, 0 behind, and a half level."""
+    """The number of matches by the new bot's score: 1 ahead of the old bot, 0 behind, 0.5 level."""
     faults: Mapping[tuple[str, str], int] = field(default_factory=dict)
-    """By bot and kind."""
+    """The number of faults, keyed by (bot name, kind of fault)."""
     first_faults: Mapping[str, Fault] = field(default_factory=dict)
     struck_out: str | None = None
-    """A bot whose strikes ended the comparison."""
+    """The name of a bot that ended the comparison by having too many strikes, if any."""
 
     @property
     def matches(self) -> int:
@@ -37,10 +37,13 @@ class Comparison:
 
 
 class Compare(Format):
-    """The division's entrants are the new bot, the old one, and then the field, in that order.
+    """A format that plays a new bot against an old one until a sequential test decides.
 
-    Deals are scored in seed order, and none after the deciding one counts. So play may stop as
-    soon as it is `done`, and the result is the same however the work was shared out.
+    The division's entrants must be the new bot, the old bot, and then the bots that fill the other
+    seats, in that order.
+
+    Deals are scored in order of their numbers, and none after the deciding one counts. So play may
+    stop as soon as `done` is true, and the result is the same however the work was shared out.
     """
 
     def __init__(self, division: Division, seed: str, test: SequentialTest, strikes: int) -> None:
@@ -58,7 +61,7 @@ class Compare(Format):
         return "gauntlet"
 
     def dice(self, bots: tuple[str, ...]) -> Sequence[str | None]:
-        """No name goes into them, so a seed means the same deals whoever is compared."""
+        """Choose the dice without any bot's name, so that a seed deals the same to any two bots."""
         return None, str(self.division.players)
 
     @property
@@ -79,9 +82,10 @@ class Compare(Format):
         ]
 
     def lineups(self, deal: int) -> list[tuple[str, ...]]:
-        """An order round the table, drawn for this deal, and its image with the two exchanged.
+        """Return a deal's line-ups: a random seating, and the same with the two bots swapped.
 
-        Rotation alone never changes who sits after whom, which would favour one of them.
+        Rotation alone never changes who sits after whom, which would favour one of the two. At two
+        seats one line-up is enough.
         """
         new, old = self._new, self._old
         if self.division.players == 2:
@@ -96,7 +100,7 @@ class Compare(Format):
         return [order, tuple({new: old, old: new}.get(bot, bot) for bot in order)]
 
     def has_seen_enough(self, standings: Standings) -> bool:
-        """Takes in the deals that have been played, as far as the first that has not."""
+        """Score newly played deals, up to the first unplayed one. Return whether play can stop."""
         while not self.done:
             deal, players = self._test.deals, self.division.players
             lineups = self.lineups(deal)
@@ -117,6 +121,7 @@ class Compare(Format):
         return self.done
 
     def _score(self, bots: tuple[str, ...], row: MatchRow) -> float:
+        """Count one match's score and faults, and return the new bot's score against the old."""
         places = dict(zip(seated(bots, row.rotation), row.places, strict=True))
         new, old = places[self._new], places[self._old]
         score = (new < old) + (new == old) / 2
@@ -129,9 +134,10 @@ class Compare(Format):
         return score
 
     def so_far(self) -> Comparison:
+        """Return the comparison's verdict, estimate and counts from the deals scored so far."""
         verdict, estimate = self._test.verdict, self._test.estimate()
         if self.done and verdict == "undecided":
-            # The interval holds at any stop, and bounds a wide gap sooner than the verdict does.
+            # The interval is valid whenever play stops, and shows a wide gap before the test does.
             if estimate.low is not None and estimate.low > 0:
                 verdict = "better"
             elif estimate.high is not None and estimate.high < 0:

@@ -1,4 +1,4 @@
-"""Balanced schedules for a field that has played nothing yet, from its names and its size.
+"""Balanced schedules built from scratch, for entrants that have played nothing yet.
 
 Every entrant gets the same number of matches in every seat, because each deal is played in every
 rotation and every entrant is in the same number of deals.
@@ -14,7 +14,7 @@ from typing import TypeVar
 from arena.store.records import Design
 
 _Lines = list[tuple[tuple[str, ...], int]]
-"""Each line-up, with its number of deals."""
+"""A schedule as (line-up, number of deals) pairs."""
 _Entrant = TypeVar("_Entrant", bound=int | str)
 
 BLOCK = 8
@@ -25,7 +25,11 @@ _CANDIDATES = 48
 
 
 def design_for(entrants: int, players: int, matches_per_bot: int) -> Design:
-    """Every order of every table is played, unless that is more than was asked for."""
+    """Return "complete" if a round robin can play every possible line-up, and "sampled" if not.
+
+    It cannot if that takes more matches than were asked for, or too many line-ups. At two seats the
+    design is always complete.
+    """
     if players == 2 or entrants < players:
         return "complete"
     one_round = players * math.perm(entrants - 1, players - 1)
@@ -34,7 +38,7 @@ def design_for(entrants: int, players: int, matches_per_bot: int) -> Design:
 
 
 def round_robin(names: Sequence[str], players: int, matches_per_bot: int) -> _Lines:
-    """`names` are in name order."""
+    """Return a balanced round robin as (line-up, number of deals) pairs. `names` must be sorted."""
     count = len(names)
     if count < players:
         return []
@@ -44,7 +48,8 @@ def round_robin(names: Sequence[str], players: int, matches_per_bot: int) -> _Li
 
     names = in_hash_order(names)
     deals_of: Counter[tuple[int, ...]] = Counter()
-    rounds = math.ceil(matches_per_bot / players**2)  # one shifted line-up gives players² each
+    # One deal of a base line-up, shifted through all the entrants, gives each players² matches.
+    rounds = math.ceil(matches_per_bot / players**2)
     deals = math.ceil(rounds / MOST_BASE_LINEUPS)
     for block in _base_blocks(count, players, math.ceil(rounds / deals)):
         for shift, base in product(range(count), block):
@@ -55,7 +60,7 @@ def round_robin(names: Sequence[str], players: int, matches_per_bot: int) -> _Li
 def gauntlet_tables(
     opponents: Sequence[str], players: int, matches_per_bot: int
 ) -> dict[tuple[str, ...], int]:
-    """The tables of opponents that every challenger meets, each with its number of deals."""
+    """Return the groups of opponents that every challenger meets, with each group's deal count."""
     others = players - 1
     if math.perm(len(opponents), others) * players <= max(matches_per_bot, 100) or others == 1:
         tables = list(permutations(opponents, others))
@@ -72,12 +77,16 @@ def gauntlet_tables(
 
 
 def in_hash_order(names: Sequence[str]) -> list[str]:
-    """Entrants near each other in a schedule meet alike, and name order often follows strength."""
+    """Return the names sorted by their hashes, as a repeatable shuffle.
+
+    Entrants that are near each other in a schedule meet similar opponents, and name order often
+    follows strength.
+    """
     return sorted(names, key=lambda name: blake2s(name.encode()).digest())
 
 
 def _every_order(count: int, players: int) -> Iterator[tuple[int, ...]]:
-    """Each order round the table once, counting rotations as one."""
+    """Yield every seating of `players` out of `count` entrants, counting rotations as the same."""
     groups = [range(first, min(first + BLOCK, count)) for first in range(0, count, BLOCK)]
     if players == 2:
         for left, right in combinations_with_replacement(groups, 2):
@@ -88,16 +97,17 @@ def _every_order(count: int, players: int) -> Iterator[tuple[int, ...]]:
 
 
 def from_lowest(table: Sequence[_Entrant]) -> tuple[_Entrant, ...]:
-    """One spelling for all the rotations of a table."""
+    """Rotate a line-up to start at its lowest member, so that all its rotations compare equal."""
     start = table.index(min(table))
     return (*table[start:], *table[:start])
 
 
 def _base_blocks(count: int, players: int, bases: int) -> Iterator[list[tuple[int, ...]]]:
-    """Line-ups of the numbers below `count`, which are then shifted through all of them.
+    """Yield `bases` base line-ups of the numbers below `count`, in blocks that share few entrants.
 
-    After the shifts, how often a and b meet, or b sits after a, depends only on b − a. So balance
-    is a matter of using each difference equally often, and a greedy choice does that well.
+    The caller shifts each base line-up through all the numbers, modulo `count`. After that, how
+    often a and b meet, or b sits after a, depends only on b − a. So balance is a matter of using
+    each difference equally often, and a greedy choice does that well.
     """
     met, after = [0] * count, [0] * count
     size = min(max(BLOCK, players + 1), count)
@@ -111,18 +121,18 @@ def _base_blocks(count: int, players: int, bases: int) -> Iterator[list[tuple[in
     def neighbours(table: Sequence[int]) -> list[int]:
         return [(b - a) % count for a, b in zip(table, [*table[1:], table[0]], strict=True)]
 
-    def strain(uses: list[int], added: list[int]) -> int:
-        """How much `added` raises the sum of the squares of `uses`."""
+    def imbalance(uses: list[int], added: list[int]) -> int:
+        """Return how much the differences in `added` would raise the sum of squares of `uses`."""
         return sum(times * (2 * uses[gap] + times) for gap, times in Counter(added).items())
 
     while bases > 0:
         choices = (draws.sample(range(count), size) for _ in range(_CANDIDATES))
-        members = min(choices, key=lambda block: strain(met, pairs(block)))
+        members = min(choices, key=lambda block: imbalance(met, pairs(block)))
         block = []
         for _ in range(min(per_block, bases)):
             tables = (draws.sample(members, players) for _ in range(_CANDIDATES))
             best = min(
-                tables, key=lambda t: strain(met, pairs(t)) + 2 * strain(after, neighbours(t))
+                tables, key=lambda t: imbalance(met, pairs(t)) + 2 * imbalance(after, neighbours(t))
             )
             for uses, gaps in ((met, pairs(best)), (after, neighbours(best))):
                 for gap in gaps:
@@ -133,7 +143,7 @@ def _base_blocks(count: int, players: int, bases: int) -> Iterator[list[tuple[in
 
 
 class _Draws:
-    """Random choices from a hash, since `random` does not promise the same ones in each version."""
+    """Repeatable random choices made from a hash, since `random` may vary by Python version."""
 
     def __init__(self, *identity: int) -> None:
         self._state = repr(identity).encode()

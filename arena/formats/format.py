@@ -1,4 +1,4 @@
-"""What a league asks of a format."""
+"""The base class of tournament formats, and the types that they share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -8,59 +8,70 @@ from arena.standings import Standings
 from arena.store.records import Design, Division
 
 DealCounts = Mapping[tuple[str, ...], int]
-"""How many deals each line-up has."""
+"""The number of deals of each line-up, keyed by its bots' names."""
 
 
 class LineupDeals(NamedTuple):
-    """Some deals of a line-up. Each is played once in every rotation."""
+    """A range of deals for one line-up of bots. Each deal is played once in every rotation."""
 
     bots: tuple[str, ...]
     deals: range
 
 
 class TooFewEntrants(NamedTuple):
+    """Why a division has too few entrants to play, and how to fix that, as parts of a message."""
+
     need: str
-    """To follow the division's name, as in 'needs 4 entrants'."""
+    """The words that follow the division's name in the message, as in 'needs 4 entrants'."""
     cure: str = "Add more bots"
 
 
 class Format(ABC):
-    """A format decides between whole steps and from results alone, never from timing.
+    """A tournament format: it decides which deals a division plays, one step (batch) at a time.
 
-    `arena verify` asks it again for every step of a stored schedule, so keep what it answers.
+    A format decides only between whole steps and from results alone, never from timing. `arena
+    verify` asks it again for every step of a stored schedule, so its answers must not change
+    between releases.
     """
 
     def __init__(self, division: Division) -> None:
         self.division = division
         self.settled = False
-        """It has ended early, because it has its answer."""
+        """Whether the format has ended the division early, because the result is already clear."""
 
     @abstractmethod
     def next(self, standings: Standings) -> list[LineupDeals]:
-        """The next step, now that all earlier ones are played. An empty one ends the division."""
+        """Return the deals to play next, given the results of all earlier steps.
+
+        An empty list ends the division.
+        """
 
     @abstractmethod
     def design(self, names: Sequence[str]) -> Design:
-        """How its line-ups are chosen, when these entrants are rated."""
+        """Return the kind of schedule, such as "complete" or "sampled", used for these entrants."""
 
     def inherit(self, played: DealCounts, outdated: DealCounts) -> list[LineupDeals]:
-        """A first step that builds on earlier runs, or none if `next` alone would lose nothing.
+        """Return a first step for a new schedule that reuses the deals played in earlier runs.
 
-        `played` holds the present versions' stored deals, and `outdated` those that the same
-        entrants played before one of them changed.
+        Return an empty list if `next` alone would lose none of them. `played` holds the stored
+        deals of the bots' current versions, and `outdated` the deals that the same entrants played
+        before one of them changed.
         """
         return []
 
     def has_seen_enough(self, standings: Standings) -> bool:
-        """Asked as results come in. The rest of a step is not played once this is true."""
+        """Return whether the rest of the current step can be skipped. Called as results come in."""
         return False
 
     def dice(self, bots: tuple[str, ...]) -> Sequence[str | None]:
-        """The names that choose a line-up's dice. None first lets all in that seat share them."""
+        """Return the names that are hashed to choose a line-up's dice.
+
+        A leading None gives every challenger, the line-up's first bot, the same dice.
+        """
         return bots
 
     def shortage(self, names: Sequence[str]) -> TooFewEntrants | None:
-        """Why these entrants are too few, if they are."""
+        """Return why these entrants are too few for the format, or None if they are enough."""
         players, game = self.division.players, self.division.game
         if len(names) < players:
             return TooFewEntrants(
@@ -70,6 +81,6 @@ class Format(ABC):
 
 
 def lines_beyond(have: DealCounts, wanted: DealCounts) -> list[LineupDeals]:
-    """The step that takes a schedule from what it has to what is wanted."""
+    """Return the deals that take each line-up from its count in `have` to its count in `wanted`."""
     lines = (LineupDeals(bots, range(have.get(bots, 0), deals)) for bots, deals in wanted.items())
     return [line for line in lines if line.deals]

@@ -1,4 +1,4 @@
-"""Each challenger plays only the opponents, at the same tables and with the same dice."""
+"""The gauntlet format, in which every challenger meets the same fixed opponents."""
 
 import math
 from collections.abc import Sequence
@@ -11,6 +11,8 @@ from arena.text import counted
 
 
 class Gauntlet(Format):
+    """A format in which each challenger plays only the listed opponents, all with the same dice."""
+
     def design(self, names: Sequence[str]) -> Design:
         return "gauntlet"
 
@@ -40,6 +42,11 @@ class Gauntlet(Format):
         return [name for name in names if name in self.division.opponents]
 
     def _wanted(self, names: Sequence[str], have: DealCounts) -> DealCounts:
+        """Return the number of deals that each line-up of a challenger and opponents should reach.
+
+        If the groups of opponents are only a sample, the groups already played in `have` are kept,
+        and topped up from the usual sample.
+        """
         players, matches = self.division.players, self.division.matches_per_bot
         opponents = self._opponents(names)
         tables = usual = gauntlet_tables(opponents, players, matches)

@@ -1,4 +1,4 @@
-"""Adding deals to a sampled schedule until everyone has their share, as evenly as can be."""
+"""Adding deals to a sampled schedule, as evenly as possible, until every entrant has enough."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,10 @@ from arena.formats.format import DealCounts
 
 
 def grown(have: DealCounts, names: Sequence[str], deals_each: int) -> DealCounts:
-    """`have`, with more deals. Whoever lacks most is seated with those it has met least."""
+    """Return the schedule `have` with deals added, until every entrant has at least `deals_each`.
+
+    The entrant that lacks the most deals is seated with the entrants that it has met least.
+    """
     names = in_hash_order(names)
     number = {name: position for position, name in enumerate(names)}
     players = len(next(iter(have)))
@@ -33,7 +36,7 @@ def grown(have: DealCounts, names: Sequence[str], deals_each: int) -> DealCounts
 
 
 class _Balance:
-    """The deals that each entrant lacks, has shared with each other, and has sat just before it."""
+    """Counts that keep a growing schedule even: deals lacking, meetings and seat neighbours."""
 
     def __init__(self, count: int, deals_each: int) -> None:
         self.lacks = [deals_each] * count
@@ -48,8 +51,12 @@ class _Balance:
                 self._met[bot][other] += deals
 
     def choose(self, among: Sequence[int], count: int) -> list[int]:
-        """Even opponents for those who lack deals come first, or newcomers would meet only each
-        other. Then come few deals beyond anyone's share, and even opponents for the rest."""
+        """Pick `count` entrants from `among` to play together, first the one that lacks most deals.
+
+        The first aim is to even out the opponents of entrants that lack deals, or newcomers would
+        meet only each other. The second is to give few deals beyond anyone's share, and the third
+        is to even out the opponents of the rest.
+        """
         chosen = [max(among, key=self.lacks.__getitem__)]
         costs = {bot: [0, -self.lacks[bot], 0] for bot in among}
         while len(chosen) < count:
@@ -62,7 +69,7 @@ class _Balance:
         return chosen
 
     def in_best_order(self, bots: Sequence[int]) -> list[int]:
-        """Each is seated where it makes the least usual neighbours."""
+        """Return a seating of `bots` that puts each beside the bots it has sat beside least."""
         before, table = self._before, list(bots[:2])
         for bot in bots[2:]:
             gaps = zip([table[-1], *table], table, strict=False)

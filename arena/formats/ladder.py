@@ -1,7 +1,7 @@
 """The ladder of a served contest: an even schedule, played a few seconds at a time.
 
-What is rated in the end depends only on who is entered, never on who came when. Only the order of
-play follows the clock, so unlike a league's format this one cannot be asked again by `verify`.
+The matches that are rated in the end depend only on who is entered, never on who came when. But the
+order of play depends on timing, so `arena verify` cannot ask this format for its steps again.
 """
 
 import math
@@ -22,10 +22,11 @@ _SECONDS_A_HOST = 0.01
 
 
 def even_schedule(names: Sequence[str], players: int, matches_per_bot: int) -> DealCounts:
-    """Equal deals for all, of which an entrant that joins or leaves changes few.
+    """Return a schedule with equal deals for all, which changes little when a bot joins or leaves.
 
-    Where not every table can be played, the entrants stand in rings, each in another order, and
-    every run of neighbours is a table. A newcomer then disturbs only those beside it.
+    If not every line-up can be played, the entrants are placed in several rings, each in a
+    different order, and every run of neighbours is a line-up. A newcomer then disturbs only its
+    neighbours.
     """
     if design_for(len(names), players, matches_per_bot) == "complete":
         return dict(round_robin(names, players, matches_per_bot))
@@ -37,19 +38,23 @@ def even_schedule(names: Sequence[str], players: int, matches_per_bot: int) -> D
         ring = sorted(names, key=lots.__getitem__) * 2
         for first in range(len(names)):
             table = ring[first : first + players]
-            table.sort(key=lambda bot: lots[bot][::-1])  # seated by other lots than the ring's
+            table.sort(key=lambda bot: lots[bot][::-1])  # seat order independent of ring order
             wanted[from_lowest(table)] += deals
     return wanted
 
 
 @dataclass
 class TimeShare:
-    """How a division's time is shared out. It goes by name, so a new version inherits any debt."""
+    """The account of playing time that stops a slow bot from taking over a division's ladder.
+
+    A bot's debt is the seconds that it has used and not yet been forgiven. Debts are kept by name,
+    so a new version of a bot inherits them.
+    """
 
     step_seconds: float
     cores: int
     seconds: dict[str, float] = field(default_factory=dict)
-    """What a match takes each bot."""
+    """The seconds that one match takes each bot, by name."""
     debts: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
 
     @property
@@ -57,17 +62,20 @@ class TimeShare:
         return self.step_seconds / _TURNS_A_STEP
 
     def forgive_a_turn(self) -> None:
+        """Reduce every bot's debt of playing time by one turn, which is a fixed part of a step."""
         for bot, debt in self.debts.items():
             self.debts[bot] = max(0.0, debt - self.turn_seconds)
 
     def in_debt(self, bots: Sequence[str]) -> bool:
+        """Return whether any of these bots owes more than one turn of playing time."""
         return any(self.debts[bot] > self.turn_seconds for bot in bots)
 
     def deal_seconds(self, bots: Sequence[str]) -> float:
+        """Estimate the seconds that one deal of this line-up takes, in all its rotations."""
         return len(bots) * sum(self.seconds[bot] for bot in bots) + 1e-6
 
     def charge(self, bots: Sequence[str], deals: int) -> float:
-        """Book these deals to their bots, and give the seconds that they will take."""
+        """Add the cost of these deals to each bot's debt, and return their expected seconds."""
         for bot in bots:
             used = deals * len(bots) * self.seconds[bot]
             self.debts[bot] = min(self.debts[bot], self.turn_seconds) + used
@@ -75,7 +83,10 @@ class TimeShare:
 
 
 class Ladder(Format):
-    """Plays towards `wanted`. Whoever has had the fewest deals goes first, as a new version has."""
+    """The format of a live ladder, which plays the schedule `wanted` in steps of a few seconds.
+
+    The bots with the fewest deals go first, so a new version catches up quickly.
+    """
 
     def __init__(
         self,
@@ -87,7 +98,7 @@ class Ladder(Format):
         super().__init__(division)
         self.wanted = wanted
         self._share = share
-        self._marks = {
+        self._version_ids = {
             bot: f"{bot} {version.number} {version.entrant.fingerprint}"
             for bot, version in versions.items()
         }
@@ -96,12 +107,12 @@ class Ladder(Format):
         return design_for(len(names), self.division.players, self.division.matches_per_bot)
 
     def dice(self, bots: tuple[str, ...]) -> Sequence[str | None]:
-        """The versions choose the dice, so none can have been dealt before its upload."""
-        return [self._marks[bot] for bot in bots]
+        """Choose the dice by the bots' versions, so that no upload meets dice dealt before it."""
+        return [self._version_ids[bot] for bot in bots]
 
     def next(self, standings: Standings) -> list[LineupDeals]:
         if len(standings.names) < len(self.division.entrants):
-            return []  # after a strike-out, the field that is left needs a ladder of its own
+            return []  # a bot was excluded for strikes, so the rest need a new schedule
         have, had = standings.deals, Counter[str]()
         lacking = defaultdict(list)
         for bots, deals in self.wanted.items():
@@ -113,7 +124,10 @@ class Ladder(Format):
         return self._step([lacking[bot] for bot in sorted(lacking, key=had.__getitem__)], have)
 
     def _step(self, turns: list[list[tuple[str, ...]]], have: DealCounts) -> list[LineupDeals]:
-        """A slow bot sits out until its debt is forgiven, unless there is time to spare."""
+        """Choose about one step's seconds of deals, from each bot's unfinished line-ups in `turns`.
+
+        A slow bot sits out until its debt of time is forgiven, unless there is time to spare.
+        """
         share, spent = self._share, 0.0
         share.forgive_a_turn()
         step: dict[tuple[str, ...], range] = {}

@@ -1,4 +1,4 @@
-"""Everyone meets everyone, equally often in every seat."""
+"""The round-robin format, in which everyone meets everyone, equally often in every seat."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +11,8 @@ from arena.store.records import Design
 
 
 class RoundRobin(Format):
+    """A format that plays every possible line-up, or a balanced sample if there are too many."""
+
     def design(self, names: Sequence[str]) -> Design:
         return design_for(len(names), self.division.players, self.division.matches_per_bot)
 
@@ -20,20 +22,20 @@ class RoundRobin(Format):
             return []
         if have and self.design(names) == "sampled":
             return lines_beyond(have, grown(have, names, self._deals_each))
-        return lines_beyond(have, _turned_like(have, self._from_nothing(names)))
+        return lines_beyond(have, _rotated_like(have, self._fresh_schedule(names)))
 
     def inherit(self, played: DealCounts, outdated: DealCounts) -> list[LineupDeals]:
         names = self.division.entrants
         if not played:
             return []
-        usual = self._from_nothing(names)
+        usual = self._fresh_schedule(names)
         if self.design(names) == "complete":
-            turned = _turned_like(played, usual)
-            return [] if turned == usual else lines_beyond({}, turned)
+            rotated = _rotated_like(played, usual)
+            return [] if rotated == usual else lines_beyond({}, rotated)
         if not lines_beyond(usual, played):
             return []
-        # A new version takes its old one's places, which are even and, under a given seed, have
-        # the same dice.
+        # A bot's new version takes over its old version's line-ups. They are already balanced and,
+        # unless the seed is secret, have the same dice.
         kept, deals_of = dict(played), Counter[str]()
         for bots, deals in played.items():
             deals_of.update(dict.fromkeys(bots, deals))
@@ -47,11 +49,14 @@ class RoundRobin(Format):
     def _deals_each(self) -> int:
         return -(-self.division.matches_per_bot // self.division.players)
 
-    def _from_nothing(self, names: Sequence[str]) -> DealCounts:
+    def _fresh_schedule(self, names: Sequence[str]) -> DealCounts:
         return dict(round_robin(names, self.division.players, self.division.matches_per_bot))
 
 
-def _turned_like(have: DealCounts, wanted: DealCounts) -> DealCounts:
-    """The same tables, each begun from the entrant that it has been played from, if it has."""
-    turned = {from_lowest(bots): bots for bots in sorted(have, key=have.__getitem__)}
-    return {turned.get(from_lowest(bots), bots): deals for bots, deals in wanted.items()}
+def _rotated_like(have: DealCounts, wanted: DealCounts) -> DealCounts:
+    """Return `wanted` with each line-up rotated to match its form in `have`, if it is there.
+
+    A rotated line-up has other dice, so this lets the stored deals be reused.
+    """
+    rotated = {from_lowest(bots): bots for bots in sorted(have, key=have.__getitem__)}
+    return {rotated.get(from_lowest(bots), bots): deals for bots, deals in wanted.items()}
