@@ -1,6 +1,7 @@
 """The SQL schema of the store.
 
-Only `meta` and a run's own manifest are ever updated. The other tables only grow.
+No row is ever deleted from the tables of versions, line-ups, schedules and matches, so earlier runs
+stay readable. `meta`, the current manifest and a round saved again are overwritten.
 """
 
 import sqlite3
