@@ -1,7 +1,11 @@
-"""The reference opponents. Each is a plugin module, written against the public API alone."""
+"""The house bots, which are the reference opponents that ship with Arena.
+
+Each bot is a plugin module, written against the public API alone.
+"""
 
 VERSIONS = {"random": 1, "steady": 1, "expert": 2}
-"""Each house bot's newest version. A version's play never changes: give new play a new one."""
+"""Each house bot's newest version. A version's play never changes, so a change in play needs a new
+version."""
 NAMES = {
     **{name: (name, newest) for name, newest in VERSIONS.items()},
     **{
@@ -10,9 +14,13 @@ NAMES = {
         for version in range(1, newest + 1)
     },
 }
-"""The bot and version that each name stands for, such as `expert` and `expert@1`."""
+"""The (bot, version) that each house bot name, such as `expert` or `expert@1`, stands for."""
 
 
 def module_of(name: str, version: str) -> str:
-    """A bot's first version is its own module, since entries import it. Later ones lie inside."""
+    """Return the name of the module that holds one version of a house bot.
+
+    Version 1 is the bot's own module, since entries import it by that name. Later versions are
+    submodules, such as `expert.v2`.
+    """
     return f"{__name__}.{name}" + (f".v{version}" if version.isdigit() and version != "1" else "")

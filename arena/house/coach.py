@@ -1,4 +1,4 @@
-"""The coach: one seat's costliest moves in a match, as the house expert judges them."""
+"""The coach, which finds one seat's costliest moves in a match, as judged by the house expert."""
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +19,8 @@ _WIDTH = 88
 
 @dataclass(frozen=True)
 class JudgedMove:
+    """A move that a player made, with the view it was made from and the expert's advice on it."""
+
     number: int
     """The move's number in the match, from 1, counting every seat's moves."""
     view: Any
@@ -27,16 +29,18 @@ class JudgedMove:
 
 
 def judge(game: Game, steps: Iterable[tuple[State, Action | None]], seat: int) -> list[JudgedMove]:
+    """Return the expert's verdicts on one seat's moves in a match: `verdicts`, as a list."""
     return list(verdicts(game, steps, seat))
 
 
 def verdicts(
     game: Game, steps: Iterable[tuple[State, Action | None]], seat: int
 ) -> Iterator[JudgedMove]:
-    """The expert's verdict on each move that the seat made itself, and so none after a fault.
+    """Yield the expert's verdict on each move that `seat` made in a match.
 
-    `steps` gives the state before each move, with that move. The expert gets what the seat got:
-    its view and the public events so far.
+    `steps` holds the state before each move, with that move. The expert sees only what the seat
+    saw: its view and the public events so far. The verdicts stop at the seat's first fault, since
+    the referee makes the seat's moves from then on.
     """
     reviewer = _expert_for(game)
     told = 0
@@ -56,7 +60,10 @@ def verdicts(
 def review(
     game: Game, steps: Iterable[tuple[State, Action | None]], seat: int, names: Sequence[str]
 ) -> str:
-    """The review of one seat as text to print. `names` has a name for each seat."""
+    """Return a printable review of one seat's costliest moves in a match.
+
+    `names` has a name for each seat.
+    """
     names = [printable(name) for name in names]
     judged = judge(game, steps, seat)
     if not judged:
@@ -96,7 +103,8 @@ def _expert_for(game: Game) -> Any:
 
 
 def explain(game: Game, verdict: JudgedMove, names: Sequence[str]) -> str:
-    """The position, the move played, the expert's, and why."""
+    """Return text that shows a judged move: the position, the move played, the expert's move and
+    the expert's reason."""
     lines = [
         game.describe_view(verdict.view, names),
         f"Played: {verdict.played!r}",

@@ -1,4 +1,4 @@
-"""A bot's habits: the coach's judgements of many matches, added up by kind of mistake."""
+"""Finds a bot's bad habits: the kinds of mistake that the coach sees in many of its matches."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,13 +14,16 @@ _LEAST_TIMES = 2
 
 @dataclass(frozen=True)
 class Habit:
+    """A kind of mistake that a bot made repeatedly, with how often it did and what that cost."""
+
     mistake: Mistake
     times: int
     matches: int
-    """How many of the matches show it."""
+    """The number of matches in which the bot made the mistake."""
     cost: float
-    """What it took from the chance of winning, for each match that was judged."""
+    """The chance of winning that the mistake threw away, averaged over all judged matches."""
     worst: JudgedMove
+    """The costliest move of this kind."""
 
 
 def can_coach(game: Game) -> bool:
@@ -28,7 +31,10 @@ def can_coach(game: Game) -> bool:
 
 
 def habits(game: Game, judged: Sequence[Sequence[JudgedMove]]) -> list[Habit]:
-    """The kinds of mistake that recur, costliest first. `judged` has one list for each match."""
+    """Return the kinds of mistake that a bot made more than once, costliest first.
+
+    `judged` has one list of the bot's judged moves for each match.
+    """
     kind_of = KIND_OF_MISTAKE[game.name]
     found: dict[Mistake, list[tuple[int, JudgedMove]]] = defaultdict(list)
     for match, moves in enumerate(judged):

@@ -1,4 +1,7 @@
-"""The kinds of mistake that the coach tells apart, by how a move differs from the expert's."""
+"""The kinds of mistake that the coach reports, and how a move is classified as one of them.
+
+The kind depends on how the move played differs from the expert's move.
+"""
 
 from collections.abc import Callable
 from random import Random
@@ -9,6 +12,8 @@ from arena.games.perudo.bidding import JOKER
 
 
 class Mistake(NamedTuple):
+    """A kind of mistake: its name, and a line of advice on how to avoid it."""
+
     name: str
     cure: str
 
@@ -70,6 +75,7 @@ def _in_pikopiko(view: pikopiko.View, played: pikopiko.Keep, best: pikopiko.Keep
 
 
 def _stops_and_busts(view: pikopiko.View, played: pikopiko.Keep) -> bool:
+    """Return whether the move stops with no tile to take, although rolling on was legal."""
     if not played.stop or pikopiko.Keep(played.face) not in view.legal_actions:
         return False
     state = view.sample(Random(0))
@@ -103,4 +109,5 @@ KIND_OF_MISTAKE: dict[str, Callable[[Any, Any, Any], Mistake]] = {
     "pikopiko": _in_pikopiko,
     "perudo": _in_perudo,
 }
-"""For each game that the coach knows: from a view, the move played and the expert's move."""
+"""The function that classifies a mistake, for each game that the coach knows. Its arguments are the
+view, the move played and the expert's move."""

@@ -1,4 +1,4 @@
-"""The house bot `random`: any legal move, each as likely as the next, in any game."""
+"""The house bot `random`, which plays any game by picking a legal move uniformly at random."""
 
 from typing import Any
 
@@ -6,6 +6,8 @@ from arena import Bot, hookimpl
 
 
 class Random(Bot):
+    """A bot for any game that picks a legal move uniformly at random."""
+
     game = "*"
 
     def act(self, view: Any) -> Any:

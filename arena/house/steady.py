@@ -8,16 +8,17 @@ from arena.games import perudo, pikopiko
 from arena.games.pikopiko import WORM, Keep, points, worms
 
 _DIE_WORTH = 3.0
-"""About what a die adds to the total if it is left to be rolled again."""
+"""Roughly the points that a die adds to the total if it is left to be rolled again."""
 _FIRST_WORM_WORTH = 4.0
 _ROLL_WORTH = 0.7
-"""About how many more worms a roll wins when it does not bust."""
+"""Roughly the extra worms that one more roll wins when it does not bust."""
 
 
 class SteadyPikoPiko(Bot):
-    """Keep the face that adds most for the dice it uses up, with a bonus for the first worm.
+    """The `steady` bot for Piko Piko, which looks only one roll ahead.
 
-    Stop on a tile unless another roll stands to win more than a bust would lose.
+    It keeps the face that adds most for the dice it uses up, with a bonus for the first worm. It
+    stops on a tile unless another roll stands to win more than a bust would lose.
     """
 
     game = "pikopiko"
@@ -37,6 +38,8 @@ class SteadyPikoPiko(Bot):
 
 
 def _merit(view: pikopiko.View, face: int) -> float:
+    """Score keeping `face`: its points less the worth of the dice used, plus bonuses for reaching a
+    tile and for a worm."""
     count = view.roll.count(face)
     merit = count * (points(face) - _DIE_WORTH) + _prize(view, face) * _DIE_WORTH
     if face == WORM and view.rules.need_worm:
@@ -45,7 +48,7 @@ def _merit(view: pikopiko.View, face: int) -> float:
 
 
 def _prize(view: pikopiko.View, face: int) -> int:
-    """The worms won by keeping `face` and stopping; 0 for a bust."""
+    """Return the worms won by keeping `face` and stopping, or 0 if that is a bust."""
     total = view.total + points(face) * view.roll.count(face)
     if total < 21 or (view.rules.need_worm and face != WORM and not view.has_worm):
         return 0
@@ -59,9 +62,10 @@ def _prize(view: pikopiko.View, face: int) -> int:
 
 
 class SteadyPerudo(Bot):
-    """Make the bid most likely to be true, unless the last one is likelier still to be false.
+    """The `steady` bot for Perudo, which makes the bid most likely to be true.
 
-    It judges by its own cup alone: it neither bluffs nor reads anything into others' bids.
+    It challenges instead if the last bid is likelier still to be false. It judges by its own cup
+    alone: it neither bluffs nor reads anything into others' bids.
     """
 
     game = "perudo"
@@ -93,6 +97,7 @@ def _chance(view: perudo.View, bid: perudo.Bid) -> float:
 
 @cache
 def _at_least(wanted: int, dice: int, wild: bool) -> float:
+    """Return the binomial chance that `wanted` or more of `dice` hidden dice match a face."""
     if wanted <= 0:
         return 1.0
     # Whole numbers until the last step, so that every machine ranks the bids alike.

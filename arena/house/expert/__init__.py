@@ -1,4 +1,7 @@
-"""The house bot `expert@1`, which the coach also uses. `v2` is newer. See docs/experts.md."""
+"""The house bot `expert@1`, which the coach also uses. `expert@2` is in the module `v2`.
+
+docs/experts.md describes how the experts play and how they were trained.
+"""
 
 from arena import Bot, hookimpl
 from arena.house.expert import perudo, pikopiko

@@ -1,4 +1,4 @@
-"""The house bot `expert@2`. It plays Piko Piko as `expert@1` does."""
+"""The house bot `expert@2`, which differs from `expert@1` only in its Perudo network."""
 
 from arena import Bot, hookimpl
 from arena.house.expert import pikopiko

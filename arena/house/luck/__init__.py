@@ -1,8 +1,8 @@
-"""What the dice gave each seat, to be taken out of a match's result.
+"""Measures how much the dice helped each seat in a match, so that ratings can subtract that luck.
 
-Each roll adds a value after the roll, less its exact mean over all the rolls that could have come
-(MIVAT: White and Bowling, 2009). So luck has a mean of zero whatever the bots do, and a poor value
-costs only precision.
+A roll's luck is the position's estimated value after the roll, less the exact mean of that value
+over all possible rolls (MIVAT: White and Bowling, 2009). So luck has a mean of zero whatever the
+bots do, and a poor estimate of value costs precision but adds no bias.
 """
 
 from collections.abc import Sequence
@@ -16,27 +16,37 @@ from arena.errors import ArenaError, UsageError
 from arena.games import Event, Game, Rules
 
 GRID = 2.0**-16
-"""Luck is a whole multiple of this, which is far coarser than the differences in arithmetic
-between batches or machines. Should one of those ever cross a rounding edge, it moves one step."""
+"""The step to which luck is rounded, so that every batch and machine stores the same figure.
+
+It is far coarser than their differences in arithmetic. Should such a difference ever cross a
+rounding boundary, the figure moves by one step.
+"""
 VERSIONS = {"pikopiko": 1, "perudo": 1}
-"""Raise a game's number when the same events would give other luck."""
+"""The version of each built-in game's measure of luck. Raise a game's number whenever a change
+would give the same events different luck."""
 _BATCH = 64  # matches measured together, which bounds the memory
 _WORTH_TELLING = 0.05
 
 
 class Luck(NamedTuple):
+    """How much the dice helped each seat, in each of several matches."""
+
     pairs: NDArray[np.float32]
     """[match, i, j]: what the dice added to seat i's score against seat j. It is antisymmetric."""
     wins: NDArray[np.float32]
-    """[match, i]: what they added to seat i's chance of first place."""
+    """[match, i]: what the dice added to seat i's chance of first place."""
 
 
 def has_luck(game: Game) -> bool:
+    """Return whether the game has a measure of luck, either its own or one built into Arena."""
     return bool(game.luck_version) or game.name in VERSIONS
 
 
 def luck_version(game: Game) -> int:
-    """The version to store beside a game's luck. A game that has none is a UsageError."""
+    """Return the version of the game's measure of luck, which is stored beside the figures.
+
+    Raises UsageError if the game has no measure of luck.
+    """
     if version := game.luck_version or VERSIONS.get(game.name):
         return version
     raise UsageError(
@@ -48,7 +58,10 @@ def luck_version(game: Game) -> int:
 def measure_luck(
     game: Game, rules: Rules, players: int, matches: Sequence[Sequence[Event]]
 ) -> Luck:
-    """The luck of finished matches, each given as all its events, private ones and faults too."""
+    """Measure each seat's luck in finished matches.
+
+    Each match is given as all its events, including private events and faults.
+    """
     luck_version(game)
     measure = game.luck if game.luck_version else import_module(f"{__name__}.{game.name}").luck
     pairs = np.empty((len(matches), players, players))
@@ -59,13 +72,13 @@ def measure_luck(
         for target, part in zip((pairs[batch], wins[batch]), found, strict=True):
             if np.shape(part) != target.shape or not np.isfinite(part).all():
                 raise ArenaError(
-                    f"{game.title}'s luck() must give finite numbers, "
+                    f"{game.title}'s luck() must return finite numbers, "
                     "as [match][seat][seat] and [match][seat]."
                 )
             target[:] = part
     opposites = pairs.transpose(0, 2, 1)
     if np.abs(pairs + opposites).max(initial=0) > GRID:
-        raise ArenaError(f"{game.title}'s luck() must give [i][j] and [j][i] opposite values.")
+        raise ArenaError(f"{game.title}'s luck() must return opposite values at [i][j] and [j][i].")
     return Luck(_on_grid((pairs - opposites) / 2), _on_grid(wins))
 
 
@@ -74,7 +87,10 @@ def _on_grid(values: NDArray[np.float64]) -> NDArray[np.float32]:
 
 
 def describe_luck(pairs: NDArray[np.float32], names: Sequence[str]) -> str:
-    """Say who had the luck, from one match's `pairs`. `names` has a name for each seat."""
+    """Return a sentence that says whom the dice favoured in one match.
+
+    `pairs` is that match's part of `Luck.pairs`, and `names` has a name for each seat.
+    """
     each = pairs.sum(axis=1) / (len(names) - 1)
     most, least = int(each.argmax()), int(each.argmin())
     if np.abs(each).max() < _WORTH_TELLING:

@@ -1,1 +1,4 @@
-"""The bots that `arena new` copies: a module for each game that has one, and `any_game`."""
+"""The starter bots that `arena new` copies for a contestant to edit.
+
+A game's starter is the module named after the game. Other games get `any_game`.
+"""

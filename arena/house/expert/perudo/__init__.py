@@ -1,4 +1,4 @@
-"""The Perudo expert."""
+"""The house expert for Perudo: a neural network, with solved strategies for the endgames."""
 
 from arena.house.expert.perudo.bot import Expert
 

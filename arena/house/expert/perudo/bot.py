@@ -13,10 +13,11 @@ from arena.house.expert.perudo.stakes import stake
 
 
 class Expert(Bot):
-    """Reads the bids in the light of each rival's habits, and draws its move from a mixed strategy.
+    """The Perudo bot of `expert@1`, which draws each move from a mixed strategy.
 
-    The strategy is a network's, learnt by self-play, until two players have three dice between
-    them. From there it is solved.
+    The strategy comes from a network, learnt by self-play, that reads the bids in the light of each
+    rival's habits. Once two players have three dice or fewer between them, a solved strategy takes
+    over.
     """
 
     game = "perudo"
@@ -48,7 +49,8 @@ class Expert(Bot):
         return self.rng.choices(list(mix), list(mix.values()))[0]
 
     def mix(self, view: View) -> Mix:
-        """The moves that `act` draws from, with their chances."""
+        """Return the mixed strategy for this view: the moves that `act` draws from, with their
+        chances."""
         if len(view.legal_actions) == 1:
             return {view.legal_actions[0]: 1.0}
         if self._next_has_forfeited(view):
@@ -56,6 +58,10 @@ class Expert(Bot):
         return solved_mix(view) or self._appraise(view).mix()
 
     def review(self, view: View, played: Action) -> Advice:
+        """Compare `played` with the expert's move, and estimate the chance of winning that it lost.
+
+        A move that the expert would sometimes play costs nothing.
+        """
         if len(view.legal_actions) == 1:
             return Advice(played, 0.0, True, "It was the only legal move.")
         mix = self.mix(view)
@@ -74,14 +80,17 @@ class Expert(Bot):
         return Advice(best, _clip(cost), False, why)
 
     def _appraise(self, view: View) -> Appraisal:
-        # Rounds wait until now because reading one takes the rules, which only a view has.
+        # Learn from finished rounds here, since that needs the rules and `observe` has no view.
         for finished in self._unread:
             self._habits.learn(finished, view.rules)
         self._unread.clear()
         return Appraisal(view, self._habits, shipped_weights(self._network_file))
 
     def _next_has_forfeited(self, view: View) -> bool:
-        """The referee plays such a seat, and challenges every bid."""
+        """Return whether the next player still in has forfeited.
+
+        The referee plays a forfeited seat, and challenges every bid.
+        """
         if not self._forfeited:
             return False
         still_in = [seat for seat, dice in enumerate(view.dice_counts) if dice]
@@ -89,7 +98,8 @@ class Expert(Bot):
 
 
 class HardenedExpert(Expert):
-    """The Perudo player of `expert@2`. Its network was trained on against best responses."""
+    """The Perudo bot of `expert@2`. Its network is that of `expert@1`, trained further against best
+    responses (networks trained to beat it)."""
 
     _network_file = HARDENED_FILE
 
@@ -99,6 +109,7 @@ def _clip(chance: float) -> float:
 
 
 def _as_if_challenged(price: Price) -> Price:
+    """Reprice a move that is sure to be challenged: its worth is its chance of being right."""
     return Price(price.belief, price.belief)
 
 

@@ -1,4 +1,4 @@
-"""The solved endgames: two players, with three dice or fewer between them."""
+"""Looks up solved strategies for Perudo endgames: two players, with at most three dice in all."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -17,11 +17,15 @@ MOVES: tuple[Action, ...] = (
 )
 NUMBERS = {move: number for number, move in enumerate(MOVES)}
 Mix = dict[Action, float]
-"""Moves, and how often each is played."""
+"""A mixed strategy: the chance of playing each move."""
 
 
 def position_key(rules: Rules, cup: Sequence[int], total: int, bids: Iterable[Action]) -> int:
-    """Bids only rise, so the set of them gives their order too."""
+    """Pack an endgame position into the integer that is its key in the stored table.
+
+    `total` is the number of dice in play. The bids are stored as a bit set, which loses nothing:
+    bids only rise, so the set fixes their order.
+    """
     game = 4 * total + 2 * (rules.raises == "free") + (rules.jokers == "high")
     hand = sum(face * 7**place for place, face in enumerate(sorted(cup)))
     return (game * 49 + hand) << len(MOVES) | sum(1 << NUMBERS[bid] for bid in bids)
@@ -29,21 +33,28 @@ def position_key(rules: Rules, cup: Sequence[int], total: int, bids: Iterable[Ac
 
 @cache
 def _table() -> tuple[Array, Array, Array]:
+    """Load the endgame table as three parallel arrays: sorted position keys, move numbers and the
+    moves' weights."""
     with np.load(ENDGAMES_FILE) as stored:
         return stored["keys"], stored["moves"], stored["weights"]
 
 
 def _mix(view: View, bids: Sequence[Bid]) -> Mix:
+    """Return the stored strategy for this view's cup after `bids`."""
     keys, moves, weights = _table()
     key = position_key(view.rules, view.dice, view.total_dice, bids)
     rows = slice(*keys.searchsorted((key, key + 1)))
     shares = weights[rows].tolist()
     mix = {MOVES[m]: share / sum(shares) for m, share in zip(moves[rows], shares, strict=True)}
-    return mix or {Challenge(): 1.0}  # the commonest answer is not stored
+    return mix or {Challenge(): 1.0}  # to save space, a certain challenge is not stored
 
 
 def solved_mix(view: View) -> Mix | None:
-    """None outside the endgames, and after a bid of this seat's that the solution never makes."""
+    """Return the solved mixed strategy for an endgame position, or None if there is none.
+
+    There is none outside the endgames, or once this seat has made a bid that the solution never
+    makes.
+    """
     counts = view.dice_counts
     if view.total_dice > MOST_DICE or len(counts) - counts.count(0) > 2 or view.palifico:
         return None

@@ -1,7 +1,8 @@
-"""The network's inputs, and the moves that it chooses among.
+"""Encodes a Perudo view as the network's inputs, and lays out the moves that it chooses among.
 
-Each face has a column of slots: a window of quantities to bid, then Challenge and Calza, which
-are legal only in the column of the last bid's face. A move is *right* if its claim is true.
+Moves form a [slot, face] grid. Each face has a column of slots: a window of quantities to bid, then
+Challenge and Calza, which are legal only in the column of the last bid's face. A move is *right* if
+its claim is true.
 """
 
 from functools import lru_cache
@@ -15,32 +16,41 @@ from arena.house.expert.perudo.habits import Habits, matching
 from arena.house.expert.perudo.odds import Array, chance, surplus
 
 RECALL = 8
-"""How many of a round's latest bids are read."""
+"""How many of a round's latest bids the network reads."""
 WINDOW = 5
+"""How many consecutive quantities of each face the network can bid."""
 CHALLENGE, CALZA, SLOTS = WINDOW, WINDOW + 1, WINDOW + 2
 BID_MARKS = 18
+"""How many of a face's features describe the round's bids on that face."""
 FACES = range(1, 7)
 
 
 class Features(NamedTuple):
-    """The last axis runs over decisions: one in play, many in training."""
+    """The Perudo network's inputs, and the moves open to it, for a batch of decisions.
+
+    Each array's last axis runs over the decisions: one in play, many in training.
+    """
 
     by_face: Array
-    """[feature, face, decision]"""
+    """[feature, face, decision]: the inputs that differ from face to face."""
     shared: Array
-    """[feature, decision]"""
+    """[feature, decision]: the inputs that all faces share."""
     last_face: Array
     """[face, decision]: 1 for the last bid's face."""
     quantities: Array
-    """[slot, face, decision]: the quantity that the move is about. Calza's is one too high."""
+    """[slot, face, decision]: the quantity that the move bids or calls. Calza's slot holds the last
+    bid's quantity plus one."""
     legal: Array
-    """[slot, face, decision]"""
+    """[slot, face, decision]: whether the move is legal."""
     odds: Array
     """[slot, face, decision]: the chance that the move is right, going by own dice alone."""
 
 
 def seats_before(view: View) -> list[int]:
-    """The players still in, from the previous one backwards: the next, and last of all this one."""
+    """Return the seats still in, going backwards round the table from the player to move.
+
+    The list starts with the previous player, and ends with the next player and then the mover.
+    """
     counts = view.dice_counts
     return [
         s % len(counts) for s in range(view.seat - 1, view.seat - 1 - len(counts), -1) if counts[s]
@@ -48,7 +58,7 @@ def seats_before(view: View) -> list[int]:
 
 
 def raise_ranges(legal: tuple[Action, ...]) -> list[tuple[int, int]]:
-    """By face: the lowest and highest legal quantity, or (1, 0) if there is none."""
+    """Return each face's lowest and highest legal quantity to bid, or (1, 0) if it has none."""
     least, most = [0] * 6, [0] * 6
     for move in legal:
         if type(move) is Bid:
@@ -59,6 +69,7 @@ def raise_ranges(legal: tuple[Action, ...]) -> list[tuple[int, int]]:
 
 
 def features(view: View, habits: Habits) -> Features:
+    """Encode one view, and the rivals' habits, as the network's inputs for a single decision."""
     rules, counts, palifico, last = view.rules, view.dice_counts, view.palifico, view.last_bid
     own, total, legal, ring = len(view.dice), sum(counts), view.legal_actions, seats_before(view)
     calza = type(legal[-1]) is Calza
@@ -99,7 +110,7 @@ def features(view: View, habits: Habits) -> Features:
         *[log(size) - 1.2 for size in sizes],
         *[2 / size for size in sizes],
         *(palifico, calza, rules.raises == "free", rules.jokers == "high"),
-        *[len(view.bids) >= made for made in range(5)],  # the first is the network's constant
+        *[len(view.bids) >= made for made in range(5)],  # the first, always 1, is the bias input
         len(ring) == 2,
         *heights[:3],
         2 * odds.item(CHALLENGE, last.face - 1, 0) if last else 0.0,
@@ -122,8 +133,12 @@ def _column(
     standing: int,
     calza: bool,
 ) -> bytes:
-    """One face's slots, and then its features with room for the bids' marks, as doubles.
-    `standing` is the last bid's quantity if it names this face."""
+    """Return one face's part of `Features`, packed as float64 bytes.
+
+    In order: its slots' quantities, legality and odds, then its features, ending in zeros that the
+    caller fills in from the bids. `held` is the own dice that count for the face, and `span` its
+    legal quantities. `standing` is the last bid's quantity if that bid names this face, or else 0.
+    """
     (least, most), wild = span, face != JOKER and not palifico
     # Bids far below the expected count waste a turn, so the window starts nearer to it.
     lowest = max(least, min(total * (1 + wild) // 8 - 1, most))

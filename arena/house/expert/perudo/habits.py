@@ -1,7 +1,9 @@
-"""What the reveals show of each player: how honest, how bold and how quick to challenge.
+"""Measures each Perudo player's habits from revealed rounds: honesty, boldness and readiness to
+challenge.
 
-A habit is the mean of a mark over the moves to which it applies, shrunk towards zero while there
-are few. The marks are plain arithmetic, so that training can score many tables at once.
+Each move gets a mark (a score) for every habit that applies to it. A habit is the mean of its
+marks, shrunk towards zero while there are few. The marks are plain arithmetic, so that training can
+compute them on arrays, for many tables at once.
 """
 
 from collections import defaultdict
@@ -13,15 +15,21 @@ from arena.house.expert.perudo.odds import chance, surplus
 
 HABITS = 12
 HONESTY = 0
-"""The habit that says how well a player's cup backs the faces that the player picks."""
+"""The index of the habit that says how well a player's cup backs the faces that they pick."""
 PRIOR_MOVES = 2.0
+"""The imaginary moves, each marked 0, that a habit starts with. They shrink it towards zero."""
 Marks = tuple[tuple[Any, Any], ...]
-"""For each of some habits: whether it applies, and the mark."""
+"""One move's scores for a run of habits, as (whether the habit applies, mark) pairs."""
 
 
 def bid_marks(backing: Any, safety: Any, height: Any, rise: Any, opens: Any, picks: Any) -> Marks:
-    """`backing` is the surplus of the face in the bidder's cup, and `safety` the bid's odds to
-    the bidder. `height` is the bid's surplus over the table, and `rise` its gain on the last."""
+    """Return one bid's marks for the eight bidding habits.
+
+    `backing` is the `surplus` (z-score) of the face in the bidder's cup, and `safety` the chance
+    that the bid is true given that cup. `height` is the bid's surplus over all the dice, and `rise`
+    its gain on the last bid's. `opens` is true for a round's first bid, and `picks` for a bid that
+    names a new face.
+    """
     raises = 1 - opens
     return (
         (picks, backing),
@@ -31,12 +39,16 @@ def bid_marks(backing: Any, safety: Any, height: Any, rise: Any, opens: Any, pic
         (raises, 2 * rise - 1),
         (opens, height + 0.7),
         (opens, 4 * safety - 3.2),
-        (opens | picks, 1.0),  # tells how much has been seen
+        (opens | picks, 1.0),  # rises towards 1 as more bids are seen
     )
 
 
 def answer_marks(odds: Any, called: Any) -> Marks:
-    """Whether a bid was called, by its `odds` to the player who faced it."""
+    """Return the marks, for the four calling habits, of a player who called a bid or raised it.
+
+    `odds` is the chance that the bid is true given that player's cup. Each habit covers one range
+    of odds.
+    """
     return (
         (odds < 0.3, 2.0 * called - 1.5),
         ((odds >= 0.3) & (odds < 0.5), 2.0 * called - 1.0),
@@ -46,19 +58,22 @@ def answer_marks(odds: Any, called: Any) -> Marks:
 
 
 def matching(cup: Sequence[int], face: int, palifico: bool) -> int:
+    """Count the dice in `cup` that count for a bid on `face`, including jokers if wild."""
     return cup.count(face) + (0 if palifico or face == JOKER else cup.count(JOKER))
 
 
 class RevealedRound(NamedTuple):
+    """A finished round: its bids, the seat that called, every cup, and who lost a die."""
+
     bids: Sequence[tuple[int, int, int]]
-    """Each is a seat, a quantity and a face."""
+    """The round's bids in order, as (seat, quantity, face)."""
     caller: int
     cups: Sequence[Sequence[int]]
     loser: int | None
 
 
 class Habits:
-    """One match's record of every seat."""
+    """Running averages of how each seat has bid and called in one match."""
 
     def __init__(self) -> None:
         self._sums: dict[int, list[float]] = defaultdict(lambda: [0.0] * HABITS)
@@ -67,16 +82,19 @@ class Habits:
         self._had_one_die: set[int] = set()
 
     def of(self, seat: int) -> list[float]:
+        """Return the seat's current value for each habit."""
         return [s / n for s, n in zip(self._sums[seat], self._moves[seat], strict=True)]
 
     def honesty(self, seat: int) -> float:
+        """Return how well the seat's cup has backed the faces that it picked to bid on."""
         return self._sums[seat][HONESTY] / self._moves[seat][HONESTY]
 
     def learn(self, finished: RevealedRound, rules: Rules) -> None:
-        """Mark each move of a round, now that the cups are up."""
+        """Update the players' habits from a finished round, whose cups are now known."""
         bids, caller, cups, loser = finished
         palifico, self._palifico = self._palifico, False
-        # No public event says that a round is palifico, and this seat may not move in it.
+        # Work out whether the next round is palifico. No public event says so, and this seat may
+        # get no move, and so no view, in that round.
         if loser is not None and len(cups[loser]) == 2 and loser not in self._had_one_die:
             self._had_one_die.add(loser)
             self._palifico = rules.palifico and sum(map(bool, cups)) > 2

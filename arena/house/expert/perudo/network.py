@@ -1,7 +1,7 @@
-"""The network that reads the bids, values each move and mixes among the good ones.
+"""The Perudo expert's neural network, which values each move and gives it a chance of being played.
 
-The same weights judge each of the six faces, and a pooled layer lets the faces see one another.
-A value is the worth of the round's end: 0 for losing a die, 1 when a rival loses one.
+The same weights process each of the six faces, and a pooled layer lets the faces see one another. A
+value is the expected worth of the round's end: 0 for losing a die, 1 when a rival loses one.
 """
 
 from collections.abc import Mapping
@@ -19,11 +19,14 @@ HARDENED_FILE = Path(__file__).with_name("hardened.npz")
 Weights = Mapping[str, Array]
 OUTPUTS = BELIEF, IF_RIGHT, IF_WRONG, PREFERENCE = range(4)
 GREED = 20.0
-"""Logits per unit of value. The learnt preference adds to them, and does the mixing."""
+"""The policy's logits per unit of a move's value. The learnt preference is added to these logits,
+and is what makes the strategy mixed."""
 VALUE_SCALE, PREFERENCE_SCALE = 0.25, 2.0
 
 
 class Layers(NamedTuple):
+    """The activations of every layer in one forward pass, kept for backpropagation."""
+
     first: Array
     pooled: Array
     overview: Array
@@ -32,25 +35,33 @@ class Layers(NamedTuple):
 
 
 class NetworkOutput(NamedTuple):
-    """Each field is [slot, face, decision]."""
+    """The network's estimates for every move. Each field is an array of [slot, face, decision]."""
 
     belief: Array
     """The chance that the move is right, given the bids and the bidders' habits."""
     if_right: Array
+    """The move's value if its claim is true."""
     if_wrong: Array
+    """The move's value if its claim is false."""
     value: Array
     policy: Array
+    """The chance of playing the move."""
 
 
 @cache
 def shipped_weights(file: Path = WEIGHTS_FILE) -> Weights:
-    # In double precision, the order in which a machine adds is too fine to change a move.
+    """Load a trained network's weights, by layer name. The default is the network of `expert@1`."""
+    # Double precision keeps rounding differences between machines too small to change a move.
     with np.load(file) as stored:
         return {name: stored[name].astype(np.float64) for name in stored.files}
 
 
 def inputs(weights: Weights, seen: Features, own_habits: Array) -> Features:
-    """Add the player's own habits, if the network reads them: they are what rivals go by."""
+    """Return the features that this network takes: `seen`, plus the player's own habits if the
+    weights have inputs for them.
+
+    Its own habits tell a player how rivals are likely to read its bids.
+    """
     if weights["shared"].shape[1] == len(seen.shared):
         return seen
     return seen._replace(shared=np.concatenate((seen.shared, own_habits)))
@@ -68,6 +79,10 @@ def _layer(weights: Array, by_face: Array, shared: Array) -> Array:
 
 
 def run(weights: Weights, seen: Features) -> Layers:
+    """Run the network's forward pass, and return every layer's activations.
+
+    The last layer's raw outputs are [output, slot, face, decision], which `judge` interprets.
+    """
     first = _layer(weights["face"], seen.by_face, weights["shared"] @ seen.shared)
     of_last_bid = np.einsum("hfd,fd->hd", first, seen.last_face)
     pooled = np.concatenate((first.sum(1) / 6, of_last_bid, seen.shared))
@@ -78,12 +93,18 @@ def run(weights: Weights, seen: Features) -> Layers:
 
 
 def revise(odds: Array | float, evidence: Array | float) -> Array:
-    """Bayes' rule with a learnt log-likelihood ratio. What own dice prove stays certain."""
+    """Return the probability `odds` updated by Bayes' rule, with `evidence` as the log-likelihood
+    ratio.
+
+    A probability of 0 or 1 is unchanged, so what the player's own dice prove stays certain.
+    """
     weighed: Array = odds * np.exp(np.minimum(np.maximum(evidence, -20), 20))
     return weighed / (weighed + (1 - odds))
 
 
 def judge(outputs: Array, seen: Features) -> NetworkOutput:
+    """Turn the network's raw outputs into each move's chance of being right, its value and a
+    softmax policy over the legal moves."""
     belief = revise(seen.odds, outputs[BELIEF])
     if_right = 0.7 + VALUE_SCALE * outputs[IF_RIGHT]
     if_wrong = 0.2 + VALUE_SCALE * outputs[IF_WRONG]

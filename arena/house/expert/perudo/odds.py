@@ -1,4 +1,4 @@
-"""The binomial odds of unseen dice."""
+"""Binomial probabilities for the hidden dice in Perudo."""
 
 from functools import cache
 from itertools import accumulate
@@ -14,7 +14,8 @@ MOST_DICE = 60
 
 @cache
 def tails() -> Array:
-    """[wild, unseen, needed]: the answers of `chance`."""
+    """Return the table of binomial tail probabilities that `chance` looks up, as
+    [wild, unseen dice, matches needed]."""
     table = np.zeros((2, MOST_DICE + 1, MOST_DICE + 2), np.float32)
     for wild, sides in enumerate((1, 2)):
         for dice in range(MOST_DICE + 1):
@@ -26,10 +27,14 @@ def tails() -> Array:
 
 
 def chance(needed: int, unseen: int, wild: bool) -> float:
-    """The chance that `needed` or more of the `unseen` dice match. Jokers do if `wild`."""
+    """Return the chance that `needed` or more of `unseen` hidden dice match a face.
+
+    Jokers match too if `wild`.
+    """
     return float(tails().item(int(wild), unseen, max(needed, 0)))
 
 
 def surplus(count: Any, dice: Any, wild: Any) -> Any:
-    """By how many standard deviations `count` exceeds the matches expected of `dice` dice."""
+    """Return the z-score of `count` matching dice among `dice` dice: the standard deviations by
+    which it exceeds the expected count."""
     return (6 * count - dice * (1 + wild)) / (dice * (5 + 3 * wild)) ** 0.5

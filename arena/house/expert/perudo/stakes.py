@@ -1,4 +1,4 @@
-"""What one die is worth, in the chance of winning the match."""
+"""Estimates what one Perudo die is worth, as a change in the chance of winning the match."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -6,7 +6,11 @@ from functools import lru_cache
 
 @lru_cache(maxsize=1 << 16)
 def _chance_of_winning(own: int, rivals: tuple[int, ...]) -> float:
-    """If each round costs a die to any player still in, each as likely as the next."""
+    """Return the chance of winning with `own` dice against rivals with these numbers of dice.
+
+    The model is that each round costs one player a die, and every player still in is equally likely
+    to be that player.
+    """
     if not own or not rivals:
         return float(own > 0)
     mine = _chance_of_winning(own - 1, rivals)
@@ -14,6 +18,7 @@ def _chance_of_winning(own: int, rivals: tuple[int, ...]) -> float:
 
 
 def _after_a_rival_loses(own: int, rivals: tuple[int, ...]) -> float:
+    """Return the chance of winning once a rival, picked at random, has lost a die."""
     losses = ([*rivals[:n], dice - 1, *rivals[n + 1 :]] for n, dice in enumerate(rivals))
     return sum(_chance_of_winning(own, _still_in(left)) for left in losses) / len(rivals)
 
@@ -23,6 +28,7 @@ def _still_in(counts: Sequence[int]) -> tuple[int, ...]:
 
 
 def stake(dice_counts: Sequence[int], seat: int) -> float:
-    """How much likelier `seat` is to win if a rival loses this round than if it does."""
+    """Return how much likelier `seat` is to win the match if a rival loses this round than if
+    `seat` loses it."""
     own, rivals = dice_counts[seat], _still_in([*dice_counts[:seat], *dice_counts[seat + 1 :]])
     return _after_a_rival_loses(own, rivals) - _chance_of_winning(own - 1, rivals)

@@ -1,4 +1,7 @@
-"""Many turns solved at once, for training and for luck. `turn.Plan` is built for one at a time."""
+"""Solves many Piko Piko turns at once by dynamic programming, for training and for measuring luck.
+
+`turn.Plan` solves the same problem, but is built for one turn at a time.
+"""
 
 from functools import cache
 from typing import NamedTuple
@@ -11,19 +14,21 @@ _CHUNK = 43  # turns solved together: more would not fit the processor's cache
 
 
 class SolvedTurns(NamedTuple):
-    """Each stage's expected payoff under best play, as [stage, turn]."""
+    """The expected payoff under best play from each stage of many turns, as [stage, turn]."""
 
     best: Array
-    """With the better of stopping and rolling on."""
+    """The expected payoff of the better of stopping and rolling on."""
     rolling: Array
-    """When rolling on, for the stages that can."""
+    """The expected payoff of rolling on, or -inf at a stage that cannot roll."""
 
 
 @cache
 def _prefixes(aside: int, group: int) -> list[tuple[Array, Array]]:
-    """The rolls as a tree, a face at each depth: each node's parent, and its count of the face.
+    """Arrange one group's rolls as a prefix tree (trie), with one face at each depth.
 
-    Rolls that agree on their first faces then share the work of choosing among those.
+    Returns two arrays for each depth after the first: each node's parent, and how many dice show
+    that depth's face. Rolls that agree on their first faces then share the work of choosing among
+    those faces.
     """
     rolls = all_stages().groups[aside][group].rolls
     steps = []
@@ -56,7 +61,8 @@ def _solve_chunk(payoffs: Array) -> SolvedTurns:
 
 
 def solve(payoffs: Array) -> SolvedTurns:
-    """Solve the turns whose payoffs are given as [ending, turn]."""
+    """Solve many turns by backward induction, given the payoff of each way to end each turn as
+    [ending, turn]."""
     starts = range(0, payoffs.shape[1], _CHUNK)
     chunks = [_solve_chunk(payoffs[:, at : at + _CHUNK]) for at in starts]
     return SolvedTurns(*[np.concatenate(part, axis=1) for part in zip(*chunks, strict=True)])

@@ -1,4 +1,4 @@
-"""Every stage that a turn can reach, and the rolls that lead from one to the next.
+"""Every stage that a Piko Piko turn can reach, and the rolls that lead from one to the next.
 
 A stage is the faces set aside, the dice left and the total. Arrays are indexed by stage number.
 """
@@ -20,41 +20,56 @@ DICE = 8
 FACES = range(1, 7)
 TOTALS = 41
 ENDINGS = 2 * TOTALS
-"""A turn ends on a total without a worm, or on `TOTALS` + a total with one."""
+"""The number of ways to end a turn. An ending's number is the turn's total, plus `TOTALS` if a worm
+was kept."""
 BUST = 0
-"""The ending for a roll with no new face. No stop has a total of 0, so the number is free."""
+"""The number of the ending in which a roll shows no new face. No player can stop on a total of 0,
+so that number is free."""
 START = 0
-"""The stage before the first roll."""
+"""The number of the stage before a turn's first roll."""
 
 
 class Stage(NamedTuple):
+    """A point within a turn: the faces set aside, the number of dice left and the points so far."""
+
     faces: frozenset[int]
     left: int
     total: int
 
     @classmethod
     def of(cls, kept: Sequence[int]) -> "Stage":
+        """Return the stage at which the dice `kept` have been set aside."""
         return cls(frozenset(kept), DICE - len(kept), sum(map(points, kept)))
 
     def keep(self, face: int, count: int) -> "Stage":
+        """Return the stage reached by setting aside `count` dice that show `face`."""
         return Stage(self.faces | {face}, self.left - count, self.total + count * points(face))
 
 
 @dataclass(frozen=True)
 class Group:
-    """The stages with as many faces aside and dice left. They share one table of rolls."""
+    """The stages that have the same number of faces set aside and the same number of dice left.
+
+    They share one table of rolls. A new face is one that has not been set aside yet.
+    """
 
     stages: Array
     options: Array
-    """[new face, count, stage]: where keeping that many leads. A count of 0 leads nowhere."""
+    """[new face, count, stage]: the stage reached by keeping that many dice of the face. A count of
+    0 leads to `Stages.nowhere`."""
     rolls: Array
-    """[roll, new face]: how many dice show it. Roll 0 has no new face."""
+    """[roll, new face]: how many dice show the face. Roll 0 has no new face, and is a bust."""
     chances: Array
+    """The probability of each roll."""
 
 
 @cache
 def _rolls(new_faces: int, dice: int) -> tuple[Array, Array]:
-    """The rolls, told apart only by their new faces and in lexical order, with their chances."""
+    """Return the distinct rolls of `dice` dice as [roll, new face] counts, and their multinomial
+    probabilities.
+
+    Rolls that differ only in faces already set aside count as one. They are in lexical order.
+    """
     ways: dict[tuple[int, ...], int] = {(): 1}
     for _ in range(new_faces):
         ways = {
@@ -68,11 +83,13 @@ def _rolls(new_faces: int, dice: int) -> tuple[Array, Array]:
 
 
 class Stages:
+    """The graph of a turn: every reachable stage, numbered, and where each keep leads."""
+
     def __init__(self) -> None:
         stages = [Stage.of(())]
         self.number = {stages[START]: START}
         links = []
-        for number, stage in enumerate(stages):  # grows as it is read
+        for number, stage in enumerate(stages):  # breadth-first search: the loop extends the list
             for face in sorted(set(FACES) - stage.faces):
                 for count in range(1, stage.left + 1):
                     after = stage.keep(face, count)
@@ -82,13 +99,14 @@ class Stages:
                     links.append((number, face - 1, count, self.number[after]))
 
         self.nowhere = len(stages)
-        """Stands for the stage after an impossible keep."""
+        """The dummy stage number that an impossible keep leads to."""
         self.after = np.full((len(stages), len(FACES), DICE + 1), self.nowhere)
         """[stage, face - 1, count]: the stage after keeping those dice."""
         *where, targets = np.array(links).T
         self.after[tuple(where)] = targets
         self.left = np.array([stage.left for stage in stages])
         self.ending = np.array([stage.total + TOTALS * (WORM in stage.faces) for stage in stages])
+        """For each stage, the ending reached by stopping there."""
         self.groups = [
             [
                 self._group([s for s in stages if s.left == left and len(s.faces) == aside])
@@ -96,7 +114,7 @@ class Stages:
             ]
             for aside in range(len(FACES))
         ]
-        """The stages that can roll, by the number of faces aside."""
+        """The groups of stages that can still roll, listed by the number of faces set aside."""
 
     def _group(self, stages: list[Stage]) -> Group:
         numbers = np.array([self.number[stage] for stage in stages])

@@ -1,4 +1,4 @@
-"""What the network is told about each seat of a table."""
+"""Encodes Piko Piko positions as the network's inputs, with a feature vector for each seat."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ FEATURES = 112
 
 
 def features(tables: Tables) -> Array:
-    """[feature, seat, table], each of them about 1 in size."""
+    """Return the network's inputs as [feature, seat, table], each scaled to about 1."""
     players, grill = len(tables.held), tables.grill
     seat = np.arange(players)[:, None]
     top, second, _ = uppermost = tables.tile(_DEPTHS)

@@ -1,4 +1,5 @@
-"""The learnt estimate of how a match will end, from the table between two turns.
+"""The Piko Piko expert's value network, which predicts a match's result from a position between
+turns.
 
 Every seat goes through the same small network, whose second layer also sees the mean over the
 seats. So one set of weights serves several table sizes.
@@ -15,12 +16,17 @@ from arena.house.expert.pikopiko.features import features
 from arena.house.expert.pikopiko.tables import NO_TILE, Tables
 
 WIN, SHARE = 0, 1
-"""The two prospects of a seat: its chance of winning, and the share of rivals it should beat."""
+"""The indices of the network's two predictions for a seat, called its prospects: the chance of
+winning, and the expected share of rivals that the seat beats."""
 _WIN_WEIGHT = 0.3
 
 
 class Network(NamedTuple):
-    """Each layer has a row for each of its units, with the bias in the last column."""
+    """The weights of a small ReLU network that is applied to each seat, with mean pooling over the
+    seats.
+
+    Each layer is a matrix with a row for each of its units, and the bias in the last column.
+    """
 
     first: Array
     pooled: Array
@@ -29,7 +35,8 @@ class Network(NamedTuple):
     last: Array
 
     def activations(self, inputs: Array) -> list[Array]:
-        """Each layer's activations as [unit, seat, table], ending with the linear outputs."""
+        """Run the forward pass on [feature, seat, table] inputs, and return each layer's
+        activations as [unit, seat, table], ending with the linear outputs."""
         first = _rectify(_apply(self.first, inputs))
         mean = first.sum(axis=1, keepdims=True) / first.shape[1]
         second = _rectify(_apply(self.second, first) + _apply(self.pooled, mean))
@@ -37,7 +44,10 @@ class Network(NamedTuple):
         return [first, mean, second, third, _apply(self.last, third)]
 
     def layers(self, inputs: Array) -> list[Array]:
-        """The same, ending with the prospects."""
+        """Return each layer's activations, with the linear outputs turned into probabilities.
+
+        The chance of winning is a softmax over the seats, and the share of rivals beaten a sigmoid.
+        """
         *hidden, outputs = self.activations(inputs)
         odds = np.exp(outputs.clip(-40, 40))
         odds[WIN] /= odds[WIN].sum(axis=0)
@@ -45,7 +55,8 @@ class Network(NamedTuple):
         return [*hidden, odds]
 
     def prospects(self, tables: Tables) -> Array:
-        """[prospect, seat, table]. For a match that is over they are its result."""
+        """Predict each seat's chance of winning and share of rivals beaten, as
+        [prospect, seat, table]. A match that is over gets its actual result."""
         found = self.layers(features(tables))[-1]
         over = tables.over()
         if over.any():
@@ -53,7 +64,12 @@ class Network(NamedTuple):
         return found
 
     def by_result(self, tables: Tables, results: Array) -> Array:
-        """[prospect, seat, result, table]: the prospects after each result that can happen."""
+        """Predict each seat's prospects after each possible result of the next turn (a tile, or a
+        bust), as [prospect, seat, result, table].
+
+        `results` comes from `Tables.results`. Seat 0 is the player who takes that turn. Results
+        that cannot happen get zeros.
+        """
         players, count = tables.held.shape
         possible = np.zeros((NO_TILE + 1, count), bool)
         possible[results, np.arange(count)] = True
@@ -65,10 +81,12 @@ class Network(NamedTuple):
 
 
 def utility(prospects: Array) -> Array:
-    """What the player in seat 0 plays for.
+    """Return the number that the player in seat 0 maximises, from [prospect, seat, ...]
+    predictions.
 
-    Between two players that is the win. A larger table is usually rated by places, which a
-    player who cared only to win would gamble away.
+    With two players it is the chance of winning. With more it is mostly the share of rivals beaten:
+    larger tables are usually rated by places, which a player who cared only to win would gamble
+    away.
     """
     weight = 1 if prospects.shape[1] == 2 else _WIN_WEIGHT
     mixed: Array = weight * prospects[WIN, 0] + (1 - weight) * prospects[SHARE, 0]
@@ -87,6 +105,7 @@ def _rectify(values: Array) -> Array:
 
 
 def _final_prospects(scores: Array) -> Array:
+    """Return finished matches' prospects from their [seat, table] scores, with ties shared."""
     winners = scores == scores.max(axis=0)
     margin = np.sign(scores[:, None] - scores).sum(axis=1)
     return np.stack([winners / winners.sum(axis=0), 0.5 + margin / (2 * len(scores) - 2)])
@@ -98,6 +117,7 @@ def weights_file(players: int) -> Path:
 
 @cache
 def shipped_network(players: int) -> Network:
+    """Return the trained network that the expert uses for this number of players."""
     return load_network(weights_file(players))
 
 

@@ -1,4 +1,4 @@
-"""The Piko Piko expert's moves, and its opinion of other people's."""
+"""The Piko Piko expert's play, and its verdict on other players' moves."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,19 +14,23 @@ from arena.house.expert.pikopiko.network import WIN, shipped_network, utility
 from arena.house.expert.pikopiko.tables import BIT, NO_TILE, WORMS, Tables
 from arena.house.expert.pikopiko.turn import Plan
 
-_OPENING = 4  # turns whose tables come up again and again
-_DIGITS = 9  # far coarser than the differences between one machine's arithmetic and another's
-_WORM_BONUS = 1e-5 * WORMS[BIT]  # keeps its play sensible when the match is as good as decided
+_OPENING = 4  # a match's first turns recur in other matches, so their solutions are cached
+_DIGITS = 9  # payoffs are rounded, so that every machine's arithmetic picks the same move
+_WORM_BONUS = 1e-5 * WORMS[BIT]  # keeps play sensible when the match is as good as decided
 
 
 class _Turn(NamedTuple):
+    """A solved turn: the best plan, and what each way of ending the turn leads to."""
+
     plan: Plan
     results: Array
-    """By ending, as is `wins`."""
+    """For each ending, the tile taken, or `NO_TILE` for a bust."""
     wins: Array
+    """For each ending, the player's estimated chance of winning the match."""
 
 
 def _think(view: View) -> _Turn:
+    """Solve the turn of the player to move, with the network's values as the endings' payoffs."""
     tables = Tables.of(view)
     results = tables.results()
     prospects = shipped_network(len(view.stacks)).by_result(tables, results)[..., 0]
@@ -39,7 +43,10 @@ _recall = lru_cache(maxsize=512)(_think)  # 25 MB when full
 
 
 class Expert(Bot):
-    """Solves each turn exactly, valuing each way to end it by a network learnt in self-play."""
+    """The house expert's Piko Piko bot, which solves each turn exactly by dynamic programming.
+
+    A network learnt in self-play supplies the value of each way to end the turn.
+    """
 
     game = "pikopiko"
 
@@ -47,6 +54,8 @@ class Expert(Bot):
         self._table: View | None = None
 
     def _turn(self, view: View) -> _Turn:
+        """Return the solution of the current turn, which is computed once and kept for its later
+        moves."""
         table = replace(view, roll=(), kept=())
         if table != self._table:
             self._table = table
@@ -58,7 +67,8 @@ class Expert(Bot):
         return self._turn(view).plan.best_move(view) if len(moves) > 1 else moves[0]
 
     def review(self, view: View, played: Keep) -> Advice:
-        """Compare `played` with the expert's move, if the expert finished the turn after each."""
+        """Compare `played` with the expert's move, assuming that the expert plays the rest of the
+        turn after either move."""
         if played not in view.legal_actions:  # rolling on, with nothing left to roll
             played = Keep(played.face, stop=True)
         plan, results, wins = self._turn(view)

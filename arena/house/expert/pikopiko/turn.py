@@ -1,4 +1,4 @@
-"""One turn solved exactly, by dynamic programming, for any payoffs of its endings."""
+"""Solves one Piko Piko turn exactly by dynamic programming, given each ending's payoff."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,22 +9,26 @@ import numpy as np
 from arena.games.pikopiko import Keep, View
 from arena.house.expert.pikopiko.dice import BUST, START, Array, Group, Stage, all_stages
 
-_TIE = 1e-12  # moves that differ by less are tied, so that the order of a sum decides nothing
-_EAGER = 2  # stages with fewer faces aside have most of the rolls, and a turn meets few of them
+_TIE = 1e-12  # moves that differ by less are tied, so that rounding errors never pick the move
+# Stages with fewer faces aside than this are solved on demand: they have most of the rolls, and a
+# turn visits few of them.
+_EAGER = 2
 
 
 @dataclass(frozen=True)
 class _Layer:
-    """The rolls of several stages end to end, so that numpy takes them in one call."""
+    """The possible rolls of several stages, concatenated so that numpy handles them in one call."""
 
     stages: Array
     starts: Array
+    """The index of each stage's first roll."""
     options: Array
-    """[new face, roll]: the stage that keeping it leads to."""
+    """[new face, roll]: the stage reached by keeping that face from that roll."""
     chances: Array
 
     @classmethod
     def of(cls, members: list[tuple[Group, int]]) -> "_Layer":
+        """Build a layer from stages that are given as (group, index in the group) pairs."""
         options = [np.take_along_axis(g.options[..., i], g.rolls.T, axis=1) for g, i in members]
         for table in options:
             table[0, 0] = all_stages().nowhere + 1  # where `_stop_values` puts a bust
@@ -36,15 +40,22 @@ class _Layer:
         )
 
     def average(self, by_roll: Array) -> Array:
+        """Return each stage's expectation of `by_roll`, which has a number for each roll."""
         return np.add.reduceat(by_roll * self.chances, self.starts)
 
     def best_average(self, values: Array) -> Array:
+        """Return each stage's expected value of rolling and then keeping the best face, given the
+        `values` of the later stages."""
         return self.average(values.take(self.options, mode="clip").max(axis=0))
 
 
 @cache
 def _layers() -> tuple[list[_Layer], dict[int, _Layer]]:
-    """The late stages by faces aside, latest first; and the early ones, each by itself."""
+    """Return all the stages that can roll, as layers in the order in which they are solved.
+
+    The list has the late stages, one layer for each number of faces set aside. The dict has a layer
+    for each early stage, by stage number, so that these can be solved on demand.
+    """
     members = [
         [(group, i) for group in groups for i in range(len(group.stages))]
         for groups in all_stages().groups
@@ -55,6 +66,8 @@ def _layers() -> tuple[list[_Layer], dict[int, _Layer]]:
 
 
 def _stop_values(payoffs: Array) -> Array:
+    """Return the payoff of stopping at each stage, followed by two more entries: -inf for an
+    impossible keep, and the payoff of a bust."""
     return np.concatenate([payoffs[all_stages().ending], (-np.inf, payoffs[BUST])])
 
 
@@ -69,7 +82,10 @@ def _stages_after(view: View, moves: Sequence[Keep]) -> list[int]:
 
 
 class Plan:
-    """The play that makes the most of `payoffs`, which has a number for each ending."""
+    """The optimal strategy for one Piko Piko turn, found by backward induction.
+
+    It maximises the expected value of `payoffs`, which has a number for each way to end the turn.
+    """
 
     def __init__(self, payoffs: Array) -> None:
         self._stop = _stop_values(payoffs)
@@ -87,12 +103,12 @@ class Plan:
             self._solve(layer)
 
     def value(self) -> float:
-        """The expected payoff before the first roll."""
+        """Return the turn's expected payoff under best play, before the first roll."""
         self._solve_early()
         return float(self._roll[START])
 
     def move_values(self, view: View) -> dict[Keep, float]:
-        """The expected payoff of each legal move, with best play after it."""
+        """Return the expected payoff of each legal move, with best play after that move."""
         moves, early = view.legal_actions, _layers()[1]
         values = {}
         for move, stage in zip(moves, _stages_after(view, moves), strict=True):
@@ -105,13 +121,21 @@ class Plan:
         return values
 
     def best_move(self, view: View) -> Keep:
-        """Of moves that tie, it keeps the highest face, and stops."""
+        """Return the legal move with the highest expected payoff.
+
+        Ties go to the highest face, and then to stopping.
+        """
         values = self.move_values(view)
         good_enough = max(values.values()) - _TIE
         return next(move for move in reversed(values) if values[move] >= good_enough)
 
     def expect(self, measure: Array, view: View, moves: list[Keep]) -> list[float]:
-        """The mean of another number for each ending, after each move and then this plan."""
+        """Return the expected value of `measure` after each of `moves`, if this plan finishes the
+        turn.
+
+        `measure` has a number for each ending. With 1 for busts and 0 otherwise, say, the result is
+        each move's chance of a bust.
+        """
         self._solve_early()
         stopping = _stop_values(measure)
         rolling, following = stopping.copy(), stopping.copy()

@@ -1,4 +1,5 @@
-"""Luck in Perudo: what each cup does to the risk of losing a die, times what that die is worth."""
+"""Measures luck in Perudo: how each cup changes each seat's risk of losing a die, times what that
+die is worth."""
 
 from collections.abc import Sequence
 
@@ -14,17 +15,22 @@ from arena.house.luck.perudo.duels import study_duels
 from arena.house.luck.perudo.looks import NOBODY, Moments, Rounds, read, seats_in
 
 _CHUNK = 256  # looks valued together
-# The rest are rounded from least squares on the players of `training.luck`, even and lopsided.
+# The constants below are rounded from a least-squares fit to matches between the players of
+# `training.luck`, both evenly and unevenly matched.
 _MOST_TRUST, _ROUNDS_TO_HALF_TRUST = 0.9, 1.2
-"""The weight of a duel's playouts against the network's value grows as the styles show."""
+"""The weight of a duel's playouts against the network's estimate: its limit, and the duel rounds
+after which it is half of that. It grows as the players' styles become known."""
 _PER_LOSS, _PER_HANDICAP = 0.18, 2.2
-"""What these two signs of weak play add to the log-odds of losing a die."""
-_FIRST_SURETY, _SURETY_A_ROUND = 1.0, 3.0
-"""The concentration of the beta distribution about those odds. Any pair may prove lopsided."""
+"""What two signs of weak play add to a seat's log-odds of losing a die: each die lost that luck
+does not explain, and the seat's mean handicap in duels."""
+_FIRST_CONCENTRATION, _CONCENTRATION_PER_ROUND = 1.0, 3.0
+"""The concentration of the beta distribution of which of two seats loses a die: its first value,
+and its growth each round. It starts low, since any pair may prove unevenly matched."""
 
 
 def _sum_of_earlier(rounds: Rounds, figures: Array) -> Array:
-    """[seat, round]: the sum of such figures over the match's earlier rounds."""
+    """Return the sum of [seat, round] `figures` over the earlier rounds of each round's match, also
+    as [seat, round]."""
     by_match = np.zeros((len(figures), rounds.match[-1] + 1, rounds.number.max() + 2))
     by_match[:, rounds.match, rounds.number + 1] = figures
     earlier: Array = by_match.cumsum(axis=2)[:, rounds.match, rounds.number]
@@ -32,21 +38,25 @@ def _sum_of_earlier(rounds: Rounds, figures: Array) -> Array:
 
 
 def _deserved_losses(rounds: Rounds, round_of: Array, risk: Array) -> Array:
-    """[seat, round]: the dice lost in the match's earlier rounds, less those lost to luck."""
+    """Return the dice that each seat lost in the match's earlier rounds, less the losses that luck
+    explains, as [seat, round]."""
     seats = np.arange(len(risk))[:, None]
     lost = (rounds.loser == seats) - np.array([np.bincount(round_of, own) for own in risk])
     return _sum_of_earlier(rounds, lost * (rounds.loser != NOBODY))
 
 
 def _die_worth(dice: Array, weakness: Array, number: Array) -> Array:
-    """[i, j, round]: what i gains against j, in a race to keep a die, when j loses one.
+    """Return how much seat i's chance of outlasting seat j rises when j loses a die, as
+    [i, j, round].
 
-    The die decides the race if the later ones would leave both on their last. The chance that i,
-    and not j, loses each has a beta distribution, about the log-odds of their gap in `weakness`.
+    The model is beta-binomial. The die matters only if later losses would leave both seats on their
+    last die. The chance that i, and not j, takes each loss has a beta distribution, whose mean has
+    the gap in their `weakness` as its log-odds. `number` is each round's number in its match.
     """
     own, rival = dice.clip(1)[:, None], dice.clip(1)
-    gap, surety = weakness[:, None] - weakness, _FIRST_SURETY + _SURETY_A_ROUND * number
-    mine, theirs = surety * expit(gap), surety * expit(-gap)
+    gap = weakness[:, None] - weakness
+    concentration = _FIRST_CONCENTRATION + _CONCENTRATION_PER_ROUND * number
+    mine, theirs = concentration * expit(gap), concentration * expit(-gap)
     ways = -betaln(own, rival) - np.log(own + rival - 1)
     decides = np.exp(ways + betaln(mine + own, theirs + rival - 1) - betaln(mine, theirs))
     worth: Array = decides * (dice[:, None] > 0) * (dice > 0)
@@ -54,7 +64,11 @@ def _die_worth(dice: Array, weakness: Array, number: Array) -> Array:
 
 
 def _luck_in_wins(dice: Array, risk: Array) -> Array:
-    """[seat, moment]. What one seat loses goes to the others, by what each has at stake."""
+    """Convert changes in the risk of losing a die into changes in the chance of winning the match.
+    Both are [seat, moment].
+
+    What one seat loses goes to the others, in proportion to what each has at stake.
+    """
     tables, which = np.unique(dice.T, axis=0, return_inverse=True)
     known = [
         [stake(t, seat) if 0 < count < sum(t) else 0.0 for seat, count in enumerate(t)]
@@ -66,7 +80,8 @@ def _luck_in_wins(dice: Array, risk: Array) -> Array:
 
 
 def luck(rules: Rules, players: int, matches: Sequence[Sequence[Event]]) -> tuple[Array, Array]:
-    """As `Game.luck`."""
+    """Return the luck in finished Perudo matches, as `Game.luck` defines it: what the dice added to
+    each score, as [match, i, j], and to each chance of winning, as [match, i]."""
     rounds, looks, habits, calls, moves = read(matches)
     chunks = [slice(start, start + _CHUNK) for start in range(0, len(habits), _CHUNK)]
     risks = [

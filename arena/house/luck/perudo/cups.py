@@ -1,7 +1,8 @@
-"""How dice that come to light change each seat's risk of losing the round.
+"""Estimates how each Perudo cup, once seen, changes each seat's risk of losing the round.
 
-A cup's value is a weighted sum of its traits, whose means are exact. A small network sets the
-weights from what was known before the look, and never sees the cup itself.
+A cup's value is a weighted sum of its traits (such as holding three of a face), whose means over
+all cups are known exactly. A small network sets the weights from what was known before the look
+(the owner's first sight of the cup), and never sees the cup itself.
 """
 
 from functools import cache
@@ -36,19 +37,28 @@ def _tails() -> Array:
 
 
 def at_least(needed: Array, dice: Array, wild: Array) -> Array:
-    """Binomial odds. The expert's own are float32, which is too coarse for an exact mean."""
+    """Return the binomial chance that `needed` or more of `dice` hidden dice match, elementwise.
+
+    The expert's table of these chances is float32, which is too coarse for an exact mean.
+    """
     chances: Array = _tails()[wild, dice, needed.clip(0)]
     return chances
 
 
 def matching_dice(counts: Array, wild: Array | int) -> Array:
-    """From [cup, face] counts, the [face, cup] dice that would count for a bid on that face."""
+    """Return how many dice count for a bid on each face as [face, cup], from [cup, face] counts.
+
+    Jokers count for every face where `wild` is 1.
+    """
     matching: Array = counts.T + counts[:, 0] * wild * (_FACES != JOKER)
     return matching
 
 
 def _cup_traits(matching: Array, named: Array | int) -> Array:
-    """[trait, face, cup]. `named` is the last bid's face, or 0."""
+    """Return the traits that describe each cup, as [trait, face, cup], from its `matching_dice`.
+
+    `named` is the last bid's face, or 0 before the first bid.
+    """
     steps = [matching >= count for count in range(1, 6)]
     longest = matching == matching.max(axis=0)
     highest = longest & (longest[::-1].cumsum(axis=0)[::-1] == 1)
@@ -62,7 +72,8 @@ def _cup_traits(matching: Array, named: Array | int) -> Array:
 
 @cache
 def _mean_traits(dice: int) -> Array:
-    """[trait, face, wild, named], over every way in which a cup can fall."""
+    """Return the exact mean of each trait over all cups of `dice` dice, as
+    [trait, face, wild, last bid's face]."""
     cups = [list(map(cup.count, FACES)) for cup in combinations_with_replacement(FACES, dice)]
     chances = [factorial(dice) / prod(map(factorial, cup)) / 6**dice for cup in cups]
     both = [matching_dice(np.array(cups), wild) for wild in (0, 1)]
@@ -71,7 +82,10 @@ def _mean_traits(dice: int) -> Array:
 
 
 class Knowledge:
-    """What is known at some moments, and what the dice that then come to light change."""
+    """What was known at each of many moments when Perudo dice came to light.
+
+    Its methods compute how those dice changed each seat's risk of losing the round.
+    """
 
     def __init__(self, rounds: Rounds, moments: Moments) -> None:
         self.moments, self.wild = moments, rounds.wild[moments.round]
@@ -79,7 +93,7 @@ class Knowledge:
         self._seen = seats_in(moments.seen)
         self._each = np.arange(len(moments.round))
         self.dice = self._cups.sum(axis=2)
-        """[moment, seat]"""
+        """[moment, seat]: the number of dice that the seat has."""
         self._unseen = (self.dice * ~self._seen).sum(axis=1)
         self._showing = matching_dice((self._cups * self._seen[..., None]).sum(axis=1), self.wild)
         self._named = moments.face == _FACES
@@ -90,10 +104,13 @@ class Knowledge:
         return matching_dice(self._cups[self._each, seat], self.wild)
 
     def _bid_holds(self, found: Array | int, unseen: Array) -> Array:
+        """Return the chance that the last bid is true, given `found` matching dice beyond those
+        already seen, and `unseen` dice still hidden."""
         return at_least(self._needed - found, unseen, self._bid_wild)
 
     def traits(self) -> Array:
-        """[trait, face, look]: the traits of the cup looked at, each less its exact mean."""
+        """Return the traits of each cup that is looked at, less their exact means, as
+        [trait, face, look]."""
         cup, dice = self._cup(self.moments.seat), self.dice[self._each, self.moments.seat]
         holds = self._bid_holds((cup * self._named).sum(axis=0), self._unseen - dice)
         news = 2 * self._named * (holds - self._bid_holds(0, self._unseen))
@@ -104,7 +121,8 @@ class Knowledge:
         )
 
     def features(self, rules: Rules, habits: Array) -> Array:
-        """[feature, face, look]: what was known before the look."""
+        """Return the network's inputs as [feature, face, look]. They hold only what was known
+        before the seat looked at its cup."""
         now, each = self.moments, self._each
         dice = [self.dice[each, seat] for seat in (now.seat, now.before, now.after)]
         total, still_in = self.dice.sum(axis=1), (self.dice > 0).sum(axis=1)
@@ -136,13 +154,16 @@ class Knowledge:
         return found
 
     def transfers(self) -> Array:
-        """[transfer, seat, moment]: risk moves to `seat` from `before`, `after` or all others."""
+        """Return the three ways in which a unit of risk can move to the acting seat, as
+        [transfer, seat, moment]: from the previous seat, from the next, or evenly from all others.
+        """
         own, before, after = (_SEATS[:, seat] for seat in self.moments[1:4])
         others = (self.dice > 0).T - own
         return own - np.array([before, after, others / others.sum(axis=0)])
 
     def risk_of_looks(self, rules: Rules, habits: Array) -> Array:
-        """[seat, look]: the change in each seat's chance of losing a die this round."""
+        """Return how much each look at a cup changed each seat's chance of losing a die this round,
+        as [seat, look]."""
         traits, transfers = self.traits(), self.transfers()
         outputs = _network(WEIGHTS_FILE).activations(self.features(rules, habits))[-1]
         weights = outputs.reshape(len(transfers), *traits.shape)
@@ -150,7 +171,8 @@ class Knowledge:
         return risk
 
     def risk_of_calls(self) -> Array:
-        """[seat, call]: the same for the cups that nobody had looked at. This needs no estimate."""
+        """Return how much the cups that nobody had looked at before a call changed each seat's
+        chance of losing a die, as [seat, call]. This is exact, and needs no network."""
         counted = (matching_dice(self._cups.sum(axis=1), self.wild) * self._named).sum(axis=0)
         holds, exceeded = self._bid_holds(0, self._unseen), self._bid_holds(-1, self._unseen)
         from_bidder, _, from_all = self.transfers()

@@ -1,7 +1,9 @@
-"""What a cup is worth when two seats are left, by playing the round out from every cup.
+"""Values a Perudo cup in a duel (a round with two seats left), by playing the round out from every
+possible cup.
 
-Each seat plays in styles that are drawn by how well they explain its earlier moves. The draws come
-from a fixed sequence and never from the dice, so the mean over all the cups is exact.
+In the playouts each seat follows rule-of-thumb styles, which are drawn by how well they explain its
+earlier moves. The draws come from a fixed sequence and never from the dice, so the mean over all
+the cups is exact.
 """
 
 from typing import NamedTuple
@@ -27,35 +29,45 @@ from arena.house.luck.perudo.styles import (
 )
 
 _PLAYOUTS = {1: 64, 2: 48, 3: 24, 4: 16, 5: 8}
-"""From each cup, by its dice. Large cups are many, and come when least is known of the players."""
+"""The number of playouts from each possible cup, by the cup's size. Large cups get fewer: there are
+many of them, and they come early, when least is known of the players."""
 _QUANTILES = (0.5 + np.arange(1, 65) * np.sqrt([[2], [3], [5], [7], [11], [13]])) % 1
+"""Six fixed low-discrepancy (Kronecker) sequences, which stand in for uniform random numbers."""
 _ODD_BIDS, _ODD_CALLS = 0.15, 0.03
-"""How often a player is taken to stray from its style."""
+"""The assumed chances that a player strays from its style when bidding and when calling."""
 _GRAIN = 16  # log-likelihoods are whole sixteenths, so that their sums are the same in any batch
 _DICE = CUPS.sum(axis=1)
 _CHANCES = factorial(_DICE) / factorial(CUPS).prod(axis=1) / 6.0**_DICE
 _QUANTITY, _FACE = quantity_and_face(np.arange(BIDS))
 _COUNTED = matching_dice(CUPS, 1)[_FACE - 1].astype(np.int8)
-"""[bid, cup], as is `_NEEDED`: the dice that the other cup must then supply."""
+"""[bid, cup]: the dice in the cup that count for the bid."""
 _NEEDED = _QUANTITY[:, None].astype(np.int8) - _COUNTED
+"""[bid, cup]: the matching dice that the other cup must supply for the bid to be true."""
 _PLACES = (MOST_DICE + 1) ** np.arange(len(FACES))
 _CUP_AT = np.zeros((MOST_DICE + 1) ** len(FACES), np.int64)
 _CUP_AT[CUPS @ _PLACES] = np.arange(len(CUPS))
 
 
 class Duels(NamedTuple):
+    """What the playouts found about the duels (rounds with two seats left) in several matches."""
+
     rounds: Array
-    """Whether each is a duel."""
+    """Whether each round is a duel."""
     handicaps: Array
-    """[seat, round]: its chance of losing before any look, less a half. 0 outside a duel."""
+    """[seat, round]: the seat's chance of losing the round before any cup is seen, less a half. It
+    is 0 outside a duel."""
     answers: Array
-    """The looks at which a seat faces the opening bid of a duel."""
+    """The indices of the looks at which a seat faces the opening bid of a duel."""
     risk: Array
-    """[seat, answer]: what that seat's cup adds to each one's chance of losing the round."""
+    """[seat, answer]: what the answerer's cup adds to each seat's chance of losing the round."""
 
 
 def _evidence(tables: Styles, situations: Array, bids: Array) -> Array:
-    """[move, style]: log-likelihoods, for the styles of bidding and then those of calling."""
+    """Return each move's log-likelihood under each style, as [move, style], in units of 1 /
+    `_GRAIN`.
+
+    The bidding styles come first, and then the calling styles. A call is 0 in `bids`.
+    """
     called = bids == 0
     agreed = tables.variants @ (tables.bids[:, situations] == bids)
     bidding = np.where(called, 1, (1 - _ODD_BIDS) * agreed + _ODD_BIDS / 6)
@@ -65,7 +77,12 @@ def _evidence(tables: Styles, situations: Array, bids: Array) -> Array:
 
 
 def _earlier(evidence: Array, player: Array, look: Array, players: Array, looks: Array) -> Array:
-    """For each of `players`, the sum of its evidence from before the matching one of `looks`."""
+    """Sum the evidence from the moves that each of `players` made before the matching one of
+    `looks`.
+
+    `evidence`, `player` and `look` have a row for each move: its log-likelihoods, who made it, and
+    how many looks came before it.
+    """
     order = np.argsort(player, kind="stable")
     keys = (player << 32 | look)[order]
     sums = np.vstack([np.zeros(evidence.shape[1], np.int64), evidence[order].cumsum(axis=0)])
@@ -75,19 +92,26 @@ def _earlier(evidence: Array, player: Array, look: Array, players: Array, looks:
 
 
 def _draw(weights: Array, quantiles: Array) -> Array:
-    """From [..., choice] weights, the [..., draw] choices."""
+    """Draw choices in proportion to [..., choice] `weights`, by inverting their cumulative sum at
+    `quantiles`. Returns indices, as [..., draw]."""
     sums = weights.cumsum(axis=-1)[..., None, :]
     drawn: Array = (sums < quantiles[..., None] * sums[..., -1:]).sum(axis=-1)
     return drawn
 
 
 def _odds(evidence: Array) -> Array:
+    """Convert summed log-likelihoods into relative likelihoods, with 1 for the likeliest style."""
     odds: Array = np.exp((evidence - evidence.max(axis=-1, keepdims=True)) / _GRAIN)
     return odds
 
 
 def _play_out(tables: Styles, bids_at: Array, calls_at: Array, last: Array) -> tuple[Array, Array]:
-    """The last bid of each playout, and the side that challenged it. Side 0 moves first."""
+    """Play many duels on from the bids `last`, and return each duel's final bid and the side that
+    challenged it.
+
+    Side 0 moves first. `bids_at` and `calls_at` are [side, playout] offsets into the flattened
+    style tables.
+    """
     final, caller = np.empty_like(last), np.empty_like(last)
     going, side = np.arange(len(last)), 0
     while going.size:
@@ -100,9 +124,10 @@ def _play_out(tables: Styles, bids_at: Array, calls_at: Array, last: Array) -> t
 
 
 def _risks(tables: Styles, evidence: Array, mine: Array, theirs: Array, last: Array) -> Array:
-    """[look, cup]: the share of playouts that the seat to move loses.
+    """Return the share of playouts that the seat to move loses, as [look, cup].
 
-    `mine` and `theirs` are cups, as [look, playout, cup] or what broadcasts to it.
+    `mine` and `theirs` are the cup numbers of that seat and of its rival, as [look, playout, cup]
+    or a shape that broadcasts to it.
     """
     starts = situation(_DICE[theirs], mine), situation(_DICE[mine], theirs)
     sides = np.array(np.broadcast_arrays(*starts))
@@ -120,7 +145,10 @@ def _risks(tables: Styles, evidence: Array, mine: Array, theirs: Array, last: Ar
 
 
 def _risk_of_openings(tables: Styles, evidence: Array, cups: Array) -> Array:
-    """The opener's chance of losing, before any look. Of the cups it uses only their sizes."""
+    """Return the opener's chance of losing each duel, before either seat looks at its cup.
+
+    Only the sizes of `cups` are used.
+    """
     by_size = _CHANCES * (np.arange(MOST_DICE + 1)[:, None] == _DICE)
     mine, theirs = (
         _draw(by_size, quantiles)[dice, :, None]
@@ -130,7 +158,8 @@ def _risk_of_openings(tables: Styles, evidence: Array, cups: Array) -> Array:
 
 
 def _risk_of_answers(tables: Styles, evidence: Array, cups: Array, bid: Array) -> Array:
-    """What the cup of the seat that answers the opening bid adds to its chance of losing."""
+    """Return how much its cup adds to the chance of losing of the seat that answers a duel's
+    opening bid, compared with the mean over all cups of that size."""
     (mine, theirs), added = cups, np.zeros(len(bid))
     for dice in np.unique(_DICE[mine]).tolist():
         (looks,), (possible,) = np.nonzero(_DICE[mine] == dice), np.nonzero(dice == _DICE)
@@ -141,7 +170,10 @@ def _risk_of_answers(tables: Styles, evidence: Array, cups: Array, bid: Array) -
 
 
 def study_duels(rules: Rules, rounds: Rounds, looks: Moments, moves: Moves) -> Duels:
-    """Play out each round that has two seats left, with at most `MOST_DICE` each."""
+    """Estimate each seat's risk of losing in every duel, by playouts.
+
+    A duel here is a round with two seats left, each with at most `MOST_DICE` dice.
+    """
     tables, dice = styles(rules.raises, rules.jokers), rounds.cups.sum(axis=2)
     is_duel = ((dice > 0).sum(axis=1) == 2) & (dice.max(axis=1) <= MOST_DICE)
     cup_of = _CUP_AT[rounds.cups * is_duel[:, None, None] @ _PLACES]
@@ -153,7 +185,8 @@ def study_duels(rules: Rules, rounds: Rounds, looks: Moments, moves: Moves) -> D
     mover = rounds.match[moves.round] * MOST_PLAYERS + moves.seat
 
     def known_at(chosen: Array) -> tuple[Array, Array]:
-        """The evidence and the cups of the seat that looks, and of its rival."""
+        """Return the evidence of style so far, and the cups, of the seat that looks and of its
+        rival, at each of the `chosen` looks."""
         seats, round_of = np.array([looks.seat, looks.before])[:, chosen], looks.round[chosen]
         players = rounds.match[round_of] * MOST_PLAYERS + seats
         return _earlier(by_move, mover, moves.looks, players, chosen), cup_of[round_of, seats]

@@ -1,4 +1,4 @@
-"""How a seat has played so far in this match, judged against the cups that it held."""
+"""Summarises how a Perudo seat has played so far in a match, judged against its cups."""
 
 from functools import lru_cache
 
@@ -10,7 +10,8 @@ from arena.house.expert.pikopiko.dice import Array
 
 SUMS = 16
 _OPENINGS, _RAISES, _BIDS, _CALLS = 0, 3, 8, 13
-"""Where each kind of move starts in `sums`: first how many there were, and then their totals."""
+"""The offset in `SeatHistory.sums` of each kind of move's block. A block holds the number of such
+moves, and then the totals of the figures that describe them."""
 _Bid = tuple[int, int]
 
 
@@ -21,11 +22,18 @@ def _matching(cup: tuple[int, ...], palifico: bool) -> list[int]:
 
 
 class SeatHistory:
+    """Running totals that describe one seat's bids and calls in a match, such as how daring they
+    were."""
+
     def __init__(self) -> None:
         self.sums = [0.0] * SUMS
 
     def note(self, began: RoundBegan, seat: int, total: int, last: _Bid, bid: _Bid | None) -> None:
-        """Add one move: `bid`, or a call if that is None. Bids are (quantity, face)."""
+        """Add one move to the totals: `bid`, or a call if `bid` is None.
+
+        Bids are (quantity, face), `last` is the bid before the move, and `total` is the number of
+        dice in play.
+        """
         dice, matching = len(began.dice[seat]), _matching(began.dice[seat], began.palifico)
 
         def daring(quantity: int, face: int) -> float:
@@ -49,7 +57,10 @@ class SeatHistory:
 
 
 def habit_features(sums: Array) -> Array:
-    """From [look, role, sum], the [feature, look] means, each drawn a little towards 0."""
+    """Convert `SeatHistory` totals, as [look, role, sum], into network inputs, as [feature, look].
+
+    The inputs are the means, shrunk a little towards 0, and measures of how few moves they rest on.
+    """
     kinds = np.split(sums.T, [_RAISES, _BIDS, _CALLS])
     means = [2 * kind[1:] / (kind[0] + 0.5) for kind in kinds]
     scarcity = [1 / (kind[:1] + 0.5) for kind in kinds]

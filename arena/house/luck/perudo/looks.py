@@ -1,7 +1,8 @@
-"""Perudo's events as arrays: the rounds, and each seat's first look at its cup.
+"""Converts Perudo events into arrays: the rounds, the moves, and each seat's first look at its cup.
 
-Nobody knows a cup until its owner is to move, so it may as well be rolled then, and its value can
-depend on the bids so far. It counts as soon as the owner is to move, whatever the owner does next.
+A look happens at a seat's first turn to move in a round. Nobody knows the cup before then, so it
+may as well be rolled at that moment, and its value can depend on the bids so far. The look counts
+whatever the seat does next.
 """
 
 from collections.abc import Sequence
@@ -20,50 +21,62 @@ NOBODY = -1
 
 
 class Rounds(NamedTuple):
+    """Every round of several Perudo matches, as parallel arrays with one row for each round."""
+
     match: Array
     number: Array
     wild: Array
     """1 if jokers are wild."""
     loser: Array
+    """The seat that lost a die, or `NOBODY`."""
     cups: Array
-    """[round, seat, face - 1]: how many dice show it. There are always `MOST_PLAYERS` seats."""
+    """[round, seat, face - 1]: how many dice show the face, padded to `MOST_PLAYERS` seats."""
 
 
 class Moments(NamedTuple):
-    """Times at which dice come to light: `seat` looks at its cup, or has the cups lifted."""
+    """The moments at which dice come to light, as parallel arrays with one element for each.
+
+    At each moment, `seat` either looks at its own cup, or makes a call that reveals all the cups.
+    """
 
     round: Array
     seat: Array
     before: Array
-    """The seat still in that moves before it, and so made the last bid."""
+    """The previous seat still in, which made the last bid if there is one."""
     after: Array
+    """The next seat still in."""
     quantity: Array
-    """Of the last bid, as is `face`. Both are 0 before the first."""
+    """The last bid's quantity. This and `face` are 0 before the round's first bid."""
     face: Array
     seen: Array
-    """A bit for each seat that has looked already."""
+    """A bit mask of the seats that have already looked at their cups this round."""
     forfeited: Array
-    """A bit for each seat that has forfeited."""
+    """A bit mask of the seats that have forfeited."""
     calza: Array
 
 
 class Moves(NamedTuple):
+    """Every bid and call of several Perudo matches, as parallel arrays indexed by move."""
+
     round: Array
     seat: Array
     looks: Array
-    """How many looks came before it."""
+    """The number of looks, in all the matches, that came before the move."""
     last_quantity: Array
     last_face: Array
     quantity: Array
-    """0 for a call, as is `face`."""
+    """The quantity bid. This and `face` are 0 for a call."""
     face: Array
 
 
-class Record(NamedTuple):
+class MatchArrays(NamedTuple):
+    """Several Perudo matches as arrays: their rounds, looks at cups, habits, calls and moves."""
+
     rounds: Rounds
     looks: Moments
     habits: Array
-    """[look, role, sum]: the `Habits.sums` so far, of the seat, `before` and `after`."""
+    """[look, role, sum]: the `SeatHistory.sums` so far of three seats: the one that looks, the one
+    before it and the one after it."""
     calls: Moments
     moves: Moves
 
@@ -75,11 +88,13 @@ def _counts(cup: tuple[int, ...]) -> bytes:
 
 @cache
 def _neighbours(still_in: tuple[bool, ...]) -> dict[int, tuple[int, int]]:
+    """Map each seat still in to its (previous, next) seats still in."""
     seats = [seat for seat, is_in in enumerate(still_in) if is_in]
     return {seat: (seats[n - 1], seats[(n + 1) % len(seats)]) for n, seat in enumerate(seats)}
 
 
-def read(matches: Sequence[Sequence[Event]]) -> Record:
+def read(matches: Sequence[Sequence[Event]]) -> MatchArrays:
+    """Convert the events of several Perudo matches into arrays."""
     rounds: list[list[int]] = []
     cups: list[bytes] = []
     looks: list[int] = []
@@ -118,7 +133,7 @@ def read(matches: Sequence[Sequence[Event]]) -> Record:
                 looked += 1
     by_face = np.frombuffer(b"".join(cups), np.int8).reshape(-1, MOST_PLAYERS, len(FACES))
     match_of, number, wild, loser = np.array(rounds).T
-    return Record(
+    return MatchArrays(
         Rounds(match_of, number, wild, loser, by_face),
         _moments(looks),
         np.array(noted).reshape(-1, 3, SUMS),
@@ -132,6 +147,6 @@ def _moments(fields: list[int]) -> Moments:
 
 
 def seats_in(bits: Array) -> Array:
-    """[moment, seat]: whether its bit is set."""
+    """Unpack one bit mask of seats for each moment into booleans, as [moment, seat]."""
     found: Array = bits[:, None] >> np.arange(MOST_PLAYERS) & 1 == 1
     return found

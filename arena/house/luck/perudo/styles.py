@@ -1,7 +1,8 @@
-"""Rules of thumb for a duel, as tables of the move that each makes in every situation.
+"""Rule-of-thumb styles of playing a two-seat Perudo round, as lookup tables of their moves.
 
-A style of bidding says which raise to make, and a style of calling when to challenge instead.
-The tables hold whole numbers, so that every machine breaks a tie alike.
+A bidding style says which raise to make, and a calling style when to challenge instead. A situation
+is the rival's number of dice, the player's cup and the last bid. The tables are built from whole
+numbers, so that every machine breaks a tie alike.
 """
 
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from arena.house.expert.pikopiko.dice import Array
 from arena.house.luck.perudo.cups import at_least, matching_dice
 
 MOST_DICE = 5
-"""In one cup. The tables for larger cups would take too long to build."""
+"""The most dice in one cup that the tables cover. Larger tables would take too long to build."""
 CUPS = np.array(
     [
         list(map(cup.count, FACES))
@@ -25,7 +26,7 @@ CUPS = np.array(
         for cup in combinations_with_replacement(FACES, dice)
     ]
 )
-"""[cup, face - 1]: how many dice show it."""
+"""Every cup of up to `MOST_DICE` dice, as [cup, face - 1]: how many dice show the face."""
 BIDS = 2 * MOST_DICE * len(FACES) + 1
 _SHAPE = MOST_DICE, len(CUPS), BIDS
 SITUATIONS = int(np.prod(_SHAPE))
@@ -35,32 +36,41 @@ _ILLEGAL = -1000
 
 
 class Styles(NamedTuple):
+    """The lookup tables of what each rule-of-thumb style does in every situation of a duel."""
+
     bids: Array
-    """[variant, situation]. A style that bids at random has several variants."""
+    """[variant, situation]: the number of the bid to make. A style that bids at random has several
+    deterministic variants."""
     variants: Array
-    """[style of bidding, variant]: how often it follows each."""
+    """[bidding style, variant]: the chance that the style follows the variant."""
     calls: Array
-    """[style of calling, situation]"""
+    """[calling style, situation]: whether the style challenges."""
 
 
 def bid_number(quantity: Array, face: Array) -> Array:
-    """From 1 upwards, and 0 for no bid."""
+    """Encode each bid as one number from 1 upwards, with 0 for no bid."""
     numbers: Array = (quantity - 1).clip(0) * len(FACES) + face
     return numbers
 
 
 def quantity_and_face(number: Array) -> tuple[Array, Array]:
+    """Decode bid numbers into quantities and faces. This is the inverse of `bid_number`."""
     return (number - 1) // len(FACES) + 1, (number - 1) % len(FACES) + 1
 
 
 def situation(rival_dice: Array, cup: Array) -> Array:
-    """Before the first bid. After one, add its number."""
+    """Return the index in the style tables of holding `cup` against `rival_dice` dice, before any
+    bid. For the situation after a bid, add that bid's number."""
     numbers: Array = ((rival_dice - 1) * len(CUPS) + cup) * BIDS
     return numbers
 
 
 def _legal_raises(raises: Raises, jokers: Jokers) -> Array:
-    """[option, dice in play * `BIDS` + last bid]: that bid, its raises in order, and then zeros."""
+    """Return a table of the legal raises, as bid numbers in
+    [option, dice in play * `BIDS` + last bid].
+
+    Each column holds the last bid itself, then its raises in order, and then zeros.
+    """
     legal = np.zeros((BIDS, (2 * MOST_DICE + 1) * BIDS), np.int8)
     for total, last in product(range(2, 2 * MOST_DICE + 1), range(BIDS)):
         quantity, face = divmod(last + len(FACES) - 1, len(FACES))
@@ -71,7 +81,10 @@ def _legal_raises(raises: Raises, jokers: Jokers) -> Array:
 
 
 class _Options:
-    """[option, situation]: the last bid, and then the lowest raises."""
+    """The bids that a style weighs in every situation, as [option, situation] arrays.
+
+    Option 0 is the last bid, and the other options are the lowest legal raises.
+    """
 
     def __init__(self, raises: Raises, jokers: Jokers) -> None:
         self._legal = _legal_raises(raises, jokers)
@@ -80,7 +93,7 @@ class _Options:
         self.total = self.hidden + CUPS.sum(axis=1)[cup]
         self._column = self.total * BIDS + last
         self.count = (self._legal[1:] > 0).sum(axis=0)[self._column]
-        """Of all the legal raises."""
+        """The number of legal raises in each situation, including those too high to be options."""
         bids = self._legal[: _REACH + 1, self._column].astype(np.int16, order="C")
         self.quantity, face = quantity_and_face(bids)
         self.wild, self.same_face, self._allowed = face != JOKER, face == face[0], bids > 0
@@ -88,10 +101,12 @@ class _Options:
         self._needed = self.quantity - matching_dice(CUPS, 1).astype(np.int16)[face - 1, cup]
 
     def margins(self, hope: int, trust: int = 0, joker_hope: int | None = None) -> Array:
-        """The dice expected, less those needed.
+        """Return each option's margin: the matching dice expected, less the dice that the bid
+        needs.
 
-        `hope` is what a hidden die adds to one face, where 10 is fair, and `joker_hope` replaces it
-        for a bid on jokers. `trust` is what the last bid adds to its face.
+        All figures are in sixtieths of a die. `hope` is what a hidden die adds to one face, where
+        10 is fair, and `joker_hope` replaces it for a bid on jokers. `trust` is what the last bid
+        adds to its face.
         """
         unwild = hope if joker_hope is None else joker_hope
         share = np.where(self.wild, np.int16(2 * hope), np.int16(unwild))
@@ -99,22 +114,27 @@ class _Options:
         return np.where(self._allowed, spare, _ILLEGAL)
 
     def chances(self) -> Array:
-        """That each bid is true, in thousandths."""
+        """Return the chance that each option's bid is true, in thousandths."""
         chances = at_least(self._needed, self.hidden, self.wild.astype(np.int8))
         return np.where(self._allowed, np.rint(1000 * chances).astype(np.int16), _ILLEGAL)
 
     def nth_raise(self, n: Array) -> Array:
+        """Return the bid number of the `n`th lowest legal raise (from 0) in each situation."""
         bids: Array = self._legal[1 + n, self._column]
         return bids
 
     def best_raise(self, appeal: Array, reach: int = _REACH, highest: bool = False) -> Array:
-        """The lowest of the raises that appeal most, or the `highest`."""
+        """Return the raise with most `appeal` among the lowest `reach` raises, in each situation.
+
+        Ties go to the lowest raise, or to the highest if `highest` is set.
+        """
         order = np.arange(reach, dtype=np.int16)[:, None] * (1 if highest else -1)
         best = (appeal[1 : reach + 1] * 16 + order).max(axis=0)
         return self.nth_raise((best if highest else -best) % 16 * (self.count > 0))
 
 
 def _bidding(options: _Options, chances: Array) -> Iterator[list[Array]]:
+    """Yield each bidding style as a list of its variants, each with a bid for every situation."""
     for hope, trust in product((8, 10, 12), (0, 27)):
         margins = options.margins(hope, trust)
         yield from ([options.best_raise(margins, reach)] for reach in (4, 8, 12))
@@ -131,6 +151,7 @@ def _bidding(options: _Options, chances: Array) -> Iterator[list[Array]]:
 
 
 def _calling(options: _Options, chances: Array) -> Iterator[Array]:
+    """Yield each calling style as an array that says whether to challenge in every situation."""
     for hope, trust in (8, 0), (10, 0), (12, 0), (10, 27):
         margins = options.margins(hope, trust)
         last, best = margins[0], margins[1:].max(axis=0)
@@ -145,6 +166,7 @@ def _calling(options: _Options, chances: Array) -> Iterator[Array]:
 
 @cache
 def styles(raises: Raises, jokers: Jokers) -> Styles:
+    """Build the tables of all the bidding and calling styles for these bidding rules."""
     options = _Options(raises, jokers)
     chances = options.chances()
     bidding = list(_bidding(options, chances))

@@ -1,7 +1,8 @@
-"""Luck in Piko Piko: what the rolls do to a turn's result, times what each result is worth.
+"""Measures luck in Piko Piko: how the rolls change the chance of each result of a turn, times what
+each result is worth.
 
 The expert's network values the results. A seat that has played well so far is expected to follow
-the expert's plan and to keep its lead. One that has not is expected to play like a novice.
+the expert's plan and to keep its lead. A seat that has not is expected to play like a novice.
 """
 
 from collections.abc import Sequence
@@ -19,15 +20,17 @@ from arena.house.luck.pikopiko.turns import Rolls, Turns, read, tables_before
 _CHUNK = 43  # turns valued together
 _USUAL_REGRET = 0.1
 _PRIOR_TURNS = 3
-"""Each seat is taken to have played this many turns with the usual regret."""
+"""The imaginary turns, each with the usual regret, that a seat's mean regret starts from."""
 _NOVICE_REGRET = 0.25
 _MOST_NOVICE = 0.7
 _HANDICAP = 0.7
-"""The log-odds that a regret of 1 a turn will cost, for each square root of a tile left."""
+"""How much poor play lowers a seat's log-odds of winning. It is multiplied by the seat's mean
+regret and by the square root of the number of tiles left."""
 
 
 def _regret_rates(turns: Turns, regret: Array, seats: Array) -> Array:
-    """[seat, turn]: each seat's mean regret in the match's earlier turns."""
+    """Return each seat's mean regret (the payoff that its choices threw away) over the match's
+    earlier turns, as [seat, turn]. Seats count from the mover."""
     players = len(seats)
     sums = np.zeros((turns.match[-1] + 1, players, turns.number.max() + 2))
     sums[turns.match, seats[0], turns.number + 1] = regret
@@ -39,15 +42,21 @@ def _regret_rates(turns: Turns, regret: Array, seats: Array) -> Array:
 
 
 def _pair_chances(shares: Array, handicaps: Array) -> Array:
-    """[i, j, ...]: i's chance of beating j, from the share of its rivals that each should beat."""
+    """Return seat i's chance of beating seat j as [i, j, ...], by a Bradley-Terry model.
+
+    A seat's strength comes from the share of rivals that it is expected to beat, multiplied by its
+    handicap.
+    """
     players = len(shares)
     strengths = ((shares + 0.003) / (1.003 - shares)) ** (1 - 1 / players) * handicaps
     chances: Array = strengths[:, None] / (strengths[:, None] + strengths)
     return chances
 
 
-def _study(rules: Rules, players: int, turns: Turns, rolls: Rolls) -> tuple[Shifts, Array]:
-    """The shifts of every turn, and the tiles on the grill before it."""
+def _shifts_and_tiles(
+    rules: Rules, players: int, turns: Turns, rolls: Rolls
+) -> tuple[Shifts, Array]:
+    """Return the `Shifts` of every turn, and the number of tiles on the grill before each turn."""
     tables, parts = tables_before(turns, rules, players), []
     for start in range(0, len(turns.match), _CHUNK):
         chunk = np.arange(start, min(start + _CHUNK, len(turns.match)))
@@ -59,9 +68,10 @@ def _study(rules: Rules, players: int, turns: Turns, rolls: Rolls) -> tuple[Shif
 
 
 def luck(rules: Rules, players: int, matches: Sequence[Sequence[Event]]) -> tuple[Array, Array]:
-    """As `Game.luck`."""
+    """Return the luck in finished Piko Piko matches, as `Game.luck` defines it: what the dice added
+    to each score, as [match, i, j], and to each chance of winning, as [match, i]."""
     turns, rolls = read(matches)
-    (prospects, novice, expert, regret), tiles = _study(rules, players, turns, rolls)
+    (prospects, novice, expert, regret), tiles = _shifts_and_tiles(rules, players, turns, rolls)
     seats = (turns.number + np.arange(players)[:, None]) % players  # counting from the mover
     playing = turns.forfeited >> seats & 1 == 0
     rates = _regret_rates(turns, regret, seats)

@@ -1,7 +1,8 @@
-"""How a turn ends for a novice, whose play is much nearer to most bots' than the expert's is.
+"""Computes the chance of each way that a Piko Piko turn ends when a novice plays it.
 
-The novice tosses a coin between the highest new face and the one worth most points, and stops as
-soon as the grill has a tile for it.
+Most bots play much more like this novice than like the expert. The novice tosses a coin between the
+highest new face and the face worth most points, and stops as soon as it can take a tile from the
+grill.
 """
 
 from functools import cache
@@ -16,7 +17,11 @@ _POINTS = np.array([points(face) for face in FACES])
 
 
 def _choices(stage: Array, counts: Array) -> Array:
-    """[coin, ...]: the stage after the novice's keep from [..., face] `counts`, or `nowhere`."""
+    """Return the stage that the novice reaches from a roll, for each side of its coin, as
+    [coin, ...].
+
+    `counts` is the roll, as [..., face]. A roll with no new face leads to `Stages.nowhere`.
+    """
     stages, faces = all_stages(), np.arange(len(FACES))
     options = stages.after[stage[..., None], faces, counts]
     allowed = options != stages.nowhere
@@ -27,7 +32,12 @@ def _choices(stage: Array, counts: Array) -> Array:
 
 @cache
 def _ending_chances(need_worm: bool) -> tuple[Array, Array]:
-    """[stage, lowest tile, ending] twice: on reaching the stage, and on rolling from it."""
+    """Return the novice's chance of each ending, as two arrays of
+    [stage, lowest tile on the grill, ending].
+
+    The first applies on reaching the stage, when the novice may stop, and the second on rolling
+    from the stage.
+    """
     stages = all_stages()
     endings = np.append(stages.ending, BUST)  # for `nowhere`
     reaching = np.eye(ENDINGS)[endings][:, None].repeat(TILES, axis=1)
@@ -49,7 +59,12 @@ def _ending_chances(need_worm: bool) -> tuple[Array, Array]:
 
 
 def ending_shifts(stage: Array, counts: Array, lowest: Array, need_worm: bool) -> Array:
-    """[roll, ending]: what each roll adds to the chance of each ending of its turn."""
+    """Return how much each roll changed the novice's chance of each ending of the turn, as
+    [roll, ending].
+
+    For each roll, `stage` is where it was made, `counts` its dice by face, and `lowest` the lowest
+    tile on the grill.
+    """
     reaching, rolling = _ending_chances(need_worm)
     shifts: Array = reaching[_choices(stage, counts), lowest].mean(axis=0) - rolling[stage, lowest]
     return shifts

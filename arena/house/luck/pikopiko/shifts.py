@@ -1,4 +1,5 @@
-"""How a turn's rolls shift the chance of each of its results, for a novice and for the expert."""
+"""Computes how a turn's rolls change the chance of each result (a tile, or a bust), both for a
+novice and for the expert."""
 
 from typing import NamedTuple
 
@@ -13,23 +14,27 @@ from arena.house.luck.pikopiko.turns import Rolls
 
 _WORM_BONUS = 1e-3 * WORMS[BIT][:, None]  # keeps the plan sensible when the match is decided
 _USUAL = np.array([*0.82 ** np.arange(NO_TILE), 2.0])
-"""Roughly how often a turn takes each tile that it can take, or busts."""
+"""Rough relative frequencies of a turn's results: each tile, if it can be taken, then a bust."""
 
 
 class Shifts(NamedTuple):
-    """The last axis of each array is the turn, and seats count from the mover."""
+    """How the rolls of many turns changed the chance of each result, and what each result is worth.
+
+    The last axis of each array is the turn, and seats count from the mover.
+    """
 
     prospects: Array
-    """[prospect, seat, result, turn], by the expert's network."""
+    """[prospect, seat, result, turn]: the expert network's predictions after each result."""
     novice: Array
-    """[result, turn], as is `expert`."""
+    """[result, turn]: how much the rolls changed the result's chance, if a novice plays."""
     expert: Array
+    """[result, turn]: how much the rolls changed the result's chance, if the expert plays."""
     regret: Array
-    """What the mover's choices threw away, in standard deviations of a usual turn."""
+    """The payoff that the mover's choices threw away, in standard deviations of a usual turn."""
 
 
 def _plan_luck(payoffs: Array, rolls: Rolls) -> tuple[Array, Array]:
-    """Each turn's mean payoff under the best plan, and what its rolls added to that."""
+    """Return each turn's expected payoff under best play, and how much its rolls added to that."""
     best, rolling = solve(payoffs)
     options = all_stages().after[rolls.stage[:, None], np.arange(len(FACES)), rolls.counts]
     values = best[options, rolls.turn[:, None]].max(axis=1)
@@ -38,7 +43,11 @@ def _plan_luck(payoffs: Array, rolls: Rolls) -> tuple[Array, Array]:
 
 
 def shifts_of(tables: Tables, rolls: Rolls, played: Array) -> Shifts:
-    """`played` has the result that each turn came to. Only `regret` depends on it."""
+    """Compute how each turn's rolls changed the chances of its results.
+
+    `tables` has the position before each turn. `played` has each turn's actual result, on which
+    only `Shifts.regret` depends.
+    """
     results, turn = tables.results(), np.arange(len(played))
     prospects = shipped_network(len(tables.held)).by_result(tables, results)
     if len(tables.held) == 2:
@@ -55,8 +64,8 @@ def shifts_of(tables: Tables, rolls: Rolls, played: Array) -> Shifts:
     novice = np.zeros_like(usual)
     np.add.at(novice, (results, turn), np.add.reduceat(by_roll, rolls.turn.searchsorted(turn)).T)
 
-    # The plan gives only the shift in the mover's payoff. The least change that makes the novice's
-    # shifts agree with it stands for the rest, such as who is robbed.
+    # The solver gives only the shift in the mover's payoff, and not in each result, such as who is
+    # robbed. So take the novice's shifts, and change them as little as will match that payoff.
     mean, luck = _plan_luck(payoffs[results, turn], rolls)
     expert = novice + usual * payoffs * (luck - (novice * payoffs).sum(axis=0))
     return Shifts(prospects, novice, expert, mean + luck - payoffs[played, turn])

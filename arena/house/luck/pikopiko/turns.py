@@ -1,4 +1,4 @@
-"""Piko Piko's events as arrays: the turns, their rolls, and the table before each."""
+"""Converts Piko Piko events into arrays: the turns, their rolls and their starting positions."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -14,21 +14,25 @@ from arena.house.expert.pikopiko.tables import FULL_GRILL, LOWEST_TILE, NO_TILE,
 
 
 class Turns(NamedTuple):
-    """Every turn of some matches, match by match."""
+    """Every turn of several matches, in order, as parallel arrays indexed by turn."""
 
     match: Array
     number: Array
     result: Array
+    """The index of the tile that the turn took, or `NO_TILE` if it took none."""
     forfeited: Array
-    """A bit for each seat that had forfeited before the turn began."""
+    """A bit mask of the seats that had forfeited before the turn began."""
 
 
 class Rolls(NamedTuple):
+    """Every roll of several matches, in order, as parallel arrays with one row for each roll."""
+
     turn: Array
-    """An index into `Turns`, ascending."""
+    """The roll's turn, as an index into `Turns`. The indices ascend."""
     stage: Array
+    """The stage of the turn from which the roll was made."""
     counts: Array
-    """[roll, face - 1]: how many dice show it."""
+    """[roll, face - 1]: how many dice show the face."""
 
 
 @cache
@@ -37,6 +41,7 @@ def _counts(dice: tuple[int, ...]) -> bytes:
 
 
 def read(matches: Sequence[Sequence[Event]]) -> tuple[Turns, Rolls]:
+    """Convert the events of several matches into arrays of their turns and their rolls."""
     after = all_stages().after
     turns: list[tuple[int, int, int, int]] = []
     rolls: list[int] = []
@@ -62,6 +67,7 @@ def read(matches: Sequence[Sequence[Event]]) -> tuple[Turns, Rolls]:
 
 
 def tables_before(turns: Turns, rules: Rules, players: int) -> Tables:
+    """Return the position before each turn, by replaying the turns' results from a full grill."""
     count = len(turns.match)
     tables = Tables(
         np.full(count, FULL_GRILL),
