@@ -10,6 +10,8 @@ from arena.games.pikopiko import WORM, Keep, points, worms
 
 
 class MonteCarlo(Bot):
+    """A Piko Piko bot that picks each move by Monte Carlo playouts of the rest of its turn."""
+
     game = "pikopiko"
 
     def __init__(self, playouts: int = 40) -> None:
@@ -24,7 +26,8 @@ class MonteCarlo(Bot):
         )
 
     def play_out(self, view: pikopiko.View, move: Keep) -> float:
-        """Our lead over the average rival after one imagined turn that starts with `move`."""
+        """Simulate the rest of our turn after `move`, and return our lead in worms over the average
+        rival."""
         state = view.sample(self.rng)
         state.apply(move)
         while state.to_move == view.seat:

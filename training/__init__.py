@@ -1,4 +1,4 @@
-"""Seeded scripts that rebuild the tables which the house experts ship with."""
+"""Seeded training scripts that rebuild the networks and endgame tables of the house experts."""
 
 import importlib
 import time
@@ -7,6 +7,8 @@ GAMES = ("pikopiko", "perudo")
 
 
 def rebuild(game: str) -> str:
+    """Retrain and overwrite the data files of `game` (or "luck"), and return a line that says how
+    long that took."""
     start = time.process_time()
     importlib.import_module(f"training.{game}").train()
     return f"Rebuilt the {game} tables in {time.process_time() - start:.0f} s of CPU time."

@@ -1,4 +1,4 @@
-"""Rebuild the experts' tables in place, each game on a core of its own."""
+"""Retrain the house experts and overwrite their data files, each game on a core of its own."""
 
 import argparse
 import importlib
@@ -12,10 +12,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("game", nargs="?", choices=(*GAMES, "luck"), help="default: every game")
     parser.add_argument(
-        "--newest", action="store_true", help="only what expert@2 adds: leave expert@1 as it is"
+        "--newest",
+        action="store_true",
+        help="retrain only expert@2's Perudo network, and leave expert@1 as it is",
     )
     options = parser.parse_args()
-    # Before numpy loads: the number of threads changes the order of sums, and so the tables.
+    # Use one thread, since the number of threads changes the order of sums, and so the weights.
+    # This must be set before numpy loads.
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     if options.newest:

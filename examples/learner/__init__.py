@@ -1,1 +1,1 @@
-"""A bot that learns: run train.py, and then hand in this folder."""
+"""A Perudo bot trained by reinforcement learning. Run train.py, then hand in this folder."""

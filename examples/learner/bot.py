@@ -12,6 +12,8 @@ with np.load(Path(__file__).with_name("weights.npz")) as saved:
 
 
 class Learner(Bot):
+    """A Perudo bot that plays the legal move that its trained network scores highest."""
+
     game = "perudo"
 
     def act(self, view: perudo.View) -> perudo.Action:

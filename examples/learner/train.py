@@ -1,6 +1,8 @@
-"""Train against `steady` at two seats, and save the policy beside bot.py as weights.npz.
+"""Train a Perudo policy against `steady` at two seats, and save it beside bot.py as weights.npz.
 
-It needs sb3-contrib, which the bot does not: python train.py [STEPS] [SEED]
+Usage: python train.py [STEPS] [SEED]
+
+Training needs sb3-contrib. The bot itself does not.
 """
 
 import sys
@@ -17,7 +19,8 @@ from arena.lab import gym_env
 
 
 def train(steps: int = 70_000, seed: int = 0) -> None:
-    torch.set_num_threads(1)  # more only slow down so small a network
+    """Train the policy by PPO with action masking for `steps` moves, and save its weights."""
+    torch.set_num_threads(1)  # more threads only slow down so small a network
     tables = make_vec_env(lambda: gym_env("perudo", ["steady"]), n_envs=32, seed=seed)
     model = MaskablePPO(
         "MlpPolicy",

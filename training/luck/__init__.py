@@ -1,4 +1,4 @@
-"""Fits the weights that value a Perudo cup, by least squares on who lost each round.
+"""Trains the network that measures the luck of a Perudo cup, by least squares on who lost a round.
 
     python -m training luck
 
@@ -26,17 +26,22 @@ _BATCH = 512
 _RATE = 3e-3
 _USUAL_RULES = [Rules(), *(rules for rules in Perudo.presets.values() if isinstance(rules, Rules))]
 _MATCHES = {2: 400, 3: 25, 4: 25, 5: 4, 6: 4}
-"""For one table size and set of rules, in each helping of lessons."""
+"""The number of matches to simulate under one draw of the rules, by the number of seats."""
 
 
-class Lessons(NamedTuple):
-    """The last axis of each array is the look."""
+class TrainingData(NamedTuple):
+    """Training examples for the luck network, one for each look (a seat's first sight of its cup).
+
+    The first three fields come from the `Knowledge` methods of the same names. The last axis of
+    each array is the look.
+    """
 
     features: Array
     traits: Array
     transfers: Array
     losses: Array
-    """[seat, look]: 1 for the seat that lost the round, less an even share."""
+    """[seat, look]: the target, which is 1 for the seat that lost the round and 0 for the rest,
+    less an even share for each seat still in."""
 
 
 def _draw_rules(rng: Random) -> Rules:
@@ -51,31 +56,39 @@ def _draw_rules(rng: Random) -> Rules:
     )
 
 
-def _lessons(seats: int, rng: Random) -> Lessons:
+def _training_data(seats: int, rng: Random) -> TrainingData:
+    """Simulate matches at `seats` seats under randomly drawn rules, and return their training
+    examples."""
     rules = _draw_rules(rng)
     rounds, looks, habits, *_ = read([play(rules, seats, rng) for _ in range(_MATCHES[seats])])
     known = Knowledge(rounds, looks)
     still_in, loser = known.dice.T > 0, rounds.loser[looks.round]
     losses = (loser == np.arange(len(still_in))[:, None]) - still_in / still_in.sum(axis=0)
     parts = known.features(rules, habits), known.traits(), known.transfers(), losses
-    return Lessons(*(part[..., loser != NOBODY].astype(np.float16) for part in parts))
+    return TrainingData(*(part[..., loser != NOBODY].astype(np.float16) for part in parts))
 
 
 def train(helpings: int = 160, passes: int = 8, path: Path = WEIGHTS_FILE) -> None:
-    np.empty(30_000_000, np.uint8)  # as in training.pikopiko, so that glibc reuses its blocks
+    """Simulate Perudo matches, fit the luck network to them with Adam, and save it at `path`.
+
+    `helpings` is how many sets of matches to simulate at each table size, and `passes` is the
+    number of epochs.
+    """
+    np.empty(30_000_000, np.uint8)  # for speed: see the same line in training.pikopiko
     rng, shuffler = Random(_SEED), np.random.default_rng(_SEED)
-    tables = [_lessons(seats, rng) for _ in range(helpings) for seats in _MATCHES]
+    tables = [_training_data(seats, rng) for _ in range(helpings) for seats in _MATCHES]
     # With the look as the first axis, a random batch is quick to gather.
     lessons = [np.concatenate([a.T for a in part]) for part in zip(*tables, strict=True)]
     del tables
     count, _, features = lessons[0].shape
     traits, transfers = lessons[1].shape[-1], lessons[2].shape[-1]
-    # One more trait, always 1, takes up what was to be expected before the look. It is not shipped.
+    # An extra, constant trait acts as an intercept: it absorbs the risk that was to be expected
+    # before the look. That is not luck, so its weights are not saved.
     network = new_network(_WIDTHS, shuffler, features, transfers * (traits + 1))
     adam, steps = Adam(network), passes * count // _BATCH
     for step in range(steps):
         chosen = shuffler.integers(count, size=_BATCH)
-        batch = Lessons(*(part[chosen].T.astype(np.float32, order="C") for part in lessons))
+        batch = TrainingData(*(part[chosen].T.astype(np.float32, order="C") for part in lessons))
         terms = np.concatenate([batch.traits, np.full_like(batch.traits[:1], 0.3)])
         *hidden, outputs = network.activations(batch.features)
         moved = (outputs.reshape(transfers, *terms.shape) * terms).sum(axis=(1, 2))

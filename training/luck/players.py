@@ -1,4 +1,7 @@
-"""The Perudo players to learn from: the bots that people start from, and rules of thumb."""
+"""Simulates the Perudo matches that the luck network learns from.
+
+The players are the sample bots, the starter, `steady`, and rule-of-thumb bots with random styles.
+"""
 
 from functools import cache
 from pathlib import Path
@@ -15,12 +18,13 @@ from arena.plugins.entrant import Plugin
 from arena.plugins.loader import load_bots
 
 SAMPLES = Path(__file__).resolve().parents[2] / "bots"
-_IMPROVISERS = 0.4  # their share of the seats
+_IMPROVISERS = 0.4  # the share of seats that `Improviser` plays
 _FORFEITS = 0.02  # the share of larger tables with a seat that plays fallback moves
 
 
 def bots_in(folder: Path, game: str) -> dict[str, type[Bot]]:
-    """The entries in a folder that play this game, loaded in this process."""
+    """Load the entries in `folder` into this process, and return the bot classes that play `game`,
+    by entry name."""
     found = {}
     for path in sorted(folder.glob("[!_.]*")):
         if path.is_dir():
@@ -33,9 +37,10 @@ def bots_in(folder: Path, game: str) -> dict[str, type[Bot]]:
 
 
 class Improviser(Bot):
-    """A rule of thumb, with a style drawn afresh for each match.
+    """A rule-of-thumb Perudo bot whose style is drawn at random for each match.
 
-    It judges a bid by its margin: the dice that it expects, less those that the bid needs.
+    It judges a bid by its margin: the matching dice that it expects, less the dice that the bid
+    needs.
     """
 
     def __init__(self) -> None:
@@ -90,7 +95,7 @@ def _known_bots() -> list[type[Bot]]:
 
 
 def play(rules: Rules, seats: int, rng: Random) -> list[Event]:
-    """The events of one match between players drawn at random."""
+    """Play one Perudo match between bots drawn at random, and return its events."""
     known = _known_bots()
     kinds = [Improviser if rng.random() < _IMPROVISERS else rng.choice(known) for _ in range(seats)]
     bots = [make_bot(kind, {}, rng.getrandbits(32), 1) for kind in kinds]

@@ -20,11 +20,12 @@ def _save(path: Path, arrays: dict[str, Any]) -> None:
 
 
 def train() -> None:
+    """Rebuild all the Perudo expert's data files: the endgames and both versions' networks."""
     _save(ENDGAMES_FILE, solve_all(SEED))
     _save(WEIGHTS_FILE, learn(SEED, UPDATES))
     train_second_version()
 
 
 def train_second_version() -> None:
-    """The network of `expert@2`, from the tables of `expert@1` as they are on disk."""
+    """Train and save the network of `expert@2`, starting from the files of `expert@1` on disk."""
     _save(HARDENED_FILE, dict(harden(shipped_weights(), HARDENING_SEED)))

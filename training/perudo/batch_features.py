@@ -1,4 +1,7 @@
-"""The expert's `features` for many decisions at once. A test holds the two equal."""
+"""Computes the Perudo network's inputs for many decisions at once.
+
+This is a vectorised version of the expert's `features`, and a test checks that the two agree.
+"""
 
 from typing import Any
 
@@ -24,8 +27,12 @@ _ONE_HOT = np.eye(6)[:, :, None]
 
 
 def _roles() -> Array:
-    """[role, bid, players in]: the four latest bids, then mine, the previous player's, the next
-    player's and any rival's."""
+    """Return a table of flags that say how recent a bid is and who made it, as
+    [flag, bids ago, players still in].
+
+    Four flags mark the four latest bids. The other four mark a bid by the mover, by the previous
+    player, by the next player and by any rival.
+    """
     turn = _AGO % np.maximum(np.arange(7), 1) - np.arange(7)
     latest = [np.broadcast_to(ago == _AGO, turn.shape) for ago in range(4)]
     return np.array([*latest, turn == -1, turn == -np.arange(7), turn == -2, turn != -1], float)
@@ -35,6 +42,7 @@ _ROLES = _roles()
 
 
 def batch_features(spots: Spots, dtype: type[np.floating[Any]]) -> Features:
+    """Encode a batch of decisions as the network's inputs, in floats of type `dtype`."""
     own, _, total, players, made, palifico, calza = spots.table[:7]
     wild = _NOT_JOKER * (1 - palifico)
     named = (spots.faces[:, None] == _FACE).astype(dtype)
@@ -86,7 +94,8 @@ def batch_features(spots: Spots, dtype: type[np.floating[Any]]) -> Features:
 
 
 def _bid_marks(spots: Spots, heights: Array, dtype: type[np.floating[Any]]) -> Array:
-    """[mark, bid, decision]: who made each bid, and how much it says of their cup."""
+    """Return the features of each recent bid, as [mark, bid, decision]: who made the bid, and how
+    much it says about the bidder's cup."""
     players, made = spots.table[3:5]
     marks = np.empty((BID_MARKS, *heights.shape), dtype)
     marks[:8] = _ROLES.take(players, axis=2)

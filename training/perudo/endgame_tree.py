@@ -1,4 +1,5 @@
-"""One two-player round as a tree, a level at a time, with every pair of cups at once."""
+"""The game tree of one two-player Perudo round, stored level by level in arrays that cover every
+pair of cups."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,36 +15,46 @@ from arena.house.expert.perudo.odds import Array
 
 EXPERT, RIVAL = 0, 1
 Strategy = Sequence[Array]
-"""By level: [move, cup], the chance of making the move. The other player's levels are unused."""
+"""One player's strategy: for each level of the tree, the chance of making each move, as
+[move, cup]. The entries for the other player's levels are unused."""
 
 
 @dataclass
 class Level:
-    """Every way to make the round's nth move. Moves from one position lie side by side."""
+    """One depth of the game tree: every position after the same number of bids, and every move from
+    those positions. Moves from one position are adjacent."""
 
     mover: int
     positions: list[tuple[Bid, ...]]
     moves: list[Action]
     origins: Array
-    """By move: its position."""
+    """For each move, the index of the position that it is made from."""
     firsts: Array
-    """By position: its first move."""
+    """For each position, the index of its first move."""
     calls: Array
-    """By move: whether it is a challenge. The other moves are the next level's positions."""
+    """For each move, whether it is a challenge. The other moves lead to the next level."""
     payoffs: Array
-    """[challenge, expert's cup, rival's cup]: 1 or -1 for the expert, times the cups' chance."""
+    """[challenge, expert's cup, rival's cup]: 1 if the expert wins and -1 if it loses, times the
+    chance of that pair of cups."""
 
     def totals(self, by_move: Array) -> Array:
+        """Sum `by_move` over the moves of each position."""
         return np.add.reduceat(by_move, self.firsts)
 
     def shares(self, by_move: Array) -> Array:
+        """Normalise `by_move` to sum to 1 over each position's moves. All zeros become equal
+        shares."""
         by_move = by_move + 1e-30
         shares: Array = by_move / self.totals(by_move)[self.origins]
         return shares
 
 
 class Tree:
-    """The expert challenges once it has made `most_bids` bids. Its rival is free."""
+    """The game tree of one Perudo round between the expert and a rival, who hold `dice` dice.
+
+    To keep the tree small, the expert must challenge once it has made `most_bids` bids. The rival
+    has no such limit.
+    """
 
     def __init__(self, rules: Rules, dice: tuple[int, int], opener: int, most_bids: int) -> None:
         self.rules, self.dice = rules, dice
@@ -71,6 +82,8 @@ class Tree:
             positions = [(*positions[o], move) for o, move in edges if isinstance(move, Bid)]
 
     def _truth(self) -> Array:
+        """Return 1 where a bid is true and -1 where it is false, times the chance of the cups, as
+        [bid, expert's cup, rival's cup]."""
         ways = [[len(set(permutations(cup))) for cup in cups] for cups in self.cups]
         truth = [
             [
@@ -87,15 +100,21 @@ class Tree:
         return signed
 
     def zeros(self, player: int) -> list[Array]:
+        """Return an array of zeros for each level, shaped [move, cup] for the cups of `player`."""
         return [np.zeros((len(level.moves), len(self.cups[player]))) for level in self.levels]
 
     def strategy(self, player: int, weights: Sequence[Array]) -> Strategy:
-        """Play each move in proportion to its weight."""
+        """Return the strategy in which `player` plays each move in proportion to its weight."""
         pairs = zip(self.levels, weights, strict=True)
         return [level.shares(w) if level.mover == player else w for level, w in pairs]
 
     def reach(self, player: int, strategy: Strategy) -> list[Array]:
-        """By level: [move, cup], the chance that `player` plays along as far as that move."""
+        """Return the reach probabilities of `player` under `strategy`, as [move, cup] for each
+        level.
+
+        Each is the chance that the player makes all its own moves on the path up to and including
+        that move.
+        """
         reached, here = [], np.ones((1, len(self.cups[player])))
         for level, chances in zip(self.levels, strategy, strict=True):
             here = here[level.origins] * chances if level.mover == player else here[level.origins]
@@ -106,8 +125,12 @@ class Tree:
     def value(
         self, player: int, other: Sequence[Array], choose: Callable[[int, Array], Array]
     ) -> float:
-        """`player`'s value against the other's reach. `choose` takes one of its levels and the
-        values of that level's moves, and gives the values of the positions."""
+        """Return the expected payoff of `player` by backward induction, against an opponent with
+        the reach probabilities `other`.
+
+        At each of the player's levels, `choose(depth, values of the moves)` must return the values
+        of the positions.
+        """
         ahead = np.zeros((0, len(self.cups[player])))
         for depth, level in reversed(list(enumerate(self.levels))):
             values = np.empty((len(level.moves), len(self.cups[player])))
@@ -121,7 +144,7 @@ class Tree:
         return float(ahead.sum())
 
     def guarantee(self, strategy: Strategy) -> float:
-        """The expert's value against a best response."""
+        """Return the expert's expected payoff from `strategy` against a best response."""
 
         def best(depth: int, values: Array) -> Array:
             return np.maximum.reduceat(values, self.levels[depth].firsts)

@@ -1,8 +1,8 @@
-"""Solve the endgames by CFR+.
+"""Solves the two-player Perudo endgames by CFR+ (counterfactual regret minimisation).
 
 A game has many equilibria, and most leave a weak rival's mistakes unpunished. So the rival is a
-sparring partner some of the time, and a best response otherwise: a restricted Nash response
-(Johanson, Zinkevich and Bowling, 2007).
+rule-of-thumb sparring partner some of the time, and a best response otherwise. This is a restricted
+Nash response (Johanson, Zinkevich and Bowling, 2007).
 """
 
 from collections.abc import Iterator, Sequence
@@ -26,12 +26,17 @@ from training.perudo.tables import BIDDING_RULES
 SETTINGS = {(1, 1): (3, 0.1, 1200), (1, 2): (2, 0.3, 250), (2, 1): (2, 0.3, 250)}
 PARTNERS = 200
 TREMBLE = 0.05
-"""The partners' share of random play, which gives every position a sensible answer."""
+"""The share of random play mixed into the sparring partners' play, so that every position is
+reached and gets a sensible answer."""
 RAREST = 0.01
 
 
 def partners_reach(tree: Tree, rng: np.random.Generator) -> list[Array]:
-    """Deal every cup to each of some partners, and follow them down all the expert's moves."""
+    """Estimate the rule-of-thumb sparring partners' reach probabilities in `tree`, as [move, cup]
+    for each level.
+
+    Each of `PARTNERS` random styles is simulated with every cup, against all the expert's moves.
+    """
     cups = tree.cups[RIVAL]
     held = np.array([[matching(cup, face, False) for cup in cups] for face in FACES])
     styles = population.draw_styles(rng, PARTNERS)
@@ -58,6 +63,8 @@ def partners_reach(tree: Tree, rng: np.random.Generator) -> list[Array]:
 
 
 def _spots(tree: Tree, level: Level, at: Array) -> Spots:
+    """Return the rival's decisions at the level's positions `at`. They all have a placeholder cup,
+    which the caller replaces."""
     distinct, which = np.unique(at, return_inverse=True)
     view = partial(position, tree.cups[RIVAL][0], dice_counts=tree.dice, seat=RIVAL)
     spots = [spot(view(bids=level.positions[n], rules=tree.rules), Habits()) for n in distinct]
@@ -69,11 +76,16 @@ def _blend(first: Sequence[Array], second: Sequence[Array], share: float) -> lis
 
 
 def solve(tree: Tree, partners: Sequence[Array], share: float, iterations: int) -> Strategy:
-    """The expert's average strategy, without its rarest moves."""
+    """Run CFR+ on `tree`, and return the expert's average strategy without its rarest moves.
+
+    The rival follows the reach probabilities `partners` with probability `share`.
+    """
     regrets = [tree.zeros(EXPERT), tree.zeros(RIVAL)]
     playing = [tree.strategy(player, regrets[player]) for player in (EXPERT, RIVAL)]
 
     def improve(player: int, other: Sequence[Array]) -> list[Array]:
+        """Update the player's regrets and strategy against `other`, and return its new reach."""
+
         def choose(depth: int, values: Array) -> Array:
             level, regret = tree.levels[depth], regrets[player][depth]
             expected = level.totals(playing[player][depth] * values)
@@ -94,6 +106,11 @@ def solve(tree: Tree, partners: Sequence[Array], share: float, iterations: int) 
 
 
 def _rows(tree: Tree, strategy: Strategy) -> Iterator[tuple[int, int, int]]:
+    """Yield the endgame table's rows for `strategy`, as (position key, move number, weight).
+
+    Positions that the strategy never reaches are left out, and so are those where it always
+    challenges.
+    """
     for level, chances, reached in zip(
         tree.levels, strategy, tree.reach(EXPERT, strategy), strict=True
     ):
@@ -108,6 +125,7 @@ def _rows(tree: Tree, strategy: Strategy) -> Iterator[tuple[int, int, int]]:
 
 
 def solve_all(seed: int) -> dict[str, Array]:
+    """Solve every endgame under all bidding rules, and return the arrays of endgames.npz."""
     rng = np.random.default_rng(seed)
     rows: list[tuple[int, int, int]] = []
     for rules, dice, opener in product(BIDDING_RULES, SETTINGS, (EXPERT, RIVAL)):

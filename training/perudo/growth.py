@@ -10,9 +10,11 @@ FACE_UNITS, OVERVIEW_UNITS = 80, 128
 
 
 def grown(weights: Weights, rng: np.random.Generator) -> dict[str, Array]:
-    """A copy to train on, with more units and with inputs for the player's own habits.
+    """Return a copy of `weights` with more hidden units, and with inputs for the player's own
+    habits.
 
-    A new unit reads the layer below at random, and nothing reads it until training says so.
+    A new unit has random incoming weights and zero outgoing weights, so the copy plays as before
+    until it is trained.
     """
     units = len(weights["face"])
     inputs = shipped_weights()["shared"].shape[1] + HABITS

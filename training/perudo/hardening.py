@@ -1,8 +1,9 @@
-"""The weights of `expert@2`: those of `expert@1`, trained on against a pool of best responses.
+"""Trains the Perudo network of `expert@2`, by training that of `expert@1` further against a pool of
+best responses (networks trained to beat it).
 
-In each generation a response learns at the same tables as the expert, and then joins the pool.
-The response must go on learning, and the pool's share must stay small: against responses that
-stand still, the expert learns to prey on them, and the next response preys on that.
+In each generation a response learns at the same tables as the expert, and then joins the pool. The
+response must go on learning, and the pool's share of seats must stay small. Otherwise the expert
+learns to exploit responses that never change, and the next response exploits that in turn.
 """
 
 from collections.abc import Sequence
@@ -23,28 +24,37 @@ TABLES = 1536
 VARIETY = Variety({2: 0.93, 3: 0.02, 4: 0.035, 5: 0.003, 6: 0.012}, (0.7, 0.11, 0.13, 0.06), 0.93)
 ITSELF, RESPONSE, PARTNERS, FIRST_EXPERT, POOL = range(5)
 TABLE_SHARES = (0.35, 0, 0.4, 0.25, 0)
-"""How often each of those five takes another seat, at three seats or more."""
+"""The chance that each of the five kinds of opponent above takes a seat, in matches of three or
+more players."""
 POOL_TURN = 100
-"""The pool's members take turns of this many updates, since few large batches are quickest."""
+"""The number of updates for which one member of the pool is seated before another is drawn. Seating
+one at a time makes a few large batches, which is quickest."""
 RESPONSE_ENTROPY = 0.01
 
 
 class Generation(NamedTuple):
+    """The training settings for one generation, in which the expert and one best response learn
+    together."""
+
     updates: int
     rate: tuple[float, float]
+    """The expert's learning rate at the generation's start and at its end."""
     response_rate: tuple[float, float]
-    """These two are at the start and at the end."""
+    """The response's learning rate at the generation's start and at its end."""
     entropy: float
     duel_shares: tuple[float, ...]
-    """As `TABLE_SHARES`, at two seats."""
+    """The chance of each kind of opponent in two-player matches, in the order of `TABLE_SHARES`."""
     afresh: bool
     """Whether the response starts again as a copy of the expert, to look for other weaknesses."""
     head_start: int = 0
-    """The updates that the response has first, while the expert stands still."""
+    """The number of updates for which the response trains first, against a frozen expert."""
 
 
 def _plans() -> list[Generation]:
-    """First the expert learns quickly. Then it learns slowly, so that a response can keep up."""
+    """Return the settings of every generation, in order.
+
+    The expert learns quickly at first, and then slowly, so that a response can keep up.
+    """
     early, steady = (0, 0.45, 0.27, 0.2, 0.08), (7e-3, 7e-3)
     middle, late = (0.1, 0.53, 0.17, 0.19, 0.01), (0.06, 0.5, 0.17, 0.26, 0.01)
     keeping_up = 3e-3, 2e-3
@@ -65,7 +75,7 @@ GENERATIONS = _plans()
 
 
 def harden(first: Weights, seed: int) -> Weights:
-    """Train a copy of `first` through all the generations."""
+    """Train a copy of the network `first` through all the generations, and return its weights."""
     expert, pool = first, list[Weights]()
     for plan in GENERATIONS:
         expert, response = next_generation(first, expert, pool, plan, seed)
@@ -77,7 +87,12 @@ def harden(first: Weights, seed: int) -> Weights:
 def next_generation(
     first: Weights, expert: Weights, pool: Sequence[Weights], plan: Generation, seed: int
 ) -> tuple[dict[str, Array], dict[str, Array]]:
-    """The expert after one more generation, and the pool's new member."""
+    """Train the expert and a best response together for one generation, and return the weights of
+    both.
+
+    `first` is the network of `expert@1`, and `pool` has the earlier responses. Both serve as frozen
+    opponents.
+    """
     rng = np.random.default_rng((seed, len(pool)))
     learner = Learner(grown(expert, rng), METHOD)
     start = expert if plan.afresh else pool[-1]

@@ -1,4 +1,4 @@
-"""Learn the network's weights by an entropy-regularised actor-critic."""
+"""Trains the Perudo network's weights by entropy-regularised actor-critic."""
 
 import numpy as np
 
@@ -6,16 +6,17 @@ from arena.house.expert.perudo import network
 from arena.house.expert.perudo.features import CALZA, CHALLENGE, SLOTS, Features
 from arena.house.expert.perudo.network import Layers, Weights
 from arena.house.expert.perudo.odds import Array
-from training.perudo.experience import Method, Step, decide, fill_returns
+from training.perudo.experience import DecisionBatch, Hyperparameters, decide, fill_returns
 from training.perudo.optimiser import Optimiser
 from training.perudo.players import Player, as_moves, look
-from training.perudo.tables import SEATS, Endings, Tables
+from training.perudo.tables import SEATS, FinishedRounds, Tables
 
 STEPS_AT_ONCE = 8
 FACE_UNITS, OVERVIEW_UNITS = 64, 96
 
 
 def first_weights(seen: Features, rng: np.random.Generator) -> dict[str, Array]:
+    """Return random initial weights for a network that takes inputs shaped like `seen`."""
     shapes = {
         "face": (FACE_UNITS, len(seen.by_face)),
         "shared": (FACE_UNITS, len(seen.shared)),
@@ -29,8 +30,14 @@ def first_weights(seen: Features, rng: np.random.Generator) -> dict[str, Array]:
     return weights
 
 
-def output_slopes(outputs: Array, step: Step, method: Method, entropy: float) -> Array:
-    """The loss's slope at each output."""
+def output_slopes(
+    outputs: Array, step: DecisionBatch, method: Hyperparameters, entropy: float
+) -> Array:
+    """Return the gradient of the actor-critic loss with respect to the network's raw outputs.
+
+    The loss adds the beliefs' cross-entropy, the chosen moves' squared error in value, and a
+    policy-gradient term with an entropy bonus of weight `entropy`.
+    """
     seen, chosen = step.seen, step.chosen
     judged = network.judge(outputs, seen)
     slopes = np.zeros_like(outputs)
@@ -53,7 +60,8 @@ def output_slopes(outputs: Array, step: Step, method: Method, entropy: float) ->
 
 
 def gradients(weights: Weights, seen: Features, layers: Layers, slopes: Array) -> dict[str, Array]:
-    """Backpropagation through `network.run`."""
+    """Backpropagate `slopes`, the loss's gradient at the outputs, through `network.run`, and return
+    the gradient of each weight matrix."""
 
     def flat(by_face: Array) -> Array:
         return by_face.reshape(-1, seen.last_face.size)
@@ -79,12 +87,15 @@ def gradients(weights: Weights, seen: Features, layers: Layers, slopes: Array) -
 
 
 class Learner(Player):
-    """A network that changes `weights` in place as it plays: one update for each step."""
+    """A player that trains its network as it plays, changing `weights` in place.
 
-    def __init__(self, weights: dict[str, Array], method: Method) -> None:
+    Each step (one move at every table) supplies the batch for one update.
+    """
+
+    def __init__(self, weights: dict[str, Array], method: Hyperparameters) -> None:
         self.weights, self._method = weights, method
         self._optimiser = Optimiser(weights)
-        self._steps: list[Step] = []
+        self._steps: list[DecisionBatch] = []
         self._tables = 0
 
     def move(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
@@ -93,16 +104,19 @@ class Learner(Player):
         self._tables = len(tables.rows)
         return as_moves(self._steps[-1].chosen, seen)
 
-    def hear(self, endings: Endings) -> None:
+    def hear(self, endings: FinishedRounds) -> None:
         assert not hasattr(self._steps[-1], "endings"), "it must move at some table in every step"
         self._steps[-1].endings = endings
 
     def needs_steps(self) -> int:
-        """How many steps must be played before the next `update`."""
+        """Return how many more steps must be played before `update` can be called."""
         return 0 if len(self._steps) > SEATS else STEPS_AT_ONCE + SEATS - len(self._steps)
 
     def update(self, rate: float, entropy: float) -> None:
-        """`entropy` is the reward for mixing. It also damps the cycles of self-play."""
+        """Take one gradient step, at learning rate `rate`, on the oldest recorded decisions.
+
+        `entropy` weighs the bonus for a mixed strategy, which also damps the cycles of self-play.
+        """
         if self._steps[-1].returns is None:
             fill_returns(self._steps, self._tables)
         step = self._steps.pop(0)

@@ -1,4 +1,4 @@
-"""Those who sit at the training tables without learning."""
+"""The interface of a player at the Perudo training tables, and the players that do not learn."""
 
 import numpy as np
 
@@ -9,25 +9,27 @@ from arena.house.expert.perudo.odds import Array
 from training.perudo import population
 from training.perudo.batch_features import batch_features
 from training.perudo.spots import Spots
-from training.perudo.tables import CALZA_MOVE, CHALLENGE_MOVE, SEATS, Endings, Tables
+from training.perudo.tables import CALZA_MOVE, CHALLENGE_MOVE, SEATS, FinishedRounds, Tables
 
 
 class Player:
-    """One way of playing, in any number of seats at once."""
+    """The base class of a training player, which moves at many tables at once."""
 
     def sit(self, tables: Tables, rows: Array) -> None:
-        """New matches have begun at these tables."""
+        """Prepare for the new matches that have just begun at the tables `rows`."""
 
     def move(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
-        """A quantity and a face for the seat to move at each of these tables."""
+        """Return the move of the seat to move at each of the tables `rows`, as arrays of quantities
+        and faces."""
         raise NotImplementedError
 
-    def hear(self, endings: Endings) -> None:
-        """Every table has made its move."""
+    def hear(self, endings: FinishedRounds) -> None:
+        """Take note of the rounds that just ended. This is called after every move of all the
+        tables."""
 
 
 class Partners(Player):
-    """The rule-of-thumb players of `population`."""
+    """Rule-of-thumb sparring partners, with a new random style for each seat in each match."""
 
     def __init__(self, size: int) -> None:
         self._styles = np.zeros((size, SEATS, len(population.Style._fields)))
@@ -42,7 +44,8 @@ class Partners(Player):
 
 
 class Frozen(Player):
-    """A network that plays as the shipped expert does: no rare moves, and solved endgames."""
+    """A player with a fixed network. Like the shipped expert, it drops rare moves and plays the
+    solved endgames."""
 
     def __init__(self, weights: network.Weights, rarest: float = RAREST) -> None:
         self._weights = {name: layer.astype(np.float32) for name, layer in weights.items()}
@@ -58,13 +61,16 @@ class Frozen(Player):
 
 
 def look(tables: Tables, rows: Array, weights: network.Weights) -> tuple[Spots, Features]:
+    """Return the decisions waiting at the tables `rows`, both as `Spots` and as the inputs of the
+    network `weights`."""
     spots = tables.spots(rows)
     own_habits = tables.habits[rows, tables.seat[rows]].T
     return spots, network.inputs(weights, batch_features(spots, np.float32), own_habits)
 
 
 def draw(chances: Array, rng: np.random.Generator) -> Array:
-    """For each decision, an index into the flattened (slot, face, decision)."""
+    """Sample one move for each decision from [slot, face, decision] `chances`, and return the moves
+    as indices into the flattened array."""
     size = chances.shape[-1]
     running = chances.reshape(-1, size).cumsum(0)
     move = (running < (1 - rng.random(size, np.float32)) * running[-1]).sum(0)
@@ -73,13 +79,16 @@ def draw(chances: Array, rng: np.random.Generator) -> Array:
 
 
 def as_moves(chosen: Array, seen: Features) -> tuple[Array, Array]:
+    """Convert the indices that `draw` returns into the quantities and faces that `Tables.play`
+    takes."""
     slot, face = np.divmod(chosen // len(chosen), 6)
     calls = [slot == CHALLENGE, slot == CALZA], [CHALLENGE_MOVE, CALZA_MOVE]
     return np.select(*calls, seen.quantities.take(chosen)), face
 
 
 def play_endgames(spots: Spots, quantity: Array, face: Array, rng: np.random.Generator) -> None:
-    """Put the solution's move in place of each one that `endgames.solved_mix` would replace."""
+    """Overwrite `quantity` and `face` with a move drawn from the solved strategy, wherever the
+    decision is an endgame. This is a vectorised `endgames.solved_mix`."""
     _, _, total, players, _, palifico, _, free, high = spots.table
     at = np.flatnonzero((total <= endgames.MOST_DICE) & (players == 2) & (palifico == 0))
     if not len(at):

@@ -1,7 +1,7 @@
-"""Sparring partners: rule-of-thumb players, each with a style drawn afresh for its match.
+"""The Perudo sparring partners: rule-of-thumb players, each with a random style for its match.
 
-Self-play alone teaches the network to meet itself. These teach it what the reveals say about a
-stranger, and how to profit from it.
+Self-play alone teaches the network only to play against itself. These players teach it what
+revealed cups say about an unknown rival, and how to profit from that.
 """
 
 from typing import NamedTuple
@@ -15,39 +15,47 @@ from training.perudo.tables import CALZA_MOVE, CHALLENGE_MOVE
 
 
 class Style(NamedTuple):
+    """The parameters of rule-of-thumb Perudo players. Each field has one value for each player."""
+
     trust: Array
-    """The dice that it credits to a rival who names a face."""
+    """How many dice of a face the player assumes that a rival holds, for each bid on that face."""
     bluffing: Array
-    """How often it bids on a cup that it makes up."""
+    """The chance that the player bids as if it held a different, random cup."""
     opening_nerve: Array
-    """Where it opens, in standard deviations above the count that it expects."""
+    """The quantity of an opening bid, in standard deviations above the count that the player
+    expects."""
     nerve: Array
-    """The same for raises. A very low nerve always makes the least raise."""
+    """The quantity of a raise, in standard deviations above the expected count. A very low nerve
+    always makes the smallest raise."""
     content: Array
-    """The chance beyond which it cares for no more safety."""
+    """The chance of a bid being true above which the player does not prefer a safer bid."""
     ambition: Array
-    """Its liking for higher bids."""
+    """The player's preference for higher bids."""
     loyalty: Array
-    """Its liking for faces that it holds."""
+    """The player's preference for faces that it holds."""
     following: Array
-    """Its liking for the last bid's face."""
+    """The player's preference for the last bid's face."""
     joker_fear: Array
+    """The player's reluctance to bid on jokers."""
     whim: Array
-    """The noise in its choice of face."""
+    """The amount of noise in the player's choice of face."""
     weighing: Array
-    """1 if it sets a challenge against its best raise, 0 if against a fixed bar."""
+    """What the last bid's chance of being false must exceed for a challenge: at 1, the chance that
+    the best raise is true; at 0, `patience`; in between, a blend."""
     patience: Array
-    """The fixed bar: how likely a bid must be to be false."""
+    """The fixed threshold for a challenge: how likely the last bid must be to be false."""
     margin: Array
+    """What is added to the best raise's chance when a challenge is weighed against it."""
     jitter: Array
-    """The noise in its challenges."""
+    """The amount of noise in the player's threshold for a challenge."""
     calza_bar: Array
+    """How likely the last bid must be to be exact for the player to call calza."""
     folly: Array
-    """How often it plays any legal move."""
+    """The chance that the player makes a random legal move."""
 
 
 def draw_styles(rng: np.random.Generator, size: int) -> Array:
-    """[player, trait]"""
+    """Draw `size` random styles, as [player, trait], with the traits in the order of `Style`."""
 
     def trait(low: float, high: float, share: float = 1.0, otherwise: float = 0.0) -> Array:
         return np.where(rng.random(size) < share, rng.uniform(low, high, size), otherwise)
@@ -74,7 +82,11 @@ def draw_styles(rng: np.random.Generator, size: int) -> Array:
 
 
 def choose(spots: Spots, traits: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Each player's move, as a quantity and a face."""
+    """Return the rule-of-thumb move for each decision in `spots`, as arrays of quantities and
+    faces.
+
+    `traits` has the style of each decision's player, from `draw_styles`.
+    """
     style, size = Style(*traits.T), len(traits)
     own, _, total, players, made, palifico, calza = spots.table[:7]
     each, unseen = np.arange(size), total - own

@@ -1,9 +1,9 @@
-"""A best response: a network trained to beat one expert at two seats, and nobody else."""
+"""Trains a best response: a Perudo network that aims only to beat one fixed expert at two seats."""
 
 import numpy as np
 
 from arena.house.expert.perudo.network import Weights
-from training.perudo.experience import Method
+from training.perudo.experience import Hyperparameters
 from training.perudo.growth import grown
 from training.perudo.learning import Learner
 from training.perudo.players import Frozen
@@ -11,14 +11,17 @@ from training.perudo.sparring import Sparring, one_against_the_rest
 from training.perudo.tables import DEFAULT_DUEL, Tables
 
 TABLES = 1024
-METHOD = Method(exploration=0.015, trace=0.5, belief_weight=0.25, value_weight=0.6)
+METHOD = Hyperparameters(exploration=0.015, trace=0.5, belief_weight=0.25, value_weight=0.6)
 RATE = 8e-3
 ENTROPY = (0.014, 0.003)
-"""At the start and at the end."""
+"""The weight of the entropy bonus at the start of training and at the end."""
 
 
 def respond(target: Frozen, start: Weights, seed: int, updates: int) -> Weights:
-    """Train a copy of `start` against `target`. An update takes one move at every table."""
+    """Train a copy of the network `start` to beat `target`, and return its weights.
+
+    Each of the `updates` learns from one move at every table.
+    """
     rng = np.random.default_rng(seed)
     learner = Learner(grown(start, rng), METHOD)
     sparring = Sparring(Tables(TABLES, rng, DEFAULT_DUEL), [learner, target], one_against_the_rest)

@@ -1,10 +1,11 @@
-"""The weights of `expert@1`: learnt from nothing, against itself and rule-of-thumb players."""
+"""Trains the Perudo network of `expert@1` from random weights, against itself and rule-of-thumb
+players."""
 
 import numpy as np
 
 from arena.house.expert.perudo.odds import Array
 from training.perudo.batch_features import batch_features
-from training.perudo.experience import Method
+from training.perudo.experience import Hyperparameters
 from training.perudo.learning import Learner, first_weights
 from training.perudo.players import Partners
 from training.perudo.sparring import Sparring
@@ -12,11 +13,11 @@ from training.perudo.tables import SEATS, Tables
 
 TABLES = 768
 SELF_PLAY = 0.45
-"""The chance that a seat other than the first is the network's."""
-METHOD = Method(exploration=0.025, trace=0.8, belief_weight=0.1, value_weight=2.0)
+"""The chance that the network also plays a seat other than seat 0, which it always plays."""
+METHOD = Hyperparameters(exploration=0.025, trace=0.8, belief_weight=0.1, value_weight=2.0)
 RATE = 5e-3
 ENTROPY = (0.035, 0.008)
-"""At the start and at the end."""
+"""The weight of the entropy bonus at the start of training and at the end."""
 
 
 def _seating(tables: Tables, rows: Array) -> Array:
@@ -24,11 +25,14 @@ def _seating(tables: Tables, rows: Array) -> Array:
 
 
 def learn(seed: int, updates: int) -> dict[str, Array]:
+    """Train a new network for `updates` gradient steps, and return its weights."""
     tables = Tables(TABLES, np.random.default_rng(seed))
     sparring = Sparring(tables, [Partners(TABLES)], _seating)
     seen = batch_features(tables.spots(tables.rows), np.float32)
     learner = Learner(first_weights(seen, tables.rng), METHOD)
-    sparring.players.insert(0, learner)  # late, since the shipped weights were drawn after the dice
+    # The learner joins last. To reproduce the shipped weights, the generator must roll the first
+    # dice before it draws the initial weights.
+    sparring.players.insert(0, learner)
     for update in range(updates):
         for _ in range(learner.needs_steps()):
             sparring.step()

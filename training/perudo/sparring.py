@@ -1,4 +1,5 @@
-"""Match after match at many tables, between the first of some players and the others."""
+"""Runs one Perudo match after another at many training tables, between one player and its
+opponents."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,11 +10,16 @@ from training.perudo.players import Player
 from training.perudo.tables import SEATS, Tables
 
 Seating = Callable[[Tables, Array], Array]
-"""For new matches at some tables: [table, seat], the number of the player who sits there."""
+"""A function that seats the players for new matches at the given tables. It returns [table, seat]
+indices into the list of players."""
 
 
 class Sparring:
-    """The first player always has seat 0. A match is over once that player has no seat left."""
+    """An endless series of matches at many tables, between `players[0]` and the other players.
+
+    `players[0]` always has seat 0. A match ends, and a new one starts, once it has a winner or
+    `players[0]` has no seat left in it.
+    """
 
     def __init__(self, tables: Tables, players: Sequence[Player], seating: Seating) -> None:
         self.tables, self.players, self._seating = tables, list(players), seating
@@ -21,7 +27,8 @@ class Sparring:
         self._start(tables.rows)
 
     def step(self) -> tuple[Array, Array]:
-        """Move at every table. Gives the tables whose match ended, and if seat 0 won there."""
+        """Make one move at every table. Return the tables whose match ended, and whether seat 0 won
+        at each of them."""
         tables = self.tables
         quantity, face = np.zeros((2, len(tables.rows)), np.int64)
         to_move = self._seated[tables.rows, tables.seat]
@@ -48,13 +55,15 @@ class Sparring:
 
 
 def one_against_the_rest(tables: Tables, rows: Array) -> Array:
+    """Seat `players[1]` everywhere. `Sparring` then gives seat 0 to `players[0]`."""
     return np.ones((len(rows), SEATS), np.int64)
 
 
 def share_won(tables: Tables, player: Player, rival: Player, matches_each: int) -> float:
-    """The share of matches that `player` wins, with `rival` in every other seat.
+    """Return the share of matches that `player` wins, with `rival` in every other seat.
 
-    Each table counts the same number, since stopping them all at once would favour short matches.
+    Each table counts its first `matches_each` matches, since stopping all the tables at once would
+    favour short matches.
     """
     sparring = Sparring(tables, [player, rival], one_against_the_rest)
     played, wins = np.zeros_like(tables.rows), 0

@@ -1,4 +1,5 @@
-"""Many decisions as arrays. The last axis runs over the decisions."""
+"""Holds a batch of Perudo decisions, called spots, as arrays whose last axis runs over the
+decisions."""
 
 from typing import NamedTuple
 
@@ -11,31 +12,37 @@ from arena.house.expert.perudo.odds import Array, tails
 
 
 class Spots(NamedTuple):
-    """What the player to move knows. Faces count from 0, and bids from the latest."""
+    """What the player to move knows, in each of many Perudo decisions.
+
+    Faces count from 0, and bids count backwards from the latest.
+    """
 
     table: Array
-    """Rows: own dice, the next player's, all dice, players in, bids made, and four flags:
-    palifico, calza allowed, free raises and high jokers."""
+    """Nine rows: the player's dice, the next player's dice, all dice, players still in, bids made,
+    and the flags for palifico, calza allowed, free raises and high jokers."""
     held: Array
-    """By face: the player's own dice that count for it."""
+    """For each face, the player's own dice that count for a bid on the face."""
     least: Array
-    """By face: the lowest legal quantity, or 1 if there is none."""
+    """For each face, the lowest legal quantity to bid, or 1 if there is none."""
     most: Array
-    """By face: the highest legal quantity, or 0 if there is none."""
+    """For each face, the highest legal quantity to bid, or 0 if there is none."""
     quantities: Array
-    """By bid: its quantity, or 0 if the round is not so long."""
+    """For each recent bid, its quantity, or 0 if the round has not had that many bids."""
     faces: Array
-    """By bid: its face, or -1."""
+    """For each recent bid, its face, or -1 if the round has not had that many bids."""
     cups: Array
-    """By bid: the number of dice of the player whose turn it was."""
+    """For each recent bid, the bidder's number of dice."""
     honesty: Array
-    """By bid: that player's honesty."""
+    """For each recent bid, the bidder's honesty, as `Habits.honesty` measures it."""
     habits: Array
     """The previous player's habits, then the next player's."""
 
 
 def at_least(needed: Array, unseen: Array, wild: Array) -> Array:
-    """The expert's `chance`, for arrays."""
+    """Return the binomial chance that `needed` or more of `unseen` dice match, elementwise.
+
+    This is the expert's `chance`, for arrays.
+    """
     _, rows, columns = tails().shape
     start = (wild * rows + unseen) * columns
     odds: Array = tails().take(start + np.minimum(np.maximum(needed, 0), columns - 1))
@@ -43,6 +50,7 @@ def at_least(needed: Array, unseen: Array, wild: Array) -> Array:
 
 
 def spot(view: View, habits: Habits) -> Spots:
+    """Convert one view, with the players' habits, into a `Spots` that holds a single decision."""
     counts, rules, legal = view.dice_counts, view.rules, view.legal_actions
     least, most = zip(*raise_ranges(legal), strict=True)
     ring = seats_before(view)

@@ -1,7 +1,7 @@
-"""Many Perudo matches played at once in arrays, at every table size and rule set.
+"""A fast Perudo simulator for training, which plays many matches at once in arrays.
 
-The referee is too slow for tens of millions of moves. The legal raises still come from it, and
-a test plays these tables beside it.
+It covers every table size and rule set. The referee is too slow for tens of millions of moves, but
+the legal raises still come from the game's own rules, and a test checks that the two agree.
 """
 
 from functools import cache
@@ -18,22 +18,26 @@ from training.perudo.spots import Spots, at_least
 
 SEATS = 6
 CHALLENGE_MOVE, CALZA_MOVE = 0, -1
-"""A move is a quantity and a face from 0. These two quantities stand for the calls."""
+"""The special quantities that stand for the two calls. A move here is a quantity and a face, with
+faces counted from 0."""
 BIDDING_RULES = tuple(
     Rules(raises=raises, jokers=jokers)
     for raises in ("strict", "free")
     for jokers in ("double", "high")
 )
-# Free raises, high jokers, palifico and calza: the three presets, then any mixture.
+# The three presets of the rules, as flags for free raises, high jokers, palifico and calza.
 PRESETS = np.array([[0, 0, 0, 0], [1, 0, 1, 1], [1, 1, 0, 0]])
 
 
 class Variety(NamedTuple):
-    """How often each kind of match is played."""
+    """How often the training tables play each kind of match."""
 
     players: dict[int, float]
+    """The chance of each number of players."""
     presets: tuple[float, float, float, float]
+    """The chance of each of the three `PRESETS` of the rules, and then of random options."""
     five_dice: float
+    """The chance that players start with five dice, rather than a random number from 1 to 10."""
 
 
 EVERY_TABLE = Variety({2: 0.6, 3: 0.1, 4: 0.15, 5: 0.04, 6: 0.11}, (0.55, 0.22, 0.13, 0.1), 0.88)
@@ -42,7 +46,10 @@ DEFAULT_DUEL = Variety({2: 1.0}, (1, 0, 0, 0), 1)
 
 @cache
 def _raises() -> Array:
-    """[rules, palifico, last quantity, last face, least or most, face]"""
+    """Return a lookup table of the lowest and highest legal quantity of each face after any bid.
+
+    Its axes are [rules, palifico, last quantity, last face, lowest or highest, face].
+    """
     table = np.zeros((len(BIDDING_RULES), 2, MOST_DICE + 1, 6, 2, 6), np.int64)
     table[..., 0, :] = MOST_DICE + 1
     for (kind, rules), palifico, last in product(enumerate(BIDDING_RULES), (0, 1), (None, *BIDS)):
@@ -56,7 +63,11 @@ def _raises() -> Array:
 
 @cache
 def _rings() -> Array:
-    """[seats in, as bits; seat]: the seats that moved before it, latest first, then the next."""
+    """Return a lookup table of the order of play, as [bit mask of the seats still in, seat, n].
+
+    For each seat it lists the seats that made the previous `RECALL` moves, latest first, and then
+    the seat that moves next.
+    """
     table = np.zeros((1 << SEATS, SEATS, RECALL + 1), np.int64)
     for bits, seat in product(range(1, 1 << SEATS), range(SEATS)):
         others = [(seat - step) % SEATS for step in range(1, SEATS)]
@@ -65,16 +76,21 @@ def _rings() -> Array:
     return table
 
 
-class Endings(NamedTuple):
-    """The rounds that one move at every table has ended."""
+class FinishedRounds(NamedTuple):
+    """The rounds that ended in one move at every table, and what each seat got from them."""
 
     rows: Array
+    """The tables whose round ended."""
     worth: Array
-    """[round, seat]: 0 for losing a die, 1 when a rival loses one; calza is on the same scale."""
+    """[round, seat]: the reward, which is 0 for losing a die and 1 when a rival loses one. A die
+    regained by calza is scored on the same scale."""
 
 
 class Tables:
-    """Arrays by table, then by seat. Call `start` on a table once its match is over."""
+    """The state of `size` simultaneous Perudo matches, in arrays indexed by table and then by seat.
+
+    Call `start` on a table before its first match, and again whenever its match is over.
+    """
 
     def __init__(self, size: int, rng: np.random.Generator, variety: Variety = EVERY_TABLE) -> None:
         def whole(*shape: int) -> Array:
@@ -87,11 +103,14 @@ class Tables:
         self.seat, self.made, self.palifico = whole(), whole(), whole()
         self.held, self.matches = whole(SEATS, 6), whole(6)
         self.quantities, self.faces = whole(RECALL), whole(RECALL)
-        # The sums of the marks and their numbers; those of this round stay hidden until it ends.
+        # `marks` has each habit's sum and count. `habits` has their means, and is updated only when
+        # a round ends, since the marks depend on cups that are hidden until then.
         self.marks = np.zeros((size, SEATS, 2, habits.HABITS), np.float32)
         self.habits = np.zeros((size, SEATS, habits.HABITS), np.float32)
 
     def start(self, rows: Array) -> None:
+        """Start a new match, with random rules and a random number of players, at the tables
+        `rows`."""
         rng, size, (sizes, presets, five_dice) = self.rng, len(rows), self.variety
         players = rng.choice(list(sizes), size, p=list(sizes.values()))
         preset = rng.choice(len(presets), size, p=presets)[:, None]
@@ -105,6 +124,7 @@ class Tables:
         self._roll(rows)
 
     def spots(self, rows: Array) -> Spots:
+        """Return what the player to move knows at each of the tables `rows`."""
         seat, total, palifico = self.seat[rows], self.total[rows], self.palifico[rows]
         free, high, _, calza = self.options[rows].T
         quantities, faces = self.quantities[rows].T.copy(), self.faces[rows].T.copy()
@@ -127,8 +147,8 @@ class Tables:
             np.concatenate((known[ring[0]].T, known[ring[-1]].T)),
         )
 
-    def play(self, quantity: Array, face: Array) -> Endings:
-        """Make one move at every table."""
+    def play(self, quantity: Array, face: Array) -> FinishedRounds:
+        """Make one move at every table, and return the rounds that those moves ended."""
         self._mark(quantity, face)
         rows = np.flatnonzero(quantity > 0)
         for history, latest in (self.quantities, quantity), (self.faces, face):
@@ -140,6 +160,7 @@ class Tables:
         return self._reveal(rows, quantity[rows] == CALZA_MOVE)
 
     def _mark(self, quantity: Array, face: Array) -> None:
+        """Add each table's move to the totals from which the mover's habits are computed."""
         rows, seat = self.rows, self.seat
         own, opens, bids = self.counts[rows, seat], self.made == 0, quantity > 0
 
@@ -157,7 +178,8 @@ class Tables:
         gains = np.array([(applies * mark, applies) for applies, mark in marks], np.float32)
         self.marks[rows, seat] += gains.T
 
-    def _reveal(self, rows: Array, calza: Array) -> Endings:
+    def _reveal(self, rows: Array, calza: Array) -> FinishedRounds:
+        """Settle the challenge or calza at the tables `rows`, and start their next rounds."""
         caller = self.seat[rows]
         excess = self.matches[rows, self.faces[rows, 0]] - self.quantities[rows, 0]
         bidder = _rings()[self.seats_in[rows], caller, 0]
@@ -177,7 +199,7 @@ class Tables:
         self.had_palifico[rows, seat] |= self.palifico[rows]
         self.seat[rows] = np.where(left > 0, seat, _rings()[self.seats_in[rows], seat, -1])
         self._roll(rows)
-        return Endings(rows, worth)
+        return FinishedRounds(rows, worth)
 
     def _roll(self, rows: Array) -> None:
         counts = self.counts[rows]

@@ -18,11 +18,15 @@ _RATE = 2e-3
 
 
 class Course(NamedTuple):
+    """The training settings for one Piko Piko network."""
+
     seats: tuple[int, ...]
-    """The table sizes, which take turns."""
+    """The numbers of players to train for, which successive rounds cycle through."""
     widths: tuple[int, int, int]
+    """The number of units in each of the three hidden layers."""
     rounds: int
-    """Each plays `_TURNS` turns of `_MATCHES` matches, and then takes `steps` steps of Adam."""
+    """The number of training rounds. Each plays `_TURNS` turns of `_MATCHES` matches, and then
+    takes `steps` steps of Adam."""
     steps: int
 
 
@@ -33,6 +37,7 @@ COURSES = (
 
 
 def learn(course: Course, seed: int) -> Network:
+    """Train a network from random weights by TD(lambda) in self-play, with a replay buffer."""
     rng = np.random.default_rng(seed)
     network = new_network(course.widths, rng)
     optimiser = Adam(network)
@@ -50,6 +55,8 @@ def learn(course: Course, seed: int) -> Network:
 
 
 def train() -> None:
-    np.empty(30_000_000, np.uint8)  # once it has freed a block this big, glibc reuses smaller ones
+    """Train the two-player network and the network for larger tables, and overwrite their files."""
+    # For speed: once glibc has freed a block this big, it reuses memory for smaller arrays.
+    np.empty(30_000_000, np.uint8)
     for course in COURSES:
         np.savez(weights_file(course.seats[0]), **learn(course, SEED)._asdict())

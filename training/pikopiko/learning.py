@@ -1,4 +1,4 @@
-"""Fitting the network: backpropagation of the cross-entropy, and Adam."""
+"""Fits a `Network`: random initial weights, backpropagation of the cross-entropy, and Adam."""
 
 import numpy as np
 
@@ -13,6 +13,8 @@ def new_network(
     features: int = FEATURES,
     outputs: int = 2,
 ) -> Network:
+    """Return a network with random weights, whose three hidden layers have the given `widths`."""
+
     def layer(units: int, inputs: int, gain: float) -> Array:
         weights = rng.normal(0, gain / np.sqrt(inputs), (units, inputs + 1))
         return weights.astype(np.float32)
@@ -28,13 +30,15 @@ def new_network(
 
 
 def gradients(network: Network, inputs: Array, targets: Array) -> Network:
-    """The gradient of the mean cross-entropy of both prospects."""
+    """Return the gradient, for every weight, of the mean cross-entropy between the network's
+    predictions for `inputs` and the `targets`."""
     *hidden, prospects = network.layers(inputs)
     return backpropagate(network, inputs, hidden, (prospects - targets) / inputs.shape[-1])
 
 
 def backpropagate(network: Network, inputs: Array, hidden: list[Array], at_last: Array) -> Network:
-    """The gradient of any loss, from its gradient at the linear outputs."""
+    """Return the gradient of any loss for every weight, given its gradient `at_last` at the linear
+    outputs and the `hidden` activations of the forward pass."""
     first, mean, second, third = hidden
     at_third = _back(network.last, at_last) * (third > 0)
     at_second = _back(network.third, at_third) * (second > 0)
@@ -61,13 +65,14 @@ def _gradient(errors: Array, inputs: Array) -> Array:
 
 
 class Adam:
-    """Kingma and Ba's optimiser. It changes the network in place."""
+    """The Adam optimiser (Kingma and Ba), which updates a network's weights in place."""
 
     def __init__(self, network: Network) -> None:
         self._layers = [(layer, np.zeros_like(layer), np.zeros_like(layer)) for layer in network]
         self._steps = 0
 
     def step(self, slopes: Network, rate: float) -> None:
+        """Take one step against the gradients `slopes`, at learning rate `rate`."""
         self._steps += 1
         rate *= (1 - 0.99**self._steps) ** 0.5 / (1 - 0.9**self._steps)
         for (layer, mean, square), slope in zip(self._layers, slopes, strict=True):

@@ -1,4 +1,4 @@
-"""Matches of the network against itself, turned into better estimates than its own."""
+"""Plays the Piko Piko network against itself, to produce TD(lambda) targets to train it on."""
 
 import numpy as np
 
@@ -10,12 +10,15 @@ from arena.house.expert.pikopiko.tables import FULL_GRILL, LOWEST_TILE, Tables
 from training.pikopiko import turns
 
 _TRACE = 0.7  # the lambda of TD(lambda)
-_WANDERING = 0.04  # turns that end at random, to show tables that only other players reach
+# The share of turns that get a random result, so that the network also sees positions that only
+# other players reach.
+_WANDERING = 0.04
 _SAMPLES = 6
 
 
 def new_tables(players: int, count: int, rng: np.random.Generator) -> Tables:
-    """Mostly the standard rules, with enough of every option to learn it."""
+    """Return `count` starting positions. Most have the standard rules, but each option comes up
+    often enough for the network to learn it."""
     return Tables(
         np.full(count, FULL_GRILL),
         np.zeros((players, count), np.int64),
@@ -27,10 +30,11 @@ def new_tables(players: int, count: int, rng: np.random.Generator) -> Tables:
 
 
 def look_ahead(prospects: Array, results: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-    """The prospects before a turn, from those after each result; and one result of playing it.
+    """Estimate each seat's prospects before a turn, from the `prospects` after each of its results.
 
-    The solver gives the mover's utility exactly. The other figures are means over a few plays of
-    the turn, less the part of their luck that the mover's luck explains: with two seats, all.
+    Returns the estimates as [prospect, seat, table], and one sampled result of each turn. The
+    solver gives the mover's utility exactly. The other figures are means over a few plays of the
+    turn, with the mover's luck as a control variate. With two seats, that removes all the noise.
     """
     table = np.arange(results.shape[1])
     utilities = utility(prospects)
@@ -50,14 +54,15 @@ def look_ahead(prospects: Array, results: Array, rng: np.random.Generator) -> tu
 
 
 class SelfPlay:
-    """Matches at one table size. Each that ends gives its place to a new one."""
+    """A batch of self-play matches at one table size. A new match replaces each that ends."""
 
     def __init__(self, players: int, count: int, rng: np.random.Generator) -> None:
         self._rng = rng
         self._tables = new_tables(players, count, rng)
 
     def lessons(self, network: Network, length: int) -> tuple[Array, Array]:
-        """Play `length` turns of each match. Gives features, and the prospects to learn."""
+        """Play `length` turns of each match, and return training data: the positions' features, and
+        their TD(lambda) targets."""
         rng = self._rng
         players, count = self._tables.held.shape
         table = np.arange(count)

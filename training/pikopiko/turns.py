@@ -1,4 +1,4 @@
-"""Many solved turns played at once."""
+"""Simulates many solved Piko Piko turns at once, with random dice and best play."""
 
 import numpy as np
 
@@ -8,7 +8,11 @@ _FAIR_DIE = [1 / len(FACES)] * len(FACES)
 
 
 def play(payoffs: Array, values: Array, times: int, rng: np.random.Generator) -> Array:
-    """[time, turn]: the endings reached by playing each solved turn several times."""
+    """Play each solved turn `times` times with random dice, and return the endings reached as
+    [time, turn].
+
+    `payoffs` is [ending, turn], and `values` is the `best` array that `batch.solve` returns for it.
+    """
     stages, turns = all_stages(), payoffs.shape[1]
     endings = np.full(times * turns, BUST)
     going = np.arange(times * turns)
