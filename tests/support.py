@@ -1,19 +1,25 @@
 """Running small leagues in tests."""
 
+import io
 import json
 import os
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import textwrap
 import time
-from contextlib import closing, suppress
+import warnings
+from contextlib import chdir, closing, suppress
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import yaml
 
+from arena import cli
 from arena.config import read_config
 from arena.errors import ArenaError
 from arena.hosting.process import why_no_sandbox
@@ -21,6 +27,7 @@ from arena.league.run import Options, Run
 from arena.store.archive import open_archive
 from arena.store.database import connect_to_read
 from arena.store.writer import locked
+from tests.launchers import forgetting_modules_in
 
 ROOT = Path(__file__).parent.parent
 ARENA = [sys.executable, "-P", "-m", "arena"]
@@ -34,18 +41,47 @@ needs_node = pytest.mark.skipif(
 )
 
 
-def arena(*arguments, cwd=None, status=0, **more):
-    """Run the command as a user would, and check its exit status."""
-    done = subprocess.run(
-        [*ARENA, *map(str, arguments)], cwd=cwd, capture_output=True, encoding="utf-8", **more
-    )
+def arena(*arguments, cwd=".", status=0, input="", env=None):
+    """Call the `arena` command in this process, and check its exit status.
+
+    `input` is what the user types, and `env` has any variables to add to the environment.
+    """
+    command = ["arena", *map(str, arguments)]
+    streams = {
+        name: io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+        for name, text in {"stdin": input, "stdout": "", "stderr": ""}.items()
+    }
+    on_sigterm = signal.getsignal(signal.SIGTERM)
+    with (
+        chdir(cwd),
+        mock.patch.multiple(sys, argv=command, **streams),
+        mock.patch.dict(os.environ, env or {}),
+        warnings.catch_warnings(),
+        forgetting_modules_in(tempfile.gettempdir()),
+        pytest.raises(SystemExit) as ended,
+    ):
+        try:
+            cli.main()
+        finally:
+            signal.signal(signal.SIGTERM, on_sigterm)
+    printed = (streams[name].detach().getvalue().decode() for name in ("stdout", "stderr"))
+    return _checked(subprocess.CompletedProcess(command, ended.value.code or 0, *printed), status)
+
+
+def arena_process(*arguments, status=0, **more):
+    """Run the command as a process of its own, which costs a second more than `arena`."""
+    command = [*ARENA, *map(str, arguments)]
+    return _checked(subprocess.run(command, capture_output=True, encoding="utf-8", **more), status)
+
+
+def _checked(done, status):
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback (most recent call last)" not in done.stderr
     return done
 
 
 def wait_until(condition):
-    """Gives the condition's value. The deadline is only there so that a failure ends."""
+    """Wait until the condition is true, and return its value. A failure ends after two minutes."""
     deadline = time.monotonic() + 120
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
@@ -108,6 +144,9 @@ class Contest:
 
     def run(self, *arguments, **more):
         return arena("run", self.config, "--out", self.results, *arguments, **more)
+
+    def run_as_process(self, *arguments, **more):
+        return arena_process("run", self.config, "--out", self.results, *arguments, **more)
 
     def stored(self):
         """How many matches are in the store, even while a run writes to it."""

@@ -11,6 +11,8 @@ from arena.store.archive import open_archive
 from tests.submissions.classes import write_class
 from tests.support import arena
 
+pytestmark = pytest.mark.no_hosts
+
 CONFIG = """
 seed: 1
 bots: [steady, bots/*]

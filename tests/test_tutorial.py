@@ -5,8 +5,12 @@ import shlex
 import subprocess
 import sys
 
+import pytest
+
 from tests.kit.docs import blocks
 from tests.support import arena
+
+pytestmark = pytest.mark.slow
 
 
 def test_its_commands_print_what_it_says_and_the_bot_ends_up_beating_steady(tmp_path):

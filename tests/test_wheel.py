@@ -13,6 +13,8 @@ import pytest
 
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow
+
 OFFLINE = ("--no-deps", "--no-index", "--no-compile", "--disable-pip-version-check")
 
 

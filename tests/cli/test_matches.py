@@ -1,6 +1,10 @@
 import json
 
+import pytest
+
 from tests.support import arena, bot_source
+
+pytestmark = pytest.mark.no_hosts
 
 
 def test_it_lists_the_matches_that_the_export_has(contest):

@@ -13,6 +13,8 @@ from arena.store.archive import open_archive
 from tests.copying.classes import PICK, enter_class, grown, renamed, starter
 from tests.support import ROOT, Contest, bot_source
 
+pytestmark = pytest.mark.no_hosts
+
 SUBCLASS = bot_source(top="from arena.house.expert.perudo import Expert").replace(
     "Entry(Bot)", "Entry(Expert)"
 )

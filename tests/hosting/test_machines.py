@@ -11,7 +11,7 @@ import pytest
 
 from arena.store.database import sqlite_uri
 from tests.hosting.both import assert_excluded, assert_plays
-from tests.support import arena, bot_source, needs_sandbox
+from tests.support import arena_process, bot_source, needs_sandbox
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def run_and_check(contest, status=0, **config):
     """What each of the two commands says."""
     entry = contest.add("entry.py", bot_source(top="import numpy"))
     contest.configure(["steady", "bots"], 2, **config)
-    done = contest.run("--workers", 1, status=status), arena(
+    done = contest.run_as_process("--workers", 1, status=status), arena_process(
         "check", entry, "--config", contest.config, "--seconds", 5, status=status
     )  # fmt: skip
     return [" ".join((each.stdout + each.stderr).split()) for each in done]
@@ -80,7 +80,7 @@ def test_a_sandbox_that_does_not_work_is_no_sandbox(contest, unusual, machine, w
     unusual(machine)
     for said in run_and_check(contest):
         assert f"No sandbox: {words}" in said and "excluded" not in said
-    assert words in contest.configure(sandbox="required").run(status=1).stderr
+    assert words in contest.configure(sandbox="required").run_as_process(status=1).stderr
 
 
 @needs_sandbox

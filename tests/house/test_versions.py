@@ -9,6 +9,8 @@ from arena.house.expert import v2
 from arena.submissions import resolve_bot
 from tests.support import arena, bot_source
 
+pytestmark = pytest.mark.no_hosts
+
 OLD = {"use": "expert@1", "name": "expert"}
 SHORT = {"rules": {"dice": 3}}
 

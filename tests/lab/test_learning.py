@@ -4,11 +4,14 @@ import json
 import shutil
 
 import numpy as np
+import pytest
 import yaml
 
 from arena import action_mask, decode, encode
 from arena.games import perudo
 from tests.support import ROOT, arena, bot_source
+
+pytestmark = pytest.mark.no_hosts
 
 
 def test_the_examples_bot_plays_in_a_league_with_numpy_alone(contest):

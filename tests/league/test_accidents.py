@@ -13,7 +13,10 @@ import pytest
 
 from tests.support import ARENA, Contest, Outcome, bot_source, wait_until
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and resource limits")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="uses signals and resource limits"),
+]
 
 MATCHES = 2400
 
@@ -37,14 +40,7 @@ def undisturbed(tmp_path_factory):
 
 def start(contest, workers=2):
     command = [*ARENA, "run", contest.config, "--out", contest.results, "--workers", str(workers)]
-    return psutil.Popen(
-        command,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-        # A shell has its background jobs, and so their children, ignore Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+    return psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
 
 @contextlib.contextmanager
@@ -151,7 +147,7 @@ def test_a_full_disk_loses_nothing(contest, undisturbed):
 
         resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
 
-    done = league(contest).run(status=1, preexec_fn=limit_file_size)
+    done = league(contest).run_as_process(status=1, preexec_fn=limit_file_size)
     assert "make room and run again" in done.stderr
     assert contest.play().record() == undisturbed
 

@@ -19,7 +19,7 @@ from arena.submissions import gather
 from tests.league.loopback import Cluster
 from tests.support import ARENA, Contest, Outcome, bot_source, needs_sandbox, wait_until
 
-pytestmark = needs_sandbox
+pytestmark = [pytest.mark.slow, needs_sandbox]
 
 
 @pytest.fixture

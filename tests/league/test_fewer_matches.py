@@ -18,6 +18,8 @@ from arena.store.archive import open_archive
 from arena.store.writer import Writer
 from tests.support import ROOT, Contest, arena, bot_source
 
+pytestmark = pytest.mark.no_hosts
+
 PIKO = [str(ROOT / "bots" / f"{name}.py") for name in ("thief", "gambler")]
 ADAPTIVE = {"format": "adaptive", "prizes": 2, "margin": 60, "rules": {"dice": 2}}
 

@@ -9,6 +9,8 @@ from arena.errors import UsageError
 from arena.league import comparing
 from tests.support import arena, bot_source
 
+pytestmark = pytest.mark.no_hosts
+
 COPY = "from arena.house.steady import *"
 SHORT = {"rules": {"dice": 2}}
 

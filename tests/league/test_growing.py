@@ -14,6 +14,8 @@ from arena.store.writer import Writer
 from tests.league.schedules import schedule
 from tests.support import bot_source
 
+pytestmark = pytest.mark.no_hosts
+
 SHORT = {"dice": 2}
 CRASHES = "if len(view.dice) == 1 and self.rng.random() < 0.2: os._exit(1)"
 

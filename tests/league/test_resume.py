@@ -13,6 +13,8 @@ from arena.league.run import Options
 from arena.store.writer import Writer, locked
 from tests.support import arena, bot_source
 
+pytestmark = pytest.mark.no_hosts
+
 
 @pytest.fixture
 def stored(monkeypatch):

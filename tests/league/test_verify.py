@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import Contest, Outcome, arena, bot_source
 
+pytestmark = pytest.mark.no_hosts
+
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):

@@ -10,6 +10,8 @@ from arena.store.archive import open_archive
 from tests.games.table import load
 from tests.support import Outcome, arena, bot_source
 
+pytestmark = pytest.mark.no_hosts
+
 GAUNTLET = {"format": "gauntlet", "opponents": ["steady"]}
 DOUBTS = "if view.bids: return perudo.Challenge()"
 

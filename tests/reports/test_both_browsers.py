@@ -7,6 +7,8 @@ import pytest
 from tests.reports import fields
 from tests.reports.browsers import OVERLAPS
 
+pytestmark = pytest.mark.slow
+
 FITS = "document.documentElement.scrollWidth <= innerWidth"
 # Texts in which a line breaks between two letters or digits.
 BROKEN_WORDS = """[...document.querySelectorAll("h1, .name, summary b, .past th")]

@@ -15,6 +15,8 @@ from arena.text import printable
 from tests.reports import fields, stores
 from tests.reports.browsers import DESKTOP, OVERLAPS, PHONE
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_table_sorts(visit, league):
     ranking = stores.summary_of(league).divisions[1].ranking

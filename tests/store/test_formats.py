@@ -12,6 +12,8 @@ import pytest
 from arena.store.database import FORMAT
 from tests.support import arena, needs_sandbox
 
+pytestmark = pytest.mark.no_hosts
+
 
 @pytest.fixture(params=range(1, FORMAT + 1))
 def old(request, tmp_path):

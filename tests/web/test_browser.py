@@ -7,11 +7,14 @@ import socket
 import subprocess
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.reports.browsers import browser  # noqa: F401
 from tests.support import ROOT, bot_source, needs_sandbox, wait_until
 from tests.web.served import DOUBTER, RANDOM, Server
+
+pytestmark = pytest.mark.slow
 
 expect.set_options(timeout=120_000)
 BROKEN = bot_source("if view.last_bid: return view.bids[70]")

@@ -16,6 +16,8 @@ from arena.store.archive import open_archive
 from tests.support import arena, bot_source
 from tests.web.served import DOUBTER, RANDOM
 
+pytestmark = pytest.mark.no_hosts
+
 ENTRIES = {f"doubts-{share}": DOUBTER.replace("/ 3", f"/ {share}") for share in (2.6, 3, 4)}
 
 

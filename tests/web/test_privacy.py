@@ -14,6 +14,8 @@ from tests.support import Contest, bot_source
 from tests.web.offline import Offline
 from tests.web.served import DOUBTER
 
+pytestmark = pytest.mark.no_hosts
+
 NAME = '<img src=x onerror="alert(1)">/../ada'
 SEED = "a-seed-that-no-page-may-show"
 FAULTY = bot_source(

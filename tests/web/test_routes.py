@@ -19,6 +19,8 @@ from tests.support import ROOT
 from tests.web.offline import Offline, upload
 from tests.web.served import DOUBTER, RANDOM
 
+pytestmark = pytest.mark.no_hosts
+
 
 def states(client):
     return [(v["version"], v["status"], v["active"]) for v in client.get("/api/versions").json]

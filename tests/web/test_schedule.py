@@ -9,6 +9,8 @@ import pytest
 from arena.formats.ladder import Ladder, TimeShare, even_schedule
 from arena.store.records import Division
 
+pytestmark = pytest.mark.no_hosts
+
 
 def names(count):
     return [f"bot-{number:03}" for number in range(count)]

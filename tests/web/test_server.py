@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import socket
 import subprocess
 import sys
@@ -33,7 +32,7 @@ def test_invite_submit_and_a_kill(contest):
 
         accounts = str(contest.results / "site" / "accounts.sqlite")
         contest.add("spy/bot.py", bot_source(top=f"open({accounts!r}, 'rb').read()"))
-        with_token = os.environ | {"ARENA_TOKEN": row["token"], "no_proxy": "*"}
+        with_token = {"ARENA_TOKEN": row["token"], "no_proxy": "*"}
         refused = arena(
             "submit", contest.bots / "spy", "--to", server.url, env=with_token, status=1
         )

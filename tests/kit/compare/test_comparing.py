@@ -15,6 +15,8 @@ from arena.runner.workers import Inline
 from arena.store.records import Division
 from tests.support import bot_source
 
+pytestmark = pytest.mark.no_hosts
+
 SHORT = "dice=1"
 
 
