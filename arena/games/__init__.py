@@ -1,4 +1,4 @@
-"""The games, and what a plugin needs to add another."""
+"""The built-in games, `perudo` and `pikopiko`, and the classes that a plugin uses to add a game."""
 
 from arena.games.dice import Dice, RandomDice
 from arena.games.protocol import Game, IllegalMove, State, Statistic, places_by

@@ -1,4 +1,7 @@
-"""Where chance comes from. Rules hold no generator: they are handed dice."""
+"""Dice, the only source of chance in a game.
+
+A game has no random generator of its own. It is handed a `Dice` object when a match starts.
+"""
 
 from functools import cache
 from hashlib import blake2s
@@ -8,7 +11,7 @@ from typing import Protocol
 _FACES = (1, 2, 3, 4, 5, 6)
 _FACE_OF_BYTE = bytes(byte % 6 + 1 for byte in range(256))
 _UNFAIR_BYTES = bytes(range(252, 256))  # 256 is not a multiple of 6
-_FEW = 5  # up to this many dice fall in few enough ways to remember them all
+_FEW = 5  # rolls of up to this many dice are few enough to cache their sorted forms
 
 
 @cache
@@ -17,8 +20,10 @@ def _ascending(faces: bytes) -> tuple[int, ...]:
 
 
 class Dice(Protocol):
+    """The interface through which a game rolls dice."""
+
     def roll(self, count: int, major: int, minor: int) -> tuple[int, ...]:
-        """`count` six-sided dice, ascending.
+        """Roll `count` six-sided dice, and return their faces in ascending order.
 
         (major, minor) is the roll's address in the match, such as (round, seat). Use each
         address once, and choose them so that one player's choices do not shift another's dice.
@@ -26,9 +31,9 @@ class Dice(Protocol):
 
 
 class SeededDice:
-    """The referee's dice: a pure function of a deal's key and the address.
+    """The referee's dice: each roll is a pure function of the deal's key and the roll's address.
 
-    Stored matches are replayed through this, so it must never change.
+    Stored matches are replayed with these dice, so the algorithm must never change.
     """
 
     __slots__ = ("_key",)
@@ -46,7 +51,7 @@ class SeededDice:
 
 
 class RandomDice:
-    """Dice for a bot's imagined matches, drawn from its own generator."""
+    """Dice drawn from a random generator, for the matches that a bot simulates."""
 
     __slots__ = ("_rng",)
 

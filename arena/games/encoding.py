@@ -1,6 +1,6 @@
-"""A view as numbers and a move as an index, for learning. Import these names from `arena`.
+"""Encode views as numbers and moves as indices, for machine learning.
 
-Trained bots rest on these, so a game's encoding must never change.
+Import these names from `arena`. Trained bots depend on a game's encoding, so it must never change.
 """
 
 import operator
@@ -15,13 +15,16 @@ from arena.games.registry import all_games
 
 
 def encode(view: Any) -> NDArray[np.float32]:
-    """The view as numbers from -1 to 1, of one length for a game, its rules and a table size."""
+    """Return the view as an array of numbers from -1 to 1, to feed to a model.
+
+    The length is the same for every view with the same game, rules and number of seats.
+    """
     features = _game_of(view.__class__).features(view)
     return np.fromiter(features, np.float32, len(features))
 
 
 def action_mask(view: Any) -> NDArray[np.bool_]:
-    """True at the index of each legal move."""
+    """Return a boolean array that is True at the index of each legal move in the view."""
     game = _game_of(view.__class__)
     mask = bytearray(game.index_count(view))
     for index in game.move_indices(view):
@@ -30,18 +33,21 @@ def action_mask(view: Any) -> NDArray[np.bool_]:
 
 
 def decode(view: Any, index: SupportsIndex) -> Any:
-    """The move that an index stands for in this view. Raises IllegalMove if it is masked."""
+    """Return the move that an index of `action_mask(view)` stands for.
+
+    Raises IllegalMove if the mask is False at that index.
+    """
     indices = _game_of(view.__class__).move_indices(view)
     try:
         return view.legal_actions[indices.index(operator.index(index))]
     except ValueError:
         raise IllegalMove(
-            f"Index {index} is no legal move here. Choose one at which action_mask(view) is true."
+            f"Index {index} is not a legal move here. Choose one where action_mask(view) is true."
         ) from None
 
 
 def index_of(view: Any, move: Any) -> int:
-    """The index of one of the view's `legal_actions`."""
+    """Return the index of a legal move in `action_mask(view)`. This is the inverse of `decode`."""
     return _game_of(view.__class__).move_indices(view)[int(view.legal_actions.index(move))]
 
 

@@ -1,6 +1,7 @@
-"""Any view as a fixed number of features, laid out by its annotations alone.
+"""The default encoding of a view as a fixed number of features, based on its type annotations.
 
-It serves a game that has no `features` of its own. Trained bots rest on it, so it must not change.
+It is used for any game that does not define `features`. Trained bots depend on this encoding, so it
+must not change.
 """
 
 import zlib
@@ -12,13 +13,15 @@ from msgspec import inspect
 
 from arena.games.values import Rules, View
 
-_SCALES = (4, 64)  # one tells dice apart, and the other scores
+_SCALES = (4, 64)  # the small scale tells die faces apart, and the large one tells scores apart
 _TEXT_BITS = 16
 _MOST_ITEMS, _MOST_NESTED_ITEMS = 32, 8
-_DEEPEST = 5  # ends a type that holds itself
+_DEEPEST = 5  # stops the recursion in a type that contains itself
 
 
 class _Layout(NamedTuple):
+    """How to encode one type: its number of features, and the function that computes them."""
+
     width: int
     write: Callable[[Any], list[float]]
 
@@ -27,10 +30,10 @@ _NOTHING = _Layout(0, lambda value: [])
 
 
 def features_of(view: Any, seats: int) -> list[float]:
-    """The seat, one-hot among `seats`, and then every other field but the rules.
+    """Encode a view as features: its seat, one-hot among `seats`, then every field but the rules.
 
-    A tuple of any length comes after its item at the seat's position, which in a tuple by seat is
-    the player's own.
+    A variable-length tuple is preceded by its item at the index `view.seat`. In a tuple that has
+    one item for each seat, that is the player's own item.
     """
     features = one_hot(view.seat, range(seats))
     for name, layout, own in _fields(view.__class__):
@@ -42,14 +45,21 @@ def features_of(view: Any, seats: int) -> list[float]:
 
 
 def one_hot(value: object, choices: Sequence[object]) -> list[float]:
+    """Return 1.0 for the choice that equals `value`, and 0.0 for every other choice."""
     return [float(value == choice) for choice in choices]
 
 
 @cache
 def _fields(view_type: type[View]) -> list[tuple[str, _Layout, _Layout | None]]:
+    """Return (name, layout, item layout) for each field of a view but `seat`.
+
+    The item layout is None unless the field is a variable-length tuple.
+    """
     view = inspect.type_info(view_type)
     assert isinstance(view, inspect.StructType)
-    fields = [(field.name, _bare(field.type)) for field in view.fields if field.name != "seat"]
+    fields = [
+        (field.name, _without_metadata(field.type)) for field in view.fields if field.name != "seat"
+    ]
     return [
         (
             name,
@@ -60,12 +70,13 @@ def _fields(view_type: type[View]) -> list[tuple[str, _Layout, _Layout | None]]:
     ]
 
 
-def _bare(kind: inspect.Type) -> inspect.Type:
+def _without_metadata(kind: inspect.Type) -> inspect.Type:
     return kind.type if isinstance(kind, inspect.Metadata) else kind
 
 
 def _layout(kind: inspect.Type, depth: int) -> _Layout:
-    match _bare(kind) if depth < _DEEPEST else None:
+    """Build the layout for a type. Rules, unsupported types and deep nesting get no features."""
+    match _without_metadata(kind) if depth < _DEEPEST else None:
         case inspect.BoolType():
             return _Layout(1, lambda value: [float(value)])
         case inspect.IntType() | inspect.FloatType():
@@ -86,7 +97,9 @@ def _layout(kind: inspect.Type, depth: int) -> _Layout:
             parts = [_layout(field.type, depth + 1) for field in fields]
             return _joined(parts, lambda value: [getattr(value, field.name) for field in fields])
         case inspect.UnionType(types=kinds):
-            return _either([(_classes(each), _layout(each, depth)) for each in map(_bare, kinds)])
+            return _union(
+                [(_classes(each), _layout(each, depth)) for each in map(_without_metadata, kinds)]
+            )
     return _NOTHING
 
 
@@ -104,7 +117,10 @@ def _blank(layout: _Layout) -> list[float]:
 
 
 def _padded(item: _Layout, most: int) -> _Layout:
-    """The length, and then the items. Of too many it keeps the last, which are usually the news."""
+    """Return the layout of a variable-length tuple: its length, then its items, padded with zeros.
+
+    A tuple longer than `most` keeps its last items, which are usually the most recent.
+    """
     width = len(_SCALES) + most * item.width
 
     def write(values: Sequence[Any]) -> list[float]:
@@ -124,8 +140,8 @@ def _joined(parts: Sequence[_Layout], split: Callable[[Any], Sequence[Any]]) -> 
     return _Layout(sum(part.width for part in parts), write)
 
 
-def _either(options: Sequence[tuple[tuple[type, ...], _Layout]]) -> _Layout:
-    """For each type of a union, whether the value has it, and then the value or zeros."""
+def _union(options: Sequence[tuple[tuple[type, ...], _Layout]]) -> _Layout:
+    """Return the layout of a union: for each member type, a flag and then the value or zeros."""
 
     def write(value: Any) -> list[float]:
         features: list[float] = []
@@ -138,6 +154,7 @@ def _either(options: Sequence[tuple[tuple[type, ...], _Layout]]) -> _Layout:
 
 
 def _classes(kind: inspect.Type) -> tuple[type, ...]:
+    """Return the Python classes that a value of this msgspec type can have."""
     if isinstance(kind, inspect.LiteralType):
         return tuple(map(type, kind.values))
     if isinstance(kind, inspect.StructType | inspect.NamedTupleType | inspect.EnumType):

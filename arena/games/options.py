@@ -1,4 +1,4 @@
-"""A game's rules as named options, which is how configs and stores hold them."""
+"""Convert between a game's `Rules` and the named options that configs and stores hold."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,7 +12,11 @@ from arena.text import did_you_mean, listing
 
 
 def make_rules(game: Game, choice: Rules | str | Mapping[str, Any] | None = None) -> Rules:
-    """Rules from a preset's name, or from options with an optional `preset` among them."""
+    """Build and validate a game's rules from a preset's name or a mapping of options.
+
+    The mapping may name a `preset` to start from. None means the default preset. Raises UsageError
+    for an unknown preset or option, or an invalid value.
+    """
     if isinstance(choice, Rules):
         choice = options_of(choice)
     options = {"preset": choice} if isinstance(choice, str) else dict(choice or {})
@@ -37,10 +41,14 @@ def make_rules(game: Game, choice: Rules | str | Mapping[str, Any] | None = None
 
 
 def options_of(rules: Rules) -> dict[str, Any]:
+    """Return every option of the rules as a dict, by name."""
     return msgspec.structs.asdict(rules)
 
 
 def changed_options(rules: Rules) -> dict[str, Any]:
-    """Only the options away from their default, so that a new option changes no stored key."""
+    """Return only the options that differ from their defaults.
+
+    Stored keys are hashed from these, so adding an option to a game changes no existing key.
+    """
     defaults = options_of(type(rules)())
     return {name: value for name, value in options_of(rules).items() if value != defaults[name]}

@@ -1,4 +1,4 @@
-"""Finding games. The built-in ones come through the same hook as anyone else's."""
+"""Find the installed games. Built-in games and plugins both use the `arena_games` hook."""
 
 import re
 import warnings
@@ -15,6 +15,7 @@ ENTRY_POINT_GROUP = "arena.games"
 
 
 def _games_of(plugin: object) -> dict[str, Game]:
+    """Call a plugin's `arena_games` hook, validate its games, and return them by name."""
     games = [game for listed in hooks_of(plugin).arena_games() for game in listed]
     if not games:
         raise LookupError("it has no arena_games() function marked @hookimpl")
@@ -33,8 +34,11 @@ def _built_in() -> Mapping[str, Game]:
 
 @cache
 def all_games() -> Mapping[str, Game]:
-    """Every game by name. A plugin that is broken, or repeats a name, is passed over."""
-    from importlib.metadata import entry_points  # slow, and a host seldom needs it
+    """Return every installed game by name.
+
+    A plugin that is broken, or that repeats a game's name, is skipped with a warning.
+    """
+    from importlib.metadata import entry_points  # slow to import, and a host seldom needs it
 
     games = dict(_built_in())
     for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name):
@@ -49,19 +53,22 @@ def all_games() -> Mapping[str, Game]:
     return games
 
 
-def _squeezed(name: str) -> str:
+def _normalised(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
 def find_game(name: str) -> Game:
-    """The game with this name or one of its other names, in any case or spacing."""
+    """Return the game with this name, title or alias, ignoring case, spaces and punctuation.
+
+    Raises UsageError if there is no such game.
+    """
     if name in _built_in():
         return _built_in()[name]
     games = all_games()
     if name in games:
         return games[name]
     for game in games.values():
-        if _squeezed(name) in map(_squeezed, (game.name, game.title, *game.aliases)):
+        if _normalised(name) in map(_normalised, (game.name, game.title, *game.aliases)):
             return game
     cure = did_you_mean(name.casefold(), games) or f" The games are {listing(games)}."
     raise UsageError(f"unknown game {name!r}.{cure}")

@@ -1,6 +1,7 @@
-"""The immutable values that a game is made of.
+"""The base classes of a game's immutable values: rules, views, actions and events.
 
-They are msgspec structs, so they compare by value, hash, and cross the wire with no more code.
+They are msgspec structs, so they compare by value, are hashable, and can be sent between processes
+with no further code.
 """
 
 from collections.abc import Callable, Iterable
@@ -10,26 +11,30 @@ import msgspec
 
 
 class Rules(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """A game's options. Every field has a default, and the defaults are the first preset."""
+    """The base class of a game's options.
+
+    Every field has a default, and the defaults make up the game's first preset.
+    """
 
 
 class View(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """What the seat to move may know.
+    """The base class of a game's view: everything that the player to move may know.
 
-    A game's view has `seat`, `rules`, a `legal_actions` tuple that is never empty, and
-    `sample(rng)`. Only fields cross the wire, so make a property of whatever can be derived.
+    Every view has `seat`, `rules`, a `legal_actions` tuple that is never empty, and `sample(rng)`.
+    Only fields are sent to a bot's process, so make a property of whatever can be derived.
     """
 
 
 class Action(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """A move."""
+    """The base class of a game's moves. A bot's `act` returns an instance of a subclass."""
 
     @property
     def type(self) -> str:
+        """The kind of move, which is its class's name in lower case, such as "bid"."""
         return self.__class__.__name__.lower()
 
     def __hash__(self) -> int:
-        # msgspec's own mixes in the class's address, so a set's order would differ by process.
+        # msgspec's hash includes the class's address, so a set's order would differ by process.
         return hash(msgspec.structs.astuple(self))
 
     def __repr__(self) -> str:
@@ -43,38 +48,53 @@ Move = TypeVar("Move", bound=Action)
 
 
 def finder(actions: Iterable[Move]) -> Callable[[Any], Move | None]:
-    """Makes a function that gives the one of `actions` which equals its argument, or None."""
+    """Return a lookup function that maps a move to the equal item of `actions`, or to None."""
     known = {(type(action), msgspec.structs.astuple(action)): action for action in actions}
 
     def find(action: Any) -> Move | None:
         try:
             return known.get((type(action), msgspec.structs.astuple(action)))
-        except TypeError:  # no struct, or one that cannot be hashed, as with Bid([3], 4)
+        except TypeError:  # not a struct, or an unhashable one such as Bid([3], 4)
             return None
 
     return find
 
 
 class Event(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """Something that happened. `tag` is its type: `class Go(Event, tag="go", frozen=True)`."""
+    """The base class of a game's events, each of which records one thing that happened in a match.
+
+    A subclass names its `type` with a tag: `class Go(Event, tag="go", frozen=True)`.
+    """
 
     private: ClassVar[bool] = False
-    """A private event is in the record, but no bot is told of it."""
+    """Whether the event is hidden from bots.
+
+    A private event still appears in the match's record.
+    """
 
     @property
     def type(self) -> str:
+        """The kind of event, such as "bid" or "roll"."""
         return str(self.__struct_config__.tag)
 
 
 class Faulted(Event, tag="fault", frozen=True):
-    """The referee's own event: a seat has forfeited, and fallback moves play it from here."""
+    """The `fault` event: `seat` has forfeited, and the game's fallback moves play for it from now.
+
+    The referee adds this event in every game. `kind` is "error", "illegal", "timeout", "memory" or
+    "crash".
+    """
 
     seat: int
     kind: str
 
 
 def plain(value: Any) -> Any:
-    """A value as JSON data: its fields and its properties, by name."""
+    """Convert a view, move, event or rules to JSON data.
+
+    A struct becomes a dict of its fields and properties; a move or an event, of its fields and
+    type.
+    """
     if isinstance(value, Action | Event):
         return {"type": value.type} | {k: plain(getattr(value, k)) for k in value.__struct_fields__}
     if isinstance(value, msgspec.Struct):

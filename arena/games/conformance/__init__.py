@@ -1,4 +1,4 @@
-"""The checks that every game must pass. They are plain functions, for any test runner."""
+"""Conformance checks that every game must pass. They are plain functions, for any test runner."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,7 +17,10 @@ _RulesChoice = Rules | str | Mapping[str, Any] | None
 
 
 def check_game(game: Game, matches: int = 2) -> None:
-    """Check what the game declares, and `matches` random matches at each preset and table size."""
+    """Check a game's attributes, and `matches` random matches at each preset and table size.
+
+    Raises ConformanceError at the first requirement that the game breaks.
+    """
     check_declaration(game)
     for preset in game.presets:
         for players in game.players:
@@ -28,7 +31,7 @@ def check_game(game: Game, matches: int = 2) -> None:
 def check_match(
     game: Game, rules: _RulesChoice = None, players: int | None = None, seed: int = 0
 ) -> None:
-    """Check one match of random moves. Raise ConformanceError at the first promise broken."""
+    """Play one match of random moves, and raise ConformanceError if the game misbehaves in it."""
     table = _table(game, rules, players, seed)
     try:
         state = table.start()
@@ -44,7 +47,10 @@ def check_match(
 def playthrough(
     game: Game, rules: _RulesChoice = None, players: int | None = None, seed: int = 0
 ) -> str:
-    """One match of random moves as text. Commit it, and a change of rules shows as a diff."""
+    """Play one match of random moves, and return a transcript of it as text.
+
+    Commit the transcript, and any change to the rules will show as a diff.
+    """
     table = _table(game, rules, players, seed)
     moves = table.play_at_random(table.start())
     state = table.start()

@@ -1,4 +1,4 @@
-"""Checks on what a game says about itself."""
+"""Conformance checks on a game's class attributes."""
 
 import re
 
@@ -12,6 +12,7 @@ from arena.text import listing
 
 
 def check_declaration(game: Game) -> None:
+    """Check the game's name, players, presets, actions, event types and statistics."""
     missing = missing_parts(game)
     require(not missing, f"{type(game).__name__} must set {listing(missing)}.")
     require(
@@ -25,7 +26,10 @@ def check_declaration(game: Game) -> None:
     )
     for preset, rules in game.presets.items():
         stored = msgspec.json.decode(msgspec.json.encode(options_of(rules)))
-        require(make_rules(game, stored) == rules, f"The preset {preset} must survive JSON.")
+        require(
+            make_rules(game, stored) == rules,
+            f"The preset {preset} must be the same after it is saved as JSON and read back.",
+        )
 
     require(all(isinstance(a, Action) for a in game.actions), "actions must extend Action.")
     require(len(set(game.actions)) == len(game.actions), "actions must list each move once.")

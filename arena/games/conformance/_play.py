@@ -1,4 +1,4 @@
-"""Playing the matches that the checks look at."""
+"""Helpers that play the sample matches on which the conformance checks run."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,15 +13,17 @@ MOST_MOVES = 20_000
 
 
 class ConformanceError(AssertionError):
-    """A game breaks a promise that the referee relies on. The message says which."""
+    """Raised when a game breaks a requirement of the referee. The message says which."""
 
 
-def require(kept: object, promise: str) -> None:
-    if not kept:
-        raise ConformanceError(promise)
+def require(condition: object, message: str) -> None:
+    """Raise ConformanceError with `message` unless `condition` is true."""
+    if not condition:
+        raise ConformanceError(message)
 
 
 def apply_listed(state: State, move: Action) -> None:
+    """Play a move taken from `legal_actions`, and raise ConformanceError if the game refuses it."""
     try:
         state.apply(move)
     except IllegalMove as error:
@@ -29,6 +31,10 @@ def apply_listed(state: State, move: Action) -> None:
 
 
 def play_out(state: State, choose: Callable[[Any], Action], players: str) -> list[Action]:
+    """Play a match to its end with the moves that `choose` picks, and return those moves.
+
+    `players` describes the moves, such as "random moves", for the error if the match never ends.
+    """
     moves: list[Action] = []
     while state.to_move is not None:
         if len(moves) == MOST_MOVES:
@@ -44,14 +50,16 @@ def play_out(state: State, choose: Callable[[Any], Action], players: str) -> lis
     return moves
 
 
-def outlook(state: State) -> object:
-    """All that can be seen of a match from outside."""
+def snapshot(state: State) -> object:
+    """Return everything observable about a state, so that two states can be compared."""
     view = None if state.to_move is None else state.view()
     return state.to_move, view, state.places, list(state.events)
 
 
 @dataclass(frozen=True)
 class SampleTable:
+    """The game, rules, number of players and seed of one repeatable match for the checks."""
+
     game: Game
     rules: Rules
     players: int
@@ -69,7 +77,8 @@ class SampleTable:
         return self.game.start(self.rules, self.players, dice or self.dice)
 
     def play_at_random(self, state: State) -> list[Action]:
-        draw = Random(self.seed).random  # the one method that every Python version keeps the same
+        """Play `state` to its end with seeded random moves, and return the moves."""
+        draw = Random(self.seed).random  # the only method that is stable across Python versions
 
         def choose(view: Any) -> Action:
             move: Action = view.legal_actions[int(draw() * len(view.legal_actions))]

@@ -1,4 +1,4 @@
-"""Checks on single positions: their views, moves, copies and samples."""
+"""Conformance checks on single positions: their views, moves, copies and samples."""
 
 import json
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from arena.games.conformance._play import SampleTable, apply_listed, outlook, require
+from arena.games.conformance._play import SampleTable, apply_listed, require, snapshot
 from arena.games.protocol import IllegalMove, State
 from arena.games.values import Action, plain
 
@@ -16,6 +16,7 @@ _SAMPLED_MOVES = 8
 
 
 def check_positions(table: SampleTable, moves: Sequence[Action]) -> None:
+    """Replay a match's moves, and check evenly spaced positions in it, including the last."""
     state = table.start()
     stride = len(moves) // _POSITIONS_A_MATCH + 1
     for number, move in enumerate(moves):
@@ -30,10 +31,13 @@ def check_positions(table: SampleTable, moves: Sequence[Action]) -> None:
         twin = state.copy()
         state.apply(move)
         twin.apply(move)
-        require(outlook(twin) == outlook(state), "A copy must roll the same dice as its original.")
+        require(
+            snapshot(twin) == snapshot(state), "A copy must roll the same dice as its original."
+        )
 
 
 def over_the_wire(value: Any, kind: Any) -> Any:
+    """Return `value` after a msgpack round trip as the type `kind`, or the error if that fails."""
     try:
         return msgspec.msgpack.decode(msgspec.msgpack.encode(value), type=kind)
     except (TypeError, msgspec.MsgspecError) as error:
@@ -41,6 +45,7 @@ def over_the_wire(value: Any, kind: Any) -> Any:
 
 
 def is_plain_data(value: Any) -> bool:
+    """Return whether `value` is hashable and can be written as JSON."""
     try:
         hash(value)
         json.dumps(plain(value), allow_nan=False)
@@ -65,14 +70,14 @@ def _check_moves(table: SampleTable, state: State, view: Any) -> None:
     require(legal <= set(table.game.actions), "Every legal move must be in the game's actions.")
     require(table.game.fallback(view) in legal, "The fallback move must be in legal_actions.")
 
-    before = outlook(state)
+    before = snapshot(state)
     outcomes = []
     for move in view.legal_actions:
         twin = state.copy()
-        require(outlook(twin) == before, "A copy must equal its original.")
+        require(snapshot(twin) == before, "A copy must equal its original.")
         apply_listed(twin, move)
-        require(outlook(state) == before, "A move on a copy must not change the original.")
-        outcomes.append(outlook(twin))
+        require(snapshot(state) == before, "A move on a copy must not change the original.")
+        outcomes.append(snapshot(twin))
 
     twin = state.copy()
     for move in table.game.actions:
@@ -82,14 +87,14 @@ def _check_moves(table: SampleTable, state: State, view: Any) -> None:
             twin.apply(move)
         except IllegalMove as error:
             require(str(error), "IllegalMove must say which rule forbids the move.")
-            require(outlook(twin) == before, f"Refusing {move} must change nothing.")
+            require(snapshot(twin) == before, f"Refusing {move} must change nothing.")
         else:  # it may be another spelling of a listed move
-            require(outlook(twin) in outcomes, f"{move} is accepted, but is not in legal_actions.")
+            require(snapshot(twin) in outcomes, f"{move} is accepted, but is not in legal_actions.")
             twin = state.copy()
 
 
 def _check_samples(table: SampleTable, state: State, view: Any) -> None:
-    before = outlook(state)
+    before = snapshot(state)
     ends = []
     for source in (view, over_the_wire(view, type(view))):
         sample = source.sample(Random(table.seed))
@@ -99,15 +104,15 @@ def _check_samples(table: SampleTable, state: State, view: Any) -> None:
         for _ in range(_SAMPLED_MOVES):
             if sample.to_move is not None:
                 apply_listed(sample, rng.choice(sample.view().legal_actions))
-        ends.append(outlook(sample))
+        ends.append(snapshot(sample))
     require(ends[0] == ends[1], "A sample must draw all its dice from the generator it is given.")
-    require(outlook(state) == before, "Playing a sample must not change the real match.")
+    require(snapshot(state) == before, "Playing a sample must not change the real match.")
 
 
 def _check_words(table: SampleTable, view: Any) -> None:
     game = table.game
-    require(game.describe_view(view, table.names).strip(), "describe_view must say something.")
+    require(game.describe_view(view, table.names).strip(), "describe_view must return some text.")
     for move in view.legal_actions:
         typed = game.write_move(move)
         require(game.read_move(typed, view) == move, f"read_move must read {typed!r} as {move}.")
-    require(game.read_move("", view) is None, "read_move must give None for an empty line.")
+    require(game.read_move("", view) is None, "read_move must return None for an empty line.")

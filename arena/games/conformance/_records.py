@@ -1,8 +1,8 @@
-"""Checks on a whole match: that it ends, repeats itself, and can be stored, told and drawn."""
+"""Conformance checks on a whole match: it ends, repeats, and can be stored, described and drawn."""
 
 from collections.abc import Sequence
 
-from arena.games.conformance._play import SampleTable, outlook, play_out, require
+from arena.games.conformance._play import SampleTable, play_out, require, snapshot
 from arena.games.conformance._positions import is_plain_data, over_the_wire
 from arena.games.dice import Dice
 from arena.games.protocol import IllegalMove, State, places_by
@@ -11,6 +11,8 @@ from arena.games.values import Action, Event, Faulted
 
 
 class _WatchedDice:
+    """A wrapper for dice that fails the check if the game rolls the same address twice."""
+
     def __init__(self, dice: Dice) -> None:
         self._dice = dice
         self._used: set[tuple[int, int]] = set()
@@ -25,6 +27,10 @@ class _WatchedDice:
 
 
 def check_record(table: SampleTable, state: State, moves: Sequence[Action]) -> None:
+    """Check a finished match's places, events, counters and scenes, and that it is repeatable.
+
+    Also check that fallback moves can finish the match after a forfeit.
+    """
     _check_end(table, state)
     _check_events(table, state.events)
     _check_style(table, state.events)
@@ -32,7 +38,7 @@ def check_record(table: SampleTable, state: State, moves: Sequence[Action]) -> N
 
     again = table.start(_WatchedDice(table.dice))
     require(
-        table.play_at_random(again) == moves and outlook(again) == outlook(state),
+        table.play_at_random(again) == moves and snapshot(again) == snapshot(state),
         "The same dice and moves must give the same match. Take all chance from the dice.",
     )
 
@@ -68,7 +74,7 @@ def _check_events(table: SampleTable, events: Sequence[Event]) -> None:
             f"{kind.__name__} must hold immutable, plain data that matches its annotations.",
         )
         sentence = table.game.describe(event, table.names)
-        require(len(sentence.splitlines()) == 1, f"describe must give one line for {event.type}.")
+        require(len(sentence.splitlines()) == 1, f"describe must return one line for {event.type}.")
 
 
 def _check_style(table: SampleTable, events: Sequence[Event]) -> None:
@@ -76,13 +82,15 @@ def _check_style(table: SampleTable, events: Sequence[Event]) -> None:
     require(
         [len(own) for own in counts] == [len(table.game.counters)] * table.players
         and all(type(count) is int for own in counts for count in own),
-        "count_style must give each seat one whole number for each of counters.",
+        "count_style must return, for each seat, one whole number for each of counters.",
     )
 
 
 def _check_drawing(table: SampleTable, events: Sequence[Event]) -> None:
     scenes = list(table.game.draw(table.rules, table.players, events))
-    require(len(scenes) == len(events), "draw must give one scene for each event, faults included.")
+    require(
+        len(scenes) == len(events), "draw must yield one scene for each event, faults included."
+    )
     for scene in scenes:
         require(over_the_wire(scene, Scene) == scene, "A scene must be a tuple of Row and Piece.")
         for row in scene:

@@ -1,4 +1,4 @@
-"""The Perudo table after each event."""
+"""Draw a Perudo match as scenes, for replays and for people who play."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,16 +9,17 @@ from arena.games.values import Event
 from arena.text import counted
 
 
-def _holding(cup: Sequence[int], *, lost: bool) -> str:
+def _cup_label(cup: Sequence[int], *, lost: bool) -> str:
     return counted(len(cup), "die", "dice") + (", now out" if lost else "") if cup else "out"
 
 
 def draw(events: Sequence[Event]) -> Iterator[Scene]:
+    """Yield the table after each event: the current bid, and each seat's cup."""
     cups: tuple[tuple[int, ...], ...] = ()
     bid: BidMade | None = None
     palifico = False
     counting: set[int] = set()
-    out: int | None = None  # whose last die is still on show, since it was just counted
+    out: int | None = None  # the seat just knocked out, whose last die is still shown
     for event in events:
         match event:
             case RoundBegan(_, palifico, cups):
@@ -33,7 +34,7 @@ def draw(events: Sequence[Event]) -> Iterator[Scene]:
             Row("Bid (palifico)" if palifico else "Bid", claim),
             *(
                 Row(
-                    _holding(cup, lost=seat == out),
+                    _cup_label(cup, lost=seat == out),
                     tuple(Piece("die", face, marked=face in counting) for face in cup),
                     seat,
                     secret=not counting,

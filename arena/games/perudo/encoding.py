@@ -1,8 +1,10 @@
-"""Perudo for learning. Trained bots rest on this, so it must never change.
+"""Encode Perudo's views as features and its moves as indices, for machine learning.
+
+Trained bots depend on this encoding, so it must never change.
 
 Index 0 is Challenge and 1 is Calza. A bid is `2 + 6 * extra + face - 1`, where `extra` is how far
-its quantity lies above the lowest legal one for its face. So 2 to 7 are always the least raises,
-and what is learnt about them at one height serves at every other.
+its quantity lies above the lowest legal one for its face. So 2 to 7 are always the smallest raises,
+and what a model learns about them carries over from low bids to high ones.
 """
 
 from functools import cache, lru_cache
@@ -14,27 +16,31 @@ from arena.games.perudo.rules import View
 _CALLS = 2
 _NO_BID = (0.0,) * 10
 _ONE_HOT = {face: tuple(float(face == each) for each in FACES) for face in FACES}
-_known: dict[int, tuple[tuple[Action, ...], dict[int, int], tuple[int, ...]]] = {}
-_MOST_KNOWN = 1 << 14
+_layout_cache: dict[int, tuple[tuple[Action, ...], dict[int, int], tuple[int, ...]]] = {}
+_LAYOUT_CACHE_SIZE = 1 << 14
 
 
 def index_count(view: View) -> int:
+    """Return the number of move indices at this table, which is the length of the action mask."""
     return _CALLS + len(FACES) * view.rules.dice * len(view.dice_counts)
 
 
 def move_indices(view: View) -> tuple[int, ...]:
+    """Return the index of each of `view.legal_actions`, in order."""
     return _layout(view.legal_actions)[1]
 
 
 def features(view: View) -> list[float]:
-    """A quantity is a share of the dice in play, and seats go round the table from the player's.
+    """Encode a Perudo view as numbers from 0 to 1, in the blocks listed below with their sizes.
+
+    A quantity is a share of the dice in play. Seats go round the table, starting with the player's.
 
     6                 The player's dice of each face, as a share of a full cup.
     6                 The same, with wild jokers counted in.
     2                 The dice in play, as a share of all; and whether it is a palifico round.
     10                The last bid: 1, its quantity, its face one-hot, and the chances that it is
                       true and that it is exact, by the player's own cup alone.
-    6 × 2             Each face's least raise: its quantity, and the chance that it is true.
+    6 × 2             Each face's lowest raise: its quantity, and the chance that it is true.
     seats × 8         Its dice; whether it has had its palifico; its last quantity on each face.
     seats × dice × 6  1 for each bid of this round, by quantity and then face.
     """
@@ -70,9 +76,9 @@ def features(view: View) -> list[float]:
 
 
 def _layout(legal: tuple[Action, ...]) -> tuple[dict[int, int], tuple[int, ...]]:
-    """The lowest legal quantity of each face, and each move's index."""
-    # By identity, since moves are slow to hash. An entry holds its tuple, so no id is reused.
-    if (known := _known.get(id(legal))) is None:
+    """Return the lowest legal quantity for each face, and the index of each legal move."""
+    # Cached by id, since moves are slow to hash. The cache keeps the tuple, so no id is reused.
+    if (known := _layout_cache.get(id(legal))) is None:
         lowest: dict[int, int] = {}
         indices = tuple(
             _CALLS
@@ -82,9 +88,9 @@ def _layout(legal: tuple[Action, ...]) -> tuple[dict[int, int], tuple[int, ...]]
             else ACTIONS.index(move)
             for move in legal
         )
-        if len(_known) >= _MOST_KNOWN:
-            _known.clear()
-        known = _known[id(legal)] = legal, lowest, indices
+        if len(_layout_cache) >= _LAYOUT_CACHE_SIZE:
+            _layout_cache.clear()
+        known = _layout_cache[id(legal)] = legal, lowest, indices
     return known[1:]
 
 
@@ -92,7 +98,7 @@ def _layout(legal: tuple[Action, ...]) -> tuple[dict[int, int], tuple[int, ...]]
 def _cup(
     dice: tuple[int, ...], full: int, palifico: bool
 ) -> tuple[dict[int, int], tuple[float, ...]]:
-    """How many of its dice count for each face, and its features."""
+    """Return how many dice in the cup count towards each face, and the cup's 12 features."""
     wild = 0 if palifico else dice.count(JOKER)
     held = {face: dice.count(face) + wild * (face != JOKER) for face in FACES}
     return held, tuple(count / full for count in (*map(dice.count, FACES), *held.values()))
@@ -100,7 +106,10 @@ def _cup(
 
 @cache
 def _odds(wanted: int, dice: int, wild: bool) -> tuple[float, float]:
-    """The chances that at least, and that exactly, `wanted` of the unseen dice count."""
+    """Return the chances that at least, and that exactly, `wanted` of `dice` unseen dice match.
+
+    With `wild`, a joker matches too.
+    """
     hits = 2 if wild else 1  # whole numbers until the last step, so that every machine agrees
     ways = [comb(dice, n) * hits**n * (6 - hits) ** (dice - n) for n in range(dice + 1)]
     exactly = ways[wanted] if 0 <= wanted <= dice else 0

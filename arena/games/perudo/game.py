@@ -1,4 +1,4 @@
-"""Perudo as the referee sees it."""
+"""Perudo's `Game` class, and the hook that registers it."""
 
 from collections.abc import Iterator, Sequence
 from types import MappingProxyType
@@ -15,6 +15,8 @@ from arena.hooks import hookimpl
 
 
 class Perudo(Game):
+    """The game of Perudo: its presets and moves, and how to start, describe and draw a match."""
+
     name = "perudo"
     title = "Perudo"
     aliases = ("Dudo", "Liar's Dice")
@@ -63,4 +65,5 @@ class Perudo(Game):
 
 @hookimpl
 def arena_games() -> list[Game]:
+    """Register Perudo with Arena."""
     return [Perudo()]

@@ -1,4 +1,4 @@
-"""Perudo positions made by hand, for tests and notebooks."""
+"""Build Perudo positions by hand, for tests and notebooks."""
 
 from collections.abc import Iterable, Sequence
 
@@ -15,10 +15,11 @@ def position(
     palifico: bool = False,
     rules: Rules | None = None,
 ) -> View:
-    """The view of a player who holds `dice`, by default against one rival with a full cup.
+    """Build the view of a player who holds `dice`, by default against one rival with a full cup.
 
-    `bids` are this round's, oldest first, as Bid or (quantity, face). They were made in turn,
-    the last by the player before `seat`.
+    `dice_counts` has each seat's number of dice. `bids` are this round's bids, oldest first, each a
+    Bid or (quantity, face). They are taken to have been made in turn, the last by the player before
+    `seat`. Raises ValueError if the position is impossible.
     """
     rules = rules or Rules()
     cup = tuple(dice)

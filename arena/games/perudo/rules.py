@@ -1,4 +1,4 @@
-"""The rules of Perudo: rounds, challenges, calza and palifico. Raises are in `bidding`."""
+"""The rules of Perudo: rounds, challenges, calza and palifico. `bidding` has the legal raises."""
 
 from __future__ import annotations
 
@@ -38,40 +38,48 @@ def _calza_allowed(rules: Rules, dice_counts: tuple[int, ...], palifico: bool) -
 
 @lru_cache(maxsize=1 << 12)
 def _next_seats(dice_counts: tuple[int, ...]) -> tuple[int, ...]:
-    """For each seat, the next one round the table that is still in."""
+    """Return, for each seat, the next seat round the table that still has dice."""
     still_in = [seat for seat, count in enumerate(dice_counts) if count]
     seats = range(len(dice_counts))
     return tuple(next((s for s in still_in if s > seat), still_in[0]) for seat in seats)
 
 
 class View(values.View, frozen=True):
-    """One player's own cup, and what the whole table knows."""
+    """What a Perudo bot sees when it must move: its own cup, and everything that is public.
+
+    Attributes:
+        seat: This player's seat, counted from 0.
+        rules: The options of the match.
+        dice: The faces of this player's dice, ascending. A 1 is a joker.
+        dice_counts: Each seat's number of dice; 0 for a seat that is out.
+        bids: This round's bids as (seat, Bid) pairs, oldest first.
+        palifico: Whether this is a palifico round: jokers are not wild, and a raise keeps the face.
+        out: The seats that are out, in the order in which they left.
+        had_palifico: The seats that have already started their one palifico round.
+    """
 
     seat: int
     rules: Rules
     dice: tuple[int, ...]
-    """This player's faces, ascending."""
     dice_counts: tuple[int, ...]
-    """Each seat's number of dice; 0 when it is out."""
     bids: tuple[tuple[int, Bid], ...]
-    """This round's (seat, bid) pairs, oldest first."""
     palifico: bool
     out: tuple[int, ...] = ()
-    """The seats that are out, in the order in which they left."""
     had_palifico: tuple[int, ...] = ()
-    """The seats that have already set off their palifico round."""
 
     @property
     def total_dice(self) -> int:
+        """The number of dice in play, in all the cups together."""
         return sum(self.dice_counts)
 
     @property
     def last_bid(self) -> Bid | None:
+        """The bid to raise or challenge, or None if this player opens the round."""
         return self.bids[-1][1] if self.bids else None
 
     @property
     def legal_actions(self) -> tuple[Action, ...]:
-        """Bids by quantity, then face; then Challenge and Calza."""
+        """Every legal move: bids by quantity and then face, followed by Challenge and Calza."""
         rules, counts, bids = self.rules, self.dice_counts, self.bids
         calza = rules.calza and _calza_allowed(rules, counts, self.palifico)
         last = bids[-1][1] if bids else _NO_BID
@@ -80,7 +88,10 @@ class View(values.View, frozen=True):
         )
 
     def sample(self, rng: Random) -> State:
-        """The match from here, with the other cups and all future dice drawn from `rng`."""
+        """Return a `State` that continues from this position, for a bot to simulate.
+
+        The rivals' cups and all future rolls are drawn from `rng`, without regard to the bids.
+        """
         dice = RandomDice(rng)
         cups = [
             self.dice if seat == self.seat else dice.roll(count, 0, seat)
@@ -90,7 +101,16 @@ class View(values.View, frozen=True):
 
 
 class State:
-    """A match of Perudo."""
+    """A Perudo match in progress, with every cup visible. A bot gets one from `view.sample(rng)`.
+
+    Call `apply` with a move for the seat `to_move` until that is None, and then read `places`.
+
+    Attributes:
+        to_move: The seat that must move next, or None when the match is over.
+        cups: The faces of each seat's dice.
+        events: Every event since the match started or was sampled.
+        rules, dice_counts, bids, palifico, out, had_palifico: As in `View`.
+    """
 
     __slots__ = (
         "_dice", "_next", "_round", "_seat", "_total", "bids", "cups", "dice_counts", "events",
@@ -115,11 +135,13 @@ class State:
 
     @classmethod
     def start(cls, rules: Rules, players: int, dice: Dice) -> Self:
+        """Return a new match, with every cup rolled and seat 0 to open."""
         state = cls(View(0, rules, (), (rules.dice,) * players, (), False), (), dice)
         state._begin_round(0)
         return state
 
     def view(self) -> View:
+        """Return the view of the seat to move."""
         seat = self._seat
         return View(
             seat,
@@ -133,6 +155,7 @@ class State:
         )
 
     def copy(self) -> Self:
+        """Return a copy that can be played on without changing this match. It shares the dice."""
         twin = type(self)(self.view(), self.cups, self._dice)
         twin.to_move = self.to_move
         twin.events = self.events.copy()
@@ -141,7 +164,10 @@ class State:
 
     @property
     def places(self) -> tuple[int, ...] | None:
-        """The last player with a die wins. The others are placed in reverse order of leaving."""
+        """Each seat's place from 1, or None until the match is over.
+
+        The last player with a die wins. The others are placed in reverse order of leaving.
+        """
         if self.to_move is not None:
             return None
         places = [1] * len(self.cups)
@@ -150,6 +176,7 @@ class State:
         return tuple(places)
 
     def apply(self, action: Action) -> None:
+        """Play a move for the seat to move, or raise IllegalMove and change nothing."""
         if (seat := self.to_move) is None:
             raise IllegalMove("The match is over.")
         known = action if id(action) in _LISTED else _listed(action)

@@ -1,4 +1,4 @@
-"""How a Perudo player plays, counted from the events."""
+"""Statistics of a Perudo player's style, counted from the events of a match."""
 
 from collections.abc import Sequence
 
@@ -28,6 +28,7 @@ STATISTICS = (
 
 
 def count_style(events: Sequence[Event], players: int) -> list[list[int]]:
+    """Count each seat's bids, bluffs, challenges and correct challenges in a match."""
     counts = [[0, 0, 0, 0] for _ in range(players)]
     cups: tuple[tuple[int, ...], ...] = ()
     challenger = None

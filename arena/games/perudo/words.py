@@ -1,4 +1,4 @@
-"""Perudo in words, and a person's words as moves."""
+"""Describe Perudo's events, views and moves as text, and parse the moves that a person types."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -21,6 +21,7 @@ _NUMBER_OF_WORD = (
 
 
 def say_bid(quantity: int, face: int) -> str:
+    """Return a bid in words, such as '3 fours' or '1 joker'."""
     return counted(quantity, _SINGULARS[face], _PLURALS[face])
 
 
@@ -33,6 +34,7 @@ def _cups(dice: Sequence[Sequence[int]], names: Sequence[str]) -> str:
 
 
 def describe(event: Event, names: Sequence[str]) -> str:
+    """Describe an event in one sentence. `names` has a name for each seat."""
     match event:
         case RoundBegan(opener, palifico, _):
             return f"{names[opener]} opens a {'palifico' if palifico else 'new'} round."
@@ -55,6 +57,7 @@ def describe(event: Event, names: Sequence[str]) -> str:
 
 
 def describe_view(view: View, names: Sequence[str]) -> str:
+    """Describe the dice in play, the bids and the player's own cup, in a few lines."""
     counts = ", ".join(f"{n}: {c}" for n, c in zip(names, view.dice_counts, strict=True) if c)
     bids = ", ".join(f"{names[s]}: {say_bid(bid.quantity, bid.face)}" for s, bid in view.bids)
     lines = [
@@ -68,10 +71,12 @@ def describe_view(view: View, names: Sequence[str]) -> str:
 
 
 def write_move(action: Action) -> str:
+    """Return a move as a person would type it, such as '3x4' or 'challenge'."""
     return f"{action.quantity}x{action.face}" if isinstance(action, Bid) else action.type
 
 
 def read_move(text: str) -> Action | None:
+    """Parse text such as '3 4', 'three fours' or 'c' as a move. Return None if it is unclear."""
     words = re.findall(r"\d{1,4}|[a-z]+", text.lower())
     words = [word for word in words if word not in ("bid", "b", "x", "of", "s")]
     if words in (["c"], ["challenge"], ["d"], ["dudo"], ["doubt"], ["liar"], ["call"]):

@@ -1,4 +1,4 @@
-"""The Piko Piko table after each event."""
+"""Draw a Piko Piko match as scenes, for replays and for people who play."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -17,14 +17,15 @@ def _tiles(tiles: Iterable[int], marked: int | None) -> tuple[Piece, ...]:
     return tuple(Piece("tile", tile, "•" * worms(tile), tile == marked) for tile in tiles)
 
 
-def _holding(stack: Sequence[int], stacks: Sequence[Sequence[int]]) -> str:
-    """Its worms, and the tile that breaks the tie if a rival has as many."""
+def _stack_label(stack: Sequence[int], stacks: Sequence[Sequence[int]]) -> str:
+    """Return a stack's label: its worms, and its highest tile if a rival has as many worms."""
     held = sum(map(worms, stack))
     level = stack and sum(sum(map(worms, each)) == held for each in stacks) > 1
     return counted(held, "worm") + (f", highest tile {max(stack)}" if level else "")
 
 
 def draw(players: int, events: Sequence[Event]) -> Iterator[Scene]:
+    """Yield the table after each event: the grill, the roll, the dice set aside and each stack."""
     grill = set(TILES)
     stacks: list[list[int]] = [[] for _ in range(players)]
     roll: tuple[int, ...] = ()
@@ -51,7 +52,7 @@ def draw(players: int, events: Sequence[Event]) -> Iterator[Scene]:
             Row("Roll", _dice(roll)),
             Row(f"Aside: {total_of(kept)}", _dice(kept, kept_face)),
             *(
-                Row(_holding(stack, stacks), _tiles(stack, moved_tile), seat)
+                Row(_stack_label(stack, stacks), _tiles(stack, moved_tile), seat)
                 for seat, stack in enumerate(stacks)
             ),
         )

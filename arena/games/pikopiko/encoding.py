@@ -1,6 +1,7 @@
-"""Piko Piko for learning. Trained bots rest on this, so it must never change.
+"""Encode Piko Piko's views as features and its moves as indices, for machine learning.
 
-A move's index is its position in the game's actions: `2 * (face - 1) + stop`.
+Trained bots depend on this encoding, so it must never change. A move's index is its position in the
+game's actions: `2 * (face - 1) + stop`.
 """
 
 from bisect import bisect_right
@@ -15,11 +16,14 @@ _CANNOT_KEEP = (0.0,) * 5
 
 
 def move_indices(view: View) -> list[int]:
+    """Return the index of each of `view.legal_actions`, in order."""
     return [2 * (move.face - 1) + move.stop for move in view.legal_actions]
 
 
 def features(view: View) -> list[float]:
-    """Each is a share of the most that it could be. Seats go round the table from the player's.
+    """Encode a Piko Piko view as numbers from 0 to 1, in the blocks listed below with their sizes.
+
+    Each number is a share of its maximum. Seats go round the table, starting with the player's.
 
     6 × 2       The dice of each face that are aside, and whether any is.
     2           The total aside, and the turns played.
@@ -30,8 +34,8 @@ def features(view: View) -> list[float]:
                 1 / its depth in the stack.
     """
     kept, roll, rules = view.kept, view.roll, view.rules
-    aside, total, faces_aside = _aside(kept)
-    table, prizes = _table(view.grill, view.stacks, view.seat)
+    aside, total, faces_aside = _kept_features(kept)
+    table, prizes = _tile_features(view.grill, view.stacks, view.seat)
     features = [*aside, total / _MOST_TOTAL, view.turn / rules.max_turns]
     may_stop = WORM in kept or not rules.need_worm
     for face in FACES:
@@ -47,17 +51,20 @@ def features(view: View) -> list[float]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _aside(kept: tuple[int, ...]) -> tuple[tuple[float, ...], int, int]:
-    """The features, the total and the number of faces."""
+def _kept_features(kept: tuple[int, ...]) -> tuple[tuple[float, ...], int, int]:
+    """Return the features of the dice set aside, their total, and how many faces they show."""
     shares = [share for face in FACES for share in (kept.count(face) / DICE, float(face in kept))]
     return tuple(shares), total_of(kept), len(set(kept))
 
 
-@lru_cache(maxsize=256)  # a table lasts a whole turn
-def _table(
+@lru_cache(maxsize=256)  # the tiles stay the same for a whole turn
+def _tile_features(
     grill: tuple[int, ...], stacks: tuple[tuple[int, ...], ...], seat: int
 ) -> tuple[list[float], list[tuple[float, float]]]:
-    """The features of the tiles, and for each total those of stopping on it."""
+    """Return the features of the grill and the stacks, and the prize for stopping on each total.
+
+    A prize is two features: the worms won, and whether the tile is stolen.
+    """
     features = [float(tile in grill) for tile in TILES]
     prizes = [(0.0, 0.0)] * (_MOST_TOTAL + 1)
     for total in range(grill[0] if grill else len(prizes), len(prizes)):

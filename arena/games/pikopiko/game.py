@@ -1,4 +1,4 @@
-"""Piko Piko as the referee sees it."""
+"""Piko Piko's `Game` class, and the hook that registers it."""
 
 from collections.abc import Iterator, Sequence
 from types import MappingProxyType
@@ -14,6 +14,8 @@ from arena.hooks import hookimpl
 
 
 class PikoPiko(Game):
+    """The game of Piko Piko: its presets and moves, and how to start, describe and draw a match."""
+
     name = "pikopiko"
     title = "Piko Piko"
     aliases = ("Pickomino", "Heckmeck", "Regenwormen")
@@ -55,4 +57,5 @@ class PikoPiko(Game):
 
 @hookimpl
 def arena_games() -> list[Game]:
+    """Register Piko Piko with Arena."""
     return [PikoPiko()]

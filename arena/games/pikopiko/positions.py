@@ -1,4 +1,4 @@
-"""Piko Piko positions made by hand, for tests and notebooks."""
+"""Build Piko Piko positions by hand, for tests and notebooks."""
 
 from collections.abc import Iterable, Sequence
 
@@ -15,7 +15,11 @@ def position(
     turn: int = 0,
     rules: Rules | None = None,
 ) -> View:
-    """The view of a player who has just rolled. The grill defaults to every tile not in a stack."""
+    """Build the view of a player who has just rolled `roll`, with the dice `kept` already aside.
+
+    `roll` and `kept` hold eight dice between them. `stacks` has each seat's tiles, top last, and
+    `grill` defaults to every tile not in a stack. Raises ValueError if the position is impossible.
+    """
     roll, kept = tuple(roll), tuple(kept)
     if len(roll + kept) != DICE or not set(roll + kept) <= set(FACES):
         raise ValueError(

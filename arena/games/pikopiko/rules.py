@@ -21,30 +21,42 @@ TILES = tuple(range(21, 37))
 
 
 def points(face: int) -> int:
-    """What one die adds to the total. A worm counts 5."""
+    """Return what one die adds to the turn's total: its face, or 5 for a worm."""
     return 5 if face == WORM else face
 
 
 def worms(tile: int) -> int:
-    """The worms on a tile: one on 21 to 24, and so on up to four on 33 to 36."""
+    """Return the number of worms on a tile: one on 21 to 24, and so on up to four on 33 to 36."""
     return (tile - 21) // 4 + 1
 
 
 def total_of(kept: tuple[int, ...]) -> int:
+    """Return the total points of the dice set aside."""
     return sum(kept) - kept.count(WORM)  # a worm is face 6, but counts 5
 
 
 class Rules(values.Rules, frozen=True):
+    """The options of a Piko Piko match. A bot reads them as `view.rules`.
+
+    Attributes:
+        flip_returned: Whether a bust flips the highest grill tile out of the game even when it is
+            the tile that was just returned.
+        need_worm: Whether a turn that ends with no worm set aside is a bust.
+        max_turns: The number of turns, by all players together, after which the match is scored as
+            it stands.
+    """
+
     flip_returned: bool = False
-    """After a bust, flip the highest tile even when it was just returned."""
     need_worm: bool = True
-    """A turn that ends with no worm aside is a bust."""
     max_turns: Annotated[int, Meta(ge=1, le=100_000)] = 1000
-    """The game is scored as it stands after this many turns."""
 
 
 class Keep(values.Action, frozen=True):
-    """Set aside every die that shows `face`, and then stop or roll the rest."""
+    """The move that sets aside every rolled die that shows `face`, then stops or rolls the rest.
+
+    A worm is face 6, and each face can be kept once in a turn. When no further roll is possible,
+    the turn ends whatever `stop` says.
+    """
 
     face: int
     stop: bool = False
@@ -73,40 +85,59 @@ def _legal_actions(roll: tuple[int, ...], faces_kept: frozenset[int]) -> tuple[K
 
 
 class View(values.View, frozen=True):
-    """The whole table: nothing is hidden in Piko Piko."""
+    """What a Piko Piko bot sees when it must move: the whole table, since nothing is hidden.
+
+    Attributes:
+        seat: This player's seat, counted from 0.
+        rules: The options of the match.
+        roll: The faces of the dice just rolled, ascending. A 6 is a worm.
+        kept: The face of each die set aside this turn.
+        grill: The tiles left to take from the middle of the table, ascending.
+        stacks: Each seat's tiles, with the top tile last.
+        turn: The number of turns played so far, by all players together.
+    """
 
     seat: int
     rules: Rules
     roll: tuple[int, ...]
-    """The dice just rolled, ascending."""
     kept: tuple[int, ...]
-    """One face for each die set aside this turn."""
     grill: tuple[int, ...]
-    """The tiles left to take, ascending."""
     stacks: tuple[tuple[int, ...], ...]
-    """Each seat's tiles, top last."""
     turn: int
 
     @property
     def total(self) -> int:
+        """The points of the dice set aside this turn. A worm counts 5."""
         return total_of(self.kept)
 
     @property
     def has_worm(self) -> bool:
+        """Whether a worm has been set aside this turn."""
         return WORM in self.kept
 
     @property
     def legal_actions(self) -> tuple[Keep, ...]:
-        """By ascending face, rolling on before stopping."""
+        """Every legal move, by ascending face, with rolling on listed before stopping."""
         return _legal_actions(self.roll, frozenset(self.kept))
 
     def sample(self, rng: Random) -> State:
-        """The match from here, with future rolls drawn from `rng`."""
+        """Return a `State` that continues from this position, for a bot to simulate.
+
+        All future rolls are drawn from `rng`.
+        """
         return State(self, RandomDice(rng))
 
 
 class State:
-    """A match of Piko Piko."""
+    """A Piko Piko match in progress. A bot gets one from `view.sample(rng)`.
+
+    Call `apply` with a move for the seat `to_move` until that is None, and then read `places`.
+
+    Attributes:
+        to_move: The seat that must move next, or None when the match is over.
+        events: Every event since the match started or was sampled.
+        rules, roll, kept, grill, stacks, turn: As in `View`.
+    """
 
     __slots__ = (
         "_dice", "_faces_aside", "_seat", "events", "grill", "kept", "roll", "rules", "stacks",
@@ -128,16 +159,19 @@ class State:
 
     @classmethod
     def start(cls, rules: Rules, players: int, dice: Dice) -> Self:
+        """Return a new match, with a full grill and seat 0's first roll made."""
         state = cls(View(0, rules, (), (), TILES, ((),) * players, 0), dice)
         state._roll()
         return state
 
     def view(self) -> View:
+        """Return the view of the seat to move."""
         return View(
             self._seat, self.rules, self.roll, self.kept, self.grill, self.stacks, self.turn
         )
 
     def copy(self) -> Self:
+        """Return a copy that can be played on without changing this match. It shares the dice."""
         twin = type(self)(self.view(), self._dice)
         twin.to_move = self.to_move
         twin.events = self.events.copy()
@@ -145,12 +179,19 @@ class State:
 
     @property
     def places(self) -> tuple[int, ...] | None:
-        """Most worms wins, and the highest tile breaks a tie."""
+        """Each seat's place from 1, or None until the match is over.
+
+        The most worms wins, and the highest tile breaks a tie.
+        """
         if self.to_move is not None:
             return None
         return places_by([(sum(map(worms, s)), max(s, default=0)) for s in self.stacks])
 
     def apply(self, action: Keep) -> None:
+        """Play a move for the seat to move, or raise IllegalMove and change nothing.
+
+        The next roll is made at once, and a roll with no new face busts without a move.
+        """
         if self.to_move is None:
             raise IllegalMove("The match is over.")
         keep = action if id(action) in _LISTED else _listed(action)
@@ -195,6 +236,7 @@ class State:
             self._bust()
 
     def _rival_showing(self, tile: int) -> int | None:
+        """Return the rival's seat that has `tile` on top of its stack, or None."""
         for seat, stack in enumerate(self.stacks):
             if stack and stack[-1] == tile and seat != self._seat:
                 return seat

@@ -1,4 +1,4 @@
-"""How a Piko Piko player plays, counted from the events."""
+"""Statistics of a Piko Piko player's style, counted from the events of a match."""
 
 from collections.abc import Sequence
 
@@ -25,6 +25,7 @@ STATISTICS = (
 
 
 def count_style(events: Sequence[Event], players: int) -> list[list[int]]:
+    """Count each seat's turns, busts, steals and worms won in a match."""
     counts = [[0, 0, 0, 0] for _ in range(players)]
     for event in events:
         if type(event) is Took:

@@ -1,4 +1,4 @@
-"""Piko Piko in words, and a person's words as moves."""
+"""Describe Piko Piko's events, views and moves as text, and parse the moves that a person types."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -22,6 +22,7 @@ def _faces(dice: Iterable[int]) -> str:
 
 
 def describe(event: Event, names: Sequence[str]) -> str:
+    """Describe an event in one sentence. `names` has a name for each seat."""
     match event:
         case Rolled(seat, dice):
             return f"{names[seat]} rolls {_faces(dice)}."
@@ -39,6 +40,7 @@ def describe(event: Event, names: Sequence[str]) -> str:
 
 
 def describe_view(view: View, names: Sequence[str]) -> str:
+    """Describe the grill, the stacks, the dice set aside and the roll, in a few lines."""
     lines = ["Grill: " + " ".join(map(str, view.grill))]
     for name, stack in zip(names, view.stacks, strict=True):
         held = f"{counted(sum(map(worms, stack)), 'worm')}, {stack[-1]} on top" if stack else ""
@@ -51,10 +53,12 @@ def describe_view(view: View, names: Sequence[str]) -> str:
 
 
 def write_move(action: Keep) -> str:
+    """Return a move as a person would type it, such as '5' or 'w stop'."""
     return _faces([action.face]).lower() + (" stop" if action.stop else "")
 
 
 def read_move(text: str) -> Keep | None:
+    """Parse text such as '5', 'fives' or 'w stop' as a move. Return None if it is unclear."""
     # A lone "s" after a digit is "stop" only when set apart: "5s" is how people write fives.
     words = re.findall(r"\ds\b|\d+|[a-z]+", text.lower().replace("ws", "w s"))
     faces = {_FACE_OF_WORD[word] for word in words if word in _FACE_OF_WORD}
