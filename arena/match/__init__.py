@@ -1,4 +1,4 @@
-"""One match: its moves, forfeits, seeds and replay. Like the games, it has no I/O and no clock."""
+"""The logic of one match: its moves, forfeits, seeds and replay. It uses no I/O and no clock."""
 
 from arena.match.faults import Fault, FaultKind, Strikes
 from arena.match.limits import Limits, Sandbox

@@ -1,4 +1,4 @@
-"""What a bot may use, and what it is told when it has used more."""
+"""The limits on a bot's time and memory, and the fault messages for exceeding them."""
 
 from typing import Literal
 
@@ -8,7 +8,10 @@ Sandbox = Literal["confined", "process"]
 
 
 class Limits(msgspec.Struct, frozen=True):
-    """Seconds are the bot's own CPU time, and memory is resident memory."""
+    """The time and memory that a bot may use, and the number of strikes that it is allowed.
+
+    Seconds are the bot's own CPU time, and memory is resident memory.
+    """
 
     move_seconds: float = 1.0
     match_seconds: float = 10.0
@@ -18,6 +21,7 @@ class Limits(msgspec.Struct, frozen=True):
 
 
 def out_of_time(limits: Limits, in_one_move: bool) -> str:
+    """Return the fault message for exceeding the time limit of one move, or of the whole match."""
     if in_one_move:
         return f"It used more than {limits.move_seconds:g} s of CPU time on one move."
     return (
@@ -27,4 +31,5 @@ def out_of_time(limits: Limits, in_one_move: bool) -> str:
 
 
 def out_of_memory(limits: Limits) -> str:
+    """Return the fault message for exceeding the memory limit."""
     return f"It used more than {limits.memory_mb:,} MB of memory."

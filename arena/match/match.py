@@ -1,4 +1,4 @@
-"""The one match that the referee, the Python API, replays and `verify` all step."""
+"""The `Match` class, through which the referee, the Python API, replays and `verify` all play."""
 
 from bisect import insort
 from collections.abc import Iterable
@@ -10,18 +10,19 @@ from arena.match.faults import Fault, FaultKind
 
 
 def public(events: Iterable[Event]) -> list[Event]:
-    """The events that a player may be told of."""
+    """Return the events that bots may see, leaving out the private ones."""
     return [event for event in events if not event.private]
 
 
 class Match:
-    """Call `play` or `forfeit` for the seat `to_move`, until that is None.
+    """A match in progress: the game's state, with a record of the moves and the forfeits.
 
-    A seat that has forfeited is played by the game's fallback moves, and is never `to_move` again.
-    Play ends early when only one seat has not forfeited.
+    Call `play` or `forfeit` for the seat `to_move`, until that is None. A seat that has forfeited
+    is played by the game's fallback moves, and is never `to_move` again. Play ends early when only
+    one seat has not forfeited.
 
     Attributes:
-        key: The deal, which fixes the dice and the bots' generators. As secret as the seed.
+        key: The deal's key, which fixes the dice and the bots' generators. As secret as the seed.
         moves: Each move's position in the game's `actions`, fallback moves included.
         result: The places that the seats are told when play ends. Empty until then.
     """
@@ -41,15 +42,19 @@ class Match:
         self._actions = game.actions
         self._told = [0] * players
         self._end: int | None = None
-        self._in_play = 0  # how many of the faults came before the end
+        self._in_play = 0  # the number of faults that came before play ended
 
     def view(self) -> Any:
+        """Return the view of the seat to move."""
         return self.state.view()
 
     def news(self, seat: int) -> list[Event]:
-        """What a seat is told before it moves, or at the end: the events since its last move."""
+        """Return the public events that `seat` has not yet been told, from its last move on.
+
+        A bot receives these before each of its moves, and at the end of the match.
+        """
         news = public(self.state.events[self._told[seat] : self._end])
-        if self.faults:  # a replay can ask a seat for the move at which it forfeited
+        if self.faults:  # hide a seat's own fault: a replay can ask it for that move again
             return [each for each in news if not (isinstance(each, Faulted) and each.seat == seat)]
         return news
 
@@ -63,29 +68,38 @@ class Match:
         self.moves.append(code)
         self.to_move = seat = state.to_move
         if seat is None or self.faults:
-            self._go_on()
+            self._advance()
 
     def forfeit(self, seat: int, kind: FaultKind, detail: str, traceback: str = "") -> None:
-        """A seat faults: when it is to move, or on being told the result."""
+        """Record that `seat` has faulted, either on its move or when it was told the result."""
         names = [f"seat {number}" for number in range(self.players)]
         view = "" if self.result else self.game.describe_view(self.view(), names)
         self.add_fault(Fault(seat, kind, len(self.moves), detail, view, traceback))
 
     def add_fault(self, fault: Fault) -> None:
+        """Record a fault.
+
+        If play has not ended, go on to the next seat that can move, or end it.
+        """
         self.state.events.append(Faulted(fault.seat, fault.kind))
-        if self.result:  # by seat, so that it does not matter who was told first
+        if (
+            self.result
+        ):  # sort faults after the end by seat, whichever bot was told the result first
             insort(self.faults, fault, lo=self._in_play, key=lambda each: each.seat)
         else:
             self.faults.append(fault)
             self._in_play += 1
-            self._go_on()
+            self._advance()
 
     def has_forfeited(self, seat: int | None) -> bool:
         return any(fault.seat == seat for fault in self.faults)
 
     @property
     def places(self) -> tuple[int, ...]:
-        """Each faulting seat takes the last free place. The others keep the game's order."""
+        """Each seat's place, with forfeits taken into account.
+
+        Each seat that faults takes the last free place. The others keep the game's order.
+        """
         by_game = self.state.places or (1,) * self.players
         if not self.faults:
             return by_game
@@ -97,10 +111,11 @@ class Match:
         )
 
     def fallback(self) -> Action | None:
-        """The move that is due, if the seat to move has forfeited."""
+        """Return the game's fallback move if the seat to move has forfeited, and otherwise None."""
         return self.game.fallback(self.view()) if self.has_forfeited(self.to_move) else None
 
-    def _go_on(self) -> None:
+    def _advance(self) -> None:
+        """Play the fallback moves that are due, and set `result` if the match is decided."""
         decided = len(self.faults) >= self.players - 1
         if self.faults and not decided:
             self._play_fallbacks()

@@ -1,4 +1,4 @@
-"""Stepping through a match again, from its deal, its moves and its faults."""
+"""Replay a match from its deal's key, its moves and its faults, and compare two such records."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
@@ -9,7 +9,7 @@ from arena.match.match import Match
 
 
 class Transcript(Protocol):
-    """All that fixes a match, whether it is stored or still being played."""
+    """The data needed to replay a match, whether it is stored or still being played."""
 
     @property
     def game(self) -> Game: ...
@@ -26,15 +26,18 @@ class Transcript(Protocol):
 
 
 class _Replayed(Match):
+    """A match under replay, which makes no fallback moves by itself."""
+
     def _play_fallbacks(self) -> None:
-        """They are among the transcript's moves, and a replay shows them one at a time."""
+        """Do nothing: the transcript has the fallback moves, and a replay shows each in turn."""
 
 
 def replay(played: Transcript) -> Iterator[tuple[Match, Action | None]]:
-    """The match before each move, with that move; and last, as it was left, with None.
+    """Replay a match, yielding (match, move) before each move and (match, None) after the last.
 
-    It is one Match throughout. A fault shows from the step that it happened at, so a seat's own
-    moves are those before its fault's `at`. A move that cannot have been made raises IllegalMove.
+    The same Match object is yielded each time. A fault is added at the move where it happened, so a
+    seat's own moves are those before its fault's `at`. Raises IllegalMove if the transcript has a
+    move that cannot have been made.
     """
     match = _Replayed(played.game, played.rules, played.players, played.key)
     actions = played.game.actions
@@ -59,15 +62,18 @@ def replay(played: Transcript) -> Iterator[tuple[Match, Action | None]]:
 
 
 class MatchDifference(NamedTuple):
+    """The first point at which two matches on the same deal differ."""
+
     position: Match
-    """The first of the two matches, replayed to where they part."""
+    """The first of the two matches, replayed up to the difference."""
     seat: int
+    """The seat whose move or fault differs."""
     fault: FaultKind | None
-    """The fault that only one of them has, if that is how they differ."""
+    """The kind of fault that only one of the matches has, or None if they differ in a move."""
 
 
 def first_difference(one: Transcript, other: Transcript) -> MatchDifference | None:
-    """Where two plays of one deal part, if they do."""
+    """Return where two matches on the same deal first differ, or None if they are the same."""
     for made, (position, _) in enumerate(replay(one)):
         here, there = ({(f.seat, f.kind) for f in m.faults if f.at == made} for m in (one, other))
         if here != there:

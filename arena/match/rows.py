@@ -1,4 +1,4 @@
-"""A finished match as the few bytes that workers send and the store keeps."""
+"""The compact form of a finished match, which workers send and the store keeps."""
 
 import struct
 import zlib
@@ -17,54 +17,70 @@ decode_faults = msgspec.msgpack.Decoder(tuple[Fault, ...]).decode
 
 
 class MatchRow(NamedTuple):
-    """One match of a line-up. In rotation r, seat s holds the line-up's bot (s + r) % players."""
+    """One finished match of a line-up, as it is stored.
+
+    In rotation r, seat s holds the line-up's bot number (s + r) % players.
+    """
 
     lineup: int
     deal: int
     rotation: int
     moves: bytes
-    """msgpack: each move's position in the game's `actions`, fallback moves included."""
+    """The moves in msgpack, each as its position in the game's `actions`, fallbacks included."""
     places: bytes
-    """One byte a seat."""
+    """Each seat's place, in one byte."""
     tally: bytes
-    """msgpack, one flat list. For each seat: decisions, CPU microseconds, the game's counters."""
+    """Each seat's decisions, CPU microseconds and game counters, as one flat msgpack list."""
     faults: bytes | None
-    """msgpack: a list of Fault, in the order in which they happened."""
+    """The faults in msgpack, in the order in which they happened, or None if there were none."""
     seal: int
     """A checksum of the dice, moves, places and faults."""
 
     def faults_of(self, bots: Sequence[str]) -> list[tuple[str, Fault]]:
-        """Each fault after the name of its bot, given the line-up."""
+        """Return the match's faults as (bot name, fault) pairs, given the line-up's names."""
         faults = decode_faults(self.faults) if self.faults else ()
         return [(bots[(fault.seat + self.rotation) % len(bots)], fault) for fault in faults]
 
     def is_sealed(self, key: bytes) -> bool:
+        """Return whether the row's checksum matches its contents and the deal's key."""
         return self.seal == _seal(key, self.rotation, self.moves, self.places, self.faults)
 
 
 class DealLuck(NamedTuple):
-    """What the dice gave a line-up's bots in one deal, summed over its rotations."""
+    """How much the dice helped each bot of a line-up in one deal, summed over its rotations."""
 
     lineup: int
     deal: int
     packed: bytes
-    """float32: to the first of each pair against the second, and then to each bot's wins."""
+    """The luck values, packed as float32.
+
+    First, for each pair of bots, the first bot's luck against the second. Then each bot's luck in
+    taking first place.
+    """
 
     def values(self) -> tuple[float, ...]:
+        """Return the numbers in `packed`."""
         return struct.unpack(f"<{len(self.packed) // 4}f", self.packed)
 
     def between(self, one: int, other: int, seats: int) -> float:
-        """What they added to one bot's score against another's, by their places in the line-up."""
+        """Return what the dice added to one bot's score against another.
+
+        `one` and `other` are the bots' positions in the line-up.
+        """
         pair = list(combinations(range(seats), 2)).index((min(one, other), max(one, other)))
         return self.values()[pair] * (1 if one < other else -1)
 
 
 def seated(bots: Sequence[str], rotation: int) -> tuple[str, ...]:
+    """Return a line-up's bots in the order of their seats in this rotation."""
     return (*bots[rotation:], *bots[:rotation])
 
 
 def style_counts(match: Match) -> Sequence[Sequence[int]]:
-    """The game's counters by seat. They are zero after a fault: fallback moves are no style."""
+    """Return the game's style counters for each seat of a finished match.
+
+    They are all zero if any seat faulted, since fallback moves say nothing about a bot's style.
+    """
     if match.faults:
         return [[0] * len(match.game.counters)] * match.players
     return match.game.count_style(match.state.events, match.players)
@@ -73,7 +89,7 @@ def style_counts(match: Match) -> Sequence[Sequence[int]]:
 def row_of(
     match: Match, lineup: int, deal: int, rotation: int, work: Iterable[tuple[int, float]]
 ) -> MatchRow:
-    """`work` has each seat's decisions and seconds."""
+    """Pack a finished match into a row. `work` has each seat's (decisions, CPU seconds)."""
     tally: list[int] = []
     for (decisions, seconds), counts in zip(work, style_counts(match), strict=True):
         tally += (decisions, round(seconds * 1e6), *counts)

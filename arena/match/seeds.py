@@ -1,6 +1,7 @@
-"""Everything that is derived from the seed. Stored matches rest on it, so it must never change.
+"""Derive dice keys, bots' seeds and match ids from a league's seed.
 
 Each step is a one-way hash: seed → table → line-up → deal → dice, each bot's generator, and ids.
+Stored matches depend on these functions, so they must never change.
 """
 
 import json
@@ -13,45 +14,54 @@ from arena.match.table import Table
 
 
 def hashed(*parts: object) -> bytes:
+    """Return the BLAKE2s hash of the arguments, written as JSON."""
     return blake2s(json.dumps(parts, sort_keys=True).encode()).digest()
 
 
 def seed_hash(seed: str) -> str:
+    """Return the seed's SHA-256 hash, which can be published while the seed stays secret."""
     return sha256(seed.encode("utf-8", "surrogateescape")).hexdigest()
 
 
 def table_key(seed: str, table: Table) -> str:
+    """Derive the key for all of a table's dice from the seed, the game, its rules and `twin`."""
     rules = changed_options(make_rules(find_game(table.game), table.rules))
     return hashed(seed, table.game, rules, table.twin).hex()
 
 
 def dice_key(table: str, names: Sequence[str | None], redeal: int = 0) -> bytes:
-    """The key of a line-up's deals, from the names that choose them.
+    """Derive the key of a line-up's deals from its table's key and its bots' names.
 
-    None stands for a seat in which any bot meets the same dice. Each `redeal` gives other dice.
+    A name of None gives the same dice to whichever bot takes that position. Each value of `redeal`
+    gives different dice.
     """
     return hashed(table, *names, redeal) if redeal else hashed(table, *names)
 
 
 def deal_key(dice: bytes, deal: int) -> bytes:
+    """Derive the key of one deal from its line-up's dice key and the deal's number."""
     return blake2s(b"%b deal %d" % (dice, deal)).digest()
 
 
 def single_match_key(seed: str) -> bytes:
-    """The deal of a match that is part of no league."""
+    """Derive the deal's key for a match that is played outside any league."""
     return blake2s(b"single match " + seed.encode("utf-8", "backslashreplace")).digest()
 
 
 def bot_seed(deal: bytes, seat: int) -> int:
-    """53 bits, so that JSON carries it exactly to any language."""
+    """Derive the seed of a bot's random generators from the deal's key and the bot's seat.
+
+    The seed has 53 bits, so that JSON carries it exactly to any language.
+    """
     return int.from_bytes(blake2s(b"%b seat %d" % (deal, seat)).digest()[:8]) >> 11
 
 
 def deal_id(deal: bytes, label: str) -> str:
-    """80 bits. The label tells apart the line-ups that share their dice."""
+    """Return a deal's 80-bit id in hex. `label` tells apart line-ups that share their dice."""
     return blake2s(b"%b id %b" % (deal, label.encode())).hexdigest()[:20]
 
 
 def match_id(deal: str, rotation: int) -> str:
+    """Return a match's id: its rotation as one hex digit, followed by its deal's id."""
     # The rotation goes first, so that a short prefix tells a deal's matches apart.
     return f"{rotation:x}{deal}"

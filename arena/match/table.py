@@ -1,4 +1,4 @@
-"""What is played at a table, as plain data."""
+"""The `Table` struct, which names a game, its rules and a number of seats."""
 
 from typing import Any
 
@@ -11,17 +11,26 @@ from arena.games.registry import find_game
 
 
 class Table(msgspec.Struct, frozen=True):
+    """A game, its rules and a number of seats, as plain data that can be stored."""
+
     name: str
     game: str
     version: int
-    """The game's."""
+    """The version of the game's rules."""
     players: int
     rules: dict[str, Any]
-    """Every option."""
+    """Every option of the rules by name, defaults included."""
     twin: int = 0
-    """How many earlier divisions have this game, size and rules. Each gets dice of its own."""
+    """The number of earlier divisions with the same game, seats and rules.
+
+    It goes into the dice key, so that each such division gets different dice.
+    """
 
     def game_and_rules(self) -> tuple[Game, Rules]:
+        """Return the installed game and this table's `Rules`.
+
+        Raises ArenaError if the installed version of the game is not the table's.
+        """
         game = find_game(self.game)
         if game.version != self.version:
             raise ArenaError(

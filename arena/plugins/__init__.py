@@ -1,1 +1,1 @@
-"""Bots as plugins: the base class, and loading one in the process where it plays."""
+"""Bots as plugins: the `Bot` base class, and the code that loads and calls a bot in its process."""

@@ -1,4 +1,4 @@
-"""The class that every bot extends."""
+"""`Bot`, the class that every bot extends."""
 
 import math
 from collections.abc import Mapping
@@ -7,17 +7,31 @@ from typing import Any, ClassVar, Self
 
 
 class Bot:
-    """A player. A new instance plays each match, with the config's `params` as its arguments."""
+    """The base class of every bot. A subclass sets `game` and defines `act`.
+
+        class First(Bot):
+            game = "perudo"
+
+            def act(self, view):
+                return view.legal_actions[0]
+
+    A new instance plays each match, with the config's `params` as keyword arguments to `__init__`,
+    which need not call `super().__init__()`. Many matches interleave in one process, so keep
+    whatever belongs to one match on `self`, and load large tables at module level.
+
+    Attributes:
+        game: The name of the game that the bot plays, such as "perudo" or "pikopiko".
+        rng: A `random.Random`, seeded for this match and seat before `__init__` runs. In a bot that
+            you construct yourself, its seed is 0.
+        seconds_left: The CPU time left for this match, as of the start of the current call.
+    """
 
     game: ClassVar[str]
-    """The name of the game that it plays."""
     rng: Random
-    """Seeded for this match and seat, and ready before `__init__` runs."""
     seconds_left: float = math.inf
-    """The CPU time left for this match, as of the start of this call."""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        # Made by hand, as in a unit test, a bot still has a generator.
+        # A bot that is constructed directly, as in a unit test, needs a generator too.
         bot = super().__new__(cls)
         bot.rng = Random(0)
         return bot
@@ -26,17 +40,29 @@ class Bot:
         pass
 
     def act(self, view: Any) -> Any:
-        """Return the move to play: one of `view.legal_actions`."""
+        """Return the move to play, which must be one of `view.legal_actions`.
+
+        `view` is the game's `View`, and holds everything that this player may know. In a league, an
+        exception or an illegal move forfeits the match.
+        """
         raise NotImplementedError(f"{type(self).__name__} needs an act(self, view) method")
 
     def observe(self, event: Any) -> None:
-        """Optional. Before each `act`, gets each public event since the last one, in order."""
+        """Receive one public event of the match. Override this method to follow the play.
+
+        Before each `act`, and before `finish`, it is called with each new event in order, the bot's
+        own moves included. `event.type` names the kind of event.
+        """
 
     def finish(self, places: tuple[int, ...]) -> None:
-        """Optional. Gets each seat's place, after the match's last events."""
+        """Receive each seat's place when the match is over. Overriding this method is optional.
+
+        First place is 1, and tied seats share the better place: (1, 1, 3).
+        """
 
 
 def make_bot(kind: type[Bot], params: Mapping[str, Any], seed: int, seconds: float) -> Bot:
+    """Create a bot for one match, setting `rng` and `seconds_left` before its `__init__` runs."""
     bot = object.__new__(kind)
     bot.rng = Random(seed)
     bot.seconds_left = seconds

@@ -1,4 +1,7 @@
-"""Calling a bot. Hosts, `play_match` and the debugger all do it here, so it plays alike in each."""
+"""Call a bot's methods during its matches.
+
+Hosts, `play_match` and the debugger all use this driver, so a bot plays the same way in each.
+"""
 
 import copy
 from collections.abc import Iterable, Mapping
@@ -11,21 +14,22 @@ from arena.plugins.moves import MoveCodes
 
 
 class SeatedBot(Generators):
-    """A bot in one seat of one match."""
+    """The state of one seat in one match: its bot instance, random generators and time left."""
 
     __slots__ = ("bot", "seconds_left")
 
     def __init__(self, seed: int, seconds: float) -> None:
         Generators.__init__(self, seed)
         self.bot: Any = None
-        """Made when it is first woken."""
+        """The bot instance, or None until `Driver.wake` creates it."""
         self.seconds_left = seconds
 
 
 class Driver:
-    """Drives one bot class through any number of matches.
+    """Creates and calls the instances of one bot class, in any number of interleaved matches.
 
-    `switch` must be installed meanwhile. A call raises NotAMove, or whatever the bot raises.
+    `switch` must be installed during every call. A call can raise NotAMove, or whatever the bot
+    raises.
     """
 
     def __init__(
@@ -36,10 +40,17 @@ class Driver:
         self._codes = MoveCodes(game)
         self._listed_code = self._codes.by_identity.get
         self.found_a_listener = False
-        """In `move_again`, a bot has given itself an `observe` or a `finish`."""
+        """Whether `move_again` has seen a bot instance set its own `observe` or `finish`.
+
+        Such a bot must be sent events, even though its class does not ask for them.
+        """
 
     def wake(self, seated: SeatedBot, news: Iterable[Event]) -> Bot:
-        """Its bot, made if need be and told the news. Call it before each move."""
+        """Prepare a seat's bot to move or finish, and return the bot.
+
+        This switches to the seat's random generators, creates the bot if need be, and passes each
+        event of `news` to its `observe`. Call it before each move.
+        """
         switch = self._switch
         switch.current = seated
         if switch.numpy is not None:
@@ -54,13 +65,13 @@ class Driver:
         return bot
 
     def act(self, bot: Bot, view: Any) -> int:
-        """The bot's move, as a position in the game's `actions`."""
+        """Ask the bot for its move, and return the move's position in the game's `actions`."""
         move = bot.act(view)
         code = self._listed_code(id(move))
         return self._codes.code(move, view) if code is None else code
 
     def move_again(self, seated: SeatedBot, view: Any) -> int:
-        """`wake` and `act` in one call, for a bot that has been woken before and has no news."""
+        """Do `wake` and `act` in one faster call, for an existing bot with no new events to see."""
         switch, bot = self._switch, seated.bot
         switch.current = seated
         if switch.numpy is not None:

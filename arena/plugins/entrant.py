@@ -1,4 +1,4 @@
-"""An entrant, as plain data that says where its code is without running any of it."""
+"""Entrants and exclusions as plain data, which say where a bot's code is without running it."""
 
 import hashlib
 import json
@@ -9,35 +9,42 @@ import msgspec
 
 
 class Plugin(msgspec.Struct, frozen=True):
+    """The location of a bot's code, and how to load it."""
+
     kind: Literal["house", "file", "folder", "package", "program"]
     target: str
-    """A house bot's name, a file's name, an entry point's `module[:attribute]`, or nothing."""
+    """What to load: a house bot's name, a file's name, `module[:attribute]`, or nothing."""
     content: str
-    """The digest that names its frozen folder. For a house bot, its declared version."""
+    """The digest that names the frozen copy of the code. For a house bot, its declared version."""
     command: tuple[str, ...] = ()
-    """A program's command, from its bot.yaml."""
+    """The command that starts a program, from its bot.yaml."""
     games: tuple[str, ...] = ()
-    """A program's games, from its bot.yaml."""
+    """The games that a program plays, from its bot.yaml."""
 
 
 class Entrant(msgspec.Struct, frozen=True):
+    """A bot in a league: its name, code and parameters, and the fingerprint of that version."""
+
     name: str
     plugin: Plugin
     params: dict[str, Any]
     source: str
-    """Where it came from, for people: `house`, a path, or a distribution and its version."""
+    """The bot's origin, for display: `house`, a path, or a distribution and its version."""
     fingerprint: str
 
     @classmethod
     def of(cls, name: str, plugin: Plugin, params: Mapping[str, Any], source: str) -> "Entrant":
+        """Create an entrant, computing its fingerprint from its code and its parameters."""
         identity = json.dumps([plugin.kind, plugin.target, plugin.content, params], sort_keys=True)
         fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:32]
         return cls(name, plugin, dict(params), source, fingerprint)
 
 
 class Exclusion(msgspec.Struct, frozen=True):
+    """A record that a bot was excluded from a division or from the whole league, and why."""
+
     bot: str
     division: str | None
-    """None when it is out of the whole league."""
+    """The division that the bot is excluded from, or None for the whole league."""
     reason: str
-    """One or two sentences: what went wrong, where in the bot's code, and the cure."""
+    """One or two sentences: what went wrong, where in the bot's code, and how to fix it."""

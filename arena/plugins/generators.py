@@ -1,11 +1,12 @@
-"""Giving each match its own copy of the global generators of `random` and `numpy.random`.
+"""Give each match its own copy of the global generators of `random` and `numpy.random`.
 
-Matches interleave in one process. With one shared generator, a bot that calls `random.choice`
-would play differently at each batch size.
+Matches interleave in one process. With one shared generator, a bot that calls `random.choice` would
+play differently at each batch size.
 
-A match's generators start from its seed, or from where the bot's import left them if that seeded
-them. numpy's is a PCG64, which is quick to seed, until the bot seeds it or handles its state.
-From then on it is the MT19937 of plain Python.
+A match's generators start from its seed. If the bot seeded a generator at import, that one starts
+instead from the state in which the import left it. numpy's generator is a PCG64, which is quick to
+seed, until the bot seeds it or gets or sets its state. From then on it is an MT19937, as it would
+be outside Arena.
 """
 
 import importlib.machinery
@@ -23,7 +24,10 @@ _NUMPY_STATE_FUNCTIONS = ("seed", "get_state", "set_state", "set_bit_generator")
 
 
 class Generators:
-    """One match's generators. Seeding is slow beside a move, so each is made on first use."""
+    """The `random` and `numpy.random` generators of one bot in one match.
+
+    Seeding is slow compared with a move, so each generator is created on first use.
+    """
 
     __slots__ = ("numpy", "numpy_state", "python", "seed")
 
@@ -31,21 +35,26 @@ class Generators:
         self.seed = seed
         self.python: random.Random | None = None
         self.numpy: Any = None
-        """The bit generator."""
+        """numpy's bit generator for this match."""
         self.numpy_state: dict[str, Any] | None = None
-        """None until the bot handles it. Then all of it, as of this match's last move: numpy
-        keeps a spare normal deviate outside the bit generator."""
+        """numpy's full state as of the last move, or None until the bot seeds, gets or sets it.
+
+        The bit generator alone is not enough, as numpy keeps a spare normal deviate outside it.
+        """
 
 
 class _Seeding:
-    """Follows whether the bot's import has left one global generator at a state of its choice."""
+    """Tracks whether a bot, while it was imported, seeded one of the global generators."""
 
     def __init__(self) -> None:
         self.chosen = False
         self._unchosen: set[bytes] = set()
 
     def note(self, name: str, argument: object, result: object) -> None:
-        """To save the state and put it back, as libraries do, is not to choose it."""
+        """Record a call to the generator's function `name`, which seeds it or gets or sets state.
+
+        Saving the state and restoring it, as libraries do, does not count as seeding.
+        """
         if name == "seed":
             self.chosen = argument is not None
         elif name.startswith("set"):
@@ -56,24 +65,33 @@ class _Seeding:
 
 @cache
 def _own_functions(module: ModuleType) -> Any:
-    """As first seen: a bot that calls `play_match` installs one switch within another."""
+    """Return a snapshot of the module's functions from before any `Switch` replaced them.
+
+    The cache matters because a bot that calls `play_match` installs one switch within another.
+    """
     return SimpleNamespace(**vars(module))
 
 
 class Switch:
-    """Routes the global functions to `current`. After changing it, call `follow` if `numpy`."""
+    """Routes the global functions of `random` and `numpy.random` to one match's generators.
+
+    Set `current` to that match's `Generators`, and then call `follow` unless `numpy` is None.
+    """
 
     def __init__(self, *, released: bool = False) -> None:
-        """With `released`, seeding at import is lost and numpy keeps PCG64, as in Arena 0.1."""
+        """Create a switch. `released` selects Arena 0.1's behaviour, to repeat its matches.
+
+        In that mode seeding at import is ignored, and numpy always keeps its PCG64.
+        """
         self._released = released
         self.current = self._at_import = self._in_numpy = Generators(0)
         self.numpy: Any = None
-        """numpy.random's own functions, once it has been imported."""
+        """numpy.random's original functions, or None until that module has been imported."""
         self._python_seeding, self._numpy_seeding = _Seeding(), _Seeding()
         self._undo = ExitStack()
 
     def follow(self) -> None:
-        """Hand numpy the current match's generator."""
+        """Point `numpy.random` at the current match's generator, saving the last match's state."""
         numpy, last, current = self.numpy, self._in_numpy, self.current
         if last.numpy_state:
             if last is current:
@@ -88,6 +106,7 @@ class Switch:
 
     @contextmanager
     def installed(self) -> Iterator[None]:
+        """Patch the global functions of `random` and `numpy.random` within a `with` block."""
         with self._undo:
             for name in random.__all__:
                 if isinstance(getattr(getattr(random, name), "__self__", None), _Random):
@@ -105,6 +124,8 @@ class Switch:
         setattr(module, name, function)
 
     def _noted(self, name: str, call: Callable[..., Any], seeding: _Seeding) -> Callable[..., Any]:
+        """Wrap `call` so that `seeding` records each call made while the bot is being imported."""
+
         def noted(*args: Any, **kwargs: Any) -> Any:
             result = call(*args, **kwargs)
             if self.current is self._at_import:
@@ -114,6 +135,7 @@ class Switch:
         return noted
 
     def _routed(self, name: str) -> Callable[..., Any]:
+        """Return a replacement for `random.<name>` that uses the current match's generator."""
         method = getattr(_Random, name)
 
         def routed(*args: Any, **kwargs: Any) -> Any:
@@ -126,7 +148,7 @@ class Switch:
 
     def _start_python(self) -> random.Random:
         current = self.current
-        current.python = _Random(current.seed + (1 << 64))  # not the stream of `self.rng`
+        current.python = _Random(current.seed + (1 << 64))  # offset, to differ from `Bot.rng`
         if self._python_seeding.chosen and self._at_import.python:
             current.python.setstate(self._at_import.python.getstate())
         return current.python
@@ -139,6 +161,7 @@ class Switch:
             generators.numpy = self.numpy.PCG64(generators.seed)
 
     def _take_over(self, module: ModuleType) -> None:
+        """Patch `numpy.random` so that it uses the current match's generator."""
         self.numpy = numpy = _own_functions(module)
         self._undo.callback(numpy.set_bit_generator, numpy.get_bit_generator())
         for name in () if self._released else _NUMPY_STATE_FUNCTIONS:
@@ -148,6 +171,7 @@ class Switch:
         self.follow()
 
     def _as_plain_numpy(self, name: str) -> Callable[..., Any]:
+        """Wrap a numpy state function so that it first gives the match numpy's usual MT19937."""
         numpy, function = self.numpy, getattr(self.numpy, name)
 
         def plain(*args: Any, **kwargs: Any) -> Any:
@@ -165,7 +189,10 @@ class Switch:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
-        """An import hook, since a bot may first import `numpy.random` in the middle of a move."""
+        """Act as an import hook that patches `numpy.random` as soon as it is imported.
+
+        A bot may first import that module in the middle of a move.
+        """
         spec = (
             importlib.machinery.PathFinder.find_spec(name, path) if name == "numpy.random" else None
         )

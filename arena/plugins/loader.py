@@ -1,4 +1,7 @@
-"""Importing a plugin and asking it for its bots. This runs contestant code: never in a referee."""
+"""Import a plugin and ask it for its bot classes.
+
+This runs contestants' code, so the referee must never call it.
+"""
 
 import importlib
 import importlib.util
@@ -23,22 +26,22 @@ from arena.text import did_you_mean, listing, shorten
 _HOOK = "`@hookimpl` and `def arena_bots(): return [YourBot]`"
 _EVERY_GAME = "*"
 _FOLDERS: set[str] = set()
-"""Of the bots that this process has loaded."""
+"""The folders of the bots that this process has loaded."""
 
 
 class LoadError(ArenaError):
-    """A plugin that cannot play. The message has the reason and the cure."""
+    """Raised when a plugin cannot be loaded or used. The message says why, and how to fix it."""
 
 
 def folder_of(plugin: Plugin, submissions: Path) -> Path:
-    """Where a plugin's code is, given the folder of frozen submissions."""
+    """Return the folder that holds a plugin's code, given the folder of frozen submissions."""
     if plugin.kind == "house":
         return Path(arena.house.__file__).parent
     return submissions.resolve() / plugin.content
 
 
 def load_bots(plugin: Plugin, folder: Path) -> dict[str, type[Bot]]:
-    """The plugin's class for each game that it plays. `folder` holds its code."""
+    """Import a plugin from `folder`, and return its bot class for each game, or raise LoadError."""
     try:
         return _by_game(_listed_by(_import(plugin, folder)))
     except (LoadError, MemoryError):
@@ -48,6 +51,7 @@ def load_bots(plugin: Plugin, folder: Path) -> dict[str, type[Bot]]:
 
 
 def check_params(kind: type[Bot], params: Mapping[str, Any]) -> None:
+    """Raise LoadError unless the bot class's `__init__` accepts these parameters."""
     signature = inspect.signature(kind.__init__)
     try:
         signature.bind(None, **params)
@@ -72,13 +76,16 @@ def _import(plugin: Plugin, folder: Path) -> object:
 
 
 def _stand_in_for_main(folder: Path) -> None:
-    """Let a pickle find the classes that were in `__main__` when `python bot.py` wrote it."""
+    """Make `__main__` forward unknown names to the bot's modules, so that its pickles load.
+
+    A pickle written by `python bot.py` refers to the bot's classes as members of `__main__`.
+    """
     _FOLDERS.add(f"{folder}{os.sep}")
     vars(sys.modules["__main__"]).setdefault("__getattr__", _global_of_the_caller)
 
 
 def _global_of_the_caller(name: str) -> object:
-    """Looks in the modules of whichever bot is asking, the innermost first."""
+    """Look up a global in the bot modules on the call stack, starting with the innermost."""
     for frame, _ in traceback.walk_stack(sys._getframe()):
         is_a_bots = frame.f_code.co_filename.startswith(tuple(_FOLDERS))
         if is_a_bots and name in frame.f_globals and not name.startswith("__"):
@@ -87,7 +94,7 @@ def _global_of_the_caller(name: str) -> object:
 
 
 def _put_first_on_path(folder: Path) -> None:
-    """Make the folder's modules the ones that its code imports, whatever they are called."""
+    """Put `folder` first on `sys.path`, and unload modules that would hide the folder's own."""
     own = {found.name for found in pkgutil.iter_modules([str(folder)])}
     own -= {"arena", "__main__", *sys.builtin_module_names}
     for name in [name for name in sys.modules if name.partition(".")[0] in own]:
@@ -107,6 +114,7 @@ def _run_file(name: str, path: Path, package_path: list[str] | None) -> object:
 
 
 def _listed_by(module: object) -> list[object]:
+    """Call the module's `arena_bots` hook, and return the items that it lists."""
     hook = hooks_of(module).arena_bots
     if not hook.get_hookimpls():
         raise LoadError(_why_no_hook(module))
@@ -118,6 +126,7 @@ def _listed_by(module: object) -> list[object]:
 
 
 def _why_no_hook(module: object) -> str:
+    """Return the message for a module that has no `arena_bots` hook, naming the likely mistake."""
     functions = {
         name: value for name in dir(module) if inspect.isfunction(value := getattr(module, name))
     }
@@ -135,6 +144,7 @@ def _why_no_hook(module: object) -> str:
 
 
 def _by_game(listed: list[object]) -> dict[str, type[Bot]]:
+    """Validate the listed bot classes, and return them by the name of their game."""
     bots: dict[str, type[Bot]] = {}
     for kind in listed:
         if not (isinstance(kind, type) and issubclass(kind, Bot)):

@@ -1,4 +1,4 @@
-"""Recognising what a bot returned as one of its game's moves."""
+"""Convert what a bot returned to one of its game's moves, or explain why it is not a move."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -13,29 +13,35 @@ from arena.text import listing, shorten
 
 
 class NotAMove(Exception):
-    """The message says what came back, and what was expected."""
+    """Raised when a bot returns something that is not one of its game's moves.
+
+    The message says what was returned, and what was expected.
+    """
 
 
 class MoveCodes:
-    """A move's code is its position in the game's `actions`."""
+    """Converts a bot's moves to codes. A move's code is its position in the game's `actions`."""
 
     def __init__(self, game: Game) -> None:
         self._game = game
         self._listed = finder(game.actions)
         self._examples = {type(action): action for action in game.actions}
         self.by_identity = {id(action): code for code, action in enumerate(game.actions)}
-        """The quick way, for a move picked out of `legal_actions`."""
+        """Each move's code by `id(move)`: the fast path for a move taken from `legal_actions`."""
 
     def code(self, move: Any, view: Any = None) -> int:
-        """Given the view, a complaint offers only the kinds of move that are legal in it."""
+        """Return a move's code, or raise NotAMove. This does not check that the move is legal.
+
+        If `view` is given, the error suggests only the kinds of move that are legal in it.
+        """
         if (code := self._find(move)) is not None:
             return code
         if isinstance(move, type) and issubclass(move, Action):
             raise NotAMove(f"It returned the class {move.__name__}. Add brackets to make a move.")
-        raise self._complaint(repr(move), move, view, _python_form)
+        raise self._not_a_move(repr(move), move, view, _python_form)
 
     def code_of_json(self, move: dict[str, Any], view: Any = None) -> int:
-        """The code of a move written as {"type": …} and its fields."""
+        """Return the code of a move written as {"type": …} and its fields, or raise NotAMove."""
         meant = None
         for kind, example in self._examples.items():
             if example.type == move.get("type"):
@@ -43,7 +49,7 @@ class MoveCodes:
                     meant = kind(**{k: move[k] for k in kind.__struct_fields__ if k in move})
         if (code := self._find(meant)) is not None:
             return code
-        raise self._complaint(msgspec.json.encode(move).decode(), meant, view, _json_form)
+        raise self._not_a_move(msgspec.json.encode(move).decode(), meant, view, _json_form)
 
     def _find(self, move: Any) -> int | None:
         try:
@@ -55,7 +61,9 @@ class MoveCodes:
             pass
         return None
 
-    def _complaint(self, got: str, move: Any, view: Any, form: Callable[[Action], str]) -> NotAMove:
+    def _not_a_move(
+        self, got: str, move: Any, view: Any, form: Callable[[Action], str]
+    ) -> NotAMove:
         legal = view.legal_actions if view else self._game.actions
         why = _wrong_field(move, self._game.actions, legal) if type(move) in self._examples else ""
         forms = listing(map(form, {type(action): action for action in legal}.values()), "or")
@@ -66,7 +74,7 @@ class MoveCodes:
 
 
 def _wrong_field(move: Action, actions: Sequence[Action], legal: Sequence[Action]) -> str:
-    """Says which of the move's numbers no move has, as the end of a sentence."""
+    """Return a clause that names the move's invalid integer field, or "" if it has none."""
     for name in move.__struct_fields__:
         value = _plain_value(getattr(move, name))
         known, now = (
@@ -91,7 +99,7 @@ def _json_form(action: Action) -> str:
 
 
 def _plain_value(value: Any) -> Any:
-    """numpy's integers and booleans equal Python's, but may be wrapped in an array."""
+    """Convert a numpy integer, or an array that wraps one, to `int`. Return other values as is."""
     if type(value) in (int, bool, str) or not hasattr(value, "__index__"):
         return value
     try:

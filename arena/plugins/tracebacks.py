@@ -1,4 +1,4 @@
-"""A bot's failure in words, pointing at its own code and not at Arena's."""
+"""Explain a bot's exception to its author, pointing at the bot's code and not at Arena's."""
 
 import os
 import re
@@ -37,13 +37,13 @@ _CURES_BY_MESSAGE = {
 }
 
 REFUSED = "A confined bot cannot"
-"""How each cure for a refused call begins."""
+"""The opening words of every hint about a call that the sandbox refused."""
 _PROCESS = re.compile(r"subprocess|multiprocessing|\bos\.(fork|exec|spawn|posix_spawn)")
 _NETWORK = re.compile(r"\bsocket\b")
 
 
 def causes(error: BaseException) -> Iterator[BaseException]:
-    """The error, and those that it wraps or was raised in the handling of."""
+    """Yield the error, and then the exceptions that it wraps or was chained to, each once."""
     found = [error]
     for each in found:
         yield each
@@ -55,14 +55,15 @@ def causes(error: BaseException) -> Iterator[BaseException]:
 
 
 def message_of(error: BaseException) -> str:
+    """Return `str(error)`, or "" if the exception's own `__str__` fails."""
     try:
         return str(error)
-    except BaseException:  # the exception's own code is the bot's too
+    except BaseException:  # a bot can define an exception whose __str__ raises
         return ""
 
 
 def own_frames(error: BaseException, folder: Path) -> list[traceback.FrameSummary]:
-    """The innermost frames that are in `folder`, named relative to it."""
+    """Return the error's innermost traceback frames in `folder`, with paths relative to it."""
     prefix = f"{folder}{os.sep}"
     own = [
         (frame.f_code, line)
@@ -78,7 +79,10 @@ def own_frames(error: BaseException, folder: Path) -> list[traceback.FrameSummar
 
 
 def explain(error: BaseException, folder: Path) -> tuple[str, str]:
-    """One line that says what and where, and the traceback of the bot's own frames."""
+    """Return a one-line summary of a bot's error, and a traceback of the bot's own frames.
+
+    The summary says what was raised and where, and how to fix it if the mistake is a common one.
+    """
     frames = own_frames(error, folder)
     message = message_of(error)
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
@@ -97,6 +101,7 @@ def explain(error: BaseException, folder: Path) -> tuple[str, str]:
 
 
 def _cure(error: BaseException, message: str, folder: Path) -> str | None:
+    """Return a hint on how to fix a common mistake, or None if the error is not recognised."""
     if "null bytes" in message and "source code" in message:
         return "Save the file as plain text in UTF-8: it is in UTF-16, or is not text."
     if isinstance(error, SyntaxError | UnicodeDecodeError) and _NOT_UTF_8.search(message):
@@ -116,7 +121,7 @@ def _cure(error: BaseException, message: str, folder: Path) -> str | None:
 
 
 def _refusal(error: BaseException) -> str | None:
-    """What the sandbox refused and the cure, if that is what this error is."""
+    """Return what the sandbox refused and what to do instead, or None for any other error."""
     if not isinstance(error, PermissionError) and type(error).__name__ != "gaierror":
         return None
     frames = traceback.extract_tb(error.__traceback__)[-4:]
@@ -136,4 +141,5 @@ def _refusal(error: BaseException) -> str | None:
 
 
 def _tidy(text: str, folder: Path) -> str:
+    """Remove the bot's folder from the paths in `text`, and escape what UTF-8 cannot encode."""
     return text.replace(f"{folder}{os.sep}", "").encode(errors="backslashreplace").decode()
