@@ -1,4 +1,9 @@
-"""Ratings with honest intervals. Pure functions of arrays: no game, no file, no clock."""
+"""Elo ratings with 95% intervals, computed from arrays of results with no game, file or clock.
+
+Start with `rate`, which turns `Results` into `Ratings`. Two terms recur. A bot's strength is its
+rating in log-odds, before conversion to Elo. A cluster is a group of deals that may depend on each
+other, and that is independent of all other deals.
+"""
 
 from arena.rating._adaptive import Step, field_weights, next_step
 from arena.rating._head_to_head import HeadToHead, cycles, head_to_head

@@ -1,7 +1,7 @@
-"""Which deals an adaptive league plays next: more for each bot whose prize is still open.
+"""Choose the deals that an adaptive league plays next, favouring bots that may still win a prize.
 
-Every deal is played for one bot, which is first in its table, against rivals drawn at random from
-the whole field. So the chance of any table is known, and weights can undo the uneven play.
+Every deal is played for one bot, which comes first in its line-up, against rivals drawn at random
+from the whole field. So the chance of any line-up is known, and weights can undo the uneven play.
 """
 
 import math
@@ -29,12 +29,12 @@ SMALLEST_STEP = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """What an adaptive league does next.
+    """The deals that an adaptive league plays next, or its reason for stopping.
 
     Attributes:
-        tables: Shape (deals, seats): one new deal for each row, with dice of its own. A table may
-            repeat. Keep its first bot first in `Results.tables`. There is no row after a stop.
-        contenders: The bots whose prize is still open.
+        tables: Shape (deals, seats): the line-up of each new deal, which gets dice of its own. A
+            line-up may repeat. Keep its first bot first in `Results.tables`. Empty after a stop.
+        contenders: The bots that are still in contention for an unsettled prize.
         stop: Why nothing more is played: the prizes are `settled`, or the `budget` is spent.
     """
 
@@ -44,10 +44,10 @@ class Step:
 
 
 def field_weights(tables: NDArray[np.int32]) -> Floats:
-    """`Results.weights` for deals that `next_step` chose, so that every table counts alike.
+    """Return the `Results.weights` that undo the uneven play of deals chosen by `next_step`.
 
-    A table could have been drawn for any of its bots, so its chance is in proportion to the deals
-    that were played for all of them.
+    A line-up could have been drawn for any of its bots, so its chance is proportional to the deals
+    that were played for all of them. Its weight is the inverse of that chance.
     """
     played = np.bincount(tables[:, 0], minlength=tables.max(initial=0) + 1)
     weights: Floats = 1 / played[tables].sum(axis=1)
@@ -58,10 +58,11 @@ def field_weights(tables: NDArray[np.int32]) -> Floats:
 def next_step(
     results: Results, *, matches_per_bot: int, prizes: int = 1, margin: float = 20.0, seed: int = 0
 ) -> Step:
-    """Decide the next step from the results of all the steps before it, which may be none.
+    """Choose an adaptive league's next deals from its results so far, which may be empty.
 
     A prize is settled when no bot ranked below its holder can be `margin` Elo stronger.
-    `matches_per_bot` is the most on average, and `seed`, from 0 up, draws the rivals.
+    `matches_per_bot` is the budget, as an average over the bots. `seed`, which must not be
+    negative, draws the rivals.
     """
     if prizes < 1:
         raise ValueError(f"prizes must be at least 1, not {prizes}")
@@ -91,7 +92,11 @@ def next_step(
 
 
 def _growth_needed(evidence: Evidence, prizes: int, margin: float) -> Floats:
-    """By what factor each bot's evidence must grow if the gaps hold; 0 if its prize is not open."""
+    """Return the factor by which each bot's evidence must grow to settle the prizes.
+
+    This assumes that the gaps stay as they are. The factor is 0 for a bot that is not in
+    contention.
+    """
     strengths, own = evidence.fitted.strengths, np.diag(evidence.covariance)
     order = np.argsort(ranks(strengths), kind="stable")
     # A prize goes wrong if its rightful holder loses to any one rival, and only that side counts.
@@ -113,8 +118,8 @@ def _growth_needed(evidence: Evidence, prizes: int, margin: float) -> Floats:
 
 
 def _allot(growth: Floats, played: Ints, seats: int, left: int) -> Ints:
-    """The deals to play for each bot, which are `left` at most in all."""
-    # Deals that were played for others tell of a bot too, but the weights favour the least played.
+    """Return how many new deals to play for each bot, with at most `left` in all."""
+    # A bot also learns from deals played for its rivals, but the weights favour the least played.
     worth = played + (seats - 1) * played.min()
     wanted = worth * np.where(growth > 1, np.clip(growth, LEAST_GROWTH, MOST_GROWTH) - 1, 0)
     total = math.ceil(max(wanted.sum(), SMALLEST_STEP * played.sum()))
@@ -127,7 +132,7 @@ def _allot(growth: Floats, played: Ints, seats: int, left: int) -> Ints:
 
 
 def _draw(played: Ints, deals: Ints, seats: int, seed: int) -> NDArray[np.int32]:
-    """For each bot, so many tables of it and then distinct rivals in random order."""
+    """Draw `deals[i]` line-ups for each bot i: that bot, then distinct rivals in random order."""
     tables = np.repeat(np.arange(len(deals)), deals)[:, None]
     # Unlike a Generator's methods, these raw bits are the same in every version of numpy.
     bits = np.random.PCG64([seed, int(played.sum())])

@@ -1,6 +1,6 @@
-"""Chooses the bots whose mean is rated 1500.
+"""Choose the centre of a ranking: the bots whose mean rating is set to 1500.
 
-A barely measured bot among them would lend its uncertainty to everyone's interval.
+A poorly measured bot is left out, since its uncertainty would widen everyone's interval.
 """
 
 import numpy as np
@@ -14,14 +14,21 @@ NEAR_VARIANCE_RATIO = 9
 
 
 def main_group(fitted: Fit, part: Ints) -> Ints:
-    """The most bots that no clean sweep divides, or the whole part if sweeps divide them all."""
+    """Return the largest group of bots in `part` that no clean sweep divides.
+
+    Within such a group, chains of wins or ties lead both ways between any two bots. If there is no
+    group of two or more, return the whole part.
+    """
     scored_on = fitted.scored_on[np.ix_(part, part)]
     candidates = [part[group] for group in groups(scored_on & scored_on.T)] or [part]
     return max(candidates, key=lambda group: (len(group), fitted.strengths[group].mean()))
 
 
 def centre(fitted: Fit, part: Ints, anchor: int | None) -> Ints:
-    """The anchor if it plays in this part, or else the part's well-measured core."""
+    """Return the bots whose mean is rated 1500 in `part`, a group of bots linked by matches.
+
+    That is the anchor if it is in the part, and otherwise the largest well-measured group.
+    """
     if anchor is not None and anchor in part:
         return np.array([anchor])
     group = main_group(fitted, part)
@@ -35,5 +42,6 @@ def centre(fitted: Fit, part: Ints, anchor: int | None) -> Ints:
 
 
 def check_anchor(anchor: int | None, bots: int) -> None:
+    """Raise ValueError unless `anchor` is None or the number of an entrant."""
     if anchor is not None and not 0 <= anchor < bots:
         raise ValueError(f"the anchor must be an entrant from 0 to {bots - 1}, not {anchor}")

@@ -1,4 +1,4 @@
-"""How far the strengths may be off: a sandwich estimate over independent clusters."""
+"""Estimate the uncertainty of the fitted strengths, by a cluster-robust (sandwich) covariance."""
 
 from typing import NamedTuple
 
@@ -11,24 +11,27 @@ from arena.rating._pairs import luck_worth, pair_weight, pairs_by_cluster
 from arena.rating._results import Results
 from arena.rating._scale import ERROR_RATE, LEVEL, Floats, Ints
 
-# Variance granted to each match of the prior, so that clones get no zero-width interval.
+# The variance added for each of the prior's drawn matches, so that clones' intervals have width.
 # Across a clean sweep it is the whole variance, and gives about the exact binomial bound on deals.
 FLOOR = 2.0
 # A gap that rests on a few upsets may be far wider than it looks. In units of its variance, the
 # skew of a small count's logarithm hides about 1, and the prior's pull about ½.
 SKEW = 1.5
-# Counting fewer than this would let one lucky deal in a thousand hide that a bot is hopeless.
+# The floor on the effective number of clusters. Without it, one lucky deal in a thousand would
+# widen a hopeless bot's interval enough to hide that it is hopeless.
 FEWEST_EFFECTIVE_CLUSTERS = 20
 
 
 class Scatter(NamedTuple):
-    """Sums over clusters.
+    """Sums over clusters of deals, from which the covariance of the strengths is estimated.
+
+    A bot's residual in a cluster is its points less its expected points.
 
     Attributes:
-        residuals: The outer product of each bot's points less its expected points.
-        fourth_powers: The fourth power of the same, for each bot.
-        squared_sizes: The square of each pair's weighted number of matches.
-        clusters: How many each bot played in.
+        residuals: The sum of the outer products of the bots' residuals.
+        fourth_powers: For each bot, the sum of its residual to the fourth power.
+        squared_sizes: For each pair, the sum of the squares of its weighted number of matches.
+        clusters: The number of clusters that each bot played in.
     """
 
     residuals: Floats
@@ -38,6 +41,7 @@ class Scatter(NamedTuple):
 
 
 def scatter(results: Results, chances: Floats, luck_shares: Floats | None = None) -> Scatter:
+    """Sum the bots' residuals over clusters, given each pair's expected score in `chances`."""
     bots, weight = results.bots, pair_weight(results)
     residuals, sizes = np.zeros((bots, bots)), np.zeros((bots, bots))
     fourth_powers, clusters = np.zeros(bots), np.zeros(bots, dtype=np.int64)
@@ -58,18 +62,18 @@ def scatter(results: Results, chances: Floats, luck_shares: Floats | None = None
 
 
 def covariance(results: Results, fitted: Fit) -> tuple[Floats, Ints]:
-    """The covariance of the strengths, and the effective number of clusters behind each bot."""
+    """Return the covariance of the strengths, and each bot's effective number of clusters."""
     chances = win_chances(fitted.strengths)
     observed = scatter(results, chances, fitted.luck_shares)
     bread = fitted.inverse_information
     floor = fitted.prior * FLOOR
-    # The fit bends towards each cluster, which hides some of its luck, and all of it where one
-    # cluster alone links two groups. Put back what the model expects to be hidden.
+    # Residuals understate the noise, since the fit bends towards each cluster. They hide all of it
+    # where one cluster alone links two groups. Add back what the model expects to be hidden.
     hidden = observed.squared_sizes * (chances * chances.T) ** 2 * difference_variances(bread)
     units = np.diag(np.broadcast_to(fitted.units, bread.shape))
     allowance = (floor + hidden) * fitted.units
     if fitted.luck_shares is not None:
-        # Both allowances are sized for raw scores, so cut them as the luck cut the scatter.
+        # Both allowances are sized for raw scores, so shrink them as removing luck shrank the rest.
         raw = scatter(results, chances)
         after, before = (np.diag(each.residuals) + FLOOR * units**2 for each in (observed, raw))
         cut = np.maximum(before - after, 0) / np.where(before, before, 1)
@@ -79,7 +83,10 @@ def covariance(results: Results, fitted: Fit) -> tuple[Floats, Ints]:
 
 
 def _effective_clusters(observed: Scatter, units: Floats) -> Ints:
-    """Satterthwaite's count: a variance that rests on a few large surprises is itself unsure."""
+    """Return each bot's effective number of clusters, by Satterthwaite's approximation.
+
+    The count is lower when a few large residuals dominate, since the variance is then less certain.
+    """
     squares = np.diag(observed.residuals)
     unevenness = observed.fourth_powers - squares**2 / np.maximum(observed.clusters, 1)
     scale = np.where(units > 0, units, 1) ** 2
@@ -91,7 +98,10 @@ def _effective_clusters(observed: Scatter, units: Floats) -> Ints:
 
 
 def quantiles(clusters: Ints, error_rate: float) -> Floats:
-    """The standard errors in Student's half-width, for each number of clusters from two up."""
+    """Return the half-width of a Student's t interval, in standard errors, per cluster count.
+
+    A count below two is treated as two.
+    """
     # The quantile is slow, and a million pairs of bots share a few cluster counts.
     counts, positions = np.unique(np.maximum(clusters, 2), return_inverse=True)
     factors: Floats = stdtrit(counts - 1.0, 1 - error_rate / 2) * np.sqrt(counts / (counts - 1))
@@ -99,13 +109,16 @@ def quantiles(clusters: Ints, error_rate: float) -> Floats:
 
 
 def half_widths(variances: Floats, clusters: Ints, error_rate: float) -> Floats:
-    """Student's half-width for each variance; infinite with fewer than two clusters."""
+    """Return the half-width of each variance's Student's t interval; infinite below 2 clusters."""
     widths = quantiles(clusters, error_rate) * np.sqrt(np.maximum(variances, 0))
     return np.where(clusters < 2, np.inf, widths)
 
 
 def lower_bounds(gaps: Floats, variances: Floats, clusters: Ints) -> Floats:
-    """The lower end of each gap's 95% interval in log-odds, stretched if it leads away from 0."""
+    """Return the lower end of each gap's 95% interval, in log-odds.
+
+    The bound of a negative gap is lowered further, to allow for skew; see `SKEW`.
+    """
     stretch = SKEW * variances * np.minimum(np.tanh(gaps / 2), 0)
     lows: Floats = gaps - half_widths(variances, clusters, ERROR_RATE) + stretch
     return lows

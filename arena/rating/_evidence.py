@@ -1,8 +1,9 @@
-"""Bounds on any weighted sum of strengths, which stay in order up to a clean sweep.
+"""Compute confidence bounds on weighted sums of strengths, even for very lopsided results.
 
-A Wald bound turns back near a sweep, where a gap's standard error grows faster than the gap (the
-Hauck-Donner effect). So each lopsided pair's share of a variance is cut, on the side that would
-close its gap, to what keeps that pair's own bound rising. Elsewhere the bounds are Wald's.
+Near a clean sweep, a gap's standard error grows faster than the gap, so more wins would lower the
+usual Wald bound (the Hauck-Donner effect). To prevent that, each lopsided pair's share of a
+variance is cut, on the side that would close its gap, just enough to keep that pair's own bound
+rising. Elsewhere the bounds are Wald's.
 """
 
 from dataclasses import dataclass
@@ -16,15 +17,16 @@ from arena.rating._covariance import lower_bounds, quantiles
 from arena.rating._fit import Fit, difference_variances, laplacian
 from arena.rating._scale import ERROR_RATE, LEVEL, Bools, Floats, Ints
 
-# Wald's bound is left once its width grows this fast with the gap. At 1 it would stand still.
+# Wald's bound is replaced once its width grows this fast with the gap. At 1 it would stop rising.
 TURN = 0.85
 GAPS_AT_ONCE = 256
 
 
 class _Leads(NamedTuple):
-    """Parallel arrays for pairs that met: `leader` is `gap` above `trailer`, give or take `error`.
+    """The gap in strength within each pair of bots that met, as parallel arrays.
 
-    `noise` is the variance of the points that they took from each other.
+    `leader` is `gap` above `trailer`, with a standard error of `error`. `noise` is the variance of
+    the points that they took from each other.
     """
 
     leader: Ints
@@ -36,9 +38,10 @@ class _Leads(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """The fit and its uncertainty, from which any comparison can be made.
+    """The fitted strengths and their covariance, from which bots can be compared.
 
-    A contrast is a row of weights on the strengths, such as 1 and -1 for a gap.
+    Its methods take contrasts. A contrast is a row of weights on the strengths, such as 1 and -1
+    for the gap between two bots. `clusters` has each bot's effective number of clusters.
     """
 
     fitted: Fit
@@ -46,13 +49,13 @@ class Evidence:
     clusters: Ints
 
     def gaps(self, bots: Ints, others: Ints) -> tuple[Floats, Ints]:
-        """The contrast of each of `bots` less its entry in `others`, and the clusters behind it."""
+        """Return the contrast for each gap `bots[i] - others[i]`, and each gap's cluster count."""
         everyone = np.arange(len(self.clusters))
         contrasts = (everyone == bots[:, None]) * 1.0 - (everyone == others[:, None])
         return contrasts, np.minimum(self.clusters[bots], self.clusters[others])
 
     def intervals(self, contrasts: Floats, clusters: Ints) -> Floats:
-        """Three rows: each contrast's value, then its low and high 95% bounds."""
+        """Return three rows: each contrast's value, its lower 95% bound and its upper bound."""
         values = contrasts @ self.fitted.strengths
         low, high = (
             side
@@ -66,14 +69,17 @@ class Evidence:
     def variances_below(
         self, contrasts: Floats, clusters: Ints, error_rate: float = ERROR_RATE
     ) -> Floats:
-        """The variance that sets each contrast's lower bound. Negate them for the upper bound."""
+        """Return the variance to use for each contrast's lower bound.
+
+        For the upper bound, pass the contrasts negated.
+        """
         variances = _variances(self.covariance, contrasts)
         whole = _variances(self._from_all_pairs, contrasts)
         pulls = contrasts @ self.fitted.inverse_information
-        return variances * self._kept(pulls, whole, quantiles(clusters, error_rate))
+        return variances * self._variance_share(pulls, whole, quantiles(clusters, error_rate))
 
     def surely_above(self, part: Ints, error_rate: float) -> Bools:
-        """Whether the lower bound of each row's bot less each column's is above 0."""
+        """Return whether each row's bot is significantly stronger than each column's, in `part`."""
         cells, bread = np.ix_(part, part), self.fitted.inverse_information[part]
         gaps = self.fitted.strengths[part, None] - self.fitted.strengths[part]
         clusters = np.minimum.outer(self.clusters[part], self.clusters[part])
@@ -84,20 +90,21 @@ class Evidence:
 
         # Only a gap that would pass with every lopsided pair cut in full is worth the exact work.
         leads = self._lopsided(factors.max())
-        most = self._from(leads._replace(noise=_spare_noise(leads, factors.max())))
+        most = self._covariance_from(leads._replace(noise=_spare_noise(leads, factors.max())))
         whole = difference_variances(self._from_all_pairs[cells])
         hopeful = gaps**2 * whole > wald * (whole - difference_variances(most[cells]))
         doubtful = np.argwhere(possible & hopeful & ~above)
         for start in range(0, len(doubtful), GAPS_AT_ONCE):
             some = rows, columns = tuple(doubtful[start : start + GAPS_AT_ONCE].T)
-            kept = self._kept(bread[rows] - bread[columns], whole[some], factors[some])
+            kept = self._variance_share(bread[rows] - bread[columns], whole[some], factors[some])
             above[some] = gaps[some] ** 2 > wald[some] * kept
         return above
 
-    def _kept(self, pulls: Floats, whole: Floats, factors: Floats) -> Floats:
-        """The share of each contrast's variance that is left after the cut.
+    def _variance_share(self, pulls: Floats, whole: Floats, factors: Floats) -> Floats:
+        """Return the share of each contrast's variance that remains once lopsided pairs are cut.
 
-        `pulls` is how far a point for each bot moves it, and `whole` is what all pairs add to it.
+        `pulls` is how far one more point for each bot would move the contrast, and `whole` is the
+        variance that all pairs together add to it.
         """
         distinct, which = np.unique(factors, return_inverse=True)
         leads = self._lopsided(distinct[-1])
@@ -119,19 +126,20 @@ class Evidence:
 
     @cached_property
     def _error_growth(self) -> Floats:
-        """How fast each pair's standard error grows with its gap."""
+        """The rate at which each pair's standard error grows with its gap."""
         return self._leads.error * np.tanh(self._leads.gap / 2)
 
     @cached_property
     def _from_all_pairs(self) -> Floats:
-        return self._from(self._leads)
+        return self._covariance_from(self._leads)
 
     def _lopsided(self, quantile: float) -> _Leads:
+        """Return the pairs so lopsided that a bound this many standard errors out needs a cut."""
         rows = np.flatnonzero(quantile * self._error_growth > TURN)
         return _Leads._make(column[rows] for column in self._leads)
 
-    def _from(self, leads: _Leads) -> Floats:
-        """The covariance of the strengths that these pairs' noise would cause, if independent."""
+    def _covariance_from(self, leads: _Leads) -> Floats:
+        """Return the covariance of the strengths that these pairs' noise causes, if independent."""
         noise, bread = np.zeros_like(self.covariance), self.fitted.inverse_information
         noise[leads.leader, leads.trailer] = leads.noise
         return bread @ laplacian(noise + noise.T) @ bread
@@ -143,16 +151,16 @@ def _variances(covariance: Floats, contrasts: Floats) -> Floats:
 
 
 def _spare_noise(leads: _Leads, factors: Floats) -> Floats:
-    """How much of each pair's noise is cut, for a bound this many standard errors out."""
+    """Return how much of each pair's noise to cut, for a bound `factors` standard errors out."""
     widths = factors * leads.error
     return leads.noise * (1 - (_closing_widths(leads.gap, widths) / widths) ** 2)
 
 
 def _closing_widths(gaps: Floats, widths: Floats) -> Floats:
-    """How far below each positive gap its bound lies, given Wald's `widths`.
+    """Return how far below each positive gap its corrected lower bound lies.
 
-    Take the lesser score at which the same noise would bring Wald's bound to its `TURN`. From there
-    the bound follows its tangent.
+    `widths` are Wald's half-widths. Find the smaller gap at which, with the same noise, Wald's
+    bound would reach `TURN`. Beyond that gap, the bound follows its tangent.
     """
     in_score = widths * expit(gaps) * expit(-gaps)
     turn = np.minimum(np.arcsinh(TURN / (2 * in_score)), gaps)

@@ -1,4 +1,4 @@
-"""The Bradley-Terry fit, by Newton's method."""
+"""Fit Bradley-Terry strengths to pairwise results, by Newton's method."""
 
 from dataclasses import dataclass
 
@@ -16,17 +16,18 @@ LONGEST_STEP = 4.0
 
 @dataclass(frozen=True)
 class Fit:
-    """Strengths that sum to 0 in each connected part, and what intervals are built from.
+    """The fitted strengths of the bots, and the matrices from which their intervals are built.
 
     Attributes:
-        prior: The drawn matches that were added between each pair.
+        strengths: Each bot's rating in log-odds. They sum to 0 in each group linked by matches.
+        prior: The number of drawn matches that were added between each pair.
         units: The weight of one match of each pair.
-        pair_information: What each pair's matches tell of its gap, if they are independent.
-        inverse_information: The textbook covariance, true only of independent pairs.
+        pair_information: Each pair's Fisher information on its gap, if matches are independent.
+        inverse_information: The textbook covariance, which is true only of independent pairs.
         connected: Whether a chain of matches links two bots.
-        scored_on: Whether a chain of wins or ties leads from the row's bot to the column's.
-            Without one, nothing limits how far behind the row's bot may be.
-        luck_shares: How much of each pair's luck was taken off its points, if any was.
+        scored_on: Whether a chain of wins or ties leads from the row's bot to the column's. Without
+            one, nothing limits how far behind the row's bot may be.
+        luck_shares: The share of each pair's luck that was taken off its points, or None.
     """
 
     strengths: Floats
@@ -40,17 +41,18 @@ class Fit:
 
 
 def laplacian(weights: Floats) -> Floats:
+    """Return the graph Laplacian of a matrix of edge weights."""
     totals: Floats = weights.sum(axis=1)
     return np.diag(totals) - weights
 
 
 def win_chances(strengths: Floats) -> Floats:
-    """The expected score of each row's bot against each column's."""
+    """Return the expected score of each row's bot against each column's bot."""
     return expit(strengths[:, None] - strengths)
 
 
 def difference_variances(covariance: Floats) -> Floats:
-    """The variance of each row's strength less each column's."""
+    """Return the variance of the difference in strength between each two bots, as a matrix."""
     own = np.diag(covariance)
     variances: Floats = np.maximum(own[:, None] + own - 2 * covariance, 0)
     return variances
@@ -62,7 +64,11 @@ def fit(
     units: Floats | float = 1.0,
     luck: Floats | float = 0.0,
 ) -> Fit:
-    """Fit weighted wins less `luck`, plus about `prior_matches` draws a bot to stay finite."""
+    """Fit Bradley-Terry strengths to `wins`, the weighted points of each row against each column.
+
+    `luck` is subtracted from the points. About `prior_matches` drawn matches are added for each
+    bot, which keeps every strength finite.
+    """
     played = wins + wins.T
     totals = played.sum(axis=1, keepdims=True)
     shares = np.divide(played, totals, out=np.zeros_like(played), where=totals > 0)
@@ -87,6 +93,7 @@ def _log_likelihood(wins: Floats, strengths: Floats) -> float:
 
 
 def _maximise(wins: Floats, part_means: Floats) -> Floats:
+    """Return the strengths that maximise the likelihood, by Newton's method with step halving."""
     played = wins + wins.T
     strengths = np.zeros(len(wins))
     reached = _log_likelihood(wins, strengths)

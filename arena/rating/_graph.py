@@ -1,4 +1,4 @@
-"""Who is linked to whom, on dense matrices of edges from row to column."""
+"""Graph algorithms on dense boolean matrices, in which an edge leads from a row to a column."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from arena.rating._scale import Bools, Ints
 
 
 def reachable(edges: Bools) -> Bools:
-    """Whether a path leads from each row to each column. Every node reaches itself."""
+    """Return whether a path leads from each row's node to each column's. A node reaches itself."""
     reach = edges | np.eye(len(edges), dtype=np.bool_)
     while not reach.all():
         steps = reach.astype(np.float32)
@@ -18,14 +18,14 @@ def reachable(edges: Bools) -> Bools:
 
 
 def groups(together: Bools) -> list[Ints]:
-    """The classes of two or more under an equivalence, the largest first."""
+    """Return the equivalence classes of `together` that have two or more nodes, largest first."""
     leaders = [node for node, row in enumerate(together) if row.argmax() == node]
     classes = (np.flatnonzero(together[leader]) for leader in leaders)
     return sorted((members for members in classes if len(members) > 1), key=len, reverse=True)
 
 
 def shortest_cycle(edges: Bools, start: int) -> tuple[int, ...]:
-    """The shortest path from `start` back to itself, which must exist."""
+    """Return the nodes of the shortest cycle through `start`. Such a cycle must exist."""
     parents = np.full(len(edges), -1)
     frontier = np.array([start])
     while parents[start] < 0:

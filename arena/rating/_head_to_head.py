@@ -1,4 +1,4 @@
-"""What happened between each two bots, which a single rating cannot show."""
+"""Head-to-head results between pairs of bots, and the cycles in them that ratings cannot show."""
 
 from dataclasses import dataclass, replace
 
@@ -14,10 +14,10 @@ from arena.rating._scale import ERROR_RATE, Bools, Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class HeadToHead:
-    """Two matrices of shape (bots, bots).
+    """The results between every two bots, as two matrices of shape (bots, bots).
 
     Attributes:
-        points: What the row's bot took from the column's: 1 for a better place, ½ for a tie.
+        points: The points of the row's bot against the column's: 1 for a better place, ½ for a tie.
         matches: The matches they shared. Under `score: wins`, only those that one of them won.
     """
 
@@ -25,7 +25,7 @@ class HeadToHead:
     matches: Ints
 
     def score(self, bot: int, other: int) -> float | None:
-        """`bot`'s mean score against `other`, from 0 to 1, or None without a match."""
+        """Return `bot`'s mean score against `other`, from 0 to 1, or None if no match counts."""
         matches = self.matches[bot, other]
         return float(self.points[bot, other] / matches) if matches else None
 
@@ -37,9 +37,9 @@ def head_to_head(results: Results) -> HeadToHead:
 
 
 def cycles(results: Results) -> list[tuple[int, ...]]:
-    """Rock-paper-scissors loops: each bot surely beats the next, and the last beats the first.
+    """Find rock-paper-scissors cycles: each bot beats the next, and the last beats the first.
 
-    Where loops overlap, only the shortest is given.
+    Only statistically significant leads count. Where cycles overlap, only the shortest is returned.
     """
     beats = _surely_beats(replace(results, weights=None))
     reach = reachable(beats)
@@ -56,6 +56,7 @@ def _shortest_loop(beats: Bools, group: Ints) -> tuple[int, ...]:
 
 
 def _surely_beats(results: Results) -> Bools:
+    """Return whether each row's bot has a significant head-to-head lead over each column's."""
     bots, weight = results.bots, pair_weight(results)
     leads, squares = np.zeros((bots, bots)), np.zeros((bots, bots))
     active = np.zeros(bots, dtype=np.bool_)

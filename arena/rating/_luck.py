@@ -1,8 +1,8 @@
-"""Fits the strengths with the dice's luck taken out of the points.
+"""Fit the strengths with the luck of the dice taken out of the points.
 
-Luck has mean zero, so taking any fixed share of it from the points leaves the same truth to be
-found. The best share is less than all where one bot is much the stronger, since the result then
-hardly turns on the dice. It is learned from the whole division, and is none across a sweep.
+Luck has mean zero, so subtracting any fixed share of it reduces noise without adding bias. The best
+share is below 1 where one bot is much the stronger, since the result then hardly depends on the
+dice. The share is learned from the whole division, and is 0 across a clean sweep.
 """
 
 from dataclasses import replace
@@ -16,11 +16,12 @@ from arena.rating._results import Results
 from arena.rating._scale import Floats, Ints
 
 # A pair's evenness is the variance of its score, where that of equal bots is 1. A share is learned
-# at each of these, and drawn in straight lines between them.
+# at each of these, and interpolated linearly between them.
 EVENNESS = np.linspace(0, 1, 5)
 # Until the luck seen has this much variance, the share stays near the evenness itself.
 SHARE_PRIOR = 2.0
-# The share fades as the variance of a pair's gap rises from half this to this: four upsets, to two.
+# The share fades to 0 as the variance of a pair's gap rises from half of this to this, which is
+# as the pair's upsets fall from four to two.
 VAGUEST_GAP = 0.5
 # The most of a bot's expected points against a rival that may be put down to luck.
 MOST_LUCK = 0.9
@@ -37,7 +38,7 @@ def deal_luck(luck: ArrayLike) -> NDArray[np.float32]:
 
 
 def fit_results(results: Results, deals: Ints | None = None) -> Fit:
-    """Fit all the deals, or only these, with their weights and less their luck."""
+    """Fit strengths to all the deals, or only to `deals`, applying weights and removing luck."""
     weight, units = pair_weight(results), pair_units(results)
     wins = weight * count_points(results, deals)
     raw = fit(wins, units=units)
@@ -54,7 +55,10 @@ def fit_results(results: Results, deals: Ints | None = None) -> Fit:
 
 
 def _luck_sums(results: Results, deals: Ints | None, chances: Floats) -> Floats:
-    """Three upper triangles: the sums of luck and, unweighted, of luck × surprise and luck²."""
+    """Return three sums for each pair, as upper triangles: luck, luck × surprise and luck².
+
+    Surprise is points less expected points. Only the first sum is weighted.
+    """
     sums, units = np.zeros((3, *chances.shape)), pair_units(results)
     for pairs in pairs_by_deal(results, deals, luck_worth(results, chances)):
         surprise = pairs.points - pairs.matches * chances[pairs.first, pairs.second]
@@ -65,6 +69,7 @@ def _luck_sums(results: Results, deals: Ints | None, chances: Floats) -> Floats:
 
 
 def _evenness(results: Results, raw: Fit) -> Floats:
+    """Return how evenly matched each pair is, from 0 for a sure result to 1 for equal bots."""
     chances = win_chances(raw.strengths)
     evenness: Floats = 4 * chances * chances.T
     if results.score == "wins":
@@ -77,7 +82,10 @@ def _evenness(results: Results, raw: Fit) -> Floats:
 
 
 def _best_shares(evenness: Floats, products: Floats, squares: Floats) -> Floats:
-    """The slope of surprise on luck among pairs of about the same evenness, from 0 to 1."""
+    """Return the share of each pair's luck to remove, from 0 to 1.
+
+    The share is the regression slope of surprise on luck, among pairs of about the same evenness.
+    """
     slopes = [0.0]
     for level in EVENNESS[1:]:
         near = np.interp(evenness, EVENNESS, level == EVENNESS)
@@ -88,10 +96,11 @@ def _best_shares(evenness: Floats, products: Floats, squares: Floats) -> Floats:
 
 
 def _spread_over_pairs(totals: Floats, raw: Fit) -> Floats:
-    """Luck for each pair that adds up to each bot's total, which is all that the fit depends on.
+    """Split each bot's total luck among its pairs. The fit depends only on those totals.
 
-    Spread by information, it can be held below every pair's expected points, and that keeps the
-    strengths finite. Clipping each pair's own luck would bias a league of few deals a pair.
+    Split in proportion to information, luck can be held below every pair's expected points, which
+    keeps the strengths finite. Clipping each pair's own luck instead would bias a league with few
+    deals for each pair.
     """
     moves = raw.inverse_information @ totals
     most = MOST_LUCK / np.maximum(win_chances(raw.strengths), 1e-12)

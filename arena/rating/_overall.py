@@ -1,4 +1,4 @@
-"""One table across divisions.
+"""Combine the ratings of several divisions into one overall ranking.
 
 It averages expected scores. An average of Elo would let the game with the widest spread decide.
 """
@@ -21,10 +21,11 @@ Division = tuple[Ratings, Sequence[int]]
 
 @dataclass(frozen=True)
 class OverallScore:
-    """An entrant's expected score against the others, from 0 to 1, with its 95% interval.
+    """An entrant's mean expected score over all divisions, from 0 to 1, with its 95% interval.
 
-    Every figure is None if it misses a division or has nobody to be compared with. One side is
-    None if it never wins, or never loses, anywhere; both are if a division has only one cluster.
+    Every figure is None if the entrant misses a division or has nobody to be compared with. `low`
+    is None if it never wins anywhere, and `high` if it never loses. Both are None if it played only
+    one cluster (independent group of deals) in some division.
     """
 
     rank: int | None = None
@@ -78,7 +79,7 @@ def overall(divisions: Sequence[Division], entrants: int) -> tuple[OverallScore,
 
 
 def _comparable_everywhere(divisions: Sequence[Division]) -> list[int]:
-    """The largest set of entrants that share a connected part in every division."""
+    """Return the largest set of entrants that chains of matches link in every division."""
     parts: dict[int, tuple[int, ...]] = {}
     for ratings, numbers in divisions:
         for entrant, line in zip(numbers, ratings.bots, strict=True):
@@ -90,9 +91,9 @@ def _comparable_everywhere(divisions: Sequence[Division]) -> list[int]:
 
 
 def _expected_scores(evidence: Evidence, bots: Ints) -> tuple[Floats, Floats]:
-    """Each bot's mean chance against the other `bots`, and two rows of delta-method variances.
+    """Return each bot's mean expected score against the other `bots`, and that score's variances.
 
-    The first sets the lower bounds, and the second the upper.
+    The delta-method variances come in two rows: for the lower bounds, and for the upper bounds.
     """
     chances = win_chances(evidence.fitted.strengths[bots])
     np.fill_diagonal(chances, 0)

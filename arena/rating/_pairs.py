@@ -1,4 +1,4 @@
-"""Breaks tables into pairs of bots, a chunk at a time, so that memory stays flat."""
+"""Break matches into results between pairs of bots, a chunk at a time to limit memory use."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,9 +12,10 @@ PAIRS_PER_CHUNK = 1 << 15
 
 
 class Pairs(NamedTuple):
-    """Parallel arrays: in `cluster`, `first` took `points` from `second` in `matches` matches.
+    """Results between pairs of bots, as parallel arrays.
 
-    All are weighted by deal. `luck` is the part of those points that is put down to the dice.
+    In `cluster`, the bot `first` took `points` from the bot `second` in `matches` matches. `luck`
+    is the part of those points that is put down to the dice. All three are weighted by deal.
     """
 
     cluster: Ints
@@ -25,16 +26,17 @@ class Pairs(NamedTuple):
     luck: Floats
 
     def take(self, rows: slice | Ints) -> "Pairs":
+        """Return only these rows of every array."""
         return Pairs._make(column[rows] for column in self)
 
 
 def pair_weight(results: Results) -> float:
-    """What one pair at a table is worth, where a two-seat match is worth 1."""
+    """Return the weight of one pair's result in a match, where a two-seat match has weight 1."""
     return 2 / results.seats if results.score == "wins" else 3 / (results.seats + 1)
 
 
 def pair_units(results: Results) -> Floats | float:
-    """About what weight one match of each pair has: the lesser of the two bots' typical ones."""
+    """Return the typical deal weight for each pair of bots: the smaller of the two bots' own."""
     if results.weights is None or not results.deals:
         return 1.0
     seated, weights = results.tables.ravel(), np.repeat(results.weights, results.seats)
@@ -44,13 +46,16 @@ def pair_units(results: Results) -> Floats | float:
 
 
 def luck_worth(results: Results, chances: Floats) -> Floats:
-    """What a unit of the row's bot's luck adds to its surprise against each column's."""
-    # A first place surprises a pair's equation by what the winner was not expected to take.
+    """Return the points that a unit of luck is worth to each row's bot against each column's."""
+    # A first place exceeds the winner's expected score against a rival by that rival's chance.
     return chances.T if results.score == "wins" else np.ones_like(chances)
 
 
 def count_points(results: Results, deals: Ints | None = None) -> Floats:
-    """The weighted points each row's bot took from each column's: 1 if ahead, ½ for a tie."""
+    """Return the weighted points that each row's bot took from each column's bot.
+
+    Finishing ahead is worth 1 point, and a tie ½.
+    """
     points = np.zeros((results.bots, results.bots))
     for pairs in pairs_by_deal(results, deals):
         np.add.at(points.ravel(), pairs.first * results.bots + pairs.second, pairs.points)
@@ -60,14 +65,14 @@ def count_points(results: Results, deals: Ints | None = None) -> Floats:
 
 
 def count_matches(results: Results) -> Ints:
-    """The matches that each bot played."""
+    """Return the number of matches that each bot played."""
     deals = np.zeros(results.bots, dtype=np.int64)
     np.add.at(deals, results.tables.ravel(), 1)
     return deals * results.rotations
 
 
 def pairs_by_cluster(results: Results, worth: Floats | None = None) -> Iterator[Pairs]:
-    """One row for each pair in each cluster, in batches of whole clusters.
+    """Yield pair results with one row for each pair in each cluster, in batches of whole clusters.
 
     Within a batch, clusters are renumbered from 0 in ascending order, and `first < second`.
     """
@@ -90,9 +95,10 @@ def pairs_by_cluster(results: Results, worth: Floats | None = None) -> Iterator[
 def pairs_by_deal(
     results: Results, deals: Ints | None = None, worth: Floats | None = None
 ) -> Iterator[Pairs]:
-    """One row for each pair in each of `deals`, summed over the deal's rotations.
+    """Yield pair results in chunks, with one row for each pair in each deal, over all rotations.
 
-    `worth` is the `luck_worth` to count, or a share of it. By default no luck is counted.
+    `deals` defaults to all of them. `worth` is the matrix from `luck_worth`, or a share of it.
+    Without `worth`, no luck is counted.
     """
     deals = np.arange(results.deals) if deals is None else deals
     left, right = np.triu_indices(results.seats, 1)
@@ -138,6 +144,7 @@ def _renumbered(pairs: Pairs) -> Pairs:
 
 
 def _merge_repeats(pairs: Pairs, bots: int) -> Pairs:
+    """Sum the rows that have the same cluster and the same pair of bots."""
     keys = (_renumbered(pairs).cluster * bots + pairs.first) * bots + pairs.second
     _, examples, groups = np.unique(keys, return_index=True, return_inverse=True)
     return pairs.take(examples)._replace(

@@ -1,4 +1,4 @@
-"""A division's ranking: Elo, ranks and differences, each with its interval."""
+"""Rank a division: each bot's Elo and rank, and the gaps between bots, all with intervals."""
 
 import math
 from dataclasses import dataclass, field
@@ -25,19 +25,19 @@ OpenReason = Literal[
     "anchor_never_loses",  # the anchor may be any distance above, so `low` is open
 ]
 
-# The sizes of league tried in looking for one that would separate two bots: up to a millionfold.
+# The factors by which `matches_to_separate` tries growing the league, up to about a million.
 GROWTHS = 1.05 ** np.arange(1, 284)
 
 
 @dataclass(frozen=True)
 class BotRating:
-    """One entrant's line in the ranking. Without a match, every figure is None.
+    """One entrant's Elo and rank, with their intervals. The figures are None if it has not played.
 
     Attributes:
-        part: Its index in `Ratings.parts`. Elo and ranks compare only within a part.
-        low, high: The 95% interval; None for a side that the results cannot bound.
-        low_open, high_open: Why that side is None.
-        rank: From 1. Level bots share the better rank.
+        part: The index of its group in `Ratings.parts`. Elo and ranks compare only within a part.
+        low, high: The 95% interval of its Elo; None for a side that the results cannot bound.
+        low_open, high_open: The reason why that side is None.
+        rank: Its rank, from 1. Tied bots share the better rank.
         rank_low, rank_high: The best and the worst rank that the results allow.
     """
 
@@ -55,7 +55,7 @@ class BotRating:
 
 @dataclass(frozen=True)
 class Difference:
-    """How far one bot is above another, with a 95% interval whose open sides are None."""
+    """One bot's lead over another in Elo, with a 95% interval. An unbounded side is None."""
 
     elo: float
     low: float | None
@@ -63,7 +63,7 @@ class Difference:
 
     @property
     def significant(self) -> bool:
-        """Whether the interval leaves out 0."""
+        """Whether the lead is statistically significant, that is, its interval excludes 0."""
         return (self.low is not None and self.low > 0) or (self.high is not None and self.high < 0)
 
 
@@ -72,8 +72,9 @@ class Ratings:
     """The ranking of one division.
 
     Attributes:
-        bots: Indexed by entrant.
-        parts: The groups that never meet, the largest first, each listed from its best bot down.
+        bots: Each entrant's rating, indexed by the entrant's number.
+        parts: The groups of entrants that chains of matches link, largest first. Each is listed
+            from its best bot down, and no match links two groups.
         anchor: The entrant pinned at 1500; None if none was asked for or it has no match.
     """
 
@@ -83,7 +84,7 @@ class Ratings:
     evidence: Evidence = field(repr=False, compare=False)
 
     def difference(self, bot: int, other: int) -> Difference | None:
-        """`bot` less `other`, or None if no chain of matches links them."""
+        """Return `bot`'s Elo lead over `other`, or None if no chain of matches links them."""
         if self.bots[bot].part is None or self.bots[bot].part != self.bots[other].part:
             return None
         if bot == other:
@@ -100,9 +101,10 @@ class Ratings:
         )
 
     def matches_to_separate(self, bot: int, other: int) -> int | None:
-        """Roughly how many more matches each would need, were the gap to stay as it is.
+        """Estimate how many more matches each of two bots needs for their gap to be significant.
 
-        0 if they are told apart already. None if there is no gap, or no interval, to go by.
+        This assumes that the gap stays as it is. Return 0 if it is significant already, and None if
+        there is no gap, or no interval, to estimate from.
         """
         difference = self.difference(bot, other)
         if difference is None:
@@ -122,10 +124,10 @@ class Ratings:
 
 
 def rate(results: Results, anchor: int | None = None, *, winners_curse: bool = False) -> Ratings:
-    """Rate a division by Bradley-Terry, with intervals that are robust within clusters.
+    """Fit a division's Elo ratings by Bradley-Terry, with cluster-robust 95% intervals.
 
-    `anchor` is pinned at 1500. Without it, the well-measured bots average 1500.
-    `winners_curse` lowers the leaders' lower bounds, so that they hold of whoever comes first.
+    The bot `anchor` is pinned at 1500. Without an anchor, the well-measured bots average 1500.
+    `winners_curse` lowers the leaders' lower bounds, to allow for the luck that put them first.
     """
     check_anchor(anchor, results.bots)
     fitted = fit_results(results)
@@ -143,7 +145,7 @@ def rate(results: Results, anchor: int | None = None, *, winners_curse: bool = F
 
 
 def ranks(figures: Floats) -> Ints:
-    """Ranks from 1 for the highest figure; level figures share the better rank."""
+    """Rank the figures from 1 for the highest. Equal figures share the better rank."""
     higher: Ints = (figures > figures[:, None] + LEVEL).sum(axis=1)
     return 1 + higher
 
@@ -156,6 +158,7 @@ def _rate_part(
     matches: Ints,
     winners_curse: bool,
 ) -> dict[int, BotRating]:
+    """Return the rating of each bot in `part`, a group of bots that chains of matches link."""
     fitted = evidence.fitted
     core = centre(fitted, part, anchor)
     elos, lows, highs = CENTRE_ELO + ELO_PER_STRENGTH * _gaps_from_centre(evidence, part, core)
@@ -164,7 +167,7 @@ def _rate_part(
     places = ranks(fitted.strengths[part])
     # Each bot is tested against every rival at once.
     beats = evidence.surely_above(part, ERROR_RATE / (len(part) - 1))
-    # The anchor is what leaves a side open if the bulk of the field would have bounded it.
+    # Blame the anchor for an unbounded side if the main group of bots would have bounded it.
     field_at_large = main_group(fitted, part)
     lines = {}
     for index, bot in enumerate(part.tolist()):
@@ -195,7 +198,7 @@ def _rate_part(
 
 
 def _gaps_from_centre(evidence: Evidence, part: Ints, core: Ints) -> Floats:
-    """Three rows: each bot's strength less the core's mean, then its low and high bounds."""
+    """Return three rows: each bot's strength less the mean of `core`, and its two 95% bounds."""
     contrasts = np.eye(len(evidence.clusters))[part]
     contrasts[:, core] -= 1 / len(core)
     clusters = np.minimum(evidence.clusters[part], evidence.clusters[core].max())

@@ -1,4 +1,4 @@
-"""What a division's matches amount to, as far as ratings are concerned."""
+"""`Results`, the input to every rating: a division's matches as arrays of places."""
 
 import math
 from dataclasses import dataclass
@@ -19,10 +19,10 @@ class Results:
             `tables[d, j]` in rotation `r`. 1 is best, and ties share the better place.
         clusters: Shape (deals,), in any order and with any gaps. Deals with one number may
             depend on each other, through shared dice or a sampled line-up; others may not.
-        score: Whether every pair at a table counts, or only the pairs that hold a winner.
+        score: "places" counts every pair in a match, and "wins" only pairs that include a winner.
         luck: What the dice added in each deal, summed over its rotations, as `deal_luck` packs it.
             Shape (deals, pairs of columns of `tables`), or under `score: wins` (deals, seats).
-        weights: Shape (deals,): what each deal counts for in a rating. Only their ratios matter.
+        weights: Shape (deals,): each deal's weight in the ratings. Only their ratios matter.
     """
 
     bots: int

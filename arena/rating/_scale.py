@@ -1,4 +1,4 @@
-"""The units, the confidence level and the array types that every module here shares."""
+"""The units, the confidence level and the array types that the rating modules share."""
 
 import math
 
@@ -16,5 +16,5 @@ CENTRE_ELO = 1500.0
 # How often an interval may miss the truth, both sides together.
 ERROR_RATE = 0.05
 
-# Figures closer than this differ only by rounding, and count as level.
+# Figures closer than this differ only by rounding, and count as equal.
 LEVEL = 1e-9

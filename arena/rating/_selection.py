@@ -1,4 +1,4 @@
-"""The winner's curse: the first of several level bots is the one that luck flattered most."""
+"""Correct for the winner's curse: of several equal bots, the one ranked first was the luckiest."""
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -12,10 +12,10 @@ RANK_SHARPNESS = 3
 
 
 def selection_stretch(evidence: Evidence, part: Ints) -> Floats:
-    """By what factor each bot's lower bound must lie further off, given how it came by its rank.
+    """Return the factor that widens the lower side of each bot's interval for the winner's curse.
 
-    The k-th of m level bots had about m/k chances to look so good, and its error rate is divided
-    by that. The factor is 1 for a clear leader and for the middle of the field.
+    The k-th of m nearly equal bots had about m/k chances to look so good, so its error rate is
+    divided by m/k. The factor is 1 for a clear leader and for the middle of the field.
     """
     strengths = evidence.fitted.strengths[part]
     errors = np.sqrt(difference_variances(evidence.covariance[np.ix_(part, part)]))

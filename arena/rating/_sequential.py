@@ -1,7 +1,8 @@
-"""A test by betting, which may be looked at after every deal.
+"""A sequential test of which of two bots is stronger, which may be checked after every deal.
 
-Betting against a claim about the mean score is a fair game at best while the claim is true, so
-by Ville's inequality the stake ever grows n-fold with a chance of at most 1/n.
+The test bets against claims about the mean score. While a claim is true, betting against it is at
+best a fair game, so by Ville's inequality the chance that the capital ever grows n-fold is at most
+1/n. A claim is rejected when the capital has grown enough.
 """
 
 import math
@@ -26,7 +27,7 @@ REJECTING_GROWTH = 2 / ERROR_RATE
 DECISIVE = math.log(REJECTING_GROWTH / (1 - BOLD_SHARE))
 # How far outside 0 to 1 the bets allow for a score to lie, once its luck is taken out.
 OVERSHOOT = 0.5
-# All of the luck is taken out at first. This much of its variance must be seen to halve that trust.
+# The share of luck to remove starts at 1. That prior weighs as much as this sum of squared luck.
 LUCK_PRIOR = 0.25
 
 
@@ -34,7 +35,8 @@ LUCK_PRIOR = 0.25
 class Estimate:
     """The new bot's lead in Elo, and a 95% interval that holds whenever the test is stopped.
 
-    A side that the deals cannot bound is None. Stopping on a lead flatters `elo`, not the interval.
+    A side that the deals cannot bound is None. Stopping as soon as a bot leads exaggerates `elo`,
+    but the interval still holds.
     """
 
     elo: float
@@ -43,10 +45,11 @@ class Estimate:
 
 
 class SequentialTest:
-    """Tells whether a new bot is better than an old one, worse, or within `margin` Elo of it.
+    """A test of whether a new bot is better than an old one, worse, or within `margin` Elo of it.
 
-    Add deals in seed order until `done`: the order of completion may depend on who wins.
-    An `adjusted` test takes each deal's luck too, and needs fewer deals the more that explains.
+    Add deals until `done`, in seed order, since the order in which they finish may depend on who
+    wins. An `adjusted` test also takes each deal's luck, and needs fewer deals the more of the
+    scores that luck explains.
     """
 
     def __init__(
@@ -77,7 +80,10 @@ class SequentialTest:
 
     @property
     def verdict(self) -> Verdict:
-        """`undecided` until there is an answer, and for good if `max_deals` bring none."""
+        """The test's conclusion so far.
+
+        It stays `undecided` if `max_deals` deals settle nothing.
+        """
         if self._gain >= DECISIVE:
             return "better"
         if self._loss >= DECISIVE:
@@ -88,10 +94,11 @@ class SequentialTest:
 
     @property
     def done(self) -> bool:
+        """Whether the test has reached a verdict or used up `max_deals`."""
         return self.deals >= self.max_deals or self.verdict != "undecided"
 
     def add(self, score: float, luck: float = 0.0) -> None:
-        """Take the new bot's mean pairwise score in the next deal. Ignored once `done`.
+        """Record the new bot's mean pairwise score in the next deal. Does nothing once `done`.
 
         `luck` is what the dice added to that mean.
         """
@@ -116,7 +123,10 @@ class SequentialTest:
         self._bets.append(bet)
 
     def estimate(self) -> Estimate:
-        """Goes over every deal so far, so ask for it when showing progress, not after each deal."""
+        """Return the new bot's lead in Elo so far, with its interval.
+
+        This reads every deal, so call it when showing progress and not after each deal.
+        """
         scores, bets = np.array(self._scores, dtype=np.float64), np.array(self._bets)
         least, least_conceded = (
             _lowest_mean(side, bets, self._overshoot) for side in (scores, 1 - scores)
@@ -131,9 +141,10 @@ class SequentialTest:
 
 
 class _LuckRemover:
-    """Takes from each score the share of its luck that would have served earlier deals best.
+    """Reduces the noise in a series of scores by subtracting a share of each deal's luck.
 
-    The share is fixed before the deal is seen, so the mean score stays as it was.
+    The share is the one that best fits the earlier deals. It is fixed before a deal is seen, so the
+    expected score does not change.
     """
 
     def __init__(self) -> None:
@@ -146,7 +157,7 @@ class _LuckRemover:
         self._products += luck * (score - self._total / self._deals)
         self._squares += luck**2
         self._deals, self._total = self._deals + 1, self._total + score
-        # What overshoots too far goes to the next deal. Dropped, it would favour a skewed luck.
+        # Carry any excess over to the next deal. Dropping it would add bias when luck is skewed.
         owed = score - share * luck + self._carried
         adjusted = min(max(owed, -OVERSHOOT), 1 + OVERSHOOT)
         self._carried = owed - adjusted
@@ -158,7 +169,10 @@ def _elo(score: float) -> float:
 
 
 def _lowest_mean(scores: Floats, bets: Floats, overshoot: float) -> float:
-    """The highest mean score that the bets reject as too low, or 0 if they reject none."""
+    """Return the lower confidence bound on the mean score, or 0 if there is none.
+
+    The bound is the highest mean that the bets reject as too low.
+    """
     values, counts = np.unique(scores, return_counts=True)
     bold_bets = np.array(BOLD_BETS)[:, None]
     shares = np.log([1 - BOLD_SHARE] + [BOLD_SHARE / len(BOLD_BETS)] * len(BOLD_BETS))

@@ -1,4 +1,4 @@
-"""How the ratings settled as deals were added."""
+"""Trace how the ratings settled as deals were added."""
 
 from dataclasses import dataclass
 
@@ -24,9 +24,10 @@ class Snapshot:
 def settling(
     results: Results, order: ArrayLike | None = None, anchor: int | None = None, steps: int = 7
 ) -> list[Snapshot]:
-    """Up to `steps` refits, each on twice the deals of the one before. The last is `rate`'s.
+    """Return the ratings at up to `steps` points in a league, each with twice the previous deals.
 
-    `order` lists the index of every deal once, earliest first. By default it is the order given.
+    The last snapshot uses every deal, and equals the result of `rate`. `order` lists the index of
+    every deal once, earliest first. By default the deals are taken in the order given.
     """
     check_anchor(anchor, results.bots)
     everything = np.arange(results.deals)
@@ -49,7 +50,7 @@ def settling(
 
 
 def _centred(fitted: Fit, anchor: int | None) -> tuple[Floats, Bools]:
-    """The strengths less their part's centre, and which bots make up the centres."""
+    """Return the strengths relative to their part's centre, and a mask of the centres' bots."""
     strengths = fitted.strengths.copy()
     central = np.zeros(len(strengths), dtype=np.bool_)
     for part in groups(fitted.connected):
@@ -62,7 +63,10 @@ def _centred(fitted: Fit, anchor: int | None) -> tuple[Floats, Bools]:
 def _aligned(
     strengths: Floats, parts: list[Ints], final: Floats, central: Bools
 ) -> tuple[float | None, ...]:
-    """Elo about the final centre, since a centre chosen afresh would make every line jump."""
+    """Convert an earlier fit's strengths to Elo, aligned on the bots at the final fit's centre.
+
+    Choosing a new centre for each snapshot would make every bot's curve jump.
+    """
     elos: list[float | None] = [None] * len(strengths)
     for part in parts:
         reference = part[central[part]] if central[part].any() else part

@@ -1,4 +1,4 @@
-"""How a division stands: from stored matches to ratings, for formats, reports and pages alike."""
+"""Turn a division's stored matches into ratings, for formats, reports and web pages."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,11 +16,13 @@ if TYPE_CHECKING:
 
 
 class Standings:
-    """Nothing is read until it is asked for, so a format that needs no ratings waits for none.
+    """The results and ratings of one division, computed from its stored matches.
+
+    Nothing is read until it is asked for, so a format that needs no ratings does not wait for them.
 
     Attributes:
-        names: The entrants that are rated: all but those who have struck out.
-        lineups: The part of the schedule that holds only those.
+        names: The entrants that are rated: all but those excluded for too many strikes.
+        lineups: The scheduled line-ups that hold only rated entrants.
     """
 
     def __init__(
@@ -38,7 +40,7 @@ class Standings:
 
     @classmethod
     def of(cls, archive: Archive, division: Division) -> "Standings":
-        """As the archive's run left them."""
+        """Return a division's standings as of the run that the archive records."""
         manifest, lineups = archive.manifest, archive.lineups(division)
         return cls(archive, division, manifest.rated(division), lineups, manifest.anchor)
 
@@ -52,15 +54,19 @@ class Standings:
 
     @property
     def scheduled(self) -> int:
-        """Rated matches, played or not."""
+        """The number of matches scheduled between rated entrants, whether played yet or not."""
         return sum(len(lineup.deals) for lineup in self.lineups) * self.division.players
 
     def rows(self, bots: tuple[str, ...], deal: int) -> list[MatchRow]:
-        """One deal of any line-up, rated or not. Empty if it has not been played."""
+        """Return the stored matches of one deal of a line-up, or [] if it has not been played.
+
+        The line-up need not be a rated one.
+        """
         lineup = self._by_bots.get(bots)
         return self._store.rows_of_deal(lineup, deal) if lineup else []
 
     def luck(self, bots: tuple[str, ...], deal: int) -> DealLuck | None:
+        """Return the stored luck of one deal of a line-up, or None if it has not been measured."""
         lineup = self._by_bots[bots].with_deals(range(deal, deal + 1))
         return next(iter(self._store.luck(lineup, self.division.luck)), None)
 
@@ -70,13 +76,14 @@ class Standings:
 
     @cached_property
     def tally(self) -> "Tally":
+        """The places, totals and faults of all the rated matches, read on first use."""
         from arena.standings.tally import Tally  # late, since numpy and scipy are slow to import
 
         return Tally(self._store, self.division, self.names, self.lineups)
 
     @cached_property
     def ratings(self) -> "Ratings":
-        """Bots are numbered as in `names`."""
+        """The division's ratings, fitted on first use. Bots are numbered as in `names`."""
         from arena.rating import rate
 
         anchor = self.names.index(self._anchor) if self._anchor in self.names else None

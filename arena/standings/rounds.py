@@ -1,8 +1,8 @@
-"""Putting a contest's rounds on one scale.
+"""Put the rankings of a contest's rounds on one Elo scale.
 
-A ranking is centred on its own field, so a bot that stays the same sinks as its rivals improve.
-Each round is therefore moved so that the versions it shares with earlier rounds keep their level.
-The first round stays as it was, and a new round never changes an earlier one.
+A ranking is centred on its own field, so an unchanged bot's Elo sinks as its rivals improve. Each
+round is therefore shifted so that the bot versions it shares with earlier rounds keep their Elo.
+The first round is not shifted, and a new round never changes an earlier one.
 """
 
 from collections.abc import Iterable
@@ -17,19 +17,22 @@ _UNBOUNDED_WIDTH = 1e4
 
 @dataclass(frozen=True)
 class RoundRanking:
-    """One division in one round."""
+    """The ranking of one division in one round, shifted onto the scale of earlier rounds."""
 
     round: str
     division: str
     ranking: tuple[dict[str, Any], ...]
-    """Lines as in report.json, with `shift` added to their Elo and its interval."""
+    """The ranking's lines as in report.json, with `shift` added to each Elo and its interval."""
     shift: float
     linked: bool
-    """It shares a version with an earlier round. If not, a new scale begins here."""
+    """Whether a bot version is shared with an earlier round. If not, a new scale begins here."""
 
 
 def on_one_scale(rounds: Iterable[Round]) -> list[RoundRanking]:
-    """Oldest first."""
+    """Return each division's ranking in each round, shifted so that Elo compares across rounds.
+
+    `rounds` must be in order, oldest first, and so is the result.
+    """
     rankings = []
     last_seen: dict[str, dict[tuple[str, int], dict[str, Any]]] = {}
     for kept in rounds:
@@ -39,7 +42,7 @@ def on_one_scale(rounds: Iterable[Round]) -> list[RoundRanking]:
             # Elo does not compare across groups that never met.
             main = [line for line in division["ranking"] if line["group"] == 1]
             pairs = [(earlier[_version(now)], now) for now in main if _version(now) in earlier]
-            shift = round(_mean_fall(pairs), 1) + 0.0
+            shift = round(_mean_elo_drop(pairs), 1) + 0.0
             ranking = tuple(_shifted(line, shift) for line in division["ranking"])
             if main and not pairs:
                 earlier.clear()
@@ -52,8 +55,12 @@ def _version(line: dict[str, Any]) -> tuple[str, int]:
     return line["bot"], line["version"]
 
 
-def _mean_fall(pairs: list[tuple[dict[str, Any], dict[str, Any]]]) -> float:
-    """Each counts by how well it was measured, so an anchor that has not changed decides alone."""
+def _mean_elo_drop(pairs: list[tuple[dict[str, Any], dict[str, Any]]]) -> float:
+    """Return the weighted mean drop in Elo over (earlier line, later line) pairs.
+
+    A pair with narrower intervals weighs more. An unchanged anchor's interval has no width, so the
+    anchor alone decides the result.
+    """
     weights = [1 / (_width(then) ** 2 + _width(now) ** 2 + 1e-6) for then, now in pairs]
     falls = (then["elo"] - now["elo"] for then, now in pairs)
     return float(

@@ -1,4 +1,4 @@
-"""One pass over a division's stored matches, which keeps only a few bytes of each."""
+"""Read a division's stored matches into arrays in one pass, keeping only a few bytes of each."""
 
 import hashlib
 import math
@@ -25,18 +25,28 @@ _PARTICULARS = re.compile(r"0x[0-9a-f]+|\d+")
 
 @dataclass
 class FaultCount:
+    """The number of times a bot made similar faults, with the first such fault and its match."""
+
     example: Fault
     match: StoredMatch
     count: int = 0
 
 
 class Tally:
-    """Arrays have a row for each deal, in schedule order. Bots are numbered as in `names`.
+    """The places, totals and faults of a division's matches, read from the store into arrays.
+
+    Bots are numbered as in `names`. Arrays of deals are in schedule order.
 
     Attributes:
+        deals: Each deal's number within its line-up.
+        tables: The bots in each deal's line-up, of shape (deals, seats).
         by_seat: Places, of shape (deals, rotations, seats).
+        sound: Whether each match was free of faults, of shape (deals, rotations).
         totals: For each bot: decisions, CPU microseconds, and then the game's counters.
-        faults: For each bot, by kind and then by wording; None stands for all further wordings.
+        faults: Each bot's fault counts, by kind and then by message. Once a kind has a few distinct
+            messages, the rest are counted together under None.
+        results: The input from which `arena.rating` fits the ratings.
+        digest: A hash of every move and place, for comparing two runs.
     """
 
     def __init__(
@@ -79,7 +89,7 @@ class Tally:
         )
 
     def match(self, deal: int, rotation: int) -> StoredMatch:
-        """The match at this row and column of the arrays, read again from the store."""
+        """Read from the store the match at this deal index and rotation of the arrays."""
         lineup = self._lineups[self._lines[deal]]
         row = self._store.rows_of_deal(lineup, self._deals[deal])[rotation]
         return self._store.match(self._division, lineup, row)
@@ -103,7 +113,10 @@ class Tally:
             self._sum_pending()
 
     def _add_luck(self, lineup: Lineup, deals: list[int]) -> None:
-        """A deal that an interrupted run has not measured counts as it fell, which is no bias."""
+        """Append the stored luck of these deals.
+
+        A deal that an interrupted run did not measure gets zero luck, which biases no rating.
+        """
         seats = self._division.players
         none = bytes(4 * (math.comb(seats, 2) + seats))
         asked = lineup.with_deals(range(deals[0], deals[-1] + 1))
@@ -121,6 +134,7 @@ class Tally:
         return np.asarray(np.nan_to_num(wanted), dtype=np.float32)
 
     def _sum_pending(self) -> None:
+        """Add the buffered per-seat numbers to each bot's `totals`, and empty the buffer."""
         seats, width = self._division.players, self.totals.shape[1]
         tables = np.array(self._tables[self._summed_deals * seats :], dtype=np.int32)
         if (
@@ -145,11 +159,15 @@ class Tally:
             alike[wording].count += 1
 
     def _by_bot(self) -> NDArray[np.int8]:
+        """Return the places indexed by position in the line-up instead of by seat."""
         turns = range(self._division.players)
         return np.stack([np.roll(self.by_seat[:, turn], turn, axis=1) for turn in turns], axis=1)
 
     def _clusters(self) -> NDArray[np.int32]:
-        """Deals may depend on each other if they share dice, or a line-up that was sampled."""
+        """Return a cluster number for each deal, the same for deals that are not independent.
+
+        Deals may depend on each other if they share dice, or share a line-up that was sampled.
+        """
         number_of: dict[bytes, int] = {}
         dice = [number_of.setdefault(lineup.dice, len(number_of)) for lineup in self._lineups]
         alike = np.array(dice, dtype=np.int64)[np.asarray(self._lines, dtype=np.int32)]
