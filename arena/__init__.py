@@ -1,4 +1,9 @@
-"""Arena: bot competitions for dice games."""
+"""Arena: bot competitions for dice games.
+
+To write a bot, extend `Bot` and list it in an `arena_bots` function marked `@hookimpl`. Each game's
+views and moves are in `arena.games.perudo` and `arena.games.pikopiko`. `play_match` and
+`run_league` play bots from Python, and `encode` and `decode` connect a game to a learned model.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -24,7 +29,7 @@ __all__ = [
 if TYPE_CHECKING:
     from arena.api import MatchResult, load_bot, play_match, run_league
     from arena.games.encoding import action_mask, decode, encode, index_of
-else:  # every bot's process imports this module, and few have a use for the rest
+else:  # import the rest lazily: every bot's process imports this module, and few need more
 
     def __getattr__(name):
         if name == "lab":

@@ -1,4 +1,4 @@
-"""Arena from Python, for notebooks and unit tests. Import these names from `arena`."""
+"""The Python API, for notebooks and unit tests. Import these names from `arena`."""
 
 import os
 import warnings
@@ -15,14 +15,22 @@ _Kind = type[Bot] | str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class MatchResult:
+    """The outcome of one match, as `play_match` returns it.
+
+    Attributes:
+        places: Each seat's place, from 1. Tied seats share the better place: 1, 1, 3.
+        events: Everything that happened, in order, private events included.
+    """
+
     places: tuple[int, ...]
-    """Each seat's place, from 1. Tied seats share the better one."""
     events: tuple[Any, ...] = field(repr=False)
-    """All that happened, private events included."""
 
 
 def load_bot(name_or_path: str | os.PathLike[str], game: str) -> type[Bot]:
-    """That bot's class for the game. Its code runs in this process, with no sandbox."""
+    """Import a bot by name or path, and return its class for `game`.
+
+    The bot's code runs in this process, with no sandbox.
+    """
     from arena.games.registry import find_game
     from arena.kit.importing import import_bot
 
@@ -38,8 +46,9 @@ def play_match(
 ) -> MatchResult:
     """Play one match in this process, with no sandbox and no limits.
 
-    `bots` has a class, a name, a path, or (any of these, params) for each seat. The same seed
-    gives the same match. A bot's exception is not caught, and an illegal move raises IllegalMove.
+    `bots` has one item for each seat: a class, a name, a path, or a pair of any of these and its
+    params. `rules` is a preset's name, a mapping of options, or a `Rules`. The same seed gives the
+    same match. A bot's exception is not caught, and an illegal move raises IllegalMove.
     """
     from arena.kit.local import play_locally
 
@@ -56,10 +65,11 @@ def run_league(
     fresh: bool = False,
     round: str | None = None,
 ) -> list[dict[str, Any]]:
-    """Do what `arena run` does, and give one record for each bot in each division, best first.
+    """Run a league as `arena run` does, and return its rankings as a list of dicts.
 
-    A record is a line of report.json's ranking, with its `division`. An excluded bot has none,
-    and is named in a warning.
+    There is one dict for each bot in each division, best first. It holds the bot's line of the
+    ranking in report.json, and the name of its `division`. An excluded bot is left out, and is
+    named in a warning.
     """
     from arena.config import read_config
     from arena.contest import results_folder, run_and_report

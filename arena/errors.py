@@ -1,13 +1,13 @@
-"""Failures that a user can cure. The command line prints them without a traceback."""
+"""Errors that a user can fix. The command line prints them without a traceback."""
 
 
 class ArenaError(Exception):
-    """A run or a check that could not be completed."""
+    """The base class of Arena's errors: a run or a check could not be completed."""
 
     exit_status = 1
 
 
 class UsageError(ArenaError):
-    """A wrong call or config."""
+    """An error in a command's arguments, a function call or a config."""
 
     exit_status = 2

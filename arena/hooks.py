@@ -1,4 +1,7 @@
-"""Arena's pluggy hooks. A plugin is a module with one of these functions, marked `@hookimpl`."""
+"""The pluggy hooks through which plugins add bots and games.
+
+A plugin is a module that defines one of these functions and marks it `@hookimpl`.
+"""
 
 import sys
 from typing import Any
@@ -11,25 +14,29 @@ _hookspec = pluggy.HookspecMarker("arena")
 
 @_hookspec
 def arena_bots() -> list[Any]:
-    """An entry's bots: classes that extend `arena.Bot`, at most one for each game.
+    """Return an entry's bots: classes that extend `arena.Bot`, at most one for each game.
 
-    It is called once in each of the bot's processes, inside the sandbox and never in the referee.
+    The hook is called once in each of the bot's processes, inside the sandbox and never in the
+    referee.
     """
     raise NotImplementedError
 
 
 @_hookspec
 def arena_games() -> list[Any]:
-    """The games that a package adds: instances of `arena.games.Game`.
+    """Return the games that a package adds, as instances of `arena.games.Game`.
 
-    The package names this module under the entry point group `arena.games`. It is called in the
-    referee and in every host, unconfined, so a game is trusted as Arena itself is.
+    The package names the hook's module under the entry point group `arena.games`. The hook is
+    called unconfined, in the referee and in every host, so a game is trusted as much as Arena.
     """
     raise NotImplementedError
 
 
 def hooks_of(plugin: object) -> pluggy.HookRelay:
-    """The hooks of one plugin alone. There is no global manager, so no plugin can see another."""
+    """Return an object that calls the hooks of this one plugin.
+
+    Each plugin gets its own plugin manager, so that no plugin can see another.
+    """
     manager = pluggy.PluginManager("arena")
     manager.add_hookspecs(sys.modules[__name__])
     manager.register(plugin, "plugin")
