@@ -1,1 +1,1 @@
-"""The contestant's kit: start a bot, check it, compare it, debug it and play against it."""
+"""The contestant's tools: start a bot, check it, compare it, debug it and play against it."""

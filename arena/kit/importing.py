@@ -22,11 +22,18 @@ from arena.text import listing, shorten
 
 _CALLS = ("__init__", "act", "observe", "finish")
 ONE_BOT_AT_A_TIME = threading.RLock()
-"""A process has one working folder, one set of modules and one set of global generators."""
+"""The lock to hold while a bot runs in this process.
+
+All threads share the working directory, `sys.modules` and the global random generators, and those
+are swapped for each bot.
+"""
 
 
 def import_bot(use: str | os.PathLike[str], game: Game) -> type[Bot]:
-    """The class of a bot named as on the command line. It is imported again once it changes."""
+    """Import a bot by name or path into this process, and return its class for the game.
+
+    The import is cached until the bot's files change.
+    """
     if not isinstance(use, str | os.PathLike):
         raise UsageError(f"{shorten(repr(use), 80)} is not a bot's name or path.")
     if isinstance(use, str) and use in house.NAMES:
@@ -52,24 +59,31 @@ def import_bot(use: str | os.PathLike[str], game: Game) -> type[Bot]:
 
 @functools.cache
 def _kept_until_exit() -> tempfile.TemporaryDirectory[str]:
+    """Return a temporary directory that lasts until this process exits."""
     return tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True)
 
 
 def _frozen_copies() -> Path:
+    """Return the folder that holds this process's frozen copies of bots."""
     return Path(_kept_until_exit().name, "frozen")
 
 
 @functools.cache
 def _classes(plugin: Plugin) -> dict[str, type[Bot]]:
-    home = _Home(plugin, folder_of(plugin, _frozen_copies()))
-    with home.entered():
-        kinds = load_bots(plugin, home.folder)
-        home.note_submodules()
-    return {game: home.class_of(kind) for game, kind in kinds.items()}
+    """Import a plugin, and return its bot classes by game, wrapped to run in the bot's folder."""
+    environment = _BotEnvironment(plugin, folder_of(plugin, _frozen_copies()))
+    with environment.entered():
+        kinds = load_bots(plugin, environment.folder)
+        environment.note_submodules()
+    return {game: environment.wrap(kind) for game, kind in kinds.items()}
 
 
-class _Home:
-    """What a host gives a bot: its folder to work in, and its own modules before any others."""
+class _BotEnvironment:
+    """The working directory, import path and modules that a bot would have in its own process.
+
+    They are swapped in for each call to the bot, so its modules never clash with the caller's or
+    another bot's.
+    """
 
     def __init__(self, plugin: Plugin, folder: Path) -> None:
         self.folder = folder
@@ -81,12 +95,14 @@ class _Home:
         self.note_submodules()
 
     def note_submodules(self) -> None:
+        """Add the loaded submodules of the bot's packages to the modules that are swapped."""
         self._names |= {name for name in list(sys.modules) if name.partition(".")[0] in self._names}
 
     @contextlib.contextmanager
     def entered(self) -> Iterator[None]:
+        """Switch to the bot's directory, import path and modules, and switch back on exit."""
         with ONE_BOT_AT_A_TIME:
-            if self._inside:  # one of its methods calls another
+            if self._inside:  # one of the bot's methods is calling another
                 yield
                 return
             callers = self._swap(self._modules)
@@ -101,23 +117,23 @@ class _Home:
                 self._modules = self._swap(callers)
 
     def _swap(self, modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
-        """Put these in place of the modules under the bot's names, and give those."""
+        """Put `modules` in `sys.modules`, and return those that had the bot's module names."""
         removed = {name: sys.modules.pop(name) for name in self._names if name in sys.modules}
         sys.modules.update(modules)
         return removed
 
-    def class_of(self, kind: type[Bot]) -> type[Bot]:
-        """A subclass that is at home during each of the calls that a referee makes."""
+    def wrap(self, kind: type[Bot]) -> type[Bot]:
+        """Return a subclass of the bot whose constructor and hooks run inside `entered()`."""
 
-        def at_home(name: str) -> Callable[..., Any]:
+        def wrap_method(name: str) -> Callable[..., Any]:
             @functools.wraps(getattr(kind, name))
             def call(bot: Bot, /, *args: Any, **kwargs: Any) -> Any:
                 with self.entered():
-                    return getattr(super(homed, bot), name)(*args, **kwargs)
+                    return getattr(super(wrapped, bot), name)(*args, **kwargs)
 
             return call
 
         own = [name for name in _CALLS if getattr(kind, name) is not getattr(Bot, name)]
-        members = {name: at_home(name) for name in own}
-        homed: type[Bot] = type(kind.__name__, (kind,), {"__doc__": kind.__doc__, **members})
-        return homed
+        members = {name: wrap_method(name) for name in own}
+        wrapped: type[Bot] = type(kind.__name__, (kind,), {"__doc__": kind.__doc__, **members})
+        return wrapped

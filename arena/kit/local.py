@@ -1,4 +1,4 @@
-"""Bots that play in this process, and are told and seeded just as in a league."""
+"""Playing bots inside this process, with the same events and random seeds as in a league."""
 
 import contextlib
 import os
@@ -23,27 +23,36 @@ from arena.text import shorten
 
 
 class LocalSeat:
-    """A bot in one seat of one match, with a clock but no limit."""
+    """A bot in one seat of one match, run in this process.
+
+    The bot's remaining time counts down as in a league, but no limit is enforced.
+    """
 
     def __init__(self, driver: Driver, match: Match, number: int, seconds: float) -> None:
         self._driver, self._match, self._number = driver, match, number
         self._seated = SeatedBot(bot_seed(match.key, number), seconds)
 
     def act(self) -> int:
-        """Raises NotAMove, or whatever the bot raises."""
+        """Ask the bot for a move, and return the move's index in the game's list of actions.
+
+        Raises NotAMove, or whatever the bot raises.
+        """
         began = time.thread_time()
         code = self._driver.act(self._wake(), self._match.view())
         self._seated.seconds_left -= time.thread_time() - began
         return code
 
     def finish(self) -> None:
+        """Tell the bot the last events and the result of the match."""
         self._wake().finish(self._match.result)
 
     def _wake(self) -> Bot:
+        """Return the bot, after telling it the events that it has not yet seen."""
         return self._driver.wake(self._seated, self._match.news(self._number))
 
 
 def check_table(game: Game, players: int) -> None:
+    """Raise UsageError if the game cannot be played by this many players."""
     if players not in game.players:
         least, most = game.players[0], game.players[-1]
         seats = f"{least}" if least == most else f"{least} to {most}"
@@ -51,9 +60,9 @@ def check_table(game: Game, players: int) -> None:
 
 
 class LocalBots:
-    """Bots that take their seats in one match after another.
+    """A group of bots that play one match after another in this process.
 
-    Each is a class, a name, a path, or a pair of any of these and its params.
+    Each bot is given as a class, a name or a path, or as a pair of one of those and its params.
     """
 
     def __init__(self, game: Game, bots: Sequence[object]) -> None:
@@ -65,13 +74,13 @@ class LocalBots:
         self._seats: dict[int, tuple[str, LocalSeat]] = {}
 
     def sit(self, match: Match, seats: Iterable[int]) -> None:
-        """The bots take these seats, in order. Any other seat is the caller's to play."""
+        """Seat the bots, in order, in these seats of a match. The caller plays any other seat."""
         self._match, self._seats = match, {}
         for name, driver, seat in zip(self._names, self._drivers, seats, strict=True):
             self._seats[seat] = name, LocalSeat(driver, match, seat, Limits().match_seconds)
 
     def play(self) -> None:
-        """Move until it is the caller's turn, or the match is over and the bots have been told."""
+        """Play the bots' moves until it is the caller's turn. If the match ends, tell the bots."""
         match = self._match
         if match.to_move is not None and match.to_move not in self._seats:
             return
@@ -98,15 +107,17 @@ class LocalBots:
 
     @contextlib.contextmanager
     def _seeded_generators(self) -> Iterator[None]:
+        """Give the bots seeded global random generators, and restore the caller's on exit."""
         switch = self._switch
         with ONE_BOT_AT_A_TIME:
-            # An earlier `from random import choice` is bound to a generator that no switch reaches.
+            # A name from an earlier `from random import choice` stays bound to the original global
+            # generator, which the switch cannot replace. So seed that generator too.
             callers = random.getstate()
             random.seed(self._match.key + bytes(len(self._match.moves)))
             try:
                 with switch.installed():
                     yield
-                    switch.current = Generators(0)  # so that the last bot's state is put away
+                    switch.current = Generators(0)  # so that the last bot's state is saved
                     if switch.numpy is not None:
                         switch.follow()
             finally:
@@ -119,6 +130,7 @@ def play_locally(
     seed: str,
     rules: Rules | str | Mapping[str, Any] | None,
 ) -> tuple[tuple[int, ...], list[Event]]:
+    """Play one whole match in this process, and return each seat's place and the events."""
     if not isinstance(game_name, str) or not isinstance(bots, list | tuple):
         raise UsageError("Give a game's name and a list of bots: play_match(GAME, [A, B]).")
     game = find_game(game_name)
@@ -131,6 +143,7 @@ def play_locally(
 
 
 def _entry(bot: object, game: Game) -> tuple[type[Bot], Mapping[str, Any]]:
+    """Return the class and params of a bot given as a class, name, path or (bot, params) pair."""
     params: Mapping[str, Any] = {}
     if isinstance(bot, tuple | list) and len(bot) == 2 and isinstance(bot[1], Mapping):
         bot, params = bot

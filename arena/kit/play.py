@@ -1,4 +1,7 @@
-"""A person against bots. The league's own referee runs the match, so faults are handled alike."""
+"""A match between a person at the terminal and bots, for `arena play`.
+
+The league's own referee runs the match, so a bot's faults are handled as in a league.
+"""
 
 import textwrap
 from collections.abc import Sequence
@@ -31,7 +34,7 @@ _WIDTH = 80
 
 
 class PlayerLeft(Exception):
-    """The person has gone before the end."""
+    """Raised when the person quits, or their input ends, before the match is over."""
 
 
 def play_with_person(
@@ -43,7 +46,10 @@ def play_with_person(
     seat: int,
     seed: str,
 ) -> None:
-    """`rivals` fill the seats other than `seat`, in order."""
+    """Play one match with the person at the terminal in `seat`, and print the result.
+
+    `rivals` fill the other seats, in order. Raises PlayerLeft if the person quits.
+    """
     referee = Referee(pool, game, rules, conditions)
     table = [*rivals[:seat], Entrant.of(_PERSON, Plugin("house", "", ""), {}, ""), *rivals[seat:]]
     names = _distinct([entrant.name for entrant in table], keep=seat)
@@ -59,7 +65,7 @@ def play_with_person(
     referee.play([[match]], conditions.limits.strikes)
 
     show("")
-    for fault in match.faults:  # only now, since a bot's last words may give its dice away
+    for fault in match.faults:  # only now, since a fault's detail may reveal the bot's dice
         show(f"{names[fault.seat]} forfeited. {printable(fault.detail)}")
     places = match.places
     *_, table_at_the_end = (), *game.draw(rules, len(names), match.state.events)
@@ -74,6 +80,7 @@ def play_with_person(
 
 
 def _start(queue: HostQueue, pool: HostPool, game: Game, conditions: Conditions) -> Host:
+    """Start an opponent's host, or raise an error if it does not load or plays another game."""
     name = queue.entrant.name
     try:
         host = pool.host(queue.entrant, game.name, conditions, queue.place)
@@ -86,6 +93,7 @@ def _start(queue: HostQueue, pool: HostPool, game: Game, conditions: Conditions)
 
 
 def _distinct(names: Sequence[str], keep: int) -> list[str]:
+    """Return the names with #SEAT added to each duplicate, except for the name in seat `keep`."""
     return [
         name if seat == keep or names.count(name) == 1 else f"{name}#{seat}"
         for seat, name in enumerate(names)
@@ -93,7 +101,10 @@ def _distinct(names: Sequence[str], keep: int) -> list[str]:
 
 
 class _Terminal(Host):
-    """Stands where a bot's process would, so the person is told only what a bot would be."""
+    """A stand-in for a bot's host, which asks the person at the terminal for each move.
+
+    The referee treats it as any other host, so the person sees only what a bot would see.
+    """
 
     def __init__(self, game: Game, names: Sequence[str]) -> None:
         self._game, self._names = game, names
@@ -114,6 +125,7 @@ class _Terminal(Host):
         return wire.Answer([wire.NO_MOVE], [0], {})
 
     def _tell(self, seat: Seat) -> None:
+        """Print the events that the person has not yet seen."""
         for event in seat.match.news(seat.number):
             show(self._describe(event))
 
@@ -123,6 +135,7 @@ class _Terminal(Host):
         return self._game.describe(event, self._names)
 
     def _choose(self, view: Any) -> Action:
+        """Show the position, and prompt until the person types a legal move or leaves."""
         game = self._game
         show("\n" + textwrap.indent(game.describe_view(view, self._names), "    "))
         while True:
@@ -140,7 +153,9 @@ class _Terminal(Host):
                 show(f"{puzzle}{game.move_help}\n{_OTHER_WORDS}")
             else:
                 try:
-                    view.sample(Random(0)).apply(move)  # the rules' own words, from the view alone
+                    # Try the move on a state made from the view alone, so that the rules explain
+                    # an illegal move without revealing hidden dice.
+                    view.sample(Random(0)).apply(move)
                 except IllegalMove as rule:
                     show(f"{rule} {_OTHER_WORDS}")
                 else:
@@ -149,5 +164,6 @@ class _Terminal(Host):
 
 
 def _legal_moves(game: Game, view: Any) -> str:
+    """List the legal moves as wrapped text, never breaking a line inside a move."""
     unbroken = (game.write_move(move).replace(" ", "\0") for move in view.legal_actions)
     return textwrap.fill("Legal moves: " + ", ".join(unbroken), _WIDTH).replace("\0", " ")

@@ -26,16 +26,17 @@ _VIEW_HEADING = "        # The view holds:\n"
 
 
 def start_league(folder: Path) -> list[Path]:
-    """Gives the files written."""
+    """Write a new league's config, and an example bot if bots/ is empty. Return the new files."""
     games = [game for game in all_games().values() if _has_starter(game)]
     divisions = "\n".join(f"  - game: {game.name}\n    matches_per_bot: 200" for game in games)
     files = {folder / CONFIG: _template("league.yaml", divisions=divisions)}
-    if not any((folder / BOTS).glob("[!.]*")):  # a glob that matches nothing is an error
+    if not any((folder / BOTS).glob("[!.]*")):  # the config's bots/* must match something
         files[folder / BOTS / "example.py"] = starter(games[0], "example")
     return _write_new(files, "Choose another folder, or use the league that is there.")
 
 
 def start_bot(name: str, game: Game) -> list[Path]:
+    """Write a starter bot to bots/NAME.py, and return that path in a list."""
     for path in BOTS.glob("*"):
         if path.name.casefold() in (f"{name}{end}".casefold() for end in ("", ".py", ".zip")):
             raise UsageError(f"{path} already exists. Choose another name.")
@@ -43,10 +44,11 @@ def start_bot(name: str, game: Game) -> list[Path]:
 
 
 def start_package(name: str, game: Game) -> list[Path]:
+    """Write a starter bot as an installable package with a test, and return the new files."""
     if not name.isascii():
         raise UsageError(f"pip cannot install a package called {name!r}. Leave out the accents.")
     folder = Path(name)
-    # With a prefix, a bot called json or numpy hides no library.
+    # The prefix stops a bot called json or numpy from shadowing that library.
     module = "arena_bot_" + re.sub(r"[-_]+", "_", name.lower()).strip("_")
     words = {
         "name": name,
@@ -66,7 +68,10 @@ def start_package(name: str, game: Game) -> list[Path]:
 
 
 def bot_name(typed: str) -> str:
-    """People also type the file that they expect, as in bots/mine.py."""
+    """Return the new bot's name from what the user typed, or raise UsageError if it is unusable.
+
+    People also type the path that they expect, so bots/mine.py means mine.
+    """
     name = re.sub(r"^(\./)?bots[/\\]|\.py$", "", unicodedata.normalize("NFC", typed.strip()))
     if not re.fullmatch(r"[^\W_][\w-]*", name) or len(name) > _LONGEST_NAME:
         raise UsageError(
@@ -76,17 +81,17 @@ def bot_name(typed: str) -> str:
     if name.lower() in house.VERSIONS:
         raise UsageError(f"{name!r} is a house bot's name. Choose another, such as my-{name}.")
     if name.lower() == "bot" or junk.is_paperwork(f"{name}.py") or is_reserved_on_windows(name):
-        raise UsageError(f"{name}.py has a meaning of its own. Choose another, such as my-{name}.")
+        raise UsageError(f"{name}.py is a reserved file name. Choose another, such as my-{name}.")
     return name
 
 
 def starter(game: Game, name: str) -> str:
-    """The source of a first bot."""
+    """Return the source code of a starter bot for the game, with its class named after `name`."""
     return _starter_source(game).replace(_STARTER_CLASS, _class_name(game, name))
 
 
 def first_rival(game: Game) -> str:
-    """The house bot that a first bot should try to beat."""
+    """Return the name of the house bot that a beginner should first try to beat at this game."""
     return "steady" if _has_starter(game) else "random"
 
 
@@ -95,6 +100,7 @@ def _has_starter(game: Game) -> bool:
 
 
 def _starter_source(game: Game) -> str:
+    """Return the game's starter, or else the generic starter filled in for this game."""
     module = game.name if _has_starter(game) else "any_game"
     source = (resources.files(starters) / f"{module}.py").read_text(encoding="utf-8")
     kind = game.view_type
@@ -104,6 +110,7 @@ def _starter_source(game: Game) -> str:
 
 
 def _class_name(game: Game, name: str) -> str:
+    """Return the bot's name in CamelCase, or MyBot if that is not a safe name for its class."""
     words = re.split("[-_]", unicodedata.normalize("NFKC", name))
     camel = "".join(word[:1].upper() + word[1:] for word in words)
     taken = keyword.iskeyword(camel) or camel in re.findall(r"\w+", _starter_source(game))
@@ -117,7 +124,11 @@ def _template(file: str, **words: str) -> str:
 
 
 def _write_new(files: Mapping[Path, str], cure: str) -> list[Path]:
-    """All of them, or none."""
+    """Create the files and return their paths.
+
+    If anything is in the way, write nothing and raise UsageError. `cure` is the advice to give when
+    a file already exists.
+    """
     if there := [str(path) for path in files if os.path.lexists(path)]:
         raise UsageError(f"{listing(there)} already exist{'s' * (len(there) == 1)}. {cure}")
     for folder in {parent for path in files for parent in path.parents}:

@@ -1,1 +1,4 @@
-"""`arena check`: would a league accept this bot? Its code runs only in hosts."""
+"""`arena check`, which tests whether a league would accept a bot.
+
+The bot's code runs only in hosts (separate processes), never in the process that checks it.
+"""

@@ -1,4 +1,4 @@
-"""Putting a bot through its paces within a set time, and keeping all that was seen."""
+"""Playing a bot's test matches within a time budget, and recording what happened."""
 
 import time
 from collections import Counter
@@ -21,41 +21,50 @@ from arena.match import Table
 from arena.runner.qualifier import Trial, load, try_out
 
 MATCHES_A_GAME = 200
-# Shares of the time allowed. Play, and then the qualifiers, are cut off at these points.
+# Hard deadlines for the matches and then for the qualifiers, as shares of the time budget.
 _END_OF_PLAY, _END_OF_QUALIFIERS = 0.6, 0.85
-# Once this much has gone on each, no more of it is begun.
+# Soft limits, as shares of the time budget: once an activity has used its share, no more of that
+# activity is started.
 _FOR_MORE_MATCHES, _FOR_REPEATS, _FOR_STRIKES, _FOR_QUALIFIERS = 0.08, 0.04, 0.04, 0.2
 
 
 @dataclass
 class LoadFailure:
+    """Why the bot failed to load, with the last that it printed."""
+
     game: str | None
-    """None if it does not load at all."""
+    """The game that the bot failed to load for, or None if it does not load at all."""
     reason: str
     output: str = ""
 
 
 @dataclass
 class Findings:
+    """Everything that a check observed about a bot, from which the report is written."""
+
     by_config: bool = False
+    """Whether the bot was checked against a league's config, rather than at every table."""
     forbidden: bool = False
-    """The config's `house_code` keeps it out, so it was not run."""
+    """Whether the config's `house_code` rule excludes the bot, in which case it was not run."""
     games: list[str] = field(default_factory=list)
     load_failures: list[LoadFailure] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
-    """Those of the games that it loads for, whether reached or not."""
+    """The tables to check, for the games that the bot loads for. Time may run out before some."""
     matches: list[SparringMatch] = field(default_factory=list)
-    """Repeats included."""
+    """Every match played, including those played again to test that the bot repeats itself."""
     examples: list[tuple[SparringMatch, str]] = field(default_factory=list)
-    """The first fault of each kind in each game, with what the bot printed in that match."""
+    """The first match with each kind of fault in each game, and what the bot printed in it."""
     qualified: dict[str, bool] = field(default_factory=dict)
-    """By table: how the league's own qualifier went, where it was played."""
+    """Whether the bot passed the league's qualifier, by table name, where one was played."""
     repeats: Repeats = field(default_factory=Repeats)
     usage: PeakUsage = field(default_factory=PeakUsage)
     noticed: dict[str, Notice] = field(default_factory=dict)
+    """The first notice of each kind from the audit, which watches for forbidden calls."""
 
 
 class Examination:
+    """The playing part of a check, which tries one bot out within a budget of `seconds`."""
+
     def __init__(
         self, pool: MeteredPool, conditions: Conditions, league: League | None, seconds: float
     ) -> None:
@@ -64,11 +73,12 @@ class Examination:
         self._evidence = Findings(league is not None, usage=pool.usage, noticed=pool.output.noticed)
 
     def run(self) -> Findings:
+        """Load the bot, play it against house bots, replay some matches, and return findings."""
         evidence, pool = self._evidence, self._pool
         self._load()
         games = {table.game for table in evidence.tables}
         partners = {
-            # Renamed, since the bot may be one of them.
+            # Rename the house bots, since the bot being checked may be one of them.
             game: [
                 msgspec.structs.replace(bot, name=f"\t{bot.name}")
                 for bot in house_bots(game, pool, self._conditions)
@@ -92,16 +102,19 @@ class Examination:
         return evidence
 
     def _after(self, share: float) -> float:
+        """Return the monotonic time at which this share of the budget, from now, will be spent."""
         return time.monotonic() + share * self._seconds
 
     def _load(self) -> None:
+        """Record the bot's games, and the tables of each game that it loads for."""
         evidence = self._evidence
-        evidence.games = sorted(self._loads(None))
+        evidence.games = sorted(self._try_loading(None))
         tables = tables_for(evidence.games, self._league)
-        games = [game for game in dict.fromkeys(t.game for t in tables) if self._loads(game)]
+        games = [game for game in dict.fromkeys(t.game for t in tables) if self._try_loading(game)]
         evidence.tables = [table for table in tables if table.game in games]
 
-    def _loads(self, game: str | None) -> list[str]:
+    def _try_loading(self, game: str | None) -> list[str]:
+        """Load the bot and return its games. If it fails, record why and return an empty list."""
         pool = self._pool
         try:
             return load(pool.bot, game, pool, self._conditions).ready.games
@@ -110,7 +123,7 @@ class Examination:
             return []
 
     def _spar(self, sparring: Sparring) -> None:
-        """One match at every table, and then more while they come quickly."""
+        """Play one match at every table, and then more until there are enough or time is short."""
         tables = self._evidence.tables
         per_game = Counter(table.game for table in tables)
         wanted = {t.name: max(MATCHES_A_GAME // per_game[t.game], 2 * t.players) for t in tables}
@@ -126,7 +139,11 @@ class Examination:
                 sparring.play(table, range(first, dealt[table.name]))
 
     def _qualify(self, matches: Sequence[SparringMatch]) -> None:
-        """Only the league's own qualifier can say that a bot would be excluded."""
+        """Play the league's qualifier at the tables where the bot faulted, worst table first.
+
+        A fault only costs a match. It takes a failed qualifier to show that a league would exclude
+        the bot.
+        """
         played = Counter(match.table.name for match in matches)
         faulted = Counter(match.table.name for match in matches if match.fault)
         tables = [table for table in self._evidence.tables if faulted[table.name]]
@@ -140,12 +157,13 @@ class Examination:
                 return
 
     def _find_examples(self, sparring: Sparring) -> None:
+        """Record the first match with each kind of fault in each game, and the bot's output."""
         firsts: dict[tuple[str, str], SparringMatch] = {}
         for match in self._evidence.matches:
             if match.fault:
                 firsts.setdefault((match.table.game, match.fault.kind), match)
         for match in firsts.values():
-            # In a batch, what it printed is mixed up with other matches. So play this one alone.
+            # A batch mixes the output of many matches, so play this match again on its own.
             output = ""
             with suppress(OutOfTime):
                 self._pool.start_afresh()

@@ -1,4 +1,4 @@
-"""Loading a bot outside a league, with no results folder to keep its frozen copy in."""
+"""Loading bots outside a league, where there is no results folder for their frozen copies."""
 
 import tempfile
 from collections.abc import Iterator
@@ -14,12 +14,13 @@ from arena.submissions import resolve_bot
 
 @contextmanager
 def temporary_store() -> Iterator[Path]:
+    """Yield a temporary path for frozen copies of bots, and delete it on exit."""
     with tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True) as folder:
         yield Path(folder, SUBMISSIONS_NAME)
 
 
 def house_bots(game: str, pool: HostPool, conditions: Conditions) -> list[Entrant]:
-    """`random`, and then `steady` if it knows this game."""
+    """Return the house bots to practise against: `random`, then `steady` if it plays the game."""
     random, steady = (resolve_bot(name, pool.submissions) for name in ("random", "steady"))
     knows = game in load(steady, None, pool, conditions).ready.games
     return [random, steady] if knows else [random]

@@ -1,28 +1,34 @@
-"""A pool of hosts that measures one bot's time and memory, and stops play at a deadline."""
+"""A pool of hosts that records one bot's time, memory and output, and stops at a deadline."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
-from arena.hosting import wire
+from arena.hosting import audit, wire
 from arena.hosting.handle import Host
 from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.seat import Seat
-from arena.kit.check.output import Output
 from arena.plugins.entrant import Entrant
 from arena.plugins.loader import folder_of
 
+_TAIL_BYTES = 16_384
+_STACK_DUMP = re.compile(r"(?m)^(Fatal Python error|.*\(most recent call first\):)")
+
 
 class OutOfTime(Exception):
-    """The check's own time is up. The bot has done nothing wrong."""
+    """Raised when the check has used up its own time budget. The bot is not at fault."""
 
 
 @dataclass
 class PeakUsage:
-    """The most that was seen, under the name of its limit. None where nothing was measured."""
+    """The most time and memory that a bot was seen to use.
+
+    Each field is named after the limit that it counts against, and is None if it was not measured.
+    """
 
     startup_seconds: float | None = None
     move_seconds: float | None = None
@@ -30,19 +36,48 @@ class PeakUsage:
     memory_mb: float | None = None
 
     def note(self, limit: str, used: float | None) -> None:
+        """Record a measurement for the field named `limit`, if it is the highest so far."""
         if used and used > (getattr(self, limit) or 0):
             setattr(self, limit, used)
 
 
+class BotOutput:
+    """The end of what a bot has printed, and the audit's notices found in that output.
+
+    A league's log keeps the start of the output instead.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.noticed: dict[str, audit.Notice] = {}
+        """The first audit notice of each kind, such as a forbidden write or a read of the clock."""
+        self._folder = folder
+        self._tail = b""
+
+    def add(self, text: bytes) -> None:
+        for notice in audit.notices_in(self._tail[-audit.LONGEST_LINE :] + text):
+            self.noticed.setdefault(notice.finding, notice)
+        self._tail = (self._tail + text)[-_TAIL_BYTES:]
+
+    def clear(self) -> None:
+        """Discard the output so far, but keep the audit's notices."""
+        self._tail = b""
+
+    def last(self) -> str:
+        """Return the end of the bot's output, without audit notices or Python's stack dump."""
+        text = audit.without_notices(self._tail).decode(errors="replace").replace("\r\n", "\n")
+        return _STACK_DUMP.split(text)[0].replace(f"{self._folder}/", "").strip("\n")
+
+
 class MeteredPool(HostPool):
-    """Hosts `bot` and its sparring partners. Only `bot` is measured."""
+    """A pool of hosts for `bot` and its opponents, which records the usage and output of `bot`."""
 
     def __init__(self, submissions: Path, bot: Entrant) -> None:
         super().__init__(submissions)
         self.bot = bot
         self.deadline = math.inf
+        """The monotonic time after which asking for a host or for `bot`'s move raises OutOfTime."""
         self.usage = PeakUsage()
-        self.output = Output(folder_of(bot.plugin, submissions))
+        self.output = BotOutput(folder_of(bot.plugin, submissions))
 
     def host(
         self, entrant: Entrant, game: str | None, conditions: Conditions, place: Hashable
@@ -59,7 +94,7 @@ class MeteredPool(HostPool):
             raise OutOfTime
 
     def start_afresh(self) -> None:
-        """End every host, so that the next match is played as another worker would play it."""
+        """End every host and discard the output, so that the next match starts in new processes."""
         self.close()
         self.output.clear()
 
@@ -69,7 +104,7 @@ class MeteredPool(HostPool):
 
 
 class _MeteredHost:
-    """Stands in for a host, and notes what each of its answers took."""
+    """A wrapper around a host, which records the time and memory that each answer took."""
 
     def __init__(self, host: Host, pool: MeteredPool) -> None:
         self._host, self._pool = host, pool

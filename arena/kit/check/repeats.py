@@ -1,4 +1,4 @@
-"""Does the bot play the same match the same way, whatever was played before and beside it?"""
+"""Testing that a bot plays a match the same way again, whatever other matches it has played."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,22 +16,30 @@ _MOST_ALONE = 4
 
 @dataclass(frozen=True)
 class RepeatDifference:
+    """A position at which the bot did different things in two plays of the same match."""
+
     table: str
     position: str
     first: str
     second: str
-    """What it did each time, as in 'played Bid(2, 3)'."""
+    """What the bot did the second time, as in 'played Bid(2, 3)'. `first` has the same form."""
 
 
 @dataclass
 class Repeats:
+    """The result of playing matches again: how many, the first difference, and its likely cause."""
+
     matches: int = 0
     departure: RepeatDifference | None = None
     cause: Literal["chance", "other matches"] | None = None
 
 
 def play_again(sparring: Sparring, matches: Sequence[SparringMatch], seconds: float) -> Repeats:
-    """On fresh hosts, last first: a few matches alone, and then many in batches of another size."""
+    """Replay matches on new hosts for about `seconds`, and return any difference in the play.
+
+    The matches are replayed last first: a few alone, and then many in batches of another size. That
+    exposes a bot whose moves depend on its other matches.
+    """
     repeats, enough = Repeats(), sparring.seconds + seconds
     done: list[tuple[list[SparringMatch], list[SparringMatch]]] = []
     with suppress(OutOfTime):
@@ -44,7 +52,8 @@ def play_again(sparring: Sparring, matches: Sequence[SparringMatch], seconds: fl
             if repeats.departure or sparring.seconds > enough:
                 break
         if repeats.departure:
-            # A bot that only remembers does repeat itself when all that came before is the same.
+            # Find the cause by running the same batches once more. A bot that only carries state
+            # between matches now repeats itself, and one that uses chance does not.
             sparring.pool.start_afresh()
             erratic = any(_first_departure(was, _replay(sparring, batch)) for batch, was in done)
             repeats.cause = "chance" if erratic else "other matches"
@@ -52,7 +61,7 @@ def play_again(sparring: Sparring, matches: Sequence[SparringMatch], seconds: fl
 
 
 def _batches(sparring: Sparring, matches: Sequence[SparringMatch]) -> list[list[SparringMatch]]:
-    """Games take turns, so that each is tried before time runs out."""
+    """Group the matches into batches to replay, alternating games so that each gets a turn."""
     by_game = defaultdict(list)
     for match in reversed(matches):
         if not match.struck:  # a strike may be the machine's doing, and is slow to play again
@@ -64,6 +73,7 @@ def _batches(sparring: Sparring, matches: Sequence[SparringMatch]) -> list[list[
 def _batches_of_a_game(
     sparring: Sparring, matches: Sequence[SparringMatch]
 ) -> Iterator[list[SparringMatch]]:
+    """Yield the first few matches singly, and then half of each table's others in batches."""
     yield from ([match] for match in matches[:_MOST_ALONE])
     by_table = defaultdict(list)
     for match in matches[_MOST_ALONE:]:
@@ -81,6 +91,10 @@ def _replay(sparring: Sparring, batch: Sequence[SparringMatch]) -> list[Sparring
 def _first_departure(
     before: Sequence[SparringMatch], after: Sequence[SparringMatch]
 ) -> RepeatDifference | None:
+    """Return the first difference between two plays of the same matches, or None.
+
+    Matches with a strike (a timeout, crash or memory fault) are ignored.
+    """
     earlier = {match.number: match for match in before if not match.struck}
     for second in after:
         first = earlier.get(second.number)
@@ -88,17 +102,17 @@ def _first_departure(
             continue
         if found := first_difference(first.played, second.played):
             position = found.position
-            did, then = (_doing(each, len(position.moves)) for each in (first, second))
+            did, then = (_describe_move(each, len(position.moves)) for each in (first, second))
             names = [f"seat {number}" for number in range(first.table.players)]
             over = position.state.to_move is None
             view = "" if over else position.game.describe_view(position.view(), names)
-            if did != then:  # or it forfeited both times, though in two ways
+            if did != then:  # they are equal if it forfeited both times, in different ways
                 return RepeatDifference(first.table.name, view, did, then)
     return None
 
 
-def _doing(match: SparringMatch, made: int) -> str:
-    """What the bot did once that many moves had been made."""
+def _describe_move(match: SparringMatch, made: int) -> str:
+    """Describe what the bot did after `made` moves: 'played ...', 'forfeited' or 'finished'."""
     moves, actions = match.played.moves, match.played.game.actions
     if match.fault and match.fault.at <= made:
         return "forfeited"

@@ -1,4 +1,7 @@
-"""The result of a check. As JSON it is public: add fields, and change none."""
+"""The report of `arena check`, as data, text and JSON.
+
+The JSON is a public format: fields may be added, but not changed or removed.
+"""
 
 import json
 import textwrap
@@ -14,6 +17,8 @@ _MARKS = {"passed": "ok", "warning": "warning", "failed": "FAILED", "skipped": "
 
 
 class Problem(msgspec.Struct):
+    """One thing that a check found wrong with a bot, with the evidence and how to fix it."""
+
     message: str
     position: str = ""
     traceback: str = ""
@@ -22,6 +27,8 @@ class Problem(msgspec.Struct):
 
 
 class CheckStep(msgspec.Struct):
+    """The result of one numbered step of a check, such as "Plays legally"."""
+
     name: str
     status: Status
     summary: str = ""
@@ -29,6 +36,8 @@ class CheckStep(msgspec.Struct):
 
 
 class Report(msgspec.Struct):
+    """The full result of checking a bot: the outcome, each step, and its use of time and memory."""
+
     bot: str
     ok: bool
     outcome: Outcome
@@ -44,6 +53,7 @@ class Report(msgspec.Struct):
         return json.dumps(msgspec.to_builtins(self))
 
     def as_text(self) -> str:
+        """Return the report as `arena check` prints it, made safe for a terminal."""
         lines = []
         for number, step in enumerate(self.steps, 1):
             lines.append(f"{number}. {step.name}: {_MARKS[step.status]}")
@@ -58,11 +68,12 @@ class Report(msgspec.Struct):
 
 
 def _block(problem: Problem) -> str:
+    """Format a problem as text: its message, its evidence quoted, and then its cure."""
     parts = [problem.message]
     for title, text in (
         ("The position:", problem.position),
         ("Its traceback:", textwrap.dedent(problem.traceback)),
-        ("The last that it printed:", problem.output),
+        ("Its last output:", problem.output),
     ):
         if text.strip():
             parts += [title, textwrap.indent(text.rstrip(), "  | ", lambda _: True)]

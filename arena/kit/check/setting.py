@@ -1,4 +1,4 @@
-"""What a bot is checked against: a league's own divisions, or every table of its games."""
+"""Choosing what to check: the bot as a league would enter it, and the tables to play it at."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,12 +14,15 @@ from arena.league.admission import empty_divisions
 from arena.match import Table
 from arena.plugins.entrant import Entrant
 from arena.submissions import Rejected, gather, resolve_bot
-from arena.submissions.candidates import Finder
+from arena.submissions.sources import Finder
 from arena.text import listing
 
 
 def find_entrant(use: str, league: League | None, store: Path) -> tuple[Entrant, list[str]]:
-    """The bot as the league would enter it, and anything to know about that."""
+    """Return the bot named `use` as the league would enter it, and notes for the user.
+
+    The notes say if the league does not enter the bot, or also enters it with other parameters.
+    """
     if league is None:
         return resolve_bot(use, store), []
     # A contestant has the organiser's config, but not the other contestants' bots.
@@ -40,6 +43,7 @@ def find_entrant(use: str, league: League | None, store: Path) -> tuple[Entrant,
 
 
 def _is_here(choice: BotChoice, league: League) -> bool:
+    """Return whether an item of the config's `bots` finds any bot on this machine."""
     try:
         return bool(Finder(league.path.parent, set()).all(choice))
     except UsageError:
@@ -47,6 +51,7 @@ def _is_here(choice: BotChoice, league: League) -> bool:
 
 
 def tables_for(games: Sequence[str], league: League | None) -> list[Table]:
+    """Return the league's tables for these games or, with no league, every size and preset."""
     if league:
         return [each.table() for each in empty_divisions(league) if each.game in games]
     in_turn = zip_longest(*(_every_table(find_game(name)) for name in sorted(games)))
@@ -54,7 +59,11 @@ def tables_for(games: Sequence[str], league: League | None) -> list[Table]:
 
 
 def _every_table(game: Game) -> list[Table]:
-    """The most telling come first, since a slow bot may not reach them all."""
+    """Return a table for every combination of a game's sizes and rule presets.
+
+    The smallest and largest sizes come first, under varied presets, since a slow bot may not reach
+    every table.
+    """
     smallest, *larger = game.players
     sizes = [smallest, *reversed(larger)]
     presets = list(game.presets.items())

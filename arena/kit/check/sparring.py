@@ -1,4 +1,4 @@
-"""Matches against the house bots, under the league's own referee."""
+"""A check's practice matches against the house bots, run by the league's own referee."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -13,13 +13,16 @@ from arena.runner.referee import Referee
 
 _SEED = "check"
 _BATCH_SECONDS = 1.0
-_BUSY_MACHINE = 8
-_STRIKES_IN_A_BATCH = 1  # each may take seconds
+_BUSY_MACHINE = 8  # how many times slower than the bot's own time a busy machine may run
+_STRIKES_IN_A_BATCH = 1  # kept low, since each strike may take seconds
 
 
 @dataclass(frozen=True, eq=False)
 class SparringMatch:
-    """One match. Its table and its number fix the dice, the seat and the opponents."""
+    """One practice match of the bot being checked.
+
+    The table and the number determine the dice, the bot's seat and its opponents.
+    """
 
     table: Table
     number: int
@@ -28,33 +31,45 @@ class SparringMatch:
 
     @property
     def fault(self) -> Fault | None:
+        """The checked bot's fault in this match, or None."""
         return next((fault for fault in self.played.faults if fault.seat == self.seat), None)
 
     @property
     def struck(self) -> bool:
+        """Whether any seat had a strike: a timeout, crash or memory fault."""
         return any(fault.is_strike for fault in self.played.faults)
 
 
 class Sparring:
+    """Plays the pool's bot against house bots, and keeps the matches and the time they took."""
+
     def __init__(
         self, pool: MeteredPool, conditions: Conditions, partners: Mapping[str, Sequence[Entrant]]
     ) -> None:
-        """`partners` are by game."""
+        """`partners` maps each game's name to the house bots to play against."""
         self.pool, self._conditions, self._partners = pool, conditions, partners
         self.matches: list[SparringMatch] = []
-        """All that have been played, repeats included."""
+        """Every match played so far, including those played a second time."""
         self.seconds = 0.0
-        """What play has cost. It is the bot's own time, unless the clock has run far ahead of that,
-        so that a busy machine plays the same matches as an idle one."""
+        """The time that play has cost so far.
+
+        This is the bot's own time, so that a busy machine plays the same matches as an idle one. A
+        share of the wall-clock time counts instead if that has run far ahead.
+        """
         self.seconds_on_strikes = 0.0
+        """The wall-clock time spent on batches in which there was a strike."""
         self._seconds_a_match: dict[str, float] = {}
 
     def batch_size(self, table: Table) -> int:
+        """Return how many matches at this table fit in about a second: 1 until one is timed."""
         seconds = self._seconds_a_match.get(table.name, _BATCH_SECONDS)
         return max(int(_BATCH_SECONDS / (seconds + 1e-9)), 1)
 
     def play(self, table: Table, numbers: Sequence[int]) -> list[SparringMatch]:
-        """Side by side, as a league plays them. After two strikes the rest are left out."""
+        """Play the matches with these numbers side by side, as a league does, and return them.
+
+        After two strikes, the remaining matches are skipped and are not returned.
+        """
         bot, partners = self.pool.bot, self._partners[table.game]
         dice = dice_key(table_key(_SEED, table), [str(table.players)])
         referee = Referee(self.pool, *table.game_and_rules(), self._conditions)

@@ -1,4 +1,4 @@
-"""The numbered steps of a check, in the order in which things go wrong."""
+"""Turning a check's findings into its five numbered steps, from loading to the sandbox."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -19,48 +19,52 @@ LOADS, LEGAL, LIMITS, REPEATS, CONFINED = NAMES = (
     "Keeps to its sandbox",
 )
 _LINES_OF_OUTPUT = 12
+# For each kind of fault: what the bot did, and the cure.
 _FAULTS = {
-    "error": ("raised an error", "Mend it, so that it copes with this position."),
+    "error": ("raised an error", "Fix the error, so that the bot can handle this position."),
     "illegal": ("made an illegal move", "Return one of `view.legal_actions`."),
-    "crash": ("crashed", "Its process must keep running until it is ended."),
-    "timeout": ("ran out of time", "Do less for each move, and neither sleep nor wait."),
-    "memory": ("ran out of memory", "Keep less, and put a bound on any cache."),
+    "crash": ("crashed", "The bot's process must keep running until Arena ends it."),
+    "timeout": ("ran out of time", "Do less work for each move, and do not sleep or wait."),
+    "memory": ("ran out of memory", "Keep less in memory, and limit the size of any cache."),
 }
-# Each limit, what is said of it, and the share of it that earns a warning.
+# Each limit, its title in the report, and the share of it above which the bot gets a warning.
 _MEASURES = (
     ("startup_seconds", "Start-up", 0.5),
     ("move_seconds", "Slowest move", 0.5),
     ("match_seconds", "Slowest match", 0.5),
     ("memory_mb", "Memory", 0.8),
 )
+# The limits that each kind of fault may have broken.
 _BROKEN_BY = {"timeout": ("move_seconds", "match_seconds"), "memory": ("memory_mb",)}
 _CAUSES = {
     "chance": (
-        "It differs even when all else is the same. Look for an unseeded generator (use "
+        "Its moves differ even when all else is the same. Look for an unseeded generator (use "
         "`self.rng`), a search that stops by the clock, or a loop over a set of objects."
     ),
     "other matches": (
-        "What it does depends on other matches, which share its process. Keep what changes on "
-        "`self`, not in a global or a class attribute, and draw from `self.rng`."
+        "Its play depends on other matches, which share its process. Keep changing state on "
+        "`self`, not in a global or a class attribute, and take random numbers from `self.rng`."
     ),
-    None: "Draw from `self.rng`, keep what changes on `self`, and do not read the clock.",
+    None: "Take random numbers from `self.rng`, keep state on `self`, and do not read the clock.",
 }
 _FORBIDDEN = {
-    audit.WRITES: "Keep it in memory, write it under tempfile.gettempdir(), or print it.",
+    audit.WRITES: "Keep the data in memory, write it under tempfile.gettempdir(), or print it.",
     audit.READS: "Submit a folder, with that file beside bot.py.",
     audit.SOCKETS: "Do without the network.",
     audit.PROCESSES: "Do the work in its own process.",
 }
-# As Arena words a refusal for a Python bot, and as other runtimes do.
+# Matches a call that the sandbox refused, in Arena's words for a Python bot or another runtime's.
 _REFUSAL = re.compile(
     rf"{REFUSED}|operation not permitted|permission denied|\bE(PERM|ACCES)\b|(cannot|can't) fork"
     r"|AccessDenied",
     re.IGNORECASE,
 )
+# Matches a fault's detail that already says what to do, and so needs no general cure.
 _HAS_A_CURE = re.compile(rf"{REFUSED}|\bflush\b|`exec\b|: (close them|start fewer|write less)")
 
 
 def loads(evidence: Findings, *, program: bool) -> CheckStep:
+    """Return the step that says whether the bot loads. `program` is true for a bot.yaml entry."""
     problems = [
         Problem(f"For {each.game}: " * bool(each.game) + each.reason, output=_end_of(each.output))
         for each in evidence.load_failures
@@ -72,6 +76,7 @@ def loads(evidence: Findings, *, program: bool) -> CheckStep:
 
 
 def plays_legally(evidence: Findings) -> CheckStep:
+    """Return the step that reports errors, illegal moves, crashes and tables not reached."""
     reached = {match.table.name for match in evidence.matches}
     played = f"{counted(len(evidence.matches), 'match', 'matches')} against house bots"
     missed = [table.name for table in evidence.tables if table.name not in reached]
@@ -83,7 +88,7 @@ def plays_legally(evidence: Findings) -> CheckStep:
         return CheckStep(LEGAL, "skipped", "It finished no match.")
     if missed:
         problem = Problem(
-            f"The check ran out of time before {some(missed)}.",
+            f"The check ran out of time before {list_tables(missed)}.",
             cure="To reach them, raise --seconds.",
         )
         return CheckStep(LEGAL, "warning", summary, [problem])
@@ -91,17 +96,22 @@ def plays_legally(evidence: Findings) -> CheckStep:
 
 
 def _tables(evidence: Findings) -> str:
+    """Describe the tables played: by name for a league's divisions, or else by their number."""
     return (
-        some([table.name for table in evidence.tables])
+        list_tables([table.name for table in evidence.tables])
         if evidence.by_config
         else (f"{counted(len(evidence.tables), 'table')}: every size and preset")
     )
 
 
 def keeps_limits(evidence: Findings, limits: Limits) -> CheckStep:
+    """Return the step that compares the bot's peak time and memory with the limits.
+
+    This also clears each figure in `evidence.usage` whose limit a fault may have broken.
+    """
     faults = _faults(evidence, _BROKEN_BY)
     kinds = {match.fault.kind for match in evidence.matches if match.fault}
-    # A move that was cut short has no measure, so the rest would give a false picture.
+    # A move that was cut short was never measured, so the peak of the other moves would mislead.
     unknown = {limit for kind in kinds for limit in _BROKEN_BY.get(kind, ())}
     lines, close = [], []
     for limit, title, share in _MEASURES:
@@ -117,19 +127,24 @@ def keeps_limits(evidence: Findings, limits: Limits) -> CheckStep:
     if close:
         cure = "Leave more room: a league plays many more matches, perhaps on a slower machine."
         if close[-1].startswith("memory"):
-            cure += " The memory is that of many matches at once, but only one's can be a fault."
+            cure += (
+                " The memory was measured over many matches at once. It is a fault only if a "
+                "single match exceeds the limit."
+            )
         problem = Problem(f"It is close to a limit: {listing(close)}.", cure=cure)
         return CheckStep(LIMITS, "warning", "\n".join(lines), [problem])
     return CheckStep(LIMITS, "passed" if evidence.matches else "skipped", "\n".join(lines))
 
 
 def _amount(limit: str, value: float) -> str:
+    """Format a value of the named limit with its unit: MB, ms or s."""
     if limit == "memory_mb":
         return f"{value:,.0f} MB"
     return f"{value * 1000:.3g} ms" if value < 0.9995 else f"{round(value, 2):,g} s"
 
 
 def repeats_itself(evidence: Findings) -> CheckStep:
+    """Return the step that warns if the bot played the same match two ways, or read the clock."""
     repeats, problems = evidence.repeats, []
     if found := repeats.departure:
         message = (
@@ -151,6 +166,7 @@ def repeats_itself(evidence: Findings) -> CheckStep:
 
 
 def keeps_to_sandbox(evidence: Findings, *, program: bool, confined: bool) -> CheckStep:
+    """Return the step that warns of anything the bot tried that a league's sandbox refuses."""
     problems = [
         Problem(_in_words(notice), cure=cure)
         for finding, cure in _FORBIDDEN.items()
@@ -175,13 +191,17 @@ def _in_words(notice: audit.Notice) -> str:
 
 
 def _first_refusal(evidence: Findings) -> str | None:
-    """The audit sees only some calls, and only Python's. A failure may tell of another."""
+    """Return the detail of the first failure that looks like a call the sandbox refused.
+
+    The audit sees only some calls, and only in Python bots, so a failure may be the only sign.
+    """
     failures = [(each.reason, "") for each in evidence.load_failures]
     failures += ((m.fault.detail, m.fault.traceback) for m in evidence.matches if m.fault)
     return next((detail for detail, more in failures if _REFUSAL.search(f"{detail} {more}")), None)
 
 
 def _faults(evidence: Findings, kinds: Collection[str]) -> list[Problem]:
+    """Return a problem, with an example and a cure, for each of these fault kinds in each game."""
     problems = []
     for example, output in evidence.examples:
         fault, game = example.fault, example.table.game
@@ -193,13 +213,14 @@ def _faults(evidence: Findings, kinds: Collection[str]) -> list[Problem]:
         did, cure = _FAULTS[fault.kind]
         if WARM_UP in fault.detail:
             cure = (
-                "Call any such code once at the top of the file. If there is none, find the loop."
+                "If some code is slow only on its first call, call it once at the top of the file. "
+                "Otherwise, look for a loop that runs too long."
             )
         elif _HAS_A_CURE.search(fault.detail):
             cure = ""
         message = (
             f"It {did} in {len(alike):,} of {counted(len(matches), 'match', 'matches')} of {game}, "
-            f"at {some(tables)}.\nIn seat {fault.seat} at {tables[0]}: {fault.detail}"
+            f"at {list_tables(tables)}.\nIn seat {fault.seat} at {tables[0]}: {fault.detail}"
         )
         printed = "" if fault.traceback.endswith(output[-200:].strip()) else _end_of(output)
         problems.append(Problem(message, fault.view, fault.traceback, printed, cure))
@@ -210,5 +231,6 @@ def _end_of(output: str) -> str:
     return "\n".join(shorten(line, 200) for line in output.split("\n")[-_LINES_OF_OUTPUT:])
 
 
-def some(tables: Sequence[str]) -> str:
+def list_tables(tables: Sequence[str]) -> str:
+    """List table names in words. With more than four, name three and count the rest."""
     return listing(tables if len(tables) <= 4 else [*tables[:3], f"{len(tables) - 3} more tables"])

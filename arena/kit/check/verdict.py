@@ -1,4 +1,4 @@
-"""One check from start to end, and what a league would make of the bot."""
+"""Running a whole check, and concluding whether a league would accept the bot."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -23,8 +23,14 @@ from arena.text import counted, listing
 
 
 def check(use: str, league: League | None, seconds: float, say: Callable[[str], None]) -> Report:
+    """Check the bot with the name or path `use`, playing for about `seconds` at most.
+
+    With a `league`, use its divisions, limits and parameters. `say` is given any warning about the
+    sandbox.
+    """
     limits = league.limits if league else Limits()
-    # `sandbox: required` binds the organiser's machine, and must not stop a check on another.
+    # `sandbox: required` is meant for the organiser's machine, and must not stop a contestant
+    # from checking a bot on a machine that has no sandbox.
     sandbox = "off" if league and league.sandbox == "off" else "auto"
     confined = program = forbidden = False
     notes: list[str] = []
@@ -74,6 +80,7 @@ def check(use: str, league: League | None, seconds: float, say: Callable[[str], 
 def _conclusion(
     name: str, evidence: Findings, league: League | None, limits: Limits
 ) -> tuple[Outcome, str]:
+    """Return the outcome (accepted, forfeits or excluded) and the summary that explains it."""
     where = str(league.path) if league else "a league"
     if not evidence.tables:
         why = f"it plays {listing(evidence.games)}, which no division there has"
@@ -87,7 +94,7 @@ def _conclusion(
     ]
     out = [table.name for table in evidence.tables if evidence.qualified.get(table.name) is False]
     if out:
-        place = where if len(out) == len(evidence.tables) else steps.some(out)
+        place = where if len(out) == len(evidence.tables) else steps.list_tables(out)
         said.append(f"{name} would be excluded from {place}: it faults in every qualifying match.")
     outcome: Outcome = "excluded" if said else "accepted"
 
@@ -115,6 +122,10 @@ def _conclusion(
 def _on_strikes(
     matches: Sequence[SparringMatch], league: League | None, limits: Limits
 ) -> list[str]:
+    """Return a sentence on the strike limit if the bot had strikes, or else an empty list.
+
+    The sentence names the divisions that the bot would be put out of at its present rate.
+    """
     played = Counter(match.table.name for match in matches)
     strikes = Counter(b.table.name for b in matches if b.fault and b.fault.is_strike)
     if not strikes:
@@ -129,4 +140,4 @@ def _on_strikes(
         f"More than {counted(limits.strikes, 'strike')} (timeouts, memory faults and crashes) "
         "put a bot out of a division"
     )
-    return [f"{rule}: at this rate, {steps.some(doomed)}." if doomed else f"{rule}."]
+    return [f"{rule}: at this rate, {steps.list_tables(doomed)}." if doomed else f"{rule}."]

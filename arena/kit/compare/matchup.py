@@ -1,4 +1,4 @@
-"""From what was typed to who sits at the table. Every mistake shows here, before any play."""
+"""Turning the arguments of `arena compare` into a table and its bots, validated before any play."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -26,6 +26,8 @@ from arena.text import counted, listing, shorten
 
 @dataclass(frozen=True)
 class MatchupArguments:
+    """What the user asked to compare, as typed: two bots, their parameters and the table."""
+
     new: str
     old: str
     new_params: Mapping[str, Any]
@@ -33,22 +35,29 @@ class MatchupArguments:
     game: str | None = None
     players: int | None = None
     field: Sequence[str] = ()
+    """The names or paths of the bots for the other seats."""
     rules: str | None = None
 
 
 @dataclass(frozen=True)
 class Matchup:
+    """A validated comparison, ready to play: the table, its bots and their limits."""
+
     table: Table
     entrants: tuple[Entrant, ...]
-    """New, old and then the field, named after their roles."""
+    """The new bot, the old bot and then the bots for the other seats, each named by its role."""
     labels: Mapping[str, str]
-    """What to call each role."""
+    """The name to show the user for each role."""
     conditions: Conditions
     memory: int
-    """Roughly the bytes of one worker's hosts."""
+    """Roughly how many bytes of memory one worker's hosts need."""
 
 
 def prepare(request: MatchupArguments, pool: HostPool, conditions: Conditions) -> Matchup:
+    """Find and load the bots, choose the game and the table, and return the matchup.
+
+    A mistake in the arguments raises UsageError here, before any match is played.
+    """
     game = find_game(request.game) if request.game is not None else None
     new = resolve_bot(request.new, pool.submissions, params=request.new_params)
     old = resolve_bot(request.old, pool.submissions, params=request.old_params)
@@ -84,11 +93,13 @@ def prepare(request: MatchupArguments, pool: HostPool, conditions: Conditions) -
 
 
 def load_or_explain(bot: Entrant, game: str | None, pool: HostPool, conditions: Conditions) -> Host:
+    """Load the bot and return its host, or raise an error that names the bot and says why."""
     try:
         with pool.batch():
             return load(bot, game, pool, conditions)
     except HostLost as loss:
-        # It has listed its games by then, so only its parameters can be wrong.
+        # A bot is loaded for a game only after it has loaded once to list its games. So an error
+        # now must come from the parameters, which are the user's mistake.
         kind = UsageError if game and loss.kind == "error" else ArenaError
         raise kind(f"{bot.name} does not load. {loss.detail}") from None
 
@@ -98,7 +109,7 @@ def _renamed(bot: Entrant, name: str) -> Entrant:
 
 
 def _labelled(new: Entrant, old: Entrant) -> list[Entrant]:
-    """Under the shortest names that tell them apart."""
+    """Return the two bots, renamed with the simplest labels that tell them apart."""
     spellings = (
         [_with_params(bot.name, bot) for bot in (new, old)],
         [_with_params(bot.source, bot) for bot in (new, old)],
@@ -114,6 +125,7 @@ def _with_params(name: str, bot: Entrant) -> str:
 
 
 def _shared_game(pair: Sequence[Entrant], plays: Mapping[str, list[str]]) -> Game:
+    """Return the one game that both bots play. Raise UsageError if there are none or several."""
     new, old = (bot.name for bot in pair)
     shared = sorted(set(plays[new]) & set(plays[old]))
     if not shared:
@@ -123,11 +135,12 @@ def _shared_game(pair: Sequence[Entrant], plays: Mapping[str, list[str]]) -> Gam
         )
     if len(shared) > 1:
         options = listing((f"--game {game}" for game in shared), "or")
-        raise UsageError(f"They share {counted(len(shared), 'game')}. Add {options}.")
+        raise UsageError(f"The bots share {counted(len(shared), 'game')}. Add {options}.")
     return find_game(shared[0])
 
 
 def _players(game: Game, request: MatchupArguments) -> int:
+    """Return the number of seats: --players, or else two plus one for each --field bot."""
     players = request.players
     if players is None:
         players = min(max(2 + len(request.field), game.players[0]), game.players[-1])
@@ -137,5 +150,7 @@ def _players(game: Game, request: MatchupArguments) -> int:
             f"Set --players from {max(game.players[0], 2)} to {game.players[-1]}."
         )
     if players == 2 and request.field:
-        raise UsageError("A table of 2 has no seat for --field. Raise --players, or leave it out.")
+        raise UsageError(
+            "A table of 2 has no seat for --field. Raise --players, or remove --field."
+        )
     return players

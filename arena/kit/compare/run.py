@@ -1,4 +1,4 @@
-"""One comparison, from the first deal to the verdict."""
+"""Playing a comparison of two bots on as many workers as fit in memory."""
 
 from collections.abc import Generator
 from pathlib import Path
@@ -21,13 +21,19 @@ def comparisons(
     workers: int | None = None,
     batch: int = UnitSize.matches,
 ) -> Generator[Comparison, None, None]:
-    """How things stand as play goes on; the last is the result. Closing this ends every process."""
+    """Play the matchup, and yield the comparison so far as play goes on. The last is the result.
+
+    Closing the generator ends every process that it started.
+    """
     with open_executor(submissions, workers or workers_that_fit(matchup)) as executor:
         table, conditions = matchup.table, matchup.conditions
         yield from compare(table, matchup.entrants, seed, test, conditions, executor, batch)
 
 
 def workers_that_fit(matchup: Matchup) -> int:
-    """Each worker keeps a host for every bot in every seat."""
+    """Return how many workers fit in memory, from one up to the number of cores.
+
+    Each worker keeps a host for every bot in every seat.
+    """
     needed = min(matchup.memory, memory_budget(1))
     return next((n for n in range(all_cores(), 1, -1) if memory_budget(n) >= needed), 1)

@@ -1,4 +1,4 @@
-"""Parameters and rules as typed on a command line. Values mean what they would in a config."""
+"""Parsing bot parameters and game rules from the command line. Values are read as in a config."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,10 +18,13 @@ _TOKEN = re.compile(r""""[^"]*"|'[^']*'|(?:^|[,\s])([\w-]+)\s*=""")
 
 
 def read_params(option: str, texts: Sequence[str]) -> dict[str, Any]:
-    """Each text is `limit=0.5,depth=2` or `{limit: 0.5, depth: 2}`."""
+    """Parse the values given for a command-line option into one dict of bot parameters.
+
+    Each text is `limit=0.5,depth=2` or `{limit: 0.5, depth: 2}`. Errors quote `option`.
+    """
     params: dict[str, Any] = {}
     for text in texts:
-        with _blaming(option, text):
+        with _as_usage_error(option, text):
             node = _node(text)
             if not isinstance(node, MapNode) or any(_is_run_together(*pair) for pair in node.pairs):
                 raise ConfigError(1, "write keys and values, as in limit=0.5,depth=2.")
@@ -33,18 +36,24 @@ def read_params(option: str, texts: Sequence[str]) -> dict[str, Any]:
 
 
 def read_value(option: str, text: str) -> Any:
-    with _blaming(option, text):
+    """Parse one value as a config would. Errors quote the command-line `option`."""
+    with _as_usage_error(option, text):
         return plain_data(_value(text))
 
 
 def read_rule_choice(game: Game, text: str | None) -> dict[str, Any]:
-    """Every option, from a preset's name or from `preset=classic,calza=false`."""
-    with _blaming("--rules", text or ""):
+    """Parse --rules, and return the value of every rule option of the game.
+
+    The text is a preset's name, or options such as `preset=classic,calza=false`. None means the
+    default rules.
+    """
+    with _as_usage_error("--rules", text or ""):
         return read_rules(game, None if text is None else _node(text))
 
 
 @contextmanager
-def _blaming(option: str, text: str) -> Iterator[None]:
+def _as_usage_error(option: str, text: str) -> Iterator[None]:
+    """Turn a ConfigError into a UsageError that quotes the option and what was typed for it."""
     try:
         yield
     except ConfigError as mistake:
@@ -52,10 +61,12 @@ def _blaming(option: str, text: str) -> Iterator[None]:
 
 
 def _is_run_together(key: Scalar, value: Node) -> bool:
+    """Return whether YAML read a key and its value as one key, as it does with `{limit:0.5}`."""
     return is_blank(value) and (":" in key.text or "=" in key.text)
 
 
 def _node(text: str) -> Node:
+    """Parse `key=value,...` into a mapping node, and any other text as YAML."""
     if not _FIRST_KEY.match(text):
         return _value(text)
     keys = [token for token in _TOKEN.finditer(text) if token[1]]

@@ -1,4 +1,4 @@
-"""A comparison in words, and as JSON."""
+"""The text and JSON that `arena compare` prints."""
 
 import json
 from collections import Counter
@@ -14,6 +14,7 @@ from arena.text import counted, listing, printable
 
 
 def table_in_words(table: Table) -> str:
+    """Describe a table by its game, rules and size, as in 'Perudo (classic), 2 players'."""
     game = find_game(table.game)
     rules = make_rules(game, table.rules)
     changes = (f"{key}={value}" for key, value in changed_options(rules).items())
@@ -22,6 +23,7 @@ def table_in_words(table: Table) -> str:
 
 
 def opening(matchup: Matchup, seed: str) -> str:
+    """Return the text that announces a comparison: the bots, the table and the seed."""
     table, labels = table_in_words(matchup.table), matchup.labels
     field = list(dict.fromkeys(labels[bot.name] for bot in matchup.entrants[2:]))
     others = f", with {listing(field)}" if field else ""
@@ -33,6 +35,7 @@ def opening(matchup: Matchup, seed: str) -> str:
 
 
 def lead(estimate: Estimate) -> str:
+    """Format a lead in Elo with its 95% interval, either end of which may be unbounded."""
     low, high = estimate.low, estimate.high
     if low is None:
         bounds = "no bounds yet" if high is None else f"at most {_signed(high)}"
@@ -50,6 +53,7 @@ def _signed(elo: float) -> str:
 def conclusion(
     matchup: Matchup, result: Comparison, margin: float, *, interrupted: bool
 ) -> list[str]:
+    """Return the lines that give the verdict, the new bot's lead and the tally of matches."""
     new, old = matchup.labels[NEW], matchup.labels[OLD]
     if not result.matches:
         return ["Interrupted before the first deal had ended."]
@@ -74,6 +78,7 @@ def conclusion(
 
 
 def faults(matchup: Matchup, result: Comparison) -> list[str]:
+    """Return the lines that report each bot's forfeits, or an empty list if there were none."""
     lines = []
     for role, label in matchup.labels.items():
         kinds = Counter({kind: n for (who, kind), n in result.faults.items() if who == role})
@@ -92,17 +97,19 @@ def faults(matchup: Matchup, result: Comparison) -> list[str]:
         )
     if lines:
         lines.append(
-            "A forfeit counts as a loss. Unless it comes from the parameters given here, "
-            "`arena check BOT` shows the position."
+            "A forfeit counts as a loss. `arena check BOT` shows the position where it happens, "
+            "unless the parameters given here cause it."
         )
     return list(map(printable, lines))
 
 
 def lead_as_data(estimate: Estimate) -> dict[str, float | None]:
+    """Return a lead's `elo`, `low` and `high` for JSON, rounded, with None for an unbounded end."""
     figures = {"elo": estimate.elo, "low": estimate.low, "high": estimate.high}
     return {name: None if elo is None else round(elo, 2) or 0.0 for name, elo in figures.items()}
 
 
 def as_json(result: Comparison) -> str:
+    """Return the verdict, the lead and the number of matches as the JSON that --json prints."""
     lead = lead_as_data(result.estimate)
     return json.dumps({"verdict": result.verdict, **lead, "matches": result.matches})

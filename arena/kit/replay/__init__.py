@@ -1,1 +1,1 @@
-"""Going through a stored match with one of its bots: which seat, which code, and where it parts."""
+"""`arena replay --debug`: running a bot through a stored match to see where its moves differ."""

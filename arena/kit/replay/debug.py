@@ -38,11 +38,15 @@ def debug(
     limits: Limits,
     say: Callable[[str], None],
 ) -> None:
+    """Run `bot` on each position that `seat` faced in a stored match, and print what differs.
+
+    `say` is given remarks, such as which version of the bot's code is running.
+    """
     code, played = seats.code_of(bot), seats.entrant(seat)
     stand_in = code.plugin.kind == "house" and code.plugin != played.plugin
     params = {} if stand_in else (seats.named(bot) or played).params
     unchanged = seats.same_code(played.plugin, code.plugin) and params == played.params
-    say(f"Seat {seat} ({played.name}) is played by {code.words}.")
+    say(f"Seat {seat} ({played.name}) is played by {code.description}.")
     say(
         f"That is {'the' if unchanged else 'not the'} code that played the match."
         + (f" Its params are {params}." if params else "")
@@ -66,28 +70,34 @@ def debug(
 
 
 class _Stopped(Exception):
-    """The bot can play no further. The message says how, to follow its name."""
+    """Raised when the bot being debugged can play no further. The message ends the summary."""
 
 
 class _Session:
+    """One run of a bot through a stored match, which prints events and the moves that differ."""
+
     def __init__(self, match: StoredMatch, seat: int, player: DebuggedBot, limits: Limits) -> None:
         self._match, self._seat, self._player, self._limits = match, seat, player, limits
         self._names, self._steps = seat_names(match), steps_of(match)
         self._fault = next((fault for fault in match.faults if fault.seat == seat), None)
-        self._late = {fault.seat for fault in match.faults if not fault.view}
-        """The seats that faulted on being told the result."""
+        self._faulted_at_finish = {fault.seat for fault in match.faults if not fault.view}
+        """The seats that faulted only after the last move, on being told the result."""
         self._shown = self._asked = 0
         self._ending = ""
         self.departures: list[int] = []
+        """The numbers of the moves where the bot's choice now differs from the stored move."""
 
     def run(self, steps: Iterable[tuple[Match, Action | None]]) -> None:
-        """After a departure the stored match goes on, so that its later positions are reached."""
+        """Step through the stored match, and ask the bot for a move at each of its turns.
+
+        The stored move is always the one applied, so that every later position is still reached.
+        """
         match, fault = self._match, self._fault
         show(f"Match {match.id} in {match.division.name}")
         try:
             for made, (position, stored) in enumerate(steps):
                 self._show_news(state := position.state)
-                if fault and fault.at == made and self._seat not in self._late:
+                if fault and fault.at == made and self._seat not in self._faulted_at_finish:
                     self._note(f"In the league it forfeited here. {fault.detail}")
                     move = self._ask(state, made + 1)
                     self._note(f"Now it plays {move!r}.")
@@ -103,6 +113,7 @@ class _Session:
                 self._ending = f"The stored {FAULT_KINDS[fault.kind][0]} did not happen again."
 
     def summary(self) -> str:
+        """Return a sentence or two on how the bot's play compared with the stored match."""
         name, moves = self._names[self._seat], counted(self._asked, "move")
         if self.departures:
             said = (
@@ -114,14 +125,15 @@ class _Session:
         return f"{said} {self._ending}".strip()
 
     def _show_news(self, state: State) -> None:
-        """Print what has happened, as far as it had when the bot was asked."""
-        unknown = self._late | {self._seat}
+        """Print the events not yet shown, up to the point at which the bot was asked to move."""
+        unknown = self._faulted_at_finish | {self._seat}
         events = [e for e in state.events if not (isinstance(e, Faulted) and e.seat in unknown)]
         for step in self._steps[self._shown : len(events)]:
             show(f"{step.move or '':>4}  {step.text}")
         self._shown = len(events)
 
     def _ask(self, state: State, number: int) -> Action:
+        """Return the bot's move. If the bot faults, show the position and raise _Stopped."""
         began = time.thread_time()
         try:
             move = self._match.game.actions[self._player.act()]
@@ -157,6 +169,7 @@ class _Session:
         return self._match.game.describe_view(state.view(), self._names)
 
     def _stopped(self, error: BaseException, when: str) -> BaseException:
+        """Return the exception to raise for a bot's error, after printing any useful traceback."""
         if isinstance(error, bdb.BdbQuit):
             return error
         if isinstance(error, NotAMove | HostLost):
@@ -171,14 +184,14 @@ class _Session:
 
 
 def _effect(state: State, move: Action) -> object:
-    """Two spellings of one move have the same effect."""
+    """Return what a move leads to, so that two ways of writing the same move compare equal."""
     after = state.copy()
     after.apply(move)
     return after.events, after.places or after.view()
 
 
 def _traceback(error: BaseException) -> str:
-    """From the bot's first frame on."""
+    """Format an error's traceback, starting from the first frame of the bot's own code."""
     frames = error.__traceback__
     while frames and frames.tb_next:
         if Path(frames.tb_frame.f_code.co_filename) not in _OUR_FILES:

@@ -1,4 +1,4 @@
-"""The bot under the debugger: Python in this process, and any other language in a host."""
+"""Running the bot being debugged: a Python bot in this process, and a program in a host."""
 
 import contextlib
 import sys
@@ -25,7 +25,7 @@ from arena.text import listing, printable
 
 
 class DebuggedBot(Protocol):
-    """A bot in one seat, which is shown the match as it stands at each call."""
+    """The bot being debugged, in one seat. Each call shows it the match as it now stands."""
 
     def act(self) -> int: ...
 
@@ -41,6 +41,11 @@ def open_player(
     limits: Limits,
     say: Callable[[str], None],
 ) -> Iterator[DebuggedBot]:
+    """Load the bot for one seat of the match, and yield it ready to be asked for moves.
+
+    A Python bot runs in this process with no sandbox, so that breakpoints work. A bot.yaml program
+    runs in a host, under `limits`.
+    """
     game = match.game
     if code.plugin.kind == "program":
         _check_game(code.plugin.games, game)
@@ -76,6 +81,8 @@ def _check_game(games: Sequence[str], game: Game) -> None:
 
 
 class _Hosted:
+    """A bot.yaml program being debugged in a host. Its output is printed after each call."""
+
     def __init__(self, host: Host, pool: HostPool, seat: Seat) -> None:
         self._host, self._pool, self._seat = host, pool, seat
 

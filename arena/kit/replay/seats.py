@@ -1,4 +1,4 @@
-"""Which seat of a stored match a command's BOT means, and where that bot's code is now."""
+"""Finding the seat and the code that the BOT argument of `arena replay` refers to."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -19,30 +19,40 @@ from arena.text import did_you_mean, listing
 
 @dataclass(frozen=True)
 class BotLocation:
+    """Where to load the code of the bot being debugged from."""
+
     plugin: Plugin
     folder: Path
-    """What the loader is given."""
+    """The folder to load the plugin from."""
     store: Path
-    """Holds a frozen copy of it."""
-    words: str
-    """Which code this is, for the person."""
+    """The submissions folder that holds a frozen copy of the plugin."""
+    description: str
+    """A phrase that tells the user which code this is, such as 'the house bot steady'."""
 
 
 class Seats:
+    """Finds the seat and the code that a bot's name or path refers to in one stored match."""
+
     def __init__(self, archive: Archive, match: StoredMatch, scratch: Path) -> None:
-        """`scratch` is an empty store, for copies of the present code."""
+        """`scratch` is an empty folder in which to freeze copies of the bots' current code."""
         self._archive, self._match, self._scratch = archive, match, scratch
         self._entrants = {entrant.name: entrant for entrant in archive.manifest.entrants}
-        for bot, number in zip(match.bots, match.versions, strict=True):  # of an earlier run
+        # The match may be from an earlier run, so use the versions that played it.
+        for bot, number in zip(match.bots, match.versions, strict=True):
             self._entrants[bot] = archive.version(bot, number).entrant
 
     def entrant(self, seat: int) -> Entrant:
         return self._entrants[self._match.bots[seat]]
 
     def named(self, bot: str) -> Entrant | None:
+        """Return the league's entrant with this name, or None."""
         return self._entrants.get(unicodedata.normalize("NFC", bot))
 
     def seat_of(self, bot: str, given: int | None) -> int:
+        """Return the seat that `bot` played in, or the seat `given` by --seat if there is one.
+
+        Raises UsageError if no seat fits, or several do.
+        """
         bots = self._match.bots
         seating = listing(f"{name} in seat {seat}" for seat, name in enumerate(bots))
         if given is not None:
@@ -67,7 +77,11 @@ class Seats:
         return seats[0]
 
     def _seats_like(self, present: Entrant) -> list[int]:
-        """By the best evidence there is. A new version of a bot may be under a new name."""
+        """Return the seats that an earlier version of this bot may have played in.
+
+        The bot may have been renamed, so the first of these to fit any seat decides: the same path,
+        the same code, the same name or, for a bot new to the league, any seat without a house bot.
+        """
         seated = [self.entrant(seat) for seat in range(len(self._match.bots))]
         path = _path_of(present)
         evidence = (
@@ -81,38 +95,45 @@ class Seats:
         )
 
     def same_code(self, played: Plugin, present: Plugin) -> bool:
-        if played.kind == present.kind == "file":  # a digest covers the file's name too
+        """Return whether the plugin that played the match has the same code as `present`."""
+        if played.kind == present.kind == "file":  # compare bytes: a digest covers the name too
             old = folder_of(played, self._archive.submissions) / played.target
             new = next(folder_of(present, self._scratch).glob("*.py"), old)
             return old.is_file() and old.read_bytes() == new.read_bytes()
         return (played.target, played.content) == (present.target, present.content)
 
     def _is_newcomer(self, present: Entrant) -> bool:
+        """Return whether the bot is neither a house bot nor named like one of the entrants."""
         return present.plugin.kind != "house" and present.name not in self._entrants
 
     def code_of(self, bot: str) -> BotLocation:
-        """For an entrant's name, its present code if that can be found, or else its frozen copy."""
+        """Return where to load the bot with this name or path from.
+
+        For an entrant's name, that is its current code if it can be found, or else its frozen copy.
+        """
         named = self.named(bot)
         if named is None:
-            return self._present(self._resolve(bot))
+            return self._current_code(self._resolve(bot))
         if named.plugin.kind == "house":
             played = f"{named.plugin.target}@{named.plugin.content}"
-            return self._present(resolve_bot(played, self._scratch))
+            return self._current_code(resolve_bot(played, self._scratch))
         if named.plugin.kind == "package":
             alike = (each for each in installed_bots() if each.target == named.plugin.target)
             use = next((each.full_name for each in alike), None)
         else:
             use = str(path) if (path := self._source_of(named)) else None
-        return self._present(self._resolve(use)) if use else self._frozen(named)
+        return self._current_code(self._resolve(use)) if use else self._frozen_code(named)
 
     def _resolve(self, bot: str) -> Entrant:
+        """Find and freeze a bot by name or path. An entrant's bot.py stands for its folder."""
         path = Path(bot)
-        if path.name == "bot.py" and path.is_file():  # as an editor names a folder plugin
+        if path.name == "bot.py" and path.is_file():  # an editor passes the file, not its folder
             folders = (self._source_of(each) for each in self._entrants.values())
             bot = str(path.resolve().parent) if path.resolve().parent in folders else bot
         return resolve_bot(bot, self._scratch)
 
     def _source_of(self, entrant: Entrant) -> Path | None:
+        """Return the path that the entrant was submitted from, or None if it cannot be found."""
         if entrant.plugin.kind in ("house", "package"):
             return None
         source = Path(entrant.source)
@@ -120,14 +141,19 @@ class Seats:
         return next((path.resolve() for path in paths if path.exists()), None)
 
     def _config_folders(self) -> Iterator[Path]:
-        """A source is relative to the config, and the store knows only the config's name."""
+        """Yield the folders near the results or the working directory that hold the config.
+
+        An entrant's source path is relative to the config, but the store records only the config's
+        name.
+        """
         results = self._archive.folder.resolve()
         for root in (*results.parents[:2], Path.cwd(), *Path.cwd().parents[:1]):
             for folder in (root, root / "configs"):
                 if (folder / self._archive.manifest.config_path).is_file():
                     yield folder
 
-    def _frozen(self, entrant: Entrant) -> BotLocation:
+    def _frozen_code(self, entrant: Entrant) -> BotLocation:
+        """Return the location of the entrant's frozen copy, which must be intact."""
         store = self._archive.submissions
         folder = folder_of(entrant.plugin, store)
         if not intact(store, entrant.plugin.content):
@@ -135,10 +161,14 @@ class Seats:
                 f"{entrant.source} was not found, and its frozen copy {folder} is missing or was "
                 "changed. Give --debug the plugin's path."
             )
-        words = f"the frozen copy in {folder}, since {entrant.source} was not found"
-        return BotLocation(entrant.plugin, folder, store, words)
+        description = f"the frozen copy in {folder}, since {entrant.source} was not found"
+        return BotLocation(entrant.plugin, folder, store, description)
 
-    def _present(self, entrant: Entrant) -> BotLocation:
+    def _current_code(self, entrant: Entrant) -> BotLocation:
+        """Return the location of the bot's current code.
+
+        The original files are preferred to a copy, so that an editor's breakpoints work.
+        """
         plugin, store = entrant.plugin, self._scratch
         copy, path = folder_of(plugin, store), _path_of(entrant)
         if plugin.kind == "house":
@@ -166,5 +196,8 @@ class Seats:
 
 
 def _path_of(entrant: Entrant) -> Path | None:
-    """Of an entrant found from the working folder."""
+    """Return the absolute path of a bot that was looked up from the working directory.
+
+    House bots and installed packages have no path, and return None.
+    """
     return None if entrant.plugin.kind in ("house", "package") else Path(entrant.source).resolve()
