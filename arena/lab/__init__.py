@@ -1,4 +1,4 @@
-"""The contestant's lab: tuning a bot, and training one. See docs/lab.md."""
+"""Tools for tuning a bot's parameters and for training a bot. See docs/lab.md."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,7 @@ def aec_env(
     *,
     render_mode: str | None = None,
 ) -> "WholeTableEnv":
-    """A PettingZoo AEC environment, in which the caller plays every seat."""
+    """Return a PettingZoo AEC environment for the game, in which the caller plays every seat."""
     require("pettingzoo", "aec_env needs PettingZoo")
     from arena.lab.whole_table import WholeTableEnv
 
@@ -34,7 +34,10 @@ def gym_env(
     *,
     render_mode: str | None = None,
 ) -> "OneSeatEnv":
-    """A Gymnasium environment for one seat. `opponents` are as the bots of `play_match`."""
+    """Return a Gymnasium environment in which the caller plays one seat against `opponents`.
+
+    Each opponent is given as for `play_match`: a class, a name, a path or a (bot, params) pair.
+    """
     require("gymnasium", "gym_env needs Gymnasium")
     from arena.lab.one_seat import OneSeatEnv
 

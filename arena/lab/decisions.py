@@ -1,4 +1,4 @@
-"""A league's moves as arrays to learn from, written without holding them in memory."""
+"""Exporting a league's moves as numpy arrays to train on, without holding them all in memory."""
 
 import shutil
 import tempfile
@@ -22,13 +22,14 @@ from arena.store.records import Division
 from arena.text import did_you_mean, listing
 
 Columns = dict[str, np.dtype[Any]]
-"""The type of one row of each array, with its length if it has one."""
+"""The dtype of one row of each exported array, by name. A vector's dtype includes its length."""
 
 
 class Decisions:
-    """One row for each move that a bot chose in a division, or with no name in any.
+    """A training set with one row for each move that a bot chose in a league's stored matches.
 
-    Divisions differ in the length of their rows, so the shorter are padded with zeros.
+    It covers one division, or all of them if `division` is None. Divisions differ in the length of
+    their rows, so the shorter rows are padded with zeros.
     """
 
     def __init__(self, archive: Archive, division: str | None) -> None:
@@ -39,7 +40,8 @@ class Decisions:
         self.divisions = [d for d in archive.manifest.divisions if division in (None, d.name)]
         self._archive = archive
         self.count = id_length = 0
-        for match in self._matches():  # an array's header, which comes first, holds its size
+        # Count the rows first, since each array's header holds its size and is written before it.
+        for match in self._matches():
             self.count += sum(1 for _ in _choices(match)) if match.faults else len(match.moves)
             id_length = max(id_length, len(match.id))
         if not self.count:
@@ -47,7 +49,10 @@ class Decisions:
         self._columns = _columns(self.divisions, id_length)
 
     def write(self, path: Path, written: Callable[[int], None]) -> None:
-        """The file appears only once it is whole."""
+        """Write the arrays to an .npz file, which appears only once it is complete.
+
+        `written` is called with the number of rows added for each match.
+        """
 
         def blocks() -> Iterator[dict[str, NDArray[Any]]]:
             for match in self._matches():
@@ -62,6 +67,7 @@ class Decisions:
 
 
 def _columns(divisions: Sequence[Division], id_length: int) -> Columns:
+    """Return the dtype of each array, wide enough for every one of these divisions."""
     views = [Match(*each.game_and_rules(), each.players, b"").view() for each in divisions]
     names = [name for division in divisions for name in division.entrants]
     return {
@@ -76,13 +82,14 @@ def _columns(divisions: Sequence[Division], id_length: int) -> Columns:
 
 
 def _choices(stored: StoredMatch) -> Iterator[tuple[State, Action]]:
-    """Each move with the state before it, less those made for a seat that had forfeited."""
+    """Yield (state, move) for each move of a match, except those made for a forfeited seat."""
     for match, move in stored.replay():
         if move is not None and not match.has_forfeited(match.to_move):
             yield match.state, move
 
 
 def _block(match: StoredMatch, columns: Columns) -> dict[str, NDArray[Any]]:
+    """Return one match's rows of each array."""
     block = {name: np.zeros(len(match.moves), kind) for name, kind in columns.items()}
     seats: list[int] = []
     for row, (state, move) in enumerate(_choices(match)):
@@ -100,7 +107,10 @@ def _block(match: StoredMatch, columns: Columns) -> dict[str, NDArray[Any]]:
 
 
 def _as_listed(state: State, view: Any, move: Action) -> Action:
-    """A game may accept another spelling of a listed move, which has the same effect."""
+    """Return the move in `view.legal_actions` that has the same effect as `move`.
+
+    A game may accept a move that is written differently from the one that it lists.
+    """
     if move in view.legal_actions:
         return move
 
@@ -121,7 +131,11 @@ def _write_npz(
     rows: int,
     blocks: Iterator[dict[str, NDArray[Any]]],
 ) -> None:
-    """A zip takes one member at a time, so all but the first and largest wait in files."""
+    """Stream blocks of rows into an .npz archive.
+
+    A zip is written one member at a time. So the first and largest array goes straight in, while
+    the others wait in temporary files in `scratch`.
+    """
     first, *others = columns
     with (
         zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as npz,

@@ -1,4 +1,4 @@
-"""What both environments share: the referee's match, stepped by index and rewarded by place."""
+"""What the Gymnasium and PettingZoo environments share: matches, moves by index, and rewards."""
 
 import operator
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ _KEY_BYTES = 32
 
 
 class Episodes:
-    """The matches of one table."""
+    """A series of matches at one table, played as reinforcement-learning episodes."""
 
     def __init__(self, game: str, players: int, rules: RulesChoice, render_mode: str | None):
         if render_mode not in (None, *RENDER_MODES):
@@ -40,16 +40,21 @@ class Episodes:
 
     @property
     def match(self) -> Match:
+        """The current match. Raises UsageError if no match has been started."""
         if self._match is None:
             raise UsageError("No match has begun. Call reset() first.")
         return self._match
 
     def deal(self, rng: np.random.Generator) -> Match:
+        """Start a new match with dice drawn from `rng`, and return it."""
         self._match = Match(self.game, self._rules, self.players, rng.bytes(_KEY_BYTES))
         return self._match
 
     def play(self, view: Any, index: SupportsIndex) -> None:
-        """Move for the seat whose view this is. A masked move forfeits, as in a league."""
+        """Play the move with this action index for the seat that `view` belongs to.
+
+        A move that the action mask rules out forfeits the match, as in a league.
+        """
         match = self.match
         if match.to_move is None:
             raise UsageError("The match is over. Call reset() for another.")
@@ -64,14 +69,18 @@ class Episodes:
             match.play(self._codes.code(move) if code is None else code)
 
     def outcome(self, seat: int) -> tuple[float, dict[str, Any]]:
-        """The reward, from 1 ahead of every rival to -1 behind them all, and the info."""
+        """Return a seat's reward and info dict for the finished match.
+
+        The reward runs from 1 for finishing ahead of every rival to -1 for finishing behind them
+        all.
+        """
         places = self.match.result
         own = places[seat]
         lead = sum((own < place) - (own > place) for place in places)
         return lead / (len(places) - 1), {"place": own, "forfeited": self.match.has_forfeited(seat)}
 
-    def told(self) -> str:
-        """The public events so far, in words."""
+    def transcript(self) -> str:
+        """Return the match's public events so far as text, one to a line."""
         names = [f"player_{seat}" for seat in range(self.players)]
         return "\n".join(
             f"{names[event.seat]} forfeits."

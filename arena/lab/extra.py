@@ -1,4 +1,4 @@
-"""The libraries that only the lab needs."""
+"""Checking for the optional libraries that the `lab` extra installs."""
 
 from importlib.util import find_spec
 
@@ -6,9 +6,10 @@ from arena.errors import UsageError
 
 
 class MissingExtra(UsageError, ImportError):
-    """A library of the extra `lab` is not installed."""
+    """Raised when a library from the `lab` extra is needed but is not installed."""
 
 
 def require(module: str, need: str) -> None:
+    """Raise MissingExtra if `module` is not installed. The error's message starts with `need`."""
     if find_spec(module) is None:
         raise MissingExtra(f"{need}. Install it with: pip install 'dice-arena[lab]'")

@@ -17,9 +17,11 @@ _MOST_DEALS = 1000
 
 
 class OneSeatEnv(gymnasium.Env[Observation, Any]):
-    """An episode is a match, in a seat drawn at random or given as `options={"seat": n}`.
+    """A Gymnasium environment in which the agent plays one seat against bots.
 
-    The opponents follow that seat in their order, and run in this process with no sandbox.
+    An episode is one match. The agent's seat is drawn at random, unless `reset` is given
+    `options={"seat": n}`. The opponents sit after that seat in order, and run in this process with
+    no sandbox.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
@@ -39,6 +41,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        """Start a new match, and play the opponents' moves up to the agent's first turn."""
         super().reset(seed=seed)
         players = self._episodes.players
         seat = (options or {}).get("seat", int(self.np_random.integers(players)))
@@ -54,7 +57,10 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         raise ArenaError(f"Under these rules seat {seat} never gets a turn. Choose other rules.")
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        """The last step observes what the seat last saw."""
+        """Play the agent's move, and then the opponents' moves up to the agent's next turn.
+
+        When the match ends, the observation is the one from the agent's last turn.
+        """
         episodes, match = self._episodes, self._episodes.match
         episodes.play(self._view, action)
         self._opponents.play()
@@ -65,17 +71,17 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         return encode(self._view), 0.0, False, False, self._info()
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """The legal moves, under the name that sb3-contrib asks for."""
+        """Return the mask of legal actions. sb3-contrib looks for a method of this name."""
         return action_mask(self.view())
 
     def view(self) -> Any:
-        """What a bot in this seat would be given, to ask a bot for its move."""
+        """Return the view that a bot in the agent's seat would get, to ask a bot for its move."""
         if self._view is None:
             raise UsageError("No match has begun. Call reset() first.")
         return self._view
 
     def render(self) -> Any:
-        return self._episodes.told() if self.render_mode else None
+        return self._episodes.transcript() if self.render_mode else None
 
     def _info(self) -> dict[str, Any]:
-        return {"action_mask": action_mask(self._view).view(np.int8)}  # as `sample` takes it
+        return {"action_mask": action_mask(self._view).view(np.int8)}  # `Space.sample` needs int8

@@ -1,4 +1,4 @@
-"""A table as a PettingZoo AEC environment."""
+"""Every seat of a table, as a PettingZoo AEC environment."""
 
 from typing import Any
 
@@ -12,10 +12,11 @@ from arena.lab.episodes import RENDER_MODES, Episodes, RulesChoice
 
 
 class WholeTableEnv(AECEnv):  # type: ignore[misc]
-    """Seat n is the agent `player_n`. All are rewarded and terminated when the match ends.
+    """A PettingZoo environment in which the agent `player_n` plays seat n.
 
-    A bot sees the table only on its turn. So an agent that is not to move observes what it last
-    saw, or zeros before its first turn, and has no legal move.
+    All agents are rewarded and terminated when the match ends. A bot sees the table only on its
+    turn, so an agent that is not to move observes what it last saw (zeros before its first turn)
+    and has no legal move.
     """
 
     def __init__(self, game: str, players: int, rules: RulesChoice, render_mode: str | None):
@@ -74,16 +75,17 @@ class WholeTableEnv(AECEnv):  # type: ignore[misc]
             self._select()
 
     def view(self) -> Any:
-        """What the selected agent's bot would be given, to ask a bot for its move."""
+        """Return the view that a bot in the selected seat would get, to ask a bot for a move."""
         return self._views.get(self.agent_selection)
 
     def render(self) -> str | None:
-        return self._episodes.told() if self.render_mode else None
+        return self._episodes.transcript() if self.render_mode else None
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since the environment holds no resources."""
 
     def _select(self) -> None:
+        """Select the agent to move next or, if the match is over, reward and terminate them all."""
         match = self._episodes.match
         if match.to_move is not None:
             self.agent_selection = self.possible_agents[match.to_move]

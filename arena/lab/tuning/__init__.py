@@ -1,1 +1,1 @@
-"""`arena tune`: search a bot's params, and then test the winner on fresh dice."""
+"""`arena tune`, which searches for a bot's best params and then tests the winner on fresh dice."""

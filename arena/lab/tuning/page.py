@@ -1,4 +1,4 @@
-"""The page that plots each parameter against strength."""
+"""The HTML page of a tuning's results, which plots the candidates' strength by each parameter."""
 
 import math
 from pathlib import Path
@@ -18,14 +18,17 @@ _TICKS = 4
 
 
 class Plot(NamedTuple):
+    """The horizontal layout of one parameter's scatter plot."""
+
     name: str
     ticks: dict[float, str]
-    """By position, in per cent, as are the others."""
+    """The axis labels, keyed by position as a percentage of the plot's width."""
     positions: list[float]
-    """Of each candidate."""
+    """Each candidate's position, as a percentage of the plot's width."""
 
 
 def write_page(tuned: Tuned, path: Path) -> None:
+    """Write the HTML page that shows a finished tuning's plots and candidates."""
     candidates = tuned.candidates
     elos = [_elo(each) for each in candidates]
     known = [elo for elo in elos if elo is not None]
@@ -51,11 +54,13 @@ def write_page(tuned: Tuned, path: Path) -> None:
 
 
 def _elo(candidate: Candidate) -> float | None:
+    """Return the candidate's lead over its opponents in Elo, or None if it could not play."""
     score = candidate.score
     return 400 * math.log10(score / (1 - score)) if candidate.can_play else None
 
 
 def _position(param: Range | Choices, value: Any) -> float:
+    """Return where a value lies on the parameter's axis, as a percentage of the plot's width."""
     if isinstance(param, Choices):
         choices = list(map(written, param.values))
         return Scale(-0.5, len(choices) - 0.5)(choices.index(written(value)))

@@ -1,4 +1,4 @@
-"""One tuning, from the first candidate to the retested gain."""
+"""Running a whole tuning: the search, and then the retest of its winner on fresh dice."""
 
 import math
 import secrets
@@ -23,28 +23,36 @@ from arena.runner.executors import open_executor
 from arena.store.writer import locked, open_writer
 
 _RETEST_SHARE = 0.2
-_ELO_A_DEAL = 600  # over the root of the deals, about the half-width of the interval
+_ELO_A_DEAL = 600  # divided by sqrt(deals), this is about half the width of the 95% interval
 
 
 @dataclass(frozen=True)
 class Tuned:
+    """The result of a tuning: every candidate tried, and how the winner did in its retest."""
+
     setup: TuningSetup
     seed: str
     candidates: list[Candidate]
-    """The winner first."""
+    """Every candidate that was tried, with the winner first."""
     retest: Comparison
+    """The winner's comparison with the untuned bot, on dice that the search did not use."""
 
     @property
     def params(self) -> dict[str, Any]:
+        """The winner's params, together with any starting params that were not searched."""
         return {**self.setup.start.params, **self.candidates[0].params}
 
     @property
     def matches(self) -> int:
+        """The number of matches played in the search and the retest together."""
         return sum(each.matches for each in self.candidates) + self.retest.matches
 
 
 class Retest(SequentialTest):
-    """Plays every deal, since stopping on a lead would flatter it."""
+    """The test of the search's winner against the untuned bot, over a fixed number of deals.
+
+    It never stops early, since stopping while the winner is ahead would overstate its lead.
+    """
 
     def __init__(self, deals: int, *, adjusted: bool = False) -> None:
         super().__init__(_ELO_A_DEAL / math.sqrt(deals), deals, adjusted=adjusted)
@@ -63,9 +71,10 @@ def tune(
     workers: int | None,
     began: Callable[[str, bool], None],
 ) -> Tuned:
-    """The search's matches wait in `out` until the end, so that the same call resumes it.
+    """Search for the bot's best params and retest the winner, within a budget of `matches`.
 
-    `began` is told the seed, and whether this resumes.
+    The search's matches are stored in `out` until the end, so the same call resumes an interrupted
+    search. `began` is called before play, with the seed and whether this call is resuming.
     """
     players = setup.matchup.table.players
     retest_a_deal = 2 if players == 2 else 2 * players

@@ -1,4 +1,4 @@
-"""From what was typed to who sits at the tables. Every mistake shows here, before any play."""
+"""Turning the arguments of `arena tune` into tables and opponents, validated before any play."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -17,40 +17,46 @@ from arena.plugins.entrant import Entrant
 from arena.submissions import resolve_bot
 from arena.text import listing
 
-_STRIKES = 5  # each may take seconds, and a search may try many candidates that hang
+_STRIKES = 5  # kept low: a strike may take seconds, and many candidates may hang
 
 
 @dataclass(frozen=True)
 class TuningSetup:
+    """A validated tuning, ready to play: the bot, the params to search and the opponents."""
+
     name: str
     space: Space
     matchup: Matchup
-    """The bot against itself as it starts, which becomes the retest."""
+    """The untuned bot against itself. The retest puts the winner in place of the new side."""
     opponents: tuple[Entrant, ...]
-    """Named after their roles, since one bot may take several seats."""
+    """The candidates' opponents, each named by its role since one bot may fill several seats."""
     labels: Mapping[str, str]
-    """What to call each of those roles."""
+    """The name to show the user for each opponent's role."""
     tables: tuple[tuple[str, ...], ...]
-    """The roles that follow a candidate round each table."""
+    """For each line-up that a candidate plays in, the roles of the opponents seated after it."""
     luck: int
-    """The version of the measure of luck that results are adjusted by, or 0."""
+    """The version of the game's measure of luck that adjusts the results, or 0 for raw results."""
 
     @property
     def start(self) -> Entrant:
+        """The untuned bot, with its starting params."""
         return self.matchup.entrants[1]
 
     @property
     def search_conditions(self) -> Conditions:
+        """The conditions that candidates play under, with the search's own strike limit."""
         conditions = self.matchup.conditions
         limits = msgspec.structs.replace(conditions.limits, strikes=_STRIKES)
         return msgspec.structs.replace(conditions, limits=limits)
 
     def bot(self, name: str, params: Mapping[str, Any]) -> Entrant:
+        """Return the bot as an entrant called `name`, with `params` over its starting params."""
         return Entrant.of(
             name, self.start.plugin, {**self.start.params, **params}, self.start.source
         )
 
     def retest(self, params: Mapping[str, Any]) -> Matchup:
+        """Return the matchup of the bot with these params against the untuned bot."""
         return replace(self.matchup, entrants=(self.bot(NEW, params), *self.matchup.entrants[1:]))
 
 
@@ -63,9 +69,10 @@ def set_up(
     *,
     adjusted: bool = False,
 ) -> TuningSetup:
-    """Both sides of the request are the bot, which is also the opponent if none is given.
+    """Find and load the bot and its opponents, seat them, and return the tuning's setup.
 
-    Without a field, any opponents that are given fill the other seats too.
+    `request` names the bot as both new and old. If `against` is empty, the opponent is the untuned
+    bot. If the request has no `field`, the bots in `against` fill the other seats too.
     """
     crowded = (request.players or 2) > 2
     request = replace(request, field=request.field or (against if crowded else ()))
@@ -97,8 +104,9 @@ def set_up(
         tuple(dict.fromkeys(tables)),
         luck_version_of(game) if adjusted else 0,
     )
-    some = {
+    sample = {
         k: each.values[0] if isinstance(each, Choices) else each.low for k, each in space.items()
     }
-    load_or_explain(setup.bot(name, some), game, pool, conditions)  # are the names right?
+    # Load the bot with sample values, to check that it takes params of these names.
+    load_or_explain(setup.bot(name, sample), game, pool, conditions)
     return setup

@@ -1,4 +1,4 @@
-"""The params to search, as typed after --param."""
+"""The search space of `arena tune`: the values to try for each param, parsed from --param."""
 
 import json
 import math
@@ -17,7 +17,10 @@ _FORMS = "Write a range as limit=0.2:0.6, or choices as mode=a,b, with one --par
 
 @dataclass(frozen=True)
 class Range:
-    """Both ends are included. If both are whole numbers, so is every value."""
+    """A range of numbers to search for one param, including both ends.
+
+    If both ends are integers, only integers are tried.
+    """
 
     low: float
     high: float
@@ -25,15 +28,20 @@ class Range:
 
     @property
     def whole(self) -> bool:
+        """Whether the range holds only integers."""
         return isinstance(self.low, int) and isinstance(self.high, int)
 
     @property
     def values(self) -> Sequence[int] | None:
-        """All of them, if they can be counted."""
+        """Every value of a range of integers, or None for a range of floats."""
         return range(int(self.low), int(self.high) + 1) if self.whole else None
 
     def rounded(self, value: float) -> float:
-        """Short enough to paste, so that what is printed is exactly what was played."""
+        """Round a value in the range to a few digits, or to an integer if the range is whole.
+
+        Candidates play with the rounded value, so the short number printed is exactly what was
+        tested.
+        """
         if self.whole:
             return round(value)
         span = self.high - self.low
@@ -50,6 +58,8 @@ class Range:
 
 @dataclass(frozen=True)
 class Choices:
+    """A fixed list of values to try for one param."""
+
     values: tuple[Any, ...]
 
     def __str__(self) -> str:
@@ -60,11 +70,12 @@ Space = Mapping[str, Range | Choices]
 
 
 def written(value: Any) -> str:
-    """As a config would have it."""
+    """Format a value as it would be written in a config."""
     return json.dumps(value, ensure_ascii=False)
 
 
 def read_space(texts: Sequence[str]) -> Space:
+    """Parse the --param options, such as `limit=0.2:0.6` or `mode=a,b`, into a search space."""
     space: dict[str, Range | Choices] = {}
     for text in texts:
         name, _, values = (part.strip() for part in text.partition("="))

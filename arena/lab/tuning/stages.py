@@ -1,4 +1,4 @@
-"""Playing the search's candidates against the opponents, on the league's own loop."""
+"""Playing the search's candidates against their opponents, with the league's own scheduler."""
 
 from collections.abc import Callable, Sequence
 
@@ -18,11 +18,11 @@ from arena.store.records import Design, Division
 from arena.store.schema import SCHEDULES
 from arena.store.writer import Writer
 
-_UNTIMED = Pace(1.0, 0)  # so that a first unit is one deal, however slow a candidate is
+_UNTIMED = Pace(1.0, 0)  # assume a new candidate is slow, so that its first unit is one deal
 
 
 class TuningStage(Format):
-    """Each candidate plays the same first deals at each of the same tables."""
+    """The format of one stage of a search: all candidates play the same deals and opponents."""
 
     def __init__(self, division: Division, tables: Sequence[tuple[str, ...]], deals: int) -> None:
         super().__init__(division)
@@ -42,7 +42,10 @@ class TuningStage(Format):
 
 
 class StageRunner:
-    """Stored matches are not played again, which is all that resuming takes."""
+    """Plays the stages of a search, and scores the candidates from the stored matches.
+
+    Matches that are already in the store are not played again, which is how a search resumes.
+    """
 
     def __init__(
         self,
@@ -57,6 +60,7 @@ class StageRunner:
         self._paces: dict[str, Pace] = {}
 
     def play(self, candidates: Sequence[Candidate], deals: int) -> None:
+        """Play until each candidate has `deals` deals at every table, and update its results."""
         if not candidates:
             return
         setup, store = self._setup, self._store
@@ -81,15 +85,16 @@ class StageRunner:
         out = {each.bot: each.reason for each in plan.exclusions()}
         for name, label in setup.labels.items():
             if name in out:
-                raise ArenaError(f"{label} is no fit opponent. {out[name]}")
+                raise ArenaError(f"{label} cannot be used as an opponent. {out[name]}")
         for candidate in candidates:
-            if candidate.name in out:  # how many matches it got through depends on timing
+            if candidate.name in out:  # not scored: its number of matches depends on timing
                 candidate.struck_out, candidate.trouble = True, out[candidate.name]
             else:
                 self._score(candidate, plan.standings)
         self._advanced(sum(each.matches for each in candidates) - counted)
 
     def _score(self, candidate: Candidate, standings: Standings) -> None:
+        """Recount the candidate's matches, points and faults, taking out luck if that was asked."""
         rivals = standings.division.players - 1
         candidate.matches = candidate.faults = 0
         candidate.points = 0.0

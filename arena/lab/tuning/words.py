@@ -1,4 +1,4 @@
-"""A tuning in words, and as JSON."""
+"""The text and JSON that `arena tune` prints, and that its page shows."""
 
 import json
 
@@ -8,20 +8,23 @@ from arena.lab.tuning.setup import TuningSetup
 from arena.lab.tuning.space import written
 from arena.text import counted, listing, printable
 
-_SWEEP = 0.03
+_SWEEP = 0.03  # a score this close to 0 or 1 means that nearly every match was lost or won
 
 
 def opponents(setup: TuningSetup) -> str:
+    """List the names of the tuning's opponents in words, each once."""
     return listing(dict.fromkeys(setup.labels.values()))
 
 
 def opening(setup: TuningSetup, seed: str) -> list[str]:
+    """Return the lines that announce a tuning: the bot, opponents, table, seed and search space."""
     table = words.table_in_words(setup.matchup.table)
     lines = [f"Tuning {setup.name} against {opponents(setup)} at {table}. Seed {seed}."]
     return [printable(line) for line in (*lines, *(f"  {k}: {v}" for k, v in setup.space.items()))]
 
 
 def headline(tuned: Tuned) -> str:
+    """Return the sentence that says whether the winner beat the untuned bot in the retest."""
     gain = tuned.retest.estimate
     start = "the starting params" if tuned.setup.start.params else "its defaults"
     best = f"the best of {counted(len(tuned.candidates), 'candidate')}"
@@ -33,16 +36,19 @@ def headline(tuned: Tuned) -> str:
 
 
 def evidence(tuned: Tuned) -> str:
+    """Return the sentence that gives the winner's lead over the untuned bot in the retest."""
     matches = counted(tuned.retest.matches, "match", "matches")
     lead = words.lead(tuned.retest.estimate)
     return f"Head to head with the untuned bot, in {matches} on fresh dice, its lead is {lead}."
 
 
 def to_paste(tuned: Tuned) -> str:
+    """Return the winning params as a `params:` line to paste into a config."""
     return "params: {" + ", ".join(f"{k}: {written(v)}" for k, v in tuned.params.items()) + "}"
 
 
 def remarks(tuned: Tuned) -> list[str]:
+    """Return any warnings and advice: about faults, a gain not shown, or mismatched opponents."""
     lines = words.faults(tuned.setup.retest(tuned.params), tuned.retest)
     if faulted := [each for each in tuned.candidates if each.trouble]:
         lines.append(
@@ -61,11 +67,13 @@ def remarks(tuned: Tuned) -> list[str]:
 
 
 def conclusion(tuned: Tuned) -> list[str]:
+    """Return all the lines printed at the end of a tuning."""
     lines = [headline(tuned), evidence(tuned), *remarks(tuned), "", to_paste(tuned), ""]
     return list(map(printable, lines))
 
 
 def as_json(tuned: Tuned) -> str:
+    """Return the winning params, their lead, the match count and the seed as JSON."""
     gain = words.lead_as_data(tuned.retest.estimate)
     return json.dumps(
         {"params": tuned.params, "matches": tuned.matches, **gain, "seed": tuned.seed}
