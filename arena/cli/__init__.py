@@ -1,4 +1,8 @@
-"""The `arena` command. Each module in `commands` is one thin command, and imports its work late."""
+"""The `arena` command line: its entry point, and how errors become exit statuses.
+
+Each module in `commands` is one thin command. A command imports the code that does its work only
+when it runs, so that `arena` starts quickly.
+"""
 
 import importlib
 import io
@@ -18,10 +22,11 @@ from arena.errors import ArenaError
 from arena.text import printable
 
 INTERRUPTED = 130
+"""The exit status after Ctrl-C: 128 plus the number of SIGINT, as shells report it."""
 
 
 class _PlainSwitches:
-    """Keeps the help from showing a type beside a switch, as if it took a value."""
+    """A mixin that stops --help from showing a type beside a flag, as if the flag took a value."""
 
     def get_params(self, ctx: Any) -> list[Any]:
         params: list[Any] = super().get_params(ctx)  # type: ignore[misc]
@@ -32,11 +37,11 @@ class _PlainSwitches:
 
 
 class _Command(_PlainSwitches, TyperCommand):
-    pass
+    """A subcommand whose --help shows no type beside its flags."""
 
 
 class _Group(_PlainSwitches, TyperGroup):
-    pass
+    """The top-level `arena` command, whose --help shows no type beside its flags."""
 
 
 def _show_version(asked: bool) -> None:
@@ -51,10 +56,11 @@ def _root(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Bot competitions for dice games. To begin: arena init my-league"""
+    """Run bot competitions for dice games. To begin: arena init my-league"""
 
 
 def make_app() -> typer.Typer:
+    """Build the Typer app, with one subcommand for each module in `commands`."""
     app = typer.Typer(
         cls=_Group, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
     )
@@ -66,11 +72,15 @@ def make_app() -> typer.Typer:
 
 
 def tell(message: object) -> None:
-    """Progress, warnings and errors go to standard error, and may hold other people's text."""
+    """Print progress, a warning or an error to standard error.
+
+    The message may quote a bot or a contestant, so it is first made safe for a terminal.
+    """
     print(printable(str(message), lines=True), file=sys.stderr, flush=True)
 
 
 def main() -> None:
+    """Run the `arena` command, and turn an expected error into a message and an exit status."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -1,4 +1,4 @@
-"""The table that opens a run: who is in, who is out, and why."""
+"""The table printed at the start of a run: which bots were admitted or excluded, and why."""
 
 from rich.console import Console
 from rich.table import Table
@@ -10,6 +10,7 @@ from arena.text import counted, printable
 
 
 def print_admission(manifest: Manifest) -> None:
+    """Print each bot's divisions, or the reason for its exclusion, to standard error."""
     console = Console(stderr=True, highlight=False, soft_wrap=False)
     table = Table(box=None, pad_edge=False, header_style="bold")
     for title in ("Bot", "", "Divisions, or the reason"):
@@ -26,7 +27,9 @@ def print_admission(manifest: Manifest) -> None:
         if plays:
             table.add_row(_text(name), Text("in", "green"), _text(", ".join(plays)))
         elif not any(bot == name for bot, _ in out):
-            table.add_row(_text(name), Text("out", "yellow"), "No division for it is played.")
+            table.add_row(
+                _text(name), Text("out", "yellow"), "No division being played includes it."
+            )
     for exclusion in manifest.excluded:
         where = f"{exclusion.division}: " if exclusion.division else ""
         table.add_row(_text(exclusion.bot), Text("out", "red"), _text(where + exclusion.reason))
@@ -42,4 +45,5 @@ def print_admission(manifest: Manifest) -> None:
 
 
 def _text(words: str) -> Text:
+    """Return the words as text that is safe for a terminal, and that rich won't read as markup."""
     return Text(printable(words))

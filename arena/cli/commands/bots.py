@@ -1,3 +1,5 @@
+"""The `arena bots` command, which lists the bots that Arena can find."""
+
 import json
 from pathlib import Path
 from typing import Annotated
@@ -16,12 +18,13 @@ def command(
     config: Annotated[
         Path | None,
         typer.Argument(
-            help="A league's YAML file. Without one: house bots, installed bots and ./bots.",
+            help="List the bots of this league's YAML file. "
+            "Leave it out to list the house bots, installed bots and ./bots.",
             show_default=False,
         ),
     ] = None,
 ) -> None:
-    """List the bots found, with their games and where each came from."""
+    """List the bots that Arena finds, with their games and where each came from."""
     from arena.config import read_config
     from arena.copying import forbidden
     from arena.hosting.pool import Conditions
@@ -61,7 +64,7 @@ def command(
 
 
 def print_table(rows: list[tuple[str, str, str]]) -> None:
-    """One line a bot, never wrapped, so that it can be searched and its path copied."""
+    """Print the rows in aligned columns, never wrapped, so a row can be searched and copied."""
     from rich.cells import cell_len
 
     safe = [[printable(cell) for cell in row] for row in rows]

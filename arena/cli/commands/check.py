@@ -1,3 +1,5 @@
+"""The `arena check` command, which tests whether a league would accept a bot."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -13,15 +15,27 @@ def command(
     bot: Annotated[str, typer.Argument(help="A bot's name or path.", show_default=False)],
     config: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Use this league's divisions, limits and parameters."),
+        typer.Option(
+            metavar="FILE",
+            help="Check with the divisions, limits and parameters in this league's YAML file.",
+        ),
     ] = None,
     seconds: Annotated[
         int,
-        typer.Option(min=1, max=86_400, metavar="N", help="The longest to play a slow bot for."),
+        typer.Option(
+            min=1,
+            max=86_400,
+            metavar="N",
+            help="Stop playing a slow bot after about this many seconds.",
+        ),
     ] = 60,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
-    """Tell whether a league would accept a bot, and why not."""
+    """Check whether a league would accept a bot, and explain any problem.
+
+    The bot plays matches against the house bots. The exit status is 1 if a
+    league would exclude it or it would forfeit matches.
+    """
     from arena.config import read_config
     from arena.kit.check.verdict import check
 

@@ -1,3 +1,5 @@
+"""The `arena compare` command, which finds the stronger of two bots."""
+
 import secrets
 import sys
 from contextlib import closing
@@ -13,43 +15,66 @@ from arena.errors import UsageError
 AUDIENCE = CONTESTANTS
 _LEAST_MARGIN, _MOST_MARGIN = 0.1, 1000
 
-Side = Annotated[str, typer.Argument(help="A bot's name or path.", show_default=False)]
-Params = Annotated[
-    list[str] | None,
-    typer.Option(metavar="K=V,...", help="That side's parameters.", show_default=False),
-]
-
 
 def command(
-    new: Side,
-    old: Side,
+    new: Annotated[
+        str, typer.Argument(help="The bot to test: a name or a path.", show_default=False)
+    ],
+    old: Annotated[
+        str, typer.Argument(help="The bot to beat: a name or a path.", show_default=False)
+    ],
     game: Annotated[
-        str | None, typer.Option(metavar="G", help="Needed if they share more than one game.")
+        str | None,
+        typer.Option(metavar="G", help="The game to play. Needed if the bots share more than one."),
     ] = None,
     players: Players = None,
     field: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="BOT", help="Fills the other seats. Repeat it.", show_default="steady"
+            metavar="BOT",
+            help="A bot for the other seats, at a table of more than two. "
+            "Repeat the option for more bots.",
+            show_default="steady",
         ),
     ] = None,
     rules: Rules = None,
-    new_params: Params = None,
-    old_params: Params = None,
+    new_params: Annotated[
+        list[str] | None,
+        typer.Option(metavar="K=V,...", help="Parameters for NEW.", show_default=False),
+    ] = None,
+    old_params: Annotated[
+        list[str] | None,
+        typer.Option(metavar="K=V,...", help="Parameters for OLD.", show_default=False),
+    ] = None,
     margin: Annotated[
-        float, typer.Option(metavar="ELO", help="A smaller gap may be called equal.")
+        float,
+        typer.Option(metavar="ELO", help="Bots closer than this many Elo may be called equal."),
     ] = 10,
     max_deals: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Stop after this many deals.")
+        int,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="Stop after this many deals. A deal is one set of dice, played from every seat.",
+        ),
     ] = 20_000,
     seed: Annotated[
-        str | None, typer.Option(metavar="S", help="Fixes the dice.", show_default="a fresh one")
+        str | None,
+        typer.Option(
+            metavar="S",
+            help="The seed for the dice. Reuse it to get the same dice.",
+            show_default="random",
+        ),
     ] = None,
     luck: Luck = "raw",
     workers: Workers = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
-    """Play two bots until it is clear which is stronger."""
+    """Play two bots against each other until it is clear which is stronger.
+
+    The verdict says whether NEW is better than OLD, worse, or equal to within
+    --margin. It is undecided if play stops before that is clear.
+    """
     if not _LEAST_MARGIN <= margin <= _MOST_MARGIN:
         raise UsageError(f"--margin must be from {_LEAST_MARGIN} to {_MOST_MARGIN} Elo.")
     check_seed(seed, otherwise="a fresh seed")

@@ -1,4 +1,4 @@
-"""arena export"""
+"""The `arena export` command, which exports matches as JSON Lines, or moves as numpy arrays."""
 
 import sys
 from pathlib import Path
@@ -20,17 +20,24 @@ def command(
     round: Round = None,
     decisions: Annotated[
         Path | None,
-        typer.Option(metavar="FILE.npz", help="Instead, write one row a move, to learn from."),
+        typer.Option(
+            metavar="FILE.npz",
+            help="Write training data to this file instead, with one row for each move.",
+        ),
     ] = None,
     division: Annotated[
-        str | None, typer.Option(metavar="NAME", help="With --decisions: only this division.")
+        str | None,
+        typer.Option(metavar="NAME", help="With --decisions, export only this division."),
     ] = None,
 ) -> None:
     """Print every match of the latest run as JSON Lines, in schedule order."""
     if decisions is not None:
         _write_decisions(folder, round, division, decisions)
     elif division is not None:
-        raise UsageError("--division goes with --decisions FILE.npz. Add that, or leave it out.")
+        raise UsageError(
+            "--division works only with --decisions. "
+            "Add --decisions FILE.npz, or remove --division."
+        )
     else:
         _print_matches(folder, round)
 
@@ -40,7 +47,8 @@ def _print_matches(folder: Path, round: str | None) -> None:
 
     from arena.store.archive import open_archive
 
-    # ASCII with escapes, so that no name can steer a terminal or depend on its encoding.
+    # Write only ASCII, so that no name can send control codes to a terminal or depend on its
+    # encoding.
     encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
     with open_archive(folder, round) as archive:
         for match in archive.matches():
@@ -50,7 +58,7 @@ def _print_matches(folder: Path, round: str | None) -> None:
 
 def _write_decisions(folder: Path, round: str | None, division: str | None, path: Path) -> None:
     if path.suffix.lower() != ".npz":
-        raise UsageError(f"--decisions writes numpy's .npz, so end the name in that, not '{path}'.")
+        raise UsageError(f"--decisions needs a file name that ends in .npz, not '{path}'.")
 
     from arena.lab.decisions import Decisions
     from arena.league.progress import progress_bar
@@ -63,6 +71,7 @@ def _write_decisions(folder: Path, round: str | None, division: str | None, path
     tell(f"Wrote {counted(decisions.count, 'move')} to {path}.")
     if len(decisions.divisions) > 1:
         tell(
-            f"It mixes {len(decisions.divisions)} divisions, with the shorter rows padded by "
-            f"zeros. To learn one, add --division {decisions.divisions[0].name} or the like."
+            f"The file mixes {len(decisions.divisions)} divisions, with the shorter rows padded "
+            "with zeros. To export only one, name it, as in "
+            f"--division {decisions.divisions[0].name}."
         )

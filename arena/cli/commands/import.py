@@ -1,3 +1,5 @@
+"""The `arena import` command, which turns a class's downloaded work into entries."""
+
 from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
@@ -22,13 +24,18 @@ def command(
             show_default=False,
         ),
     ],
-    into: Annotated[Path, typer.Option(help="The folder of entries.")] = Path("bots"),
+    into: Annotated[Path, typer.Option(help="The folder to put the entries in.")] = Path("bots"),
     roster: Annotated[
         Path | None,
-        typer.Option(help="A CSV file of the class, for full names and to see who is missing."),
+        typer.Option(
+            help="A CSV list of the class, to give entries full names and show who is missing."
+        ),
     ] = None,
 ) -> None:
-    """Make one entry for each student from a class's download. No student's code is run."""
+    """Import a class's downloaded work, as one entry for each student.
+
+    No student's code is run.
+    """
     from arena.submissions.students import import_work, read_roster
     from arena.submissions.students.importing import REPLACED
 
@@ -53,7 +60,7 @@ def command(
         lines.append(f"Missing: {'; '.join(names)}.")
     lines.append(f"Imported {counted(len(entries), 'entry', 'entries')} into {into}.")
     if any(each.change == "replaced" for each in entries):
-        lines.append(f"What was replaced is kept in {into / REPLACED}.")
+        lines.append(f"The replaced entries are kept in {into / REPLACED}.")
     print("", *map(printable, lines), sep="\n", flush=True)
     for source in sources:
         if source.resolve().is_relative_to(into.resolve()) and source.exists():

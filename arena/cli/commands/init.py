@@ -1,3 +1,5 @@
+"""The `arena init` command, which sets up a folder for a new league."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -11,9 +13,14 @@ AUDIENCE = ORGANISERS
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(help="It is made if need be.", show_default=False)],
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            help="The league's folder. It is created if it does not exist.", show_default=False
+        ),
+    ],
 ) -> None:
-    """Write configs/league.yaml and bots/, ready to run."""
+    """Start a new league: write configs/league.yaml and bots/, ready to run."""
     from arena.games.registry import all_games
     from arena.kit.scaffold import CONFIG, start_league
     from arena.kit.shell import command_line

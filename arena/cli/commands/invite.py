@@ -1,3 +1,5 @@
+"""The `arena invite` command, which makes sign-in links for a contest's site."""
+
 from typing import Annotated
 
 import typer
@@ -12,21 +14,27 @@ def command(
     config: Config,
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME]...", help="People or teams.", show_default="the roster"),
+        typer.Argument(
+            metavar="[NAME]...", help="The people or teams to invite.", show_default="the roster"
+        ),
     ] = None,
     out: Out = None,
     url: Annotated[
         str | None,
-        typer.Option(metavar="BASE", help="The site's address.", show_default="as last served"),
+        typer.Option(
+            metavar="BASE",
+            help="The site's address, which each link starts with.",
+            show_default="where it was last served",
+        ),
     ] = None,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Stop their earlier links from working.")
+        bool, typer.Option("--replace", help="Make these people's earlier links stop working.")
     ] = False,
     organiser: Annotated[
         bool, typer.Option("--organiser", help="Make a link for the organiser instead.")
     ] = False,
 ) -> None:
-    """Print personal links to a served contest, as CSV."""
+    """Create personal sign-in links for a contest's site, and print them as CSV."""
     import sqlite3
 
     from arena.config import read_config
@@ -40,7 +48,9 @@ def command(
     from arena.web.urls import site_url
 
     if organiser and names:
-        raise UsageError("--organiser takes no names. Invite contestants with another command.")
+        raise UsageError(
+            "--organiser takes no names. Invite contestants in a separate `arena invite`."
+        )
     league = read_config(config)
     setup = SiteSetup(league, results_folder(league, out))
     names = [] if organiser else names or invitations.roster_names(league)

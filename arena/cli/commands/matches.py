@@ -1,3 +1,5 @@
+"""The `arena matches` command, which lists a league's stored matches."""
+
 from itertools import islice
 from typing import Annotated
 
@@ -16,15 +18,19 @@ def command(
     folder: Results,
     bots: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[BOT]...", help="Only matches with all of these entrants."),
+        typer.Argument(
+            metavar="[BOT]...", help="List only matches that all of these bots played in."
+        ),
     ] = None,
     lost: Annotated[
-        bool, typer.Option("--lost", help="Only those that the first BOT did not win.")
+        bool, typer.Option("--lost", help="List only matches that the first BOT did not win.")
     ] = False,
-    most: Annotated[int, typer.Option(min=1, metavar="N", help="List at most this many.")] = 20,
+    most: Annotated[
+        int, typer.Option(min=1, metavar="N", help="List at most this many matches.")
+    ] = 20,
     round: Round = None,
 ) -> None:
-    """List matches with their ids, to choose one to replay."""
+    """List stored matches with their ids, to choose one for `arena replay`."""
     from arena.reports.figures import ordinal
     from arena.store.archive import open_archive
 
@@ -39,7 +45,7 @@ def command(
                 if any(out.bot == name for out in archive.manifest.excluded):
                     cure = " It was excluded: `arena check` shows its faults."
                 if archive.history and round is None:
-                    cure += " For one that has left, add --round NAME."
+                    cure += " If it played in an earlier round, add --round NAME."
                 raise UsageError(f"No rated entrant in {folder} is called {name!r}.{cure}")
         fitting = (
             match

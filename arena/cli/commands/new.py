@@ -1,3 +1,5 @@
+"""The `arena new` command, which writes a starter bot."""
+
 from typing import Annotated
 
 import typer
@@ -13,13 +15,16 @@ AUDIENCE = CONTESTANTS
 def command(
     name: Annotated[str, typer.Argument(help="What to call the bot.", show_default=False)],
     game: Annotated[
-        str | None, typer.Option(metavar="G", help="The game that it plays. Required.")
+        str | None, typer.Option(metavar="G", help="The game that the bot plays. Required.")
     ] = None,
     package: Annotated[
-        bool, typer.Option("--package", help="Write an installable package, with a test, in NAME/.")
+        bool,
+        typer.Option(
+            "--package", help="Write an installable package with a test in NAME/ instead."
+        ),
     ] = False,
 ) -> None:
-    """Write a working bots/NAME.py."""
+    """Create a working starter bot in bots/NAME.py, ready to edit."""
     from arena.games.registry import all_games, find_game
     from arena.kit import scaffold
 

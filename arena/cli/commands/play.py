@@ -1,3 +1,5 @@
+"""The `arena play` command, which lets a person play against bots in the terminal."""
+
 import contextlib
 import importlib
 import io
@@ -16,18 +18,27 @@ AUDIENCE = CONTESTANTS
 
 
 def command(
-    game: Annotated[str, typer.Argument(metavar="G", help="The game.", show_default=False)],
+    game: Annotated[str, typer.Argument(metavar="G", help="The game to play.", show_default=False)],
     against: Annotated[
         list[str] | None,
-        typer.Option(metavar="BOT", help="A name or a path. Repeat it.", show_default="steady"),
+        typer.Option(
+            metavar="BOT",
+            help="An opponent's name or path. Repeat the option for more opponents.",
+            show_default="steady",
+        ),
     ] = None,
     rules: Rules = None,
     seed: Annotated[
-        str | None, typer.Option(metavar="S", help="Fixes the dice.", show_default="a fresh one")
+        str | None,
+        typer.Option(
+            metavar="S",
+            help="The seed for the dice. Reuse it to get the same dice.",
+            show_default="random",
+        ),
     ] = None,
     seat: Annotated[int, typer.Option(metavar="N", help="Your seat. Seat 0 moves first.")] = 0,
 ) -> None:
-    """Play a match yourself, against bots."""
+    """Play a match yourself in the terminal, against bots."""
     from arena.games.options import make_rules
     from arena.games.registry import find_game
     from arena.hosting.pool import Conditions, HostPool
@@ -66,10 +77,11 @@ def command(
 
 
 def _prepare_keyboard() -> None:
+    """Set up standard input for typing moves, or raise UsageError if there is no input."""
     if sys.stdin is None:
         raise UsageError("There is no input to read moves from. Run this in a terminal.")
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
-            importlib.import_module("readline")  # gives input() its arrow keys
+            importlib.import_module("readline")  # importing it makes arrow keys work in input()

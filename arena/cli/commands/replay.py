@@ -1,3 +1,5 @@
+"""The `arena replay` command, which shows, debugs or reviews one stored match."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -14,26 +16,41 @@ AUDIENCE = READERS
 def command(
     folder: Results,
     match_id: Annotated[
-        str, typer.Argument(metavar="MATCH", help="Its id, or the start.", show_default=False)
+        str,
+        typer.Argument(
+            metavar="MATCH",
+            help="The match's id, or its first characters. `arena matches` lists the ids.",
+            show_default=False,
+        ),
     ],
     debug: Annotated[
         str | None,
         typer.Option(
             metavar="BOT",
-            help="Run this bot in its seat, in this process and unconfined, so breakpoints work.",
+            help="Run this bot on the positions that its seat faced. A Python bot runs in this "
+            "process with no sandbox, so breakpoints work.",
         ),
     ] = None,
     review: Annotated[
-        str | None, typer.Option(metavar="BOT", help="List this bot's costliest moves.")
+        str | None,
+        typer.Option(metavar="BOT", help="Have the coach list this bot's costliest moves."),
     ] = None,
     seat: Annotated[
-        int | None, typer.Option(metavar="N", help="That bot's seat, if it is not clear.")
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="The seat for --debug or --review, counting from 0. "
+            "Needed if BOT fits several seats.",
+        ),
     ] = None,
     html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the match as a page of its own.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Write the replay to this HTML file instead of printing it."
+        ),
     ] = None,
 ) -> None:
-    """Show one match move by move, debug a bot in it, or have the coach review it."""
+    """Show a stored match move by move, debug a bot in it, or review a bot's moves."""
     from arena.kit.check.loading import temporary_store
     from arena.kit.replay import debug as debugger
     from arena.kit.replay.seats import Seats
@@ -44,7 +61,9 @@ def command(
     if seat is not None and debug is None and review is None:
         raise UsageError("--seat says where a bot sits. Add --debug BOT or --review BOT.")
     if html and html.exists() and (html.is_dir() or html.suffix.lower() not in (".html", ".htm")):
-        raise UsageError(f"{html} exists and is not a page. Give --html a name such as match.html.")
+        raise UsageError(
+            f"{html} exists and is not an HTML file. Give --html a name such as match.html."
+        )
     with temporary_store() as scratch:
         with open_archive(folder) as archive:
             match = archive.find(match_id)

@@ -1,4 +1,4 @@
-"""arena report"""
+"""The `arena report` command, which rebuilds a league's reports from its stored matches."""
 
 from typing import Annotated
 
@@ -16,14 +16,18 @@ def command(
     folder: Results,
     anonymous: Annotated[
         bool,
-        typer.Option("--anonymous", help="Write a copy with aliases for names, and a key to it."),
+        typer.Option(
+            "--anonymous",
+            help="Write a copy of the reports with aliases for names, and a key to the aliases.",
+        ),
     ] = False,
     feedback: Annotated[
-        bool, typer.Option("--feedback", help="Also write a private page for each contestant.")
+        bool,
+        typer.Option("--feedback", help="Also write a private feedback page for each contestant."),
     ] = False,
     round: Round = None,
 ) -> None:
-    """Write the reports again from the stored matches, and print the rankings."""
+    """Rebuild the reports from the stored matches, and print the rankings."""
     from arena.reports import summarise
     from arena.reports.anonymous import write_anonymous_copy
     from arena.reports.feedback import FEEDBACK_NAME, write_feedback

@@ -1,3 +1,5 @@
+"""The `arena run` command, which plays a league and writes its reports."""
+
 from typing import Annotated
 
 import typer
@@ -15,20 +17,33 @@ def command(
     out: Out = None,
     workers: Workers = None,
     seed: Annotated[
-        str | None, typer.Option(metavar="S", help="Use this seed, not the config's.")
+        str | None,
+        typer.Option(metavar="S", help="Use this seed for the dice instead of the config's."),
     ] = None,
     fresh: Annotated[
-        bool, typer.Option("--fresh", help="Set the stored matches aside, and start again.")
+        bool,
+        typer.Option(
+            "--fresh", help="Start the league again. The old matches are kept in a renamed file."
+        ),
     ] = False,
     cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Play the matches on the Dask cluster whose scheduler is here."
+        ),
     ] = None,
     round: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Keep this run as a round. The same name replaces it."),
+        typer.Option(
+            metavar="NAME", help="Save this run as a named round, replacing any round of that name."
+        ),
     ] = None,
 ) -> None:
-    """Play what the store lacks, print the rankings, and write the reports."""
+    """Play a league, print the rankings, and write the reports.
+
+    Matches that are already stored are not played again. So the same command
+    resumes an interrupted league, or adds the matches of new and changed bots.
+    """
     from arena.cli.admission import print_admission
     from arena.config import read_config
     from arena.contest import results_folder, run_and_report
@@ -47,6 +62,6 @@ def command(
     print_summary(summary)
     tell(f"The full report is {folder / 'report.html'}")
     if league.roster or league.grades:
-        tell(f"For you alone: {folder / 'gradebook.csv'}")
+        tell(f"The gradebook, for you alone: {folder / 'gradebook.csv'}")
     if not summary.scheduled:
         raise ArenaError("No match could be rated: too few bots were admitted.")

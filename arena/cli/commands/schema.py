@@ -1,10 +1,12 @@
+"""The `arena schema` command, which prints the JSON Schema of a league's config."""
+
 from arena.cli.commands import ORGANISERS
 
 AUDIENCE = ORGANISERS
 
 
 def command() -> None:
-    """Print the config's JSON Schema, for editors."""
+    """Print the JSON Schema of a league's YAML file, for an editor to check it with."""
     import json
 
     from arena.config.schema import make_schema

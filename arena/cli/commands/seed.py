@@ -1,3 +1,5 @@
+"""The `arena seed` command, which prints the hash of a league's secret seed, or reveals it."""
+
 from typing import Annotated
 
 import typer
@@ -18,7 +20,11 @@ def command(
         bool, typer.Option("--reveal", help="Print the seed itself, and let reports show it.")
     ] = False,
 ) -> None:
-    """Print the secret seed's hash, to publish before the deadline."""
+    """Print the hash of a league's secret seed, to publish before the deadline.
+
+    The seed decides all of the dice. Once you reveal it, anyone can use the
+    hash to check that it was not changed.
+    """
     from arena.config import read_config
     from arena.contest import results_folder
     from arena.league import secret
@@ -30,7 +36,7 @@ def command(
     folder = results_folder(league, out)
     if league.seed is not None:
         print(printable(league.seed) if reveal else seed_hash(league.seed))
-        tell(f"{config} gives its own seed, so it is no secret. For a contest, remove `seed`.")
+        tell(f"{config} sets `seed`, so the seed is no secret. For a contest, remove `seed`.")
         return
     if reveal and not (folder / STORE_NAME).exists():
         raise UsageError(
@@ -50,6 +56,6 @@ def command(
             write_reports(folder)
     if spent:
         tell(f"The seed is revealed. Its SHA-256 hash is {seed_hash(seed)}.")
-        tell("A new or changed bot now needs `arena run --fresh`, which draws another.")
+        tell("A new or changed bot now needs `arena run --fresh`, which draws a new seed.")
     else:
         tell(f"Publish this SHA-256 hash. The seed stays secret in {folder / STORE_NAME}.")

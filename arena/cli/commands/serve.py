@@ -1,3 +1,5 @@
+"""The `arena serve` command, which runs a contest's website."""
+
 from typing import Annotated
 
 import typer
@@ -13,21 +15,34 @@ def command(
     config: Config,
     out: Out = None,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Listen here. 0.0.0.0 lets other machines in.")
+        str,
+        typer.Option(
+            metavar="ADDRESS",
+            help="The address to listen on. Use 0.0.0.0 to let other machines connect.",
+        ),
     ] = "127.0.0.1",
     port: Annotated[
-        int, typer.Option(min=0, max=65_535, metavar="N", help="0 takes any that is free.")
+        int,
+        typer.Option(
+            min=0, max=65_535, metavar="N", help="The port to listen on. 0 picks a free port."
+        ),
     ] = 8000,
     url: Annotated[
         str | None,
-        typer.Option(metavar="BASE", help="The site's address at your proxy, with any path."),
+        typer.Option(
+            metavar="BASE",
+            help="The site's public address, including any path, if it is behind a proxy.",
+        ),
     ] = None,
     workers: Workers = None,
     cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Play the matches on the Dask cluster whose scheduler is here."
+        ),
     ] = None,
 ) -> None:
-    """Run a contest's site: uploads, a live ladder, and the final."""
+    """Run a contest's website, with uploads, a live ladder and the final."""
     from arena.config import read_config
     from arena.contest import results_folder
     from arena.web.server import serve

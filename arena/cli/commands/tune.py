@@ -1,4 +1,4 @@
-"""arena tune"""
+"""The `arena tune` command, which searches for a bot's strongest parameters."""
 
 from pathlib import Path
 from typing import Annotated
@@ -19,48 +19,77 @@ def command(
         list[str],
         typer.Option(
             metavar="K=VALUES",
-            help="A range (limit=0.2:0.6, or rate=0.001:1:log), whole numbers (depth=1:8) "
-            "or choices (mode=a,b). Repeat it.",
+            help="A parameter and the values to try: a range (limit=0.2:0.6, or "
+            "rate=0.001:1:log), whole numbers (depth=1:8) or choices (mode=a,b). "
+            "Repeat the option for each parameter.",
             show_default=False,
         ),
     ],
     against: Annotated[
         list[str] | None,
-        typer.Option(metavar="BOT", help="An opponent. Repeat it.", show_default="itself, untuned"),
+        typer.Option(
+            metavar="BOT",
+            help="An opponent to tune against. Repeat the option for more opponents.",
+            show_default="the untuned bot",
+        ),
     ] = None,
     matches: Annotated[
         int,
-        typer.Option(min=200, max=10**7, metavar="N", help="The most to play, retest included."),
+        typer.Option(
+            min=200,
+            max=10**7,
+            metavar="N",
+            help="The most matches to play, including the final test of the winner.",
+        ),
     ] = 20_000,
     start: Annotated[
         list[str] | None,
-        typer.Option(metavar="K=V,...", help="The params to beat.", show_default="its defaults"),
+        typer.Option(
+            metavar="K=V,...",
+            help="The untuned bot's parameters, which the search tries to beat.",
+            show_default="its defaults",
+        ),
     ] = None,
     game: Annotated[
-        str | None, typer.Option(metavar="G", help="Needed if it plays more than one game.")
+        str | None,
+        typer.Option(metavar="G", help="The game to play. Needed if the bot plays more than one."),
     ] = None,
     players: Players = None,
     field: Annotated[
         list[str] | None,
         typer.Option(
             metavar="BOT",
-            help="Fills the other seats. Repeat it.",
+            help="A bot for the other seats, at a table of more than two. "
+            "Repeat the option for more bots.",
             show_default="the opponents given, or steady",
         ),
     ] = None,
     rules: Rules = None,
     seed: Annotated[
-        str | None, typer.Option(metavar="S", help="Fixes the result.", show_default="a fresh one")
+        str | None,
+        typer.Option(
+            metavar="S",
+            help="The seed for the dice and the search. Reuse it to get the same result.",
+            show_default="random",
+        ),
     ] = None,
     luck: Luck = "raw",
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="For the page.", show_default="results/tune-<bot>"),
+        typer.Option(
+            metavar="DIR",
+            help="The folder for the page of plots, and for an unfinished search.",
+            show_default="results/tune-<bot>",
+        ),
     ] = None,
     workers: Workers = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
-    """Search a bot's params, and test the best against its defaults on fresh dice."""
+    """Search for a bot's strongest parameters.
+
+    The best candidate then plays the untuned bot on fresh dice, and only that
+    result is reported as the gain. After Ctrl-C, the same command resumes.
+    """
     check_seed(seed, otherwise="a fresh seed")
 
     from arena.kit.compare.settings import read_params
@@ -84,7 +113,7 @@ def command(
     say = tell if as_json else typer.echo
 
     def began(seed: str, resumed: bool) -> None:
-        say("\n".join(words.opening(setup, seed) + ["Going on from where it stopped."] * resumed))
+        say("\n".join(words.opening(setup, seed) + ["Resuming the interrupted search."] * resumed))
 
     request = MatchupArguments(bot, bot, params, params, game, players, field or (), rules)
     conditions = Conditions(Limits(), choose_confinement("auto", tell))
@@ -97,7 +126,7 @@ def command(
         try:
             tuned = tune(setup, store, out, matches, seed, workers, began)
         except KeyboardInterrupt:
-            tell("Interrupted. The same command goes on from here.")
+            tell("Interrupted. Run the same command to resume.")
             raise typer.Exit(INTERRUPTED) from None
     say("\n".join(words.conclusion(tuned)))
     if as_json:

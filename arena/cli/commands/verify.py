@@ -1,3 +1,5 @@
+"""The `arena verify` command, which checks that a league's stored results are genuine."""
+
 from collections import defaultdict
 from itertools import chain
 from typing import TYPE_CHECKING, Annotated
@@ -19,12 +21,20 @@ _MOST_SHOWN = 20
 def command(
     folder: Results,
     bots: Annotated[
-        bool, typer.Option("--bots", help="Also have the frozen submissions play again.")
+        bool,
+        typer.Option(
+            "--bots",
+            help="Also run the saved copies of the bots, to check that they make the same moves.",
+        ),
     ] = False,
     workers: Workers = None,
     round: Round = None,
 ) -> None:
-    """Referee every stored match again from its seed and moves."""
+    """Check a league's results by replaying every stored match from its seed and moves.
+
+    No bot runs unless you add --bots. The exit status is 1 if anything does not
+    check out.
+    """
     from arena.store.archive import open_archive
 
     with open_archive(folder, round) as archive:
@@ -40,6 +50,7 @@ def command(
 
 
 def _referee_again(archive: "Archive", total: int, workers: int | None) -> bool:
+    """Replay the stored moves under the rules, print any problems, and return True if none."""
     from arena.league.progress import progress_bar
     from arena.league.verify import problems_in, wrong_luck
     from arena.runner.executors import open_executor
@@ -61,19 +72,25 @@ def _referee_again(archive: "Archive", total: int, workers: int | None) -> bool:
         adjusted = any(division.luck for division in archive.manifest.divisions)
         print(f"The schedule{', and the luck of each deal,' * adjusted} came out the same again.")
     if bar.done > total:
-        print(f"{bar.done - total:,} of them held a bot that struck out, and are not rated.")
+        print(
+            f"{bar.done - total:,} of them are not rated, since they include a bot that struck out."
+        )
     if not archive.manifest.finished:
         print("The run was not finished, so some of its matches have yet to be played.")
     return not found
 
 
 def _play_again(archive: "Archive", total: int, workers: int | None) -> bool:
+    """Run the bots on their stored matches, and print where their moves now differ.
+
+    Return True if nothing differs, apart from where a time or memory limit was hit.
+    """
     from arena.league.progress import progress_bar
     from arena.league.protection import choose_confinement
     from arena.league.rematch import ChangedMove, cannot_play_again, departures
     from arena.runner.executors import open_executor
 
-    # Whatever the store says was in force: the folder may have come from a stranger.
+    # Use the sandbox even if the league did not, since the folder may have come from a stranger.
     confined = choose_confinement("auto", tell)
     by_bot: dict[tuple[str, bool], list[ChangedMove]] = defaultdict(list)
     with (
