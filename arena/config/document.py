@@ -1,13 +1,15 @@
-"""Parsing YAML as people type it, within limits that keep a refusal quick."""
+"""Decoding and parsing a YAML file, as people type and save it, into a tree of nodes.
+
+Size and depth are limited, so that even a hostile file is refused quickly.
+"""
 
 import re
 from typing import Any
 
 import yaml
 
-from arena.config import cleaning
 from arena.config.nodes import ConfigError, ListNode, MapNode, Node, Scalar, is_blank, shown
-from arena.files.decoding import UNREADABLE
+from arena.files.decoding import UNREADABLE, decode
 
 MOST_BYTES = 256 * 1024
 MOST_VALUES = 20_000
@@ -15,6 +17,9 @@ MOST_DEPTH = 20
 MOST_CHARACTERS = 1_000_000
 """Of all values together, with aliases written out."""
 
+_ODD_SPACE = re.compile("[\t\u00a0\u2000-\u200a\u202f\u3000]")
+_FENCE = re.compile(r"(?m)^```\w* *$")
+"""A Markdown code fence, which people copy along with an example."""
 _TAB_WIDTHS = (2, 4, 8)
 _TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {_TAG + kind for kind in ("str", "int", "float", "bool", "null", "seq", "map")}
@@ -29,6 +34,125 @@ _CURES = {
     "expected ':'": "Write it as 'key: value', with a space after the colon.",
     "cannot start": "Put quotes round the value.",
 }
+
+
+# From bytes to text
+
+
+def text_of(data: bytes, most_bytes: int = MOST_BYTES) -> str:
+    if len(data) > most_bytes:
+        raise ConfigError(
+            1, f"the file is over {most_bytes // 1024} KB. Keep data in a file of its own."
+        )
+    return _decode_yaml(data)
+
+
+"""Cleaning up a YAML file as an editor saved it, so that PyYAML accepts its text."""
+
+
+def _decode_yaml(data: bytes) -> str:
+    """Decode a YAML file, or raise ConfigError if the file is not plain text.
+
+    In a file that is not Unicode, letters beyond ASCII become UNREADABLE. They do no harm in a
+    comment, and the parser refuses them in a value, where a wrong guess could change a seed.
+    """
+    try:
+        text, is_unicode = decode(data)
+    except UnicodeError:
+        raise ConfigError(1, "this file is damaged. Save it as plain text in UTF-8.") from None
+    if not is_unicode:
+        text = re.sub(r"[^\0-\x7f]", UNREADABLE, text)
+    text = _FENCE.sub("", text) if text.lstrip().startswith("```") else text
+    if text.startswith("{\\rtf"):
+        raise ConfigError(1, "this file is rich text (RTF). Save it as plain text.")
+    if found := yaml.reader.Reader.NON_PRINTABLE.search(text):
+        raise ConfigError(
+            _line_at(text, found.start()),
+            f"the character {found[0]!a} cannot be in a YAML file. "
+            "Delete it, and save the file as plain text in UTF-8.",
+        )
+    return text
+
+
+def _line_at(text: str, index: int) -> int:
+    """Return the number, from 1, of the line that holds `text[index]`."""
+    return text.count("\n", 0, index) + 1
+
+
+def _with_indents_expanded(text: str, tab_width: int) -> str:
+    """Replace the tabs that indent each line with spaces."""
+    return re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(tab_width), text)
+
+
+def _with_plain_spaces(text: str) -> str:
+    """Replace each tab and typographic space with one plain space, so that no position moves."""
+    return _ODD_SPACE.sub(" ", text)
+
+
+# From text to nodes
+
+
+def parse(text: str) -> Node:
+    """A document's values. Tabs may indent it if their width makes no difference to them."""
+    tab = re.search(r"(?m)^ *\t[ \t]*+[^\s#]", text)
+    if tab is None:
+        return _parse(text)
+    readings: list[Node] = []
+    mistakes: list[ConfigError] = []
+    for width in _TAB_WIDTHS:
+        try:
+            readings.append(_parse(_with_indents_expanded(text, width)))
+        except _TooLarge:
+            raise
+        except ConfigError as mistake:
+            mistakes.append(mistake)
+    if len(set(readings)) == 1:
+        return readings[0]
+    if not readings:
+        furthest = max(mistakes, key=lambda mistake: mistake.line)
+        if "not valid YAML" not in str(furthest):
+            raise furthest
+        raise ConfigError(furthest.line, f"{furthest} Indent with spaces, not tabs.")
+    raise ConfigError(
+        _line_at(text, tab.start()),
+        "tabs and spaces both indent this file, and its meaning depends on a tab's width. "
+        "Indent with spaces only.",
+    )
+
+
+def _parse(text: str) -> Node:
+    composer = _Composer(_with_plain_spaces(text))
+    tree = _TreeBuilder(text)
+    documents: list[Node] = []
+    try:
+        while composer.check_node():
+            root = composer.get_node()
+            if root is not None and not is_blank(document := tree.build(root)):
+                documents.append(document)
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_mistake(error, text) from None
+    except (ValueError, OverflowError):  # an escape or a version number that is out of range
+        raise ConfigError(
+            composer.line + 1, f"this is not valid YAML. {_CURES['escape']}"
+        ) from None
+    if len(documents) > 1:
+        raise ConfigError(
+            documents[1].line, "a second YAML document starts here. Remove the '---'."
+        )
+    return documents[0] if documents else MapNode((), 1)
+
+
+def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> ConfigError:
+    said = f"{error.context or ''} {error.problem}"
+    unclosed = "expected ':'" in said or "quoted" in said or "a flow" in said
+    mark = (error.context_mark if unclosed else None) or error.problem_mark
+    line = min(mark.line + 1 if mark else 1, text.rstrip().count("\n") + 1)
+    cure = next(
+        (cure for sign, cure in _CURES.items() if sign in said),
+        "Line this up with its neighbours, and put a space after each '-' and ':'.",
+    )
+    problem = error.context if "duplicate anchor" in said else error.problem
+    return ConfigError(line, f"this is not valid YAML: {problem}. {cure}")
 
 
 class _TooLarge(ConfigError):
@@ -63,14 +187,14 @@ class _Composer(yaml.BaseLoader):
         return node
 
 
-class _Tree:
+class _TreeBuilder:
     """Turns PyYAML's graph into a tree, counting what its aliases expand to."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.values = self.characters = 0
 
-    def grow(self, node: yaml.Node, depth: int = 1) -> Node:
+    def build(self, node: yaml.Node, depth: int = 1) -> Node:
         line = node.start_mark.line + 1
         self.values += 1
         self.characters += len(node.value) if isinstance(node, yaml.ScalarNode) else 0
@@ -86,7 +210,7 @@ class _Tree:
         for before, after in zip(node.value, node.value[1:], strict=False):
             if _is_one_number(before, after) and re.fullmatch(r"0\d\d", after.value):
                 raise _split_number(before, after)
-        return ListNode(tuple(self.grow(item, depth + 1) for item in node.value), line)
+        return ListNode(tuple(self.build(item, depth + 1) for item in node.value), line)
 
     def _scalar(self, node: yaml.ScalarNode, line: int) -> Scalar:
         text: str = node.value
@@ -95,7 +219,7 @@ class _Tree:
             raise ConfigError(
                 line, "this line is not in UTF-8. Save the file with the UTF-8 encoding."
             )
-        if node.style in ("'", '"') and source != cleaning.with_plain_spaces(source):
+        if node.style in ("'", '"') and source != _with_plain_spaces(source):
             text = yaml.load(source, yaml.BaseLoader)  # inside quotes, a tab is meant
         if node.style is None and re.search(r"\n *- ", source):
             raise ConfigError(line + 1, "this list item is indented too far. Line the dashes up.")
@@ -109,7 +233,7 @@ class _Tree:
         pairs: dict[str, tuple[Scalar, Node]] = {}
         inherited: list[Node] = []
         for key_node, value_node in _with_numbers_joined(node.value):
-            key, value = self.grow(key_node, depth + 1), self.grow(value_node, depth + 1)
+            key, value = self.build(key_node, depth + 1), self.build(value_node, depth + 1)
             if not isinstance(key, Scalar):
                 raise ConfigError(key.line, f"a key cannot be {shown(key)}. Write 'key: value'.")
             if key.text in pairs:
@@ -160,74 +284,3 @@ def _with_numbers_joined(
         else:
             joined.append((key, value))
     return joined
-
-
-def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> ConfigError:
-    said = f"{error.context or ''} {error.problem}"
-    unclosed = "expected ':'" in said or "quoted" in said or "a flow" in said
-    mark = (error.context_mark if unclosed else None) or error.problem_mark
-    line = min(mark.line + 1 if mark else 1, text.rstrip().count("\n") + 1)
-    cure = next(
-        (cure for sign, cure in _CURES.items() if sign in said),
-        "Line this up with its neighbours, and put a space after each '-' and ':'.",
-    )
-    problem = error.context if "duplicate anchor" in said else error.problem
-    return ConfigError(line, f"this is not valid YAML: {problem}. {cure}")
-
-
-def _parse(text: str) -> Node:
-    composer = _Composer(cleaning.with_plain_spaces(text))
-    tree = _Tree(text)
-    documents: list[Node] = []
-    try:
-        while composer.check_node():
-            root = composer.get_node()
-            if root is not None and not is_blank(document := tree.grow(root)):
-                documents.append(document)
-    except yaml.MarkedYAMLError as error:
-        raise _syntax_mistake(error, text) from None
-    except (ValueError, OverflowError):  # an escape or a version number that is out of range
-        raise ConfigError(
-            composer.line + 1, f"this is not valid YAML. {_CURES['escape']}"
-        ) from None
-    if len(documents) > 1:
-        raise ConfigError(
-            documents[1].line, "a second YAML document starts here. Remove the '---'."
-        )
-    return documents[0] if documents else MapNode((), 1)
-
-
-def parse(text: str) -> Node:
-    """A document's values. Tabs may indent it if their width makes no difference to them."""
-    tab = re.search(r"(?m)^ *\t[ \t]*+[^\s#]", text)
-    if tab is None:
-        return _parse(text)
-    readings: list[Node] = []
-    mistakes: list[ConfigError] = []
-    for width in _TAB_WIDTHS:
-        try:
-            readings.append(_parse(cleaning.with_indents_expanded(text, width)))
-        except _TooLarge:
-            raise
-        except ConfigError as mistake:
-            mistakes.append(mistake)
-    if len(set(readings)) == 1:
-        return readings[0]
-    if not readings:
-        furthest = max(mistakes, key=lambda mistake: mistake.line)
-        if "not valid YAML" not in str(furthest):
-            raise furthest
-        raise ConfigError(furthest.line, f"{furthest} Indent with spaces, not tabs.")
-    raise ConfigError(
-        cleaning.line_at(text, tab.start()),
-        "tabs and spaces both indent this file, and its meaning depends on a tab's width. "
-        "Indent with spaces only.",
-    )
-
-
-def text_of(data: bytes, most_bytes: int = MOST_BYTES) -> str:
-    if len(data) > most_bytes:
-        raise ConfigError(
-            1, f"the file is over {most_bytes // 1024} KB. Keep data in a file of its own."
-        )
-    return cleaning.yaml_text(data)

@@ -11,15 +11,14 @@ from arena import house
 from arena.config.league import BotChoice, League
 from arena.errors import ArenaError, UsageError
 from arena.plugins.entrant import Entrant, Exclusion, Plugin
-from arena.submissions import search
-from arena.submissions.candidates import EntrySource, Finder, installed_candidate
 from arena.submissions.download_names import read_upload
 from arena.submissions.files import UnusableSubmission, quoted, without_numbers
-from arena.submissions.folders import real
+from arena.submissions.folders import is_link, real
 from arena.submissions.frozen import freeze
+from arena.submissions.layout import shape_of
 from arena.submissions.names import assign_names, params_key, possible_names, tidy
 from arena.submissions.packages import Installed, shape_of_package
-from arena.submissions.shapes import shape_of
+from arena.submissions.sources import EntrySource, Finder, entries_in, installed_source
 from arena.text import listing, printable
 
 _BOTS_FOLDER = "bots"
@@ -67,10 +66,10 @@ def available(store: Path) -> Field:
     """House bots, installed bots, and whatever ./bots holds."""
     finder = Finder(Path.cwd(), _private(store))
     anywhere = BotChoice(_BOTS_FOLDER, "")
-    paths = search.entries_in(finder.base / _BOTS_FOLDER, finder.private)
+    paths = entries_in(finder.base / _BOTS_FOLDER, finder.private)
     candidates = [
         *(EntrySource(name, "house", anywhere) for name in house.VERSIONS),
-        *(installed_candidate(bot, anywhere) for bot in finder.installed),
+        *(installed_source(bot, anywhere) for bot in finder.installed),
         *(finder.at(path, anywhere, listed=False) for path in paths),
     ]
     return _admit(candidates, finder, store)
@@ -94,7 +93,7 @@ def resolve_bot(
     found = (finder.one(replace(choice, use=spelling)) for spelling in spellings if use)
     candidate = next(filter(None, found), None)
     if candidate is None:
-        own = search.entries_in(finder.base / _BOTS_FOLDER, finder.private)
+        own = entries_in(finder.base / _BOTS_FOLDER, finder.private)
         raise finder.not_found(choice, [path.stem for path in own])
     name = tidy(name) if name else next(possible_names(candidate))
     try:
@@ -132,7 +131,7 @@ def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> tuple[Pl
         return Plugin("house", bot, str(version)), origin, ""
     if isinstance(origin, Installed):
         shape = shape_of_package(origin, private)
-    elif not candidate.listed and search.is_link(origin):
+    elif not candidate.listed and is_link(origin):
         raise UnusableSubmission(
             f"{quoted(origin.name)} is a link, which could lead to anyone's files. "
             "Send the file itself, or list the link by its own path in the config."

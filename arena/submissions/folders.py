@@ -29,6 +29,10 @@ def is_folder(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112
 
 
+def is_link(path: Path) -> bool:
+    return real(path) != real(path.parent) / path.name
+
+
 def is_tool_folder(path: Path) -> bool:
     """A virtual environment or a results folder, whatever it is called."""
     return any(os.path.lexists(path / marker) for marker in junk.FOLDER_MARKERS)

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from arena import house
-from arena.submissions.candidates import EntrySource, mistake
 from arena.submissions.folders import is_folder, real
 from arena.submissions.packages import Installed
+from arena.submissions.sources import EntrySource, choice_error
 from arena.text import printable
 
 
@@ -68,7 +68,7 @@ def _without_repeats(candidates: Iterable[EntrySource]) -> Iterator[EntrySource]
             seen |= {key, (candidate.location, key[1])}
             first = listed.setdefault(key[0], candidate) if candidate.listed else candidate
             if first is not candidate:
-                raise mistake(
+                raise choice_error(
                     candidate.choice,
                     f"{candidate.choice.use!r} is also entered at {first.choice.where}, with other "
                     "params. Give one of them a name, as in 'name: bold'.",
@@ -89,11 +89,11 @@ def assign_names(candidates: Iterable[EntrySource]) -> dict[str, EntrySource]:
         choice = candidate.choice
         name = tidy(choice.name) if choice.name else None
         if name in house.NAMES and name not in _house_names(candidate):
-            raise mistake(choice, f"{name!r} is a house bot's name. Choose another.")
+            raise choice_error(choice, f"{name!r} is a house bot's name. Choose another.")
         if name is None and isinstance(candidate.origin, str):
             name = candidate.origin
         if name in named:
-            raise mistake(
+            raise choice_error(
                 choice,
                 f"the name {name!r} is also given at {named[name].choice.where}. Change one.",
             )

@@ -1,4 +1,8 @@
-"""A Jupyter notebook as Python files, made without running any of it."""
+"""Converting a Jupyter notebook to Python files, without running any of it.
+
+A notebook mixes the bot with plots and trial matches, so only the statements that the `arena_bots`
+hook depends on are kept.
+"""
 
 import ast
 import json
@@ -6,13 +10,16 @@ import posixpath
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from arena.submissions.files import File, FileCollector, Files, UnusableSubmission, quoted
-from arena.submissions.statements import HOOK, CellStatement, needed
 
 MOST_CODE = 1024 * 1024
 MOST_STATEMENTS = 2000
+_HOOK = "arena_bots"
+
 _TRIES = 5
 _CELL_MAGIC = re.compile(r"\s*(?:#.*\n\s*)*%%(\w+)(.*)\n?")
 _RUNS_ITS_CELL = ("time", "capture", "prun")
@@ -20,6 +27,98 @@ _MAGIC = re.compile(
     r"(?:[\w, ]+=\s*)?(?:%\w|!(?!=))|\?|[\w.]+\?+\s*$|(?:pip|conda|cd|ls|cat|mkdir) "
 )
 _BINDING = re.compile(r"(?m)^(?:(?:def|class)\s+(\w+)|(\w+)\s*=)")
+
+_PLAYS = {"play_match", "run_league"}
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_DISPLAYS = re.compile(r"\b(matplotlib|pylab|seaborn|plotly|IPython|ipywidgets|colab|rich)\b")
+_SETTINGS = {"seed", "manual_seed", "setrecursionlimit"}
+_READ_ONLY_CALLS = {
+    *("print", "pprint", "display", "len", "sum", "min", "max", "sorted", "list", "range", "round"),
+    *("repr", "str", "format", "enumerate", "zip", "items", "keys", "values", "get", "head"),
+    *("plot", "bar", "hist", "scatter", "imshow", "heatmap", "DataFrame", "Series", "describe"),
+    *("save", "savez", "savez_compressed", "savetxt", "dump", "dumps", "to_csv", "write", "act"),
+}
+
+
+@dataclass
+class _Effects:
+    """What some code does to the notebook's global names."""
+
+    reads: set[str] = field(default_factory=set)
+    binds: set[str] = field(default_factory=set)
+    alters: set[str] = field(default_factory=set)
+    """As in `table[key] = 1`."""
+    passes: set[str] = field(default_factory=set)
+    """To a call that could alter it, as in `table.update(more)` or `fill(table)`."""
+    plays: set[str] = field(default_factory=set)
+    """The functions that it calls to play matches."""
+
+
+@dataclass
+class _CellStatement:
+    cell: int
+    text: str
+    now: _Effects = field(default_factory=_Effects)
+    later: _Effects = field(default_factory=_Effects)
+    """When a function that it defines is called."""
+    functions: set[str] = field(default_factory=set)
+    data: set[str] = field(default_factory=set)
+    """What it binds to something that a call could alter."""
+    displays: set[str] = field(default_factory=set)
+    """What it imports to draw with."""
+    callee: str = ""
+    """`plt`, if it is only a call such as `plt.pie(table)`."""
+    always: bool = False
+    error: str = ""
+    """Why its cell is not Python."""
+
+    def add(self, node: ast.stmt) -> None:
+        _record_effects(node, self.now, self.later)
+        is_import = isinstance(node, ast.Import | ast.ImportFrom)
+        is_constant = isinstance(getattr(node, "value", None), ast.Constant)
+        if not (is_import or is_constant or isinstance(node, (ast.ClassDef, *_FUNCTIONS))):
+            self.data |= self.now.binds
+        if is_import and _DISPLAYS.search(self.text):
+            self.displays |= self.now.binds
+        if isinstance(node, ast.FunctionDef):
+            self.functions.add(node.name)
+        elif isinstance(node, ast.ImportFrom):
+            self.always |= node.module == "__future__" or node.names[0].name == "*"
+        elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
+            self.always |= _called_name(call) in _SETTINGS or self.text.startswith("sys.path.")
+            self.callee = next(_root_names(call.func), "")
+
+
+def read_notebook(name: str, data: bytes) -> Files:
+    """What its `%%writefile` cells write, and as `name` the code that its hook needs, if any."""
+    written: dict[str, str] = {}
+    statements = []
+    for number, text in _cells(name, data):
+        if magic := _CELL_MAGIC.match(text):
+            text = text[magic.end() :]
+            if magic[1] in ("writefile", "file") and (words := magic[2].split()):
+                path = posixpath.normpath(words[-1].strip("'\""))
+                path = posixpath.basename(path) if path.startswith(("/", "..")) else path
+                before = written.get(path, "") if {"-a", "--append"} & {*words} else ""
+                written[path] = before + text.removesuffix("\n") + "\n"
+            if magic[1] not in _RUNS_ITS_CELL:
+                continue
+        statements += _statements(number, text)
+        if len(statements) > MOST_STATEMENTS:
+            raise _too_long(name)
+    if any(_HOOK in each.now.binds and (each.functions or each.error) for each in statements):
+        written[name] = "\n".join(_bot_code(name, statements)) + "\n"
+    basket = FileCollector()
+    for path, text in written.items():
+        basket.add(path, File(text.encode()))
+    return basket.files
+
+
+"""Which of a notebook's statements the bot needs, as against those that try it out."""
+
+
+# 1. Split the cells into statements
 
 
 def _cells(name: str, data: bytes) -> list[tuple[int, str]]:
@@ -49,6 +148,41 @@ def _too_long(name: str) -> UnusableSubmission:
     )
 
 
+def _statements(cell: int, text: str) -> list[_CellStatement]:
+    lines = (textwrap.dedent(text) if text.lstrip("\n")[:1].isspace() else text).split("\n")
+    found: list[_CellStatement] = []
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            nodes = _parse(lines).body
+        start = end = 0
+        for node in nodes:
+            if node.lineno > end:  # or it follows a semicolon
+                start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+                found.append(_CellStatement(cell, ""))
+            end = node.end_lineno or node.lineno
+            found[-1].text = "\n".join(lines[start - 1 : end])
+            found[-1].add(node)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        said = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else "too deep"
+        found = [_CellStatement(cell, "", error=f"cell {cell}, {said}")]
+        found[0].now.binds = {first or second for first, second in _BINDING.findall(text)}
+    return found
+
+
+def _parse(lines: list[str]) -> ast.Module:
+    """A line that Python accepts is no magic, as in a long string. But each try costs a parse."""
+    for _ in range(_TRIES):
+        try:
+            return ast.parse("\n".join(lines))
+        except SyntaxError as error:
+            at = min(error.lineno or 1, len(lines)) - 1
+            if not _replace_magic(lines, at):
+                raise
+    for later in range(at, len(lines)):
+        _replace_magic(lines, later)
+    return ast.parse("\n".join(lines))
+
+
 def _replace_magic(lines: list[str], at: int) -> bool:
     code = lines[at].lstrip()
     indent = lines[at].removesuffix(code)
@@ -66,43 +200,96 @@ def _replace_magic(lines: list[str], at: int) -> bool:
     return True
 
 
-def _parse(lines: list[str]) -> ast.Module:
-    """A line that Python accepts is no magic, as in a long string. But each try costs a parse."""
-    for _ in range(_TRIES):
-        try:
-            return ast.parse("\n".join(lines))
-        except SyntaxError as error:
-            at = min(error.lineno or 1, len(lines)) - 1
-            if not _replace_magic(lines, at):
-                raise
-    for later in range(at, len(lines)):
-        _replace_magic(lines, later)
-    return ast.parse("\n".join(lines))
+# 2. Record what each statement does to global names
 
 
-def _statements(cell: int, text: str) -> list[CellStatement]:
-    lines = (textwrap.dedent(text) if text.lstrip("\n")[:1].isspace() else text).split("\n")
-    found: list[CellStatement] = []
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = _parse(lines).body
-        start = end = 0
-        for node in nodes:
-            if node.lineno > end:  # or it follows a semicolon
-                start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-                found.append(CellStatement(cell, ""))
-            end = node.end_lineno or node.lineno
-            found[-1].text = "\n".join(lines[start - 1 : end])
-            found[-1].add(node)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        said = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else "too deep"
-        found = [CellStatement(cell, "", error=f"cell {cell}, {said}")]
-        found[0].now.binds = {first or second for first, second in _BINDING.findall(text)}
-    return found
+def _record_effects(node: ast.AST, now: _Effects, later: _Effects) -> None:
+    children = list(ast.iter_child_nodes(node))
+    if isinstance(node, (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)):
+        now.binds.add(node.name)
+        now.passes.update(
+            _root_names(*(getattr(each, "func", each) for each in node.decorator_list))
+        )
+    if isinstance(node, (ast.ClassDef, *_FUNCTIONS, *_COMPREHENSIONS)):
+        body = getattr(node, "body", children)
+        body = body if isinstance(body, list) else [body]
+        inner = _Effects()
+        for child in body:
+            _record_effects(child, inner, inner if isinstance(node, _FUNCTIONS) else later)
+        if isinstance(node, _FUNCTIONS):
+            shared = {n for g in ast.walk(node) if isinstance(g, ast.Global) for n in g.names}
+            arguments = {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
+            _merge(inner, later, (inner.binds | arguments) - shared)
+        elif isinstance(node, ast.ClassDef):  # `limit = limit` in a class reads the global
+            _merge(_Effects(inner.reads, set(), inner.alters, inner.passes), now, set())
+        else:
+            _merge(inner, now, inner.binds)
+        inside = set(body)
+        children = [child for child in children if child not in inside]
+    elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Del):
+        (now.reads if isinstance(node.ctx, ast.Load) else now.binds).add(node.id)
+    elif isinstance(node, ast.alias):
+        now.binds.add(node.asname or node.name.partition(".")[0])
+    elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+        now.alters.update(_root_names(node))
+    elif isinstance(node, ast.AugAssign):
+        now.reads.update(_root_names(node.target))
+    elif isinstance(node, ast.Call) and _called_name(node) not in _READ_ONLY_CALLS:
+        changed = now.alters if _called_name(node) == "setattr" else now.passes
+        changed.update(_root_names(node.func, *node.args, *node.keywords))
+        now.plays |= _PLAYS & {_called_name(node)}
+    elif isinstance(node, ast.For):
+        _record_block(node.body, _names(node.target), _names(node.iter), now, later)
+        children = [node.target, node.iter, *node.orelse]
+    elif isinstance(node, ast.With):
+        own = {n for item in node.items if item.optional_vars for n in _names(item.optional_vars)}
+        _record_block(node.body, own, set(), now, later)
+        children = [*node.items]
+    for child in children:
+        _record_effects(child, now, later)
 
 
-def _code(name: str, statements: list[CellStatement]) -> Iterator[str]:
-    kept = needed(statements)
+def _record_block(
+    body: Sequence[ast.stmt], own: set[str], holders: set[str], now: _Effects, later: _Effects
+) -> None:
+    """A `for` or a `with` needs no earlier `i`, `file` or `result` than its own."""
+    for child in body:
+        step = _Effects()
+        _record_effects(child, step, later)
+        if (step.alters | step.passes) & own:  # to alter an item is to alter what holds it
+            now.passes |= holders
+        step.reads -= own
+        _merge(step, now, set())
+        own |= step.binds if isinstance(child, ast.Assign) else set()
+
+
+def _merge(inner: _Effects, outer: _Effects, local: set[str]) -> None:
+    for name, names in vars(inner).items():
+        getattr(outer, name).update(names - local)
+
+
+def _called_name(call: ast.Call) -> str:
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def _root_names(*nodes: ast.AST) -> Iterator[str]:
+    """`a`, for `a.b[c]`."""
+    for node in nodes:
+        while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred | ast.keyword):
+            node = node.value
+        if isinstance(node, ast.Name):
+            yield node.id
+
+
+def _names(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+# 3. Keep the statements that the hook depends on
+
+
+def _bot_code(name: str, statements: list[_CellStatement]) -> Iterator[str]:
+    kept = _needed_statements(statements)
     last = {bound: each for each in statements for bound in each.now.binds}
     for each in kept:
         if each.error and any(last[bound] is each for bound in each.now.binds):
@@ -118,26 +305,44 @@ def _code(name: str, statements: list[CellStatement]) -> Iterator[str]:
         yield each.text
 
 
-def read_notebook(name: str, data: bytes) -> Files:
-    """What its `%%writefile` cells write, and as `name` the code that its hook needs, if any."""
-    written: dict[str, str] = {}
-    statements = []
-    for number, text in _cells(name, data):
-        if magic := _CELL_MAGIC.match(text):
-            text = text[magic.end() :]
-            if magic[1] in ("writefile", "file") and (words := magic[2].split()):
-                path = posixpath.normpath(words[-1].strip("'\""))
-                path = posixpath.basename(path) if path.startswith(("/", "..")) else path
-                before = written.get(path, "") if {"-a", "--append"} & {*words} else ""
-                written[path] = before + text.removesuffix("\n") + "\n"
-            if magic[1] not in _RUNS_ITS_CELL:
-                continue
-        statements += _statements(number, text)
-        if len(statements) > MOST_STATEMENTS:
-            raise _too_long(name)
-    if any(HOOK in each.now.binds and (each.functions or each.error) for each in statements):
-        written[name] = "\n".join(_code(name, statements)) + "\n"
-    basket = FileCollector()
-    for path, text in written.items():
-        basket.add(path, File(text.encode()))
-    return basket.files
+def _needed_statements(statements: Sequence[_CellStatement]) -> list[_CellStatement]:
+    """In order, those that make or change something that the hook leads to."""
+    changers = defaultdict(list)
+    for position, names in enumerate(_changes(statements)):
+        for name in names:
+            changers[name].append(position)
+    end = len(statements)
+    kept: set[int] = set()
+    pending = [position for position, each in enumerate(statements) if each.always]
+    pending += changers[_HOOK]
+    while pending:
+        if (position := pending.pop()) in kept:
+            continue
+        kept.add(position)
+        statement = statements[position]
+        for names, before in ((statement.now.reads, position), (statement.later.reads, end)):
+            for name in names:
+                pending += [other for other in changers[name] if other < before]
+                changers[name] = [other for other in changers[name] if other >= before]
+    return [statements[position] for position in sorted(kept)]
+
+
+def _changes(statements: Sequence[_CellStatement]) -> Iterator[set[str]]:
+    """The names that each statement may change, itself or through the functions that it calls."""
+    data = {name for each in statements for name in each.data}
+    displays = {name for each in statements for name in each.displays}
+    functions = defaultdict(list)
+    for statement in statements:
+        for name in statement.functions:
+            functions[name].append(statement.later)
+    for statement in statements:
+        effects, called = [statement.now], set[str]()
+        for each in effects:
+            fresh = each.passes - called
+            called |= fresh
+            effects += [body for name in fresh for body in functions.get(name, ())]
+        changed = statement.now.binds | statement.now.alters & data
+        if statement.callee not in displays and not any(each.plays for each in effects):
+            for each in effects:
+                changed |= each.binds | each.alters | each.passes & data
+        yield changed

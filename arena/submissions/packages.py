@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arena.submissions.files import FileCollector, UnusableSubmission, quoted
 from arena.submissions.folders import read_file, read_folder
-from arena.submissions.shapes import Shape
+from arena.submissions.layout import Shape
 
 ENTRY_POINT_GROUP = "arena.bots"
 

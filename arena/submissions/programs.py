@@ -1,8 +1,11 @@
-"""bot.yaml, which says how to run a bot written in another language."""
+"""Bots written in other languages: reading their bot.yaml, and making their scripts start."""
 
+import codecs
 import posixpath
 import re
 import shlex
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -12,10 +15,18 @@ from arena.config.nodes import ConfigError, ListNode, MapNode, Node, Scalar, ite
 from arena.config.sections import Section
 from arena.errors import UsageError
 from arena.games.registry import find_game
-from arena.submissions.files import Files, UnusableSubmission, quoted
+from arena.submissions.files import File, Files, UnusableSubmission, encoded, quoted, suffix
 
 MANIFEST = "bot.yaml"
 MOST_BYTES = 16 * 1024
+_SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
+_BINARIES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\2")
+_STARTED = re.compile(
+    rb"""(?m)(?:^|&&|;)[ \t]*(?:exec +)?((?:source|\.|\w*sh) +)?((?:"[^"\n]*"|\S)+)"""
+)
+
+
+# Reading bot.yaml
 
 
 def _words(node: Node) -> list[str]:
@@ -54,6 +65,23 @@ def has_command(data: bytes) -> bool:
     return isinstance(root, MapNode) and root.get("command") is not None
 
 
+def read_manifest(files: Files) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A program's command, and its games by their own names."""
+    try:
+        root = _parse(files[MANIFEST].data)
+        manifest = _Manifest.read(root)
+        line = line_of(root, "command")
+        if any("\0" in word for word in manifest.command):
+            raise ConfigError(line, "the command holds a null character. Remove it.")
+        command = (_program(manifest.command[0], files, line), *manifest.command[1:])
+        try:
+            return command, tuple(sorted({find_game(name).name for name in manifest.games}))
+        except UsageError as error:
+            raise ConfigError(line_of(root, "games"), str(error)) from None
+    except ConfigError as mistake:
+        raise UnusableSubmission(f"{MANIFEST}:{mistake.line}: {mistake}") from None
+
+
 def _program(word: str, files: Files, line: int) -> str:
     """The command's first word, as a bare name or as ./path."""
     word = word.replace("\\", "/")
@@ -73,18 +101,52 @@ def _program(word: str, files: Files, line: int) -> str:
     )
 
 
-def read_manifest(files: Files) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """A program's command, and its games by their own names."""
-    try:
-        root = _parse(files[MANIFEST].data)
-        manifest = _Manifest.read(root)
-        line = line_of(root, "command")
-        if any("\0" in word for word in manifest.command):
-            raise ConfigError(line, "the command holds a null character. Remove it.")
-        command = (_program(manifest.command[0], files, line), *manifest.command[1:])
-        try:
-            return command, tuple(sorted({find_game(name).name for name in manifest.games}))
-        except UsageError as error:
-            raise ConfigError(line_of(root, "games"), str(error)) from None
-    except ConfigError as mistake:
-        raise UnusableSubmission(f"{MANIFEST}:{mistake.line}: {mistake}") from None
+# Repairing a program that was packed on Windows
+
+
+def with_slashes(command: Sequence[str], files: Files) -> tuple[str, ...]:
+    """The command, with / in each word that is the path of one of its files."""
+    words = ((word, word.replace("\\", "/")) for word in command)
+    return tuple(path if posixpath.normpath(path) in files else word for word, path in words)
+
+
+def make_startable(given: Files, command: Sequence[str]) -> Files:
+    """With lost execute bits back, and LF in each script that the system or a shell must read."""
+    files = dict(given)
+    own = command[0].removeprefix("./") if "/" in command[0] else None
+    words = map(posixpath.normpath, command[1:] if command[0] in _SHELLS else ())
+    script = next((path for path in words if path in files), None)
+    unreached = defaultdict(list)
+    for path in files.keys() - {own, script}:
+        unreached[encoded(posixpath.basename(path))].append(path)
+    started = [(path, path == own) for path in (own, script) if path]
+    for path, by_itself in started:
+        data = files[path].data
+        shell = path == script or _is_shell(path, data.removeprefix(codecs.BOM_UTF8))
+        files[path] = files[path]._replace(data=_fix_script(data, shell=shell, by_itself=by_itself))
+        for reader, word in _STARTED.findall(data) if shell else ():
+            found = unreached.pop(word.strip(b"\"'").rpartition(b"/")[2], ())
+            started += [(each, not reader) for each in found]
+    return {
+        path: File(data, executable or path == own or data.startswith((b"#!", *_BINARIES)))
+        for path, (data, executable) in files.items()
+    }
+
+
+def _is_shell(path: str, data: bytes) -> bool:
+    return suffix(path) == ".sh" or re.match(rb"#![^\n]*\b(ba|da|z|k)?sh\b", data) is not None
+
+
+def _fix_script(data: bytes, *, shell: bool, by_itself: bool) -> bytes:
+    """As it was, unless it could not start so. A bot that plays then keeps its fingerprint."""
+    plain = data.removeprefix(codecs.BOM_UTF8)
+    if data.startswith(_BINARIES) or not (shell or plain.startswith(b"#!")):
+        return data
+    lines = plain.split(b"\n")
+    if (by_itself and lines[0].endswith(b"\r")) or (shell and any(map(_has_harmful_cr, lines))):
+        plain = plain.replace(b"\r\n", b"\n")
+    return b"#!/bin/sh\n" + plain if by_itself and not plain.startswith(b"#!") else plain
+
+
+def _has_harmful_cr(line: bytes) -> bool:
+    return line.endswith(b"\r") and not (line.startswith(b"#") or line.endswith(b'"$@"\r'))

@@ -10,11 +10,10 @@ from pathlib import Path
 
 from arena.errors import UsageError
 from arena.submissions import junk
-from arena.submissions.choosing import defines_hook
 from arena.submissions.download_names import are_uploads, assignment_prefix, read_upload
 from arena.submissions.files import UnusableSubmission, suffix
 from arena.submissions.folders import real
-from arena.submissions.shapes import ARCHIVES, MAIN_FILES
+from arena.submissions.layout import ARCHIVES, MAIN_FILES, defines_hook
 from arena.submissions.students.items import InZip, Item, OnDisk
 from arena.submissions.students.people import Person, keys_of, labelled
 from arena.submissions.students.roster import MOST_STUDENTS

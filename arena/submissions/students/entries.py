@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from arena.submissions.choosing import is_test, mentioned, possible_bots
 from arena.submissions.download_names import read_upload
 from arena.submissions.files import (
     File,
@@ -21,8 +20,17 @@ from arena.submissions.files import (
     suffix,
     without_numbers,
 )
-from arena.submissions.finding import POINTER_MARK, python_in, without_rivals
-from arena.submissions.shapes import REASON_FILE, Shape, shape_of_files
+from arena.submissions.layout import (
+    POINTER_MARK,
+    REASON_FILE,
+    Shape,
+    is_test,
+    mentioned,
+    possible_bots,
+    python_in,
+    shape_of_files,
+    without_rivals,
+)
 from arena.submissions.students.downloads import StudentWork
 from arena.submissions.students.people import Key, without_ids
 from arena.text import printable

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from arena.errors import UsageError
-from arena.submissions import search
 from arena.submissions.files import Files, UnusableSubmission, digest
 from arena.submissions.folders import read_folder, real
 from arena.submissions.frozen import write_files
+from arena.submissions.sources import entries_in
 from arena.submissions.students import register
 from arena.submissions.students.downloads import read_downloads
 from arena.submissions.students.entries import make_entry
@@ -116,7 +116,7 @@ def _missing(
     people: Mapping[str, Person],
     plans: Mapping[str, EntryPlan],
 ) -> list[tuple[str, str | None]]:
-    there = [path.name for path in search.entries_in(into, set())]
+    there = [path.name for path in entries_in(into, set())]
     stay = {name: name for name in there if name not in plans}
     earlier = {student: name for name, student in owners(roster, stay, into).items()}
     arrived = {plan.student for plan in plans.values()}

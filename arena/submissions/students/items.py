@@ -8,8 +8,14 @@ from pathlib import Path
 
 from arena.submissions import junk
 from arena.submissions.files import Files
-from arena.submissions.folders import is_folder, is_tool_folder, link_out, read_file, read_folder
-from arena.submissions.search import is_link
+from arena.submissions.folders import (
+    is_folder,
+    is_link,
+    is_tool_folder,
+    link_out,
+    read_file,
+    read_folder,
+)
 from arena.submissions.zips import Members, damage_explained, read_members
 
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from arena import house
 from arena.files.names import cut_to_bytes, is_reserved_on_windows
-from arena.submissions import junk, search
+from arena.submissions import junk
 from arena.submissions.folders import real
-from arena.submissions.shapes import MAIN_FILES
+from arena.submissions.layout import MAIN_FILES
+from arena.submissions.sources import entries_in
 from arena.submissions.students import register
 from arena.submissions.students.downloads import StudentWork, stem
 from arena.submissions.students.entries import starters
@@ -39,7 +40,7 @@ class Planner:
         self.roster = roster
         self.people = register.read_register(into)
         self.plans: dict[str, EntryPlan] = {}
-        there = [path.name for path in search.entries_in(into, set(map(real, sources)))]
+        there = [path.name for path in entries_in(into, set(map(real, sources)))]
         by_hand = [name for name in there if unicodedata.normalize("NFC", name) not in self.people]
         self._by_hand = {name: stem(name) for name in by_hand}
         theirs = owners(roster, {name: name for name in by_hand}, into)

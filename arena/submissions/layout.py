@@ -1,0 +1,450 @@
+"""Which bot a submission's files hold, and how to lay those files out for the loader.
+
+`shape_of` and `shape_of_files` take a submission as it stands if it is already a plugin. Otherwise
+they search its files, notebooks and zips for the bot, and make that file bot.py. Everything is
+judged from names and text: no code is run.
+"""
+
+import posixpath
+import re
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterable, Set
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import Any, Literal, NamedTuple
+
+from arena.submissions import junk
+from arena.submissions.download_names import is_a_class
+from arena.submissions.files import (
+    File,
+    FileCollector,
+    Files,
+    UnusableSubmission,
+    digest,
+    encoded,
+    inside,
+    quoted,
+    some,
+    suffix,
+)
+from arena.submissions.folders import is_folder, read_file, read_folder
+from arena.submissions.notebooks import read_notebook
+from arena.submissions.zips import damage_explained, members_of, read_zip
+from arena.text import shorten
+
+MAIN_FILES = {"bot.py": "bot.py", "bot.yaml": "bot.yaml", "bot.yml": "bot.yaml"}
+"""What makes a folder a plugin, in lower case, and what it is called once frozen."""
+_MANIFESTS = ("bot.yaml", "bot.yml")
+REASON_FILE = "why-it-is-excluded.txt"
+"""All that `arena import` puts in the entry of a student whose work it cannot use."""
+ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
+POINTER_MARK = b"\n# Added by Arena, to lead to the file that defines the hook."
+_POINTER = """
+import importlib, pathlib, sys
+sys.path.append(str(pathlib.Path(__file__).parent / {folder!a}))
+arena_bots = importlib.import_module({module!a}).arena_bots
+"""
+
+_MOST_BOTS = 50
+_MOST_OPENED = 20
+"""Notebooks, and zips, in one submission."""
+_MOST_SEARCHED = 2 * 1024 * 1024
+"""Bytes of code, in the search for what it imports and opens."""
+
+_DEFINES_HOOK = re.compile(
+    rb"(?m)^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[ \t]*(?:def[ \t]+arena_bots\b|arena_bots[ \t]*=)"
+    rb"|specname[ \t]*=[ \t]*.arena_bots"
+)
+_MAY_GET_A_HOOK = re.compile(rb"arena_bots|import\s*\*|\b(exec|globals|vars|setattr|modules)\b")
+_IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import)\b(?:[^#\n(]*\([\w\s,]*\)|[^#\n]*)")
+_PART_OF_A_PATH = re.compile(rb"""(?<=["'/\\])[^"'/\\\n]{1,255}(?=["'/\\])""")
+_TEST = re.compile(r"(?i)(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$")
+_STARTER_OR_OLD_WORDS = {
+    *("starter", "example", "examples", "template", "sample", "skeleton", "baseline"),
+    *("opponent", "opponents", "old", "backup", "build"),
+}
+
+_HOOK_EXAMPLE = "`@hookimpl` and `def arena_bots(): return [YourBot]`"
+_WHOLE_CLASS = (
+    "It is a whole class's download. To make an entry for each student, "
+    "move it out of the bots' folder and run: arena import PATH"
+)
+
+
+@dataclass(frozen=True)
+class Shape:
+    kind: Literal["file", "folder", "package", "program"]
+    files: Files
+    target: str = ""
+    command: tuple[str, ...] = ()
+    games: tuple[str, ...] = ()
+    taken: str = ""
+    """The bot's file, as it was handed in."""
+    choice: str = ""
+    """Why that one, if there were others."""
+
+    def likeness(self) -> str:
+        """Equal for copies of one submission, whatever their names and line ends."""
+        files = {"bot.py": self.files[self.target]} if self.kind == "file" else self.files
+        unified = {name: File(file.data.replace(b"\r\n", b"\n")) for name, file in files.items()}
+        return digest(unified) + (self.target if self.kind == "package" else "")
+
+
+class _NoMainFile(UnusableSubmission):
+    """It is not laid out as a plugin, though there may be a bot somewhere in it."""
+
+
+def shape_of(path: Path, private: Set[Path]) -> Shape:
+    if is_folder(path):
+        return shape_of_files(read_folder(path, private), may_hold_zip=True)
+    if suffix(path.name) == ".zip":
+        try:
+            return shape_of_files(read_zip(read_file(path, path.name).data))
+        except UnusableSubmission:
+            if path.is_file() and is_a_class(_paths_in_zip(path)):  # and maybe too large to read
+                raise UnusableSubmission(_WHOLE_CLASS) from None
+            raise
+    if suffix(path.name) == ".py":
+        return _single_file(path.name, read_file(path, path.name))
+    if suffix(path.name) == ".ipynb":
+        return shape_of_files({_module_name(path.stem) + ".ipynb": read_file(path, path.name)})
+    raise _not_a_plugin(path.name)
+
+
+def _paths_in_zip(path: Path) -> list[str]:
+    with suppress(UnusableSubmission), damage_explained(), zipfile.ZipFile(path) as archive:
+        return [name for name, _ in members_of(archive)]
+    return []
+
+
+def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
+    """A plugin as it stands, if it can be one. Otherwise the bot is looked for."""
+    if list(files) == [REASON_FILE]:
+        raise UnusableSubmission(
+            shorten(files[REASON_FILE].data.decode(errors="replace").strip(), 600)
+        )
+    try:
+        shape = _shape_as_given(files, may_hold_zip=may_hold_zip)
+    except _NoMainFile:
+        if found := _shape_by_search(files):
+            return found
+        raise
+    if shape.kind == "program":
+        return replace(shape, taken="bot.yaml")
+    taken = shape.target or "bot.py"
+    main = shape.files[taken].data
+    others = [path for path in possible_bots(shape.files) if path != taken]
+    used = mentioned(main, others)
+    if not (used or _MAY_GET_A_HOOK.search(main)):
+        with suppress(UnusableSubmission):  # and the loader will say that the hook is missing
+            return _shape_by_search(files) or replace(shape, taken=taken)
+    rivals = [path for path in others if path not in used and not is_test(path)]
+    rivals += [p for p in files if suffix(p) == ".ipynb" and b"def arena_bots" in files[p].data]
+    why = "it is not a notebook" if shape.target else "it is called bot.py"
+    choice = "" if POINTER_MARK in main else _explain_choice(taken, rivals, why)
+    return replace(shape, taken=taken, choice=choice)
+
+
+# 1. Take a submission that is already laid out as a plugin
+
+
+def _shape_as_given(files: Files, *, may_hold_zip: bool = False) -> Shape:
+    """Wrapping folders come off one at a time, with any paperwork that lies beside them."""
+    while not any(name.lower() in MAIN_FILES for name in files):
+        code = sorted(name for name in files if suffix(name) == ".py")
+        mains = [name for name in files if PurePosixPath(name).name.lower() in MAIN_FILES]
+        tops = {name.split("/")[0] for name in code + mains or files}
+        tops = {top for top in tops if not (top in files and junk.is_paperwork(top))}
+        if len(code) == 1 and "/" not in code[0]:
+            return _lone_module(code[0], files)
+        if len(tops) != 1:
+            raise _no_main_file(files, code)
+        (top,) = tops
+        if top not in files:
+            files = inside(files, top)
+        elif may_hold_zip and suffix(top) == ".zip":
+            files, may_hold_zip = read_zip(files[top].data), False
+        else:
+            raise _no_main_file(files, code)
+    return _plugin_folder(files)
+
+
+def _lone_module(name: str, files: Files) -> Shape:
+    code = files[name].data
+    for other in files:
+        if other != name and other.split("/")[0].encode(errors="replace") in code:
+            raise _NoMainFile(
+                f"It has no bot.py, and {quoted(name)} would be entered without {quoted(other)}. "
+                f"Rename {quoted(name)} to bot.py."
+            )
+    return _single_file(name, files[name])
+
+
+def _single_file(name: str, file: File) -> Shape:
+    target = _module_name(name[: -len(".py")]) + ".py"
+    return Shape("file", {target: File(file.data)}, target)
+
+
+def _module_name(stem: str) -> str:
+    def is_safe(char: str) -> bool:  # one that this Python does not know, a later one may
+        return (
+            char.isprintable() or unicodedata.category(char) == "Cn"
+        ) and char not in '\\<>:"|?*'
+
+    return "".join(c if is_safe(c) else "_" for c in unicodedata.normalize("NFC", stem))[:60]
+
+
+def _plugin_folder(given: Files) -> Shape:
+    files = dict(given)
+    for name in sorted(given):
+        proper = MAIN_FILES.get(name.lower(), name)
+        if proper != name and not any(
+            other != name and other.lower().split("/")[0] == proper for other in files
+        ):
+            files[proper] = files.pop(name)
+    if "bot.yaml" not in files:
+        if "bot.py" not in files:
+            raise _no_main_file(files, [])
+        return Shape("folder", files)
+    from arena.submissions import programs  # pydantic and PyYAML are slow to import
+
+    if "bot.py" in files and not programs.has_command(files["bot.yaml"].data):
+        return Shape("folder", given if "bot.py" in given else files)
+    command, games = programs.read_manifest(files)
+    command = programs.with_slashes(command, files)
+    return Shape("program", programs.make_startable(files, command), command=command, games=games)
+
+
+def _no_main_file(files: Files, code: list[str]) -> UnusableSubmission:
+    if not files:
+        return UnusableSubmission("It is empty. Put a bot.py in it.")
+    notebooks = [name for name in files if suffix(name) == ".ipynb"]
+    if not code and (notebooks or len(files) == 1):
+        return _NoMainFile(*_not_a_plugin(min(notebooks or files)).args)
+    return _NoMainFile(
+        f"It has no bot.py or bot.yaml at its top, and no hook in {some(code or sorted(files))}. "
+        f"Add {_HOOK_EXAMPLE} to the bot's file, or a bot.yaml for another language."
+    )
+
+
+def _not_a_plugin(name: str) -> UnusableSubmission:
+    if suffix(name) == ".ipynb":
+        return UnusableSubmission(
+            f"{quoted(name)} is a notebook with no hook. Add a cell with {_HOOK_EXAMPLE}."
+        )
+    if suffix(name) in ARCHIVES:
+        return UnusableSubmission(
+            f"{quoted(name)} is an archive that Arena does not open. Send a .zip."
+        )
+    if ".py." in name.lower():
+        return UnusableSubmission(f"{quoted(name)} does not end in .py. Rename it.")
+    return UnusableSubmission(
+        f"{quoted(name)} is not a plugin. "
+        "Send a .py file, a notebook, or a folder or zip with bot.py or bot.yaml in it."
+    )
+
+
+# 2. Otherwise search its files for the bot
+
+
+class _FoundBot(NamedTuple):
+    files: Files
+    """With a bot.py or bot.yaml at the top."""
+    taken: str
+    choice: str
+
+
+def _shape_by_search(files: Files) -> Shape | None:
+    if is_a_class(files):
+        raise UnusableSubmission(_WHOLE_CLASS)
+    found = _find_bot(files)
+    if found is None:
+        return None
+    if list(found.files) == ["bot.py"]:
+        shape = _single_file(PurePosixPath(found.taken).stem + ".py", found.files["bot.py"])
+    else:
+        shape = _plugin_folder(found.files)
+    return replace(shape, taken=found.taken, choice=found.choice)
+
+
+def _find_bot(given: Files) -> _FoundBot | None:
+    files, failure = _unpack_all(given, ".ipynb")
+    if not possible_bots(files):
+        unzipped, damage = _unpack_all(given, ".zip")
+        files, failure = _unpack_all(unzipped, ".ipynb")
+        failure = failure or damage
+    paths = possible_bots(files)
+    if not paths:
+        if failure:
+            raise failure
+        return None
+    if len(paths) > _MOST_BOTS:
+        raise UnusableSubmission(
+            f"More than {_MOST_BOTS} of its files could be the bot. Send just one."
+        )
+    taken, choice = _choose(paths, files)
+    if failure:  # which is not spelt out, since a league's notes are for all to read
+        choice = f"{choice or f'Took {quoted(taken)}.'} A notebook or zip in it is unreadable."
+    if _is_manifest(taken):
+        return _FoundBot(inside(files, posixpath.dirname(taken)), taken, choice)
+    return _FoundBot(_lay_out(without_rivals(files, taken), taken), taken, choice)
+
+
+def _unpack_all(files: Files, kind: str) -> tuple[Files, UnusableSubmission | None]:
+    """With each notebook, or each zip, replaced by what it holds. Also why one could not be."""
+    basket, failure = FileCollector(), None
+    packed = sorted(path for path in files if suffix(path) == kind)
+    if len(packed) > _MOST_OPENED:
+        raise UnusableSubmission(
+            f"It has more than {_MOST_OPENED} {kind} files. Send only what the bot needs."
+        )
+    for path in sorted(files.keys() - packed):
+        basket.add(path, files[path])
+    for path in packed:
+        folder, name = posixpath.split(path)
+        data = files[path].data
+        try:
+            held = read_zip(data) if kind == ".zip" else read_notebook(name, data)
+        except UnusableSubmission as reason:
+            failure = failure or reason
+            continue
+        for inner, file in held.items():
+            place = posixpath.join(path if kind == ".zip" else folder, inner)
+            if place not in basket.files:
+                basket.add(place, file)
+    return basket.files, failure
+
+
+def possible_bots(files: Files) -> list[str]:
+    """Files that define the hook or give a command. A notebook must be Python by now."""
+    return [
+        path
+        for path, file in sorted(files.items())
+        if (suffix(path) in (".py", ".ipynb") and defines_hook(file.data))
+        or (_is_manifest(path) and re.search(rb"(?im)^command\b", file.data))
+    ]
+
+
+def _choose(paths: list[str], files: Files) -> tuple[str, str]:
+    """The likeliest bot, and if it has rivals a sentence that says why."""
+    left, why = paths, ""
+    for merit, reason in _criteria(paths, files):
+        if len(left) > 1:
+            merits: dict[str, Any] = {path: merit(path) for path in left}
+            best = max(merits.values())
+            left, why = [path for path in left if merits[path] == best], reason
+    return left[0], _explain_choice(left[0], [path for path in paths if path != left[0]], why)
+
+
+def _criteria(paths: list[str], files: Files) -> list[tuple[Callable[[str], object], str]]:
+    """In order of weight: what speaks for a file, and how to say so."""
+    imported = {
+        path for other in paths for path in mentioned(files[other].data, paths) if path != other
+    }
+    return [
+        (lambda path: not is_test(path), "it is not a test"),
+        (
+            lambda path: _STARTER_OR_OLD_WORDS.isdisjoint(_words(path)),
+            "its name is not that of a starter, an example or an old copy",
+        ),
+        (lambda path: PurePosixPath(path).stem.lower() == "bot", "it is called bot"),
+        (lambda path: path not in imported, "no other imports it"),
+        (lambda path: suffix(path) != ".ipynb", "it is not a notebook"),
+        (lambda path: "final" in _words(path), "it is called final"),
+        (lambda path: [*map(int, re.findall(r"\d{1,9}", path))], "it has the highest number"),
+        (lambda path: -path.count("/"), "it lies nearest the top"),
+        (lambda path: len(files[path].data), "it is the longest"),
+        (lambda path: path, "it is the last by name"),
+    ]
+
+
+def _words(path: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", path)]
+
+
+def _explain_choice(taken: str, rivals: list[str], why: str) -> str:
+    return f"Took {quoted(taken)}, not {some(rivals, 'or')}, since {why}." if rivals else ""
+
+
+# 3. Lay out the bot that the search found
+
+
+def without_rivals(files: Files, taken: str) -> Files:
+    """Less the other bots, unless the code uses them."""
+    rivals = {path for path in possible_bots(files) if path != taken and not _is_manifest(path)}
+    rivals -= {path for path in rivals if path.endswith("__init__.py")}
+    modules = {path for path in rivals if suffix(path) == ".py"}
+    kept = added = {path: file for path, file in files.items() if path not in rivals}
+    while added := {p: files[p] for p in mentioned(python_in(added), modules - kept.keys())}:
+        kept |= added
+    return kept
+
+
+def _lay_out(given: Files, taken: str) -> Files:
+    """The bot's file becomes bot.py, or if other code knows it by its name, bot.py points to it."""
+    root = _bot_root(given, taken)
+    files = inside(given, root)
+    path = PurePosixPath(taken).relative_to(root)
+    main = files.pop(str(path))
+    others = python_in(files)
+    old = {name: files.pop(name) for name in list(files) if name.lower() == "bot.py"}
+    helper = old.get("bot.py") if mentioned(main.data + b"\n" + others, ["bot.py"]) else None
+    known = path.stem != "bot" and mentioned(others, [path.name])
+    if not (helper or known or path.parent.name):
+        return files | {"bot.py": main}
+    if path.name.lower() == "bot.ipynb" or not re.fullmatch(r"[^.]+", path.stem):
+        path = path.with_stem("main_bot")
+    module = ".".join(path.with_suffix("").parts).removesuffix(".__init__")
+    pointer = POINTER_MARK + _POINTER.format(folder=str(path.parent), module=module).encode()
+    start = File((helper.data if helper else b"") + pointer)
+    return files | {str(path.with_suffix(".py")): main, "bot.py": start}
+
+
+def _bot_root(files: Files, taken: str) -> str:
+    """The folder of the bot's file, or a higher one if its code reaches that far."""
+    root = folder = posixpath.dirname(taken)
+    code = python_in(inside(files, root))
+    while folder and "." not in (own := posixpath.basename(folder)):
+        is_package = folder == root and f"{folder}/__init__.py" in files
+        folder = posixpath.dirname(folder)
+        beside = {path.partition("/")[0] for path in inside(files, folder)}
+        beside -= {path.partition("/")[0] for path in inside(files, root)}
+        if is_package or mentioned(code, (beside | {own}) - {"arena"}):
+            root = folder
+    return root
+
+
+# What a file's name and text show, without running it
+
+
+def defines_hook(code: bytes) -> bool:
+    return (
+        _DEFINES_HOOK.search(code.replace(b"\0", b"")) is not None
+    )  # UTF-16 is the loader's to explain
+
+
+def _is_manifest(path: str) -> bool:
+    return PurePosixPath(path).name.lower() in _MANIFESTS
+
+
+def is_test(path: str) -> bool:
+    return _TEST.search(path) is not None
+
+
+def python_in(files: Files) -> bytes:
+    return b"\n".join(f.data for path, f in files.items() if suffix(path) in (".py", ".ipynb"))
+
+
+def mentioned(code: bytes, paths: Iterable[str]) -> list[str]:
+    """Those of these files and folders that the code seems to import or open."""
+    code = code[:_MOST_SEARCHED]
+    names = set(re.findall(rb"[\w\x80-\xff]+", b" ".join(_IMPORT.findall(code))))
+    names.update(_PART_OF_A_PATH.findall(code))
+    return [
+        path
+        for path in paths
+        if (name := encoded(path.rpartition("/")[2])) in names
+        or re.sub(rb"\.(py|ipynb)$", b"", name) in names
+    ]
