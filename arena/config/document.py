@@ -15,11 +15,11 @@ MOST_BYTES = 256 * 1024
 MOST_VALUES = 20_000
 MOST_DEPTH = 20
 MOST_CHARACTERS = 1_000_000
-"""Of all values together, with aliases written out."""
+"""The most characters in all of a document's values together, with aliases expanded."""
 
 _ODD_SPACE = re.compile("[\t\u00a0\u2000-\u200a\u202f\u3000]")
 _FENCE = re.compile(r"(?m)^```\w* *$")
-"""A Markdown code fence, which people copy along with an example."""
+"""Matches a Markdown code fence, which people copy along with an example."""
 _TAB_WIDTHS = (2, 4, 8)
 _TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {_TAG + kind for kind in ("str", "int", "float", "bool", "null", "seq", "map")}
@@ -34,12 +34,14 @@ _CURES = {
     "expected ':'": "Write it as 'key: value', with a space after the colon.",
     "cannot start": "Put quotes round the value.",
 }
+"""The advice for a YAML syntax error, by a phrase in PyYAML's message."""
 
 
 # From bytes to text
 
 
 def text_of(data: bytes, most_bytes: int = MOST_BYTES) -> str:
+    """Decode a YAML file's bytes. Raise ConfigError if it is too large or is not plain text."""
     if len(data) > most_bytes:
         raise ConfigError(
             1, f"the file is over {most_bytes // 1024} KB. Keep data in a file of its own."
@@ -93,7 +95,11 @@ def _with_plain_spaces(text: str) -> str:
 
 
 def parse(text: str) -> Node:
-    """A document's values. Tabs may indent it if their width makes no difference to them."""
+    """Parse YAML text into a tree of nodes, or raise ConfigError.
+
+    Tabs may indent the text, provided that every common tab width which parses gives the same
+    values.
+    """
     tab = re.search(r"(?m)^ *\t[ \t]*+[^\s#]", text)
     if tab is None:
         return _parse(text)
@@ -121,6 +127,7 @@ def parse(text: str) -> Node:
 
 
 def _parse(text: str) -> Node:
+    """Parse YAML text that is indented with spaces, and holds at most one document."""
     composer = _Composer(_with_plain_spaces(text))
     tree = _TreeBuilder(text)
     documents: list[Node] = []
@@ -143,6 +150,7 @@ def _parse(text: str) -> Node:
 
 
 def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> ConfigError:
+    """Turn PyYAML's syntax error into a ConfigError with the likeliest line and advice."""
     said = f"{error.context or ''} {error.problem}"
     unclosed = "expected ':'" in said or "quoted" in said or "a flow" in said
     mark = (error.context_mark if unclosed else None) or error.problem_mark
@@ -156,7 +164,7 @@ def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> ConfigError:
 
 
 class _TooLarge(ConfigError):
-    pass
+    """The document exceeds a limit on size or depth."""
 
 
 def _check_size(line: int, depth: int, values: int, characters: int = 0) -> None:
@@ -171,6 +179,8 @@ def _check_size(line: int, depth: int, values: int, characters: int = 0) -> None
 
 
 class _Composer(yaml.BaseLoader):
+    """A PyYAML loader that guesses no types, and stops as soon as a document is too large."""
+
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.depth = self.values = 0
@@ -188,7 +198,7 @@ class _Composer(yaml.BaseLoader):
 
 
 class _TreeBuilder:
-    """Turns PyYAML's graph into a tree, counting what its aliases expand to."""
+    """Turns PyYAML's node graph into a tree of Nodes, limiting what its aliases expand to."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -220,7 +230,7 @@ class _TreeBuilder:
                 line, "this line is not in UTF-8. Save the file with the UTF-8 encoding."
             )
         if node.style in ("'", '"') and source != _with_plain_spaces(source):
-            text = yaml.load(source, yaml.BaseLoader)  # inside quotes, a tab is meant
+            text = yaml.load(source, yaml.BaseLoader)  # keep tabs and odd spaces inside quotes
         if node.style is None and re.search(r"\n *- ", source):
             raise ConfigError(line + 1, "this list item is indented too far. Line the dashes up.")
         if re.search("[\ud800-\udfff]", text):  # JSON writes an emoji as two escapes
@@ -251,11 +261,12 @@ class _TreeBuilder:
 
 
 def repeated(key: Scalar, first: Scalar) -> ConfigError:
+    """Return the error for a key that appears twice in one mapping."""
     return ConfigError(key.line, f"the key {shown(key)} is already on line {first.line}. Keep one.")
 
 
 def _is_one_number(before: yaml.Node, after: yaml.Node) -> bool:
-    """Whether only a comma parts two runs of digits, as in {matches_per_bot: 10,000}."""
+    """Return whether two YAML values look like one number split at a comma, as in {n: 10,000}."""
     return (
         all(isinstance(node, yaml.ScalarNode) and not node.style for node in (before, after))
         and before.end_mark.index + 1 == after.start_mark.index
@@ -275,6 +286,7 @@ def _split_number(before: yaml.Node, after: yaml.Node) -> ConfigError:
 def _with_numbers_joined(
     pairs: list[tuple[yaml.Node, yaml.Node]],
 ) -> list[tuple[yaml.Node, yaml.Node]]:
+    """Return a mapping's pairs, rejoining numbers that YAML split at a comma, as in {n: 10,000}."""
     joined: list[tuple[yaml.Node, yaml.Node]] = []
     for key, value in pairs:
         if joined and value.value == "" and _is_one_number(joined[-1][1], key):

@@ -13,6 +13,8 @@ from arena.match import Limits
 
 @dataclass(frozen=True)
 class BotChoice:
+    """One item of the config's `bots`: which bot or bots to enter, with what name and params."""
+
     use: str
     """A house or installed bot's name, a plugin's path, or a glob."""
     where: str
@@ -22,12 +24,14 @@ class BotChoice:
 
 @dataclass(frozen=True)
 class DivisionChoice:
+    """One item of the config's `divisions`: a game, its rules and seats, and how to rank bots."""
+
     name: str
     game: str
-    """The game's own name, whichever of its names the config used."""
+    """The game's canonical name, whichever of its names the config used."""
     players: int
     rules: dict[str, Any]
-    """Every option."""
+    """The value of every rule option of the game, defaults included."""
     where: str
     matches_per_bot: int = 1000
     score: Literal["places", "wins"] = "places"
@@ -41,17 +45,19 @@ class DivisionChoice:
 
 @dataclass(frozen=True)
 class GradeChoice:
+    """One item of the config's `grades`: a gradebook column for beating a given bot."""
+
     name: str
     division: str
     beats: str
-    """An entrant's name, or a house bot's."""
+    """The name of the entrant or house bot that a student must beat."""
     max_deals: int
     where: str
 
 
 @dataclass(frozen=True)
 class ContestChoice:
-    """How `arena serve` runs the contest."""
+    """The config's `contest` section: how `arena serve` runs the contest."""
 
     deadline: datetime | None = None
     freeze_seconds: float = 0.0
@@ -61,7 +67,7 @@ class ContestChoice:
 
 @dataclass(frozen=True)
 class NamedFile:
-    """A file that the config names. It need not exist until it is used."""
+    """A path that the config gives, with the line that gives it. The file may not exist yet."""
 
     path: Path
     where: str
@@ -69,10 +75,13 @@ class NamedFile:
 
 @dataclass(frozen=True)
 class League:
+    """A league's whole config, validated and with its defaults filled in."""
+
     name: str
     path: Path
-    """The config file, as it was given. Plugins' paths are relative to its folder."""
+    """The path of the config file, as it was given. Plugins' paths are relative to its folder."""
     text: str
+    """The text of the config file."""
     bots: tuple[BotChoice, ...]
     divisions: tuple[DivisionChoice, ...]
     seed: str | None = None

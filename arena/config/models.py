@@ -27,6 +27,7 @@ _SANDBOX_SYNONYMS = dict.fromkeys(("false", "no", "none"), "off")
 
 
 def _one_of(choices: Any, synonyms: dict[str, str] | None = None) -> BeforeValidator:
+    """Return a validator that accepts the values of the Literal type `choices`, or `synonyms`."""
     return BeforeValidator(partial(scalars.choice, choices=get_args(choices), synonyms=synonyms))
 
 
@@ -53,7 +54,10 @@ Listed = BeforeValidator(items)
 
 
 class _ConfigSection(Section):
+    """A section of a league's config, which can say where a misplaced key belongs."""
+
     home: ClassVar[str]
+    """Where this section's keys go, in words that follow "It belongs"."""
 
     @classmethod
     def homes(cls) -> dict[str, str]:
@@ -65,46 +69,58 @@ class _ConfigSection(Section):
 
 
 class BotSection(_ConfigSection):
+    """One item of `bots`: a bot, or a glob or folder of bots, to enter."""
+
     shorthand = "use"
     example = "use: steady"
     home = "in an item of 'bots'"
 
-    use: Text = Field(description="A house or installed bot, or a path or glob from this file.")
-    name: Name | None = Field(None, description="Default: its file's or folder's name.")
+    use: Text = Field(
+        description="A house or installed bot's name, or a path or glob relative to this file."
+    )
+    name: Name | None = Field(
+        None, description="The entrant's name. Default: the name of its file or folder."
+    )
     params: Annotated[dict[str, Any], BeforeValidator(_params)] = Field(
         {}, description="Keyword arguments for the bot's class."
     )
 
 
 class DivisionSection(_ConfigSection):
+    """One item of `divisions`: a ranking of the entrants at one game and number of seats."""
+
     shorthand = "game"
     example = "game: NAME"
     home = "in an item of 'divisions'"
 
     game: Keyword = Field(description="A game, by any of its names.")
-    players: Annotated[int, Field(ge=1, le=1000), Whole] = Field(2, description="Seats a table.")
-    name: Name | None = Field(None, description="Default: <game>-<players>p.")
+    players: Annotated[int, Field(ge=1, le=1000), Whole] = Field(
+        2, description="The number of seats at a table."
+    )
+    name: Name | None = Field(None, description="The division's name. Default: <game>-<players>p.")
     rules: Annotated[Any, WithJsonSchema({"type": ["string", "object", "null"]})] = Field(
-        None, description="A preset, or options with an optional 'preset' among them."
+        None, description="The game's rules: a preset's name, or options that may include 'preset'."
     )
     matches_per_bot: Annotated[int, Field(ge=1, le=MOST_MATCHES_PER_BOT), Whole] = Field(
-        1000, description="At least this many; rounded up to a balanced schedule."
+        1000, description="The matches that each bot plays, rounded up to a balanced schedule."
     )
     score: Annotated[Score, _one_of(Score)] = Field(
-        "places", description="Rate every place, or only who won."
+        "places", description="places: rate the whole finishing order. wins: rate only who won."
     )
     format: Annotated[Format, _one_of(Format)] = Field(
         "round-robin",
-        description="gauntlet: only against the opponents. adaptive: until prizes are settled.",
+        description="round-robin: all play all. gauntlet: each entrant plays only the opponents. "
+        "adaptive: play until the prizes are settled.",
     )
     opponents: Annotated[list[EntrantName], Listed] = Field(
         [], description="A gauntlet's opponents, by their names as entrants."
     )
     luck: Annotated[Luck, _one_of(Luck)] = Field(
-        "raw", description="adjusted: take what the dice gave out of the ratings."
+        "raw",
+        description="raw: rate the results as they are. adjusted: correct them for dice luck.",
     )
     prizes: Annotated[int, Field(ge=1, le=10_000), Whole] = Field(
-        1, description="The places that an adaptive division must settle."
+        1, description="How many top places an adaptive division must settle."
     )
     margin: Annotated[
         float,
@@ -114,28 +130,40 @@ class DivisionSection(_ConfigSection):
 
 
 class LimitsSection(_ConfigSection):
+    """The time, memory and strikes that each bot is allowed."""
+
     example = "move_seconds: 1"
     home = "under 'limits'"
 
-    move_seconds: Seconds = Field(_DEFAULT.move_seconds, description="CPU time for one move.")
-    match_seconds: Seconds = Field(_DEFAULT.match_seconds, description="CPU time for one match.")
-    startup_seconds: Seconds = Field(_DEFAULT.startup_seconds, description="CPU time to load.")
+    move_seconds: Seconds = Field(
+        _DEFAULT.move_seconds, description="The CPU seconds allowed for one move."
+    )
+    match_seconds: Seconds = Field(
+        _DEFAULT.match_seconds, description="The CPU seconds allowed for one match."
+    )
+    startup_seconds: Seconds = Field(
+        _DEFAULT.startup_seconds, description="The CPU seconds allowed for loading."
+    )
     memory_mb: Annotated[
         int,
         Field(ge=32, le=1_048_576),
         BeforeValidator(partial(scalars.whole_number, units=scalars.MEGABYTES)),
-    ] = Field(_DEFAULT.memory_mb, description="Resident memory of one bot's process.")
+    ] = Field(_DEFAULT.memory_mb, description="The resident memory allowed to one bot's process.")
     strikes: Annotated[int, Field(ge=0, le=1_000_000_000), Whole] = Field(
         _DEFAULT.strikes, description="Timeouts, memory faults and crashes allowed in a division."
     )
 
 
 class GradeSection(_ConfigSection):
+    """One item of `grades`: a gradebook column that says whether each student beat a given bot."""
+
     example = "beats: steady"
     home = "in an item of 'grades'"
 
-    name: Name = Field(description="Its column in gradebook.csv.")
-    division: Name | None = Field(None, description="Needed if there is more than one.")
+    name: Name = Field(description="The heading of the grade's column in gradebook.csv.")
+    division: Name | None = Field(
+        None, description="The division to grade in. Required if there are several."
+    )
     beats: EntrantName = Field(description="An entrant or house bot that a student must beat.")
     max_deals: Annotated[int, Field(ge=1, le=MOST_MATCHES_PER_BOT), Whole] = Field(
         20_000, description="The grade is undecided after this many deals, as in arena compare."
@@ -143,6 +171,8 @@ class GradeSection(_ConfigSection):
 
 
 class ContestSection(_ConfigSection):
+    """The settings for a contest that `arena serve` runs."""
+
     example = "deadline: 2027-03-01 18:00 Europe/Berlin"
     home = "under 'contest'"
 
@@ -156,40 +186,56 @@ class ContestSection(_ConfigSection):
         Field(ge=0, le=366 * 86_400),
         BeforeValidator(times.duration),
         WithJsonSchema({"type": ["string", "number"]}),
-    ] = Field(0, description="The public board stands still this long before the deadline: 1 h.")
+    ] = Field(
+        0, description="How long before the deadline the public ladder stops changing, as in 1 h."
+    )
     uploads_per_day: Annotated[int, Field(ge=1, le=100_000), Whole] = Field(
-        20, description="For each contestant."
+        20, description="How many uploads each contestant may make in any 24 hours."
     )
     joining: Annotated[Joining, _one_of(Joining)] = Field(
-        "invite", description="invite: personal links. code: anyone who has the join code."
+        "invite",
+        description="invite: people join by personal links. code: anyone with the code joins.",
     )
 
 
 class LeagueSection(_ConfigSection):
+    """The top level of a league's config."""
+
     example = "bots: [random, steady]"
     home = "at the top level, with no indent"
 
-    name: Name | None = Field(None, description="Names results/<name>. Default: the file's stem.")
+    name: Name | None = Field(
+        None, description="The league's name, as in results/<name>. Default: this file's stem."
+    )
     seed: Annotated[Text | None, WithJsonSchema({"type": ["string", "number", "null"]})] = Field(
-        None, description="Leave it out for a contest: a secret one is drawn and stored."
+        None, description="The seed of the dice. Leave it out for a contest, to get a secret seed."
     )
     bots: Annotated[list[BotSection], Field(min_length=1), Listed] = Field(
-        description="The entrants."
+        description="The bots to enter."
     )
     divisions: Annotated[
         list[DivisionSection], Field(min_length=1, max_length=MOST_DIVISIONS), Listed
-    ] = Field(description="Each takes every entrant that plays its game.")
-    anchor: EntrantName | None = Field(None, description="This entrant is rated 1500.")
-    limits: LimitsSection | None = Field(None, description="What each bot may use.")
-    sandbox: Annotated[SandboxChoice, _one_of(SandboxChoice, _SANDBOX_SYNONYMS)] = Field(
-        "auto", description="auto: the best this system has. off: plain processes."
+    ] = Field(description="The rankings to play for. Each takes every entrant that plays its game.")
+    anchor: EntrantName | None = Field(
+        None, description="The entrant whose rating is fixed at 1500."
     )
-    roster: Text | None = Field(None, description="A CSV file with the columns id and name.")
-    starter: Text | None = Field(None, description="Code that everyone was given.")
+    limits: LimitsSection | None = Field(None, description="The limits on each bot.")
+    sandbox: Annotated[SandboxChoice, _one_of(SandboxChoice, _SANDBOX_SYNONYMS)] = Field(
+        "auto",
+        description="auto: use the best sandbox that this system has. "
+        "required: refuse to run unless bots are confined. off: run bots as plain processes.",
+    )
+    roster: Text | None = Field(
+        None, description="The path of the class list: a CSV file with the columns id and name."
+    )
+    starter: Text | None = Field(
+        None, description="The path of code that everyone was given, which is no sign of copying."
+    )
     house_code: Annotated[HouseCode, _one_of(HouseCode)] = Field(
-        "allowed", description="forbidden: an entry that plays by the house expert is excluded."
+        "allowed",
+        description="forbidden: exclude an entry that uses the house expert to choose its moves.",
     )
     grades: Annotated[list[GradeSection], Field(max_length=MOST_DIVISIONS), Listed] = Field(
-        [], description="Each is a column of gradebook.csv."
+        [], description="The grades to give. Each is a column of gradebook.csv."
     )
-    contest: ContestSection | None = Field(None, description="For arena serve.")
+    contest: ContestSection | None = Field(None, description="The settings for arena serve.")

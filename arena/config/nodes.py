@@ -1,4 +1,4 @@
-"""A YAML document's values, each with its line, and with no guess yet made at its type."""
+"""The nodes of a parsed YAML document. Each knows its line, and scalars are still text."""
 
 import re
 import unicodedata
@@ -8,7 +8,10 @@ from arena.text import shorten
 
 
 class ConfigError(Exception):
-    """Something wrong on a line of a file: what it is, and its cure."""
+    """A mistake on a given line of a YAML file.
+
+    The message says what is wrong and how to fix it.
+    """
 
     def __init__(self, line: int, message: str) -> None:
         super().__init__(message)
@@ -17,6 +20,8 @@ class ConfigError(Exception):
 
 @dataclass(frozen=True)
 class Scalar:
+    """A single YAML value, as text that has not yet been given a type."""
+
     text: str
     line: int = field(compare=False)
     quoted: bool = False
@@ -24,17 +29,21 @@ class Scalar:
 
 @dataclass(frozen=True)
 class ListNode:
+    """A YAML list."""
+
     values: tuple["Node", ...]
     line: int = field(compare=False)
 
 
 @dataclass(frozen=True)
 class MapNode:
+    """A YAML mapping, as (key, value) pairs."""
+
     pairs: tuple[tuple[Scalar, "Node"], ...]
     line: int = field(compare=False)
 
     def get(self, key: str) -> "Node | None":
-        """The value of a key, however the key is spelt."""
+        """Return the value of a key, ignoring case and word separators, or None if it is absent."""
         return next((v for k, v in self.pairs if squeezed(k.text) == squeezed(key)), None)
 
 
@@ -42,29 +51,36 @@ Node = Scalar | ListNode | MapNode
 
 
 def squeezed(word: str) -> str:
-    """What `Matches per bot`, `matches-per-bot` and `matchesPerBot` have in common."""
+    """Normalise a key or keyword for comparison, by dropping case and word separators.
+
+    `Matches per bot`, `matches-per-bot` and `matchesPerBot` all become `matchesperbot`.
+    """
     return re.sub(r"[\s_'’-]", "", unicodedata.normalize("NFKC", word).casefold())
 
 
 def is_blank(node: Node) -> bool:
+    """Return whether a node is YAML's null: nothing, `~` or `null`, without quotes."""
     return isinstance(node, Scalar) and not node.quoted and node.text.lower() in ("", "~", "null")
 
 
 def shown(node: Node) -> str:
-    """A value as an error message calls it."""
+    """Describe a node for an error message: its quoted text, "a list" or "a set of keys"."""
     if isinstance(node, Scalar):
         return repr(shorten(node.text, 60)) if node.text else "nothing"
     return "a list" if isinstance(node, ListNode) else "a set of keys"
 
 
 def items(node: Node) -> list[Node]:
-    """A list's items, less any dash with nothing after it. A single value is a list of one."""
+    """Return a list node's items, skipping empty ones. Any other node counts as a list of one."""
     values = node.values if isinstance(node, ListNode) else (node,)
     return [value for value in values if value != Scalar("", 0)]
 
 
 def node_at(node: Node, *path: str | int) -> Node:
-    """The value at `path`, or the nearest value round it."""
+    """Return the node at a path of keys and list positions.
+
+    A missing key is skipped, so that an error about it can point to the enclosing node.
+    """
     for step in path:
         if isinstance(step, int):
             node = items(node)[step]
@@ -74,4 +90,5 @@ def node_at(node: Node, *path: str | int) -> Node:
 
 
 def line_of(node: Node, *path: str | int) -> int:
+    """Return the line of the node at `path`, or of the enclosing node if the key is missing."""
     return node_at(node, *path).line

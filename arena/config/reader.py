@@ -1,4 +1,4 @@
-"""From a config file to a League."""
+"""Building a League from a config file, with the checks that involve more than one key."""
 
 import os
 from collections.abc import Mapping
@@ -27,6 +27,7 @@ _GRADEBOOK_COLUMNS = ("id", "name", "bot", "status", "reason", "version")
 
 
 def read_league(path: Path) -> League:
+    """Read a YAML config as a League. A mistake raises UsageError, with its line and its fix."""
     try:
         text = document.text_of(_contents(path))
         return _league(path, text, document.parse(text))
@@ -96,6 +97,7 @@ def _league(path: Path, text: str, root: Node) -> League:
 
 
 def _named_file(config: Path, written: str | None, line: int) -> NamedFile | None:
+    """Resolve a path written in the config against the config's folder. None stays None."""
     if written is None:
         return None
     path = Path(os.path.expanduser(written.strip().replace("\\", "/")))  # noqa: PTH111 never raises

@@ -1,4 +1,4 @@
-"""A division's `rules`, read by the types that its game declares."""
+"""Reading a division's `rules`, using the option types that its game declares."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ from arena.games.protocol import Game
 
 
 def _option(node: Node, kind: inspect.Type) -> Any:
+    """Parse the value of one rule option as the type that the game declares for it."""
     match kind:
         case inspect.Metadata():
             return _option(node, kind.type)
@@ -34,7 +35,11 @@ def _option(node: Node, kind: inspect.Type) -> Any:
 
 
 def read_rules(game: Game, node: Node | None) -> dict[str, Any]:
-    """Every option of the game, with the preset and the changes that `node` asks for."""
+    """Return the value of every rule option of `game`, as a `rules` node sets them.
+
+    The node is a preset's name, or a mapping of options that may include `preset`. None means the
+    default rules.
+    """
     if node is None:
         return options_of(game.default_rules)
     kinds = {

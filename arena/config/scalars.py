@@ -1,4 +1,7 @@
-"""What a value's text means. A ValueError finishes the sentence that begins with its key."""
+"""Parsing YAML values as text, booleans, choices and numbers, as people write them.
+
+A ValueError's message has no subject ("cannot be ..."): the caller puts the key's name in front.
+"""
 
 import math
 import re
@@ -33,13 +36,14 @@ _LONGEST_NUMBER = 100
 
 
 def text(node: Node) -> str:
+    """Return a node's text as written. Raise ValueError for a list, a mapping or blank text."""
     if not isinstance(node, Scalar) or not node.text.strip():
         raise ValueError(f"must be text, not {shown(node)}. Write it on the same line as its key.")
     return node.text
 
 
 def label(node: Node) -> str:
-    """A name that will be shown to people."""
+    """Parse a name that will be shown to people: trimmed, and with no control characters."""
     name = unicodedata.normalize("NFC", text(node).strip())
     if any(unicodedata.category(char) in ("Cc", "Zl", "Zp") for char in name):
         raise ValueError(f"cannot be {shown(node)}. Remove its line breaks and control characters.")
@@ -47,11 +51,12 @@ def label(node: Node) -> str:
 
 
 def keyword(node: Node) -> str:
-    """A word to look up, with any full-width letters made ordinary."""
+    """Parse a word that will be looked up: trimmed, and with full-width letters made ordinary."""
     return unicodedata.normalize("NFKC", text(node)).strip()
 
 
 def truth(node: Node) -> bool:
+    """Parse a boolean, written as true or false, yes or no, on or off, y or n, or 1 or 0."""
     word = node.text.strip().lower() if isinstance(node, Scalar) else ""
     known = _TRUTHS | {"y": True, "1": True, "n": False, "0": False}
     if word not in known:
@@ -60,6 +65,7 @@ def truth(node: Node) -> bool:
 
 
 def choice(node: Node, choices: Iterable[str], synonyms: Mapping[str, str] | None = None) -> str:
+    """Return the one of `choices` that a node names, ignoring case and word separators."""
     choices = list(choices)
     word = squeezed(node.text) if isinstance(node, Scalar) else ""
     known = {squeezed(each): each for each in choices} | dict(synonyms or {})
@@ -70,6 +76,7 @@ def choice(node: Node, choices: Iterable[str], synonyms: Mapping[str, str] | Non
 
 
 def _decimal(written: str) -> Decimal | None:
+    """Parse a number that may have thousands separators. Return None if it is not a number."""
     written = unicodedata.normalize("NFKC", written).replace("−", "-").strip()
     if _GROUPED.fullmatch(written):
         written = re.sub("[, '’]", "", written)
@@ -81,6 +88,10 @@ def _decimal(written: str) -> Decimal | None:
 
 
 def _quantity(node: Node, units: Mapping[str, Decimal], *, whole: bool) -> Decimal:
+    """Parse a number with an optional unit, and multiply it by that unit's value in `units`.
+
+    A number such as 1,500 (or 1.500, if `whole`) is refused, since countries read it differently.
+    """
     written = node.text.strip().lower() if isinstance(node, Scalar) else ""
     unit = re.search(r"(?<![a-z])[a-z]+$", written)
     scale = Decimal(1)
@@ -100,14 +111,17 @@ def _quantity(node: Node, units: Mapping[str, Decimal], *, whole: bool) -> Decim
 
 
 def whole_number(node: Node, units: Mapping[str, Decimal] | None = None) -> int:
+    """Parse an integer such as `10,000` or `2 GB`. `units` maps each unit to its multiplier."""
     return int(_quantity(node, units or {}, whole=True))
 
 
 def number(node: Node, units: Mapping[str, Decimal] | None = None) -> float:
+    """Parse a number such as `0.5` or `500 ms`. `units` maps each unit to its multiplier."""
     return float(_quantity(node, units or {}, whole=False))
 
 
 def _guess(node: Scalar) -> str | float | bool | None:
+    """Return a scalar as the None, boolean, number or text that it looks like."""
     word = node.text.lower()
     if node.quoted:
         return node.text
@@ -132,7 +146,10 @@ def _guess(node: Scalar) -> str | float | bool | None:
 
 
 def plain_data(node: Node) -> Any:
-    """JSON data, for values whose types nothing declares."""
+    """Convert a node to JSON data, guessing each value's type.
+
+    This is for a bot's `params`, and other values whose types are not declared.
+    """
     if isinstance(node, MapNode):
         return {key.text: plain_data(value) for key, value in node.pairs}
     if isinstance(node, ListNode):

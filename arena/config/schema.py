@@ -1,4 +1,7 @@
-"""The JSON Schema for editors. To renew schema.json: python -m arena.config.schema"""
+"""The config's JSON Schema, for editors.
+
+To regenerate schema.json: python -m arena.config.schema
+"""
 
 import json
 from pathlib import Path
@@ -12,7 +15,7 @@ from arena.games.registry import all_games
 
 
 def _for_game(game: Game) -> dict[str, Any]:
-    """What a division may say once it has named this game."""
+    """Return the schema clause that limits `players` and `rules` in a division of this game."""
     rules_type = type(game.default_rules)
     options = {f.name: msgspec.json.schema(f.type) for f in msgspec.structs.fields(rules_type)}
     preset = {"enum": list(game.presets)}
@@ -33,7 +36,7 @@ def _for_game(game: Game) -> dict[str, Any]:
 
 
 def make_schema() -> dict[str, Any]:
-    """It describes the plain spellings; the reader accepts more."""
+    """Return the config's JSON Schema. It covers the plain spellings; the reader accepts more."""
     schema = LeagueSection.model_json_schema()
     games = all_games()
     division = schema["$defs"]["DivisionSection"]

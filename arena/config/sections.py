@@ -1,4 +1,4 @@
-"""Checking a document against pydantic models, and saying what is wrong in the file's terms."""
+"""Validating YAML nodes against pydantic models, with errors that name the key and its line."""
 
 from collections.abc import Iterable
 from typing import Any, ClassVar, Self
@@ -20,20 +20,28 @@ from arena.text import did_you_mean, listing
 
 
 class UnknownKey(ValueError):
-    """Not yet a Mistake, since only the caller knows which section the key is in."""
+    """A key that its section does not have.
+
+    The caller, which knows the section's name, turns this into a ConfigError with `placed`.
+    """
 
     def __init__(self, key: Scalar, cure: str) -> None:
         self.key = key
         self.cure = cure
 
     def placed(self, place: str) -> ConfigError:
+        """Return this error as a ConfigError. `place` names the section, as in " in limits"."""
         return ConfigError(self.key.line, f"unknown key {shown(self.key)}{place}.{self.cure}")
 
 
 def known_keys(
     node: MapNode, keys: Iterable[str], homes: dict[str, str] | None = None
 ) -> dict[str, Node]:
-    """The values that are not blank, under their keys' proper spellings."""
+    """Return a mapping's non-blank values, under the spellings that their keys have in `keys`.
+
+    An unknown key raises UnknownKey, with the advice in `homes` if the key belongs in another
+    section. A repeated key raises ConfigError.
+    """
     proper = {squeezed(key): key for key in keys}
     seen: dict[str, Scalar] = {}
     values: dict[str, Node] = {}
@@ -56,16 +64,20 @@ def known_keys(
 
 
 class Section(BaseModel):
-    """A set of keys. A key with no value counts as left out."""
+    """The base of pydantic models that are read from a YAML mapping.
+
+    A key with no value counts as left out.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
     shorthand: ClassVar[str | None] = None
-    """The key that a bare value stands for."""
+    """The key that gets the value when the section is written as one bare value."""
     example: ClassVar[str]
+    """A sample line of the section, for error messages."""
 
     @classmethod
     def homes(cls) -> dict[str, str]:
-        """Where to move keys that belong to other sections."""
+        """Return advice on where each key belongs, for keys written in the wrong section."""
         return {}
 
     @model_validator(mode="before")
@@ -79,6 +91,7 @@ class Section(BaseModel):
 
     @classmethod
     def read(cls, root: Node) -> Self:
+        """Validate a parsed document as this model. Raise ConfigError for the earliest mistake."""
         try:
             return cls.model_validate(root)
         except ValidationError as error:
@@ -87,7 +100,7 @@ class Section(BaseModel):
 
 
 def _called(path: tuple[str | int, ...]) -> str:
-    """'the file', 'limits' or 'division 2'."""
+    """Return what a message calls the value at `path`: 'the file', 'limits' or 'division 2'."""
     if path and isinstance(path[-1], int):
         return f"{str(path[-2]).removesuffix('s')} {path[-1] + 1}"
     return str(path[-1]) if path else "the file"
@@ -98,6 +111,7 @@ def _within(path: tuple[str | int, ...]) -> str:
 
 
 def _explain(root: Node, error: dict[str, Any]) -> ConfigError:
+    """Turn one of pydantic's validation errors into a ConfigError in plain words."""
     path, facts = error["loc"], error.get("ctx", {})
     if isinstance(cause := facts.get("error"), UnknownKey):
         return cause.placed(_within(path))
@@ -112,7 +126,7 @@ def _explain(root: Node, error: dict[str, Any]) -> ConfigError:
         case "too_short":
             said = f"{subject} is empty. List at least one."
         case "too_long" | "string_too_long":
-            said = f"{subject} is too long. Its greatest length is {facts['max_length']:,}."
+            said = f"{subject} is too long. The maximum length is {facts['max_length']:,}."
         case _:
             said = f"{subject} {cause or error['msg']}"
     return ConfigError(line_of(root, *path), said)

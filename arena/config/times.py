@@ -1,4 +1,7 @@
-"""Dates and lengths of time, as people write them. A ValueError finishes its key's sentence."""
+"""Parsing dates and durations, as people write them.
+
+A ValueError's message has no subject ("cannot be ..."): the caller puts the key's name in front.
+"""
 
 import re
 import zoneinfo
@@ -27,15 +30,19 @@ _EXAMPLE = "2027-03-01 18:00 Europe/Berlin"
 
 
 def duration(node: Node) -> float:
-    """In seconds. A bare number other than 0 could mean anything, so it needs a unit."""
+    """Parse a duration such as `30 min`, and return it in seconds. Only 0 may lack a unit."""
     seconds = scalars.number(node, _UNITS)
     if seconds and not scalars.keyword(node)[-1].isalpha():
-        raise ValueError(f"is {shown(node)}, with no unit. Write one, as in 1 h or 30 min.")
+        raise ValueError(f"is {shown(node)}, with no unit. Add a unit, as in 1 h or 30 min.")
     return seconds
 
 
 def moment(text: str, usual_zone: tzinfo | None = None) -> datetime:
-    """A date and a time of day, in the zone that it names, the usual one, or this machine's."""
+    """Parse a date and time such as `2027-03-01 18:00 Europe/Berlin` into an aware datetime.
+
+    Without a zone in the text, `usual_zone` applies, or else this machine's. A time that a clock
+    change skips or repeats raises ValueError.
+    """
     found = _MOMENT.fullmatch(text.strip())
     if not found:
         raise ValueError(f"cannot be {text!r}. Write the year first and a time, as in {_EXAMPLE}.")
@@ -56,6 +63,7 @@ def moment(text: str, usual_zone: tzinfo | None = None) -> datetime:
 
 
 def _zone(name: str) -> tzinfo | None:
+    """Parse a time zone: UTC, an offset, or a name such as Europe/Berlin. Return None for ""."""
     if not name:
         return None
     if name.upper() in ("Z", "UTC", "GMT"):
@@ -63,7 +71,7 @@ def _zone(name: str) -> tzinfo | None:
     if (offset := _OFFSET.fullmatch(name)) and int(offset[2]) < 15:
         ahead = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
         return timezone(ahead if offset[1] == "+" else -ahead)
-    # A short name such as EST is a fixed offset, and would be an hour out in summer.
+    # Short names such as EST are refused: they are fixed offsets, and an hour out in summer.
     zones = {each.lower(): each for each in zoneinfo.available_timezones() if "/" in each}
     if known := zones.get(name.lower().replace(" ", "_")):
         return zoneinfo.ZoneInfo(known)

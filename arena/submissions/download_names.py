@@ -1,4 +1,4 @@
-"""How Moodle, Canvas and GitHub Classroom name what is in a class's download."""
+"""Recognising the file names in a class's download from Moodle, Canvas or GitHub Classroom."""
 
 import re
 from collections import Counter
@@ -19,19 +19,25 @@ _VERSION = re.compile(r"(?i)v?[\d._-]+|old|new|final|copy|backup")
 
 
 class DownloadName(NamedTuple):
+    """The parts of the name that Moodle or Canvas gives an upload in a class's download."""
+
     site: str
     name: str
+    """The student's name, as the site writes it."""
     number: str
-    """Canvas's number for the student. Moodle's is for the student and the assignment together."""
+    """The site's number for the student. Moodle gives a new one for each assignment."""
     file: str | None
-    """Its own name. Empty for a folder of files, and None for text that was typed in."""
+    """The file's original name. It is "" for a folder of files, and None for typed-in text."""
     late: bool = False
     order: int = 0
+    """Canvas's number for the upload, which is higher for later uploads."""
 
 
 def read_upload(name: str) -> DownloadName | None:
+    """Parse a file or folder name from a Moodle or Canvas download. Return None for any other."""
     moodle, found = _MOODLE.fullmatch(name), _CANVAS.fullmatch(name)
-    # The site's part comes first. The rest is the student's, and may look like anything.
+    # If both patterns fit, trust the one whose marker comes first: the rest is the student's own
+    # file name, which may look like anything.
     if moodle and not (found and 0 < found.start("file") <= moodle.start("kind")):
         file = moodle["file"] if moodle["kind"] == "file" else None
         return DownloadName("moodle", moodle["name"], moodle["number"] or "", file)
@@ -44,13 +50,20 @@ def read_upload(name: str) -> DownloadName | None:
 
 
 def are_uploads(names: Collection[str]) -> bool:
-    """Most must be, since one of a bot's own files may look like Canvas's by chance."""
+    """Return whether a folder with these names in it is a Moodle or Canvas download.
+
+    One Moodle name is enough. For Canvas most names must fit, since one of a bot's own files may
+    fit by chance.
+    """
     own = [name for name in names if read_upload(name) or not junk.is_paperwork(name)]
     return any(map(_MOODLE.fullmatch, own)) or 2 * len([*filter(read_upload, own)]) > len(own)
 
 
 def assignment_prefix(names: Collection[str]) -> str:
-    """The 'hw-1-' that Classroom puts before each account, if most of these names have one."""
+    """Return the prefix that most of these names share, such as 'hw-1-', or "" if none.
+
+    GitHub Classroom puts such a prefix before each student's account name.
+    """
     prefixes = Counter(name[: dash.end()] for name in names for dash in re.finditer("-(?=.)", name))
     least = max(1, len(names) / 2, 0.8 * max(prefixes.values(), default=0))
     shared = (prefix for prefix, count in prefixes.items() if count > least)
@@ -58,7 +71,7 @@ def assignment_prefix(names: Collection[str]) -> str:
 
 
 def is_a_class(paths: Iterable[str]) -> bool:
-    """Whether these files are several students' work."""
+    """Return whether these file paths look like a download of several students' work."""
     rests = [path for path in paths if not any(map(junk.is_junk, path.split("/")))]
     while rests:
         tops = {path.partition("/")[0] for path in rests}

@@ -1,4 +1,4 @@
-"""From a config's `bots`, or a command's BOT, to entrants with frozen code."""
+"""Turning a config's `bots`, or a command's BOT argument, into entrants with frozen code."""
 
 import warnings
 from collections import defaultdict
@@ -32,16 +32,18 @@ _RESULTS = (
 
 @dataclass(frozen=True)
 class Field:
+    """A league's entrants, the entries that were excluded, and notes on how they were found."""
+
     entrants: tuple[Entrant, ...]
-    """In name order."""
+    """The entrants, sorted by name."""
     excluded: tuple[Exclusion, ...]
     notes: tuple[str, ...]
     sources: Mapping[str, str] = field(default_factory=dict)
-    """Where each entry came from, by name, whether it is an entrant or excluded."""
+    """Where each entry came from, by name. Excluded entries are included."""
 
 
 class Rejected(ArenaError):
-    """A submission that a league would exclude."""
+    """The error for a submission that a league would exclude, with its name and the reason."""
 
     def __init__(self, bot: str, reason: str) -> None:
         super().__init__(bot, reason)
@@ -53,18 +55,19 @@ class Rejected(ArenaError):
 
 
 def gather(league: League, store: Path, earlier: Sequence[Entrant] = ()) -> Field:
-    """Find, name and freeze a league's bots. Only the organiser's mistakes raise UsageError.
+    """Find and name a league's bots, and freeze a copy of each in the folder `store`.
 
-    `earlier` are the house bots that the results folder has had, the latest first.
+    An unusable entry is excluded; only the organiser's mistakes raise UsageError. `earlier` lists
+    the house bots that the results folder has had, the latest first.
     """
-    finder = Finder(league.path.parent, _private(store) | {real(league.path)})
+    finder = Finder(league.path.parent, _private_paths(store) | {real(league.path)})
     candidates = [found for bot in league.bots for found in finder.all(bot)]
-    return _admit(candidates, finder, store, earlier)
+    return _build_field(candidates, finder, store, earlier)
 
 
 def available(store: Path) -> Field:
-    """House bots, installed bots, and whatever ./bots holds."""
-    finder = Finder(Path.cwd(), _private(store))
+    """Return the field of all house bots, all installed bots and every entry in ./bots."""
+    finder = Finder(Path.cwd(), _private_paths(store))
     anywhere = BotChoice(_BOTS_FOLDER, "")
     paths = entries_in(finder.base / _BOTS_FOLDER, finder.private)
     candidates = [
@@ -72,7 +75,7 @@ def available(store: Path) -> Field:
         *(installed_source(bot, anywhere) for bot in finder.installed),
         *(finder.at(path, anywhere, listed=False) for path in paths),
     ]
-    return _admit(candidates, finder, store)
+    return _build_field(candidates, finder, store)
 
 
 def resolve_bot(
@@ -83,11 +86,12 @@ def resolve_bot(
     params: Mapping[str, Any] | None = None,
     say: Callable[[str], None] = warnings.warn,
 ) -> Entrant:
-    """One bot by name or path. Raises UsageError if there is none, and Rejected if it is unfit.
+    """Find one bot by name or path, freeze a copy in `store`, and return it as an Entrant.
 
-    `say` is told which file was taken and why, if several could be the bot.
+    Raises UsageError if there is no such bot, and Rejected if its files are unusable. If several
+    files could be the bot, `say` is told which was taken and why.
     """
-    finder = Finder(Path.cwd(), _private(store))
+    finder = Finder(Path.cwd(), _private_paths(store))
     choice = BotChoice(use, "", name, dict(params or {}))
     spellings = [use, *(f"{_BOTS_FOLDER}/{use}{suffix}" for suffix in _SUFFIXES)]
     found = (finder.one(replace(choice, use=spelling)) for spelling in spellings if use)
@@ -106,25 +110,32 @@ def resolve_bot(
 
 
 def kept_version(use: str, name: str, earlier: Sequence[Entrant]) -> str:
-    """A house bot's name with its version. If `use` gives none, it is the one that last played
-    under this name, or else the one that the results folder began with, or else the newest."""
+    """Return the versioned name, such as `expert@1`, of the house bot that `use` should mean.
+
+    If `use` has no version, take the one that last played under `name`, or else the one that the
+    results folder began with, or else the newest. `earlier` lists the folder's house bots, the
+    latest first.
+    """
     bot, version = house.NAMES[use]
     unnumbered = [each for each in earlier if each.plugin.target == use and "@" not in each.name]
     same = [each for each in unnumbered if each.name == name] or unnumbered[::-1]
     kept = f"{bot}@{same[0].plugin.content if same else version}"
     if kept not in house.NAMES:
-        raise UsageError(f"These results need {kept}. Upgrade Arena, or begin anew with --fresh.")
+        raise UsageError(f"These results need {kept}. Upgrade Arena, or start again with --fresh.")
     return kept
 
 
-def _private(store: Path) -> set[Path]:
-    """The store and the results folder round it, which no frozen copy may take in."""
+def _private_paths(store: Path) -> set[Path]:
+    """Return the paths that no frozen copy may include: `store` and the results around it."""
     results = real(store).parent
     return {real(store), results, *(results / name for name in _RESULTS)}
 
 
 def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> tuple[Plugin, str, str]:
-    """The plugin, a likeness that its copies share, and why its file was taken over others."""
+    """Freeze one entry, and return its plugin, a digest for spotting copies, and a note.
+
+    The note says why the bot's file was chosen over others, and is empty if there was no choice.
+    """
     origin = candidate.origin
     if isinstance(origin, str):
         bot, version = house.NAMES[origin]
@@ -143,9 +154,10 @@ def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> tuple[Pl
     return plugin, shape.likeness(), shape.choice
 
 
-def _admit(
+def _build_field(
     candidates: Iterable[EntrySource], finder: Finder, store: Path, earlier: Sequence[Entrant] = ()
 ) -> Field:
+    """Name and freeze the entries and return them as a Field, excluding the unusable ones."""
     named = assign_names(candidates)
     for name, candidate in named.items():
         if isinstance(candidate.origin, str):
@@ -154,7 +166,8 @@ def _admit(
     private = finder.private | rivals
     entrants, excluded, notes = [], [], list(finder.notes)
     alike: dict[str, dict[str, EntrySource]] = defaultdict(dict)
-    frozen: dict[object, tuple[Plugin, str, str]] = {}  # read once, so variants share a version
+    # Each plugin is read once, so that its variants with other params get the same code.
+    frozen: dict[object, tuple[Plugin, str, str]] = {}
     for name, candidate in named.items():
         try:
             if candidate.identity not in frozen:
@@ -166,18 +179,22 @@ def _admit(
         notes += [f"{name}: {without_numbers(choice_made)}"] if choice_made else []
         entrants.append(Entrant.of(name, plugin, candidate.choice.params, candidate.source))
         alike[likeness][name] = candidate
-    notes += [note for group in alike.values() for note in _copies(group)]
+    notes += [note for group in alike.values() for note in _duplicate_notes(group)]
     sources = {name: candidate.source for name, candidate in named.items()}
     if sum(read_upload(Path(source).name) is not None for source in sources.values()) > 1:
         notes.append(
-            "Some entries are named as in a Moodle or Canvas download. For one entry a student, "
-            "with no id in its name, move them out of the bots' folder and run: arena import PATH"
+            "Some entries are named as in a Moodle or Canvas download. To give each student one "
+            "entry with no id in its name, move them out of the bots' folder and run: "
+            "arena import PATH"
         )
     return Field(tuple(entrants), tuple(excluded), tuple(map(printable, notes)), sources)
 
 
-def _copies(group: Mapping[str, EntrySource]) -> Iterator[str]:
-    """Notes on entrants that have the same code, unless they are one plugin's variants."""
+def _duplicate_notes(group: Mapping[str, EntrySource]) -> Iterator[str]:
+    """Yield notes on the duplicates in a group of entrants that all have the same code.
+
+    One plugin entered several times with different params is not a duplicate.
+    """
     if len({candidate.identity for candidate in group.values()}) > 1:
         yield f"{listing(group)} are identical submissions."
         return

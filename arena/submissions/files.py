@@ -13,56 +13,68 @@ from arena.text import listing, shorten
 MOST_BYTES = 100 * 1024 * 1024
 MOST_FILES = 5000
 MOST_ENTRIES = 50_000
-"""Files, folders and junk together."""
+"""The most files and folders, junk included, that are looked at in one submission."""
 MOST_DEPTH = 30
 LONGEST_PATH = 500
 _LONGEST_NAME = 255
 
 
 class UnusableSubmission(Exception):
-    """Why a submission cannot be entered, and the cure."""
+    """A submission cannot be entered. The message says why, and how to fix it."""
 
 
 class File(NamedTuple):
+    """One file's contents, and whether it is executable."""
+
     data: bytes
     executable: bool = False
 
 
 Files = Mapping[str, File]
-"""By relative path, with / between folders."""
+"""A submission's files by relative path, with / between folders."""
 
 
 def encoded(path: str) -> bytes:
+    """Return a path as UTF-8, restoring any bytes that could not be decoded."""
     return path.encode("utf-8", "surrogateescape")
 
 
 def quoted(path: str) -> str:
+    """Return a path in single quotes for a message, shortened to 80 characters."""
     return f"'{shorten(path, 80)}'"
 
 
 def some(paths: Sequence[str], word: str = "and") -> str:
-    """The first few, quoted."""
+    """List the first three paths for a message, quoted, ending in "more" if there are others."""
     names = [quoted(path) for path in paths[:3]]
     return listing(names if len(paths) <= 3 else [*names, "more"], word)
 
 
 def without_numbers(message: str) -> str:
-    """For all to read: less whatever in its quoted file names could be an id or an address."""
+    """Make a message fit to publish, by hiding ids and email addresses in its quoted file names.
+
+    Any run of four or more digits counts as an id.
+    """
     personal = re.compile(r"[\w.+-]{1,64}@[\w.-]+|\d{4,}")
     return re.sub(r"'[^']*'", lambda name: personal.sub("…", name[0]), message)
 
 
 def suffix(path: str) -> str:
+    """Return a path's extension in lower case, with its dot."""
     return PurePosixPath(path).suffix.lower()
 
 
 def inside(files: Files, folder: str) -> dict[str, File]:
+    """Return the files under `folder`, with their paths made relative to it."""
     prefix = f"{folder}/" if folder else ""
     return {path.removeprefix(prefix): f for path, f in files.items() if path.startswith(prefix)}
 
 
 def digest(files: Files) -> str:
-    """Covers paths and bytes. Modes stay out, since Windows has none."""
+    """Return a hash of the files' paths and contents, as 32 hex digits.
+
+    Execute bits are left out, since Windows has none.
+    """
     whole = hashlib.sha256()
     for path in sorted(files, key=encoded):
         whole.update(encoded(path) + b"\0" + hashlib.sha256(files[path].data).digest())
@@ -70,7 +82,7 @@ def digest(files: Files) -> str:
 
 
 def check_path(path: str) -> None:
-    """Refuse a path that could not be written, or not inside its own folder."""
+    """Raise UnusableSubmission if a relative path leaves its folder or could not be written."""
     parts = path.split("/")
     as_windows = PureWindowsPath(path)
     if {"", ".", ".."} & {*parts, *as_windows.parts} or as_windows.anchor or "\0" in path:
@@ -92,6 +104,7 @@ def check_path(path: str) -> None:
 
 
 def check_entries(count: int) -> None:
+    """Raise UnusableSubmission if `count` files and folders are too many for one submission."""
     if count > MOST_ENTRIES:
         raise UnusableSubmission(
             f"It has more than {MOST_ENTRIES:,} files and folders. Send only what the bot needs."
@@ -99,6 +112,7 @@ def check_entries(count: int) -> None:
 
 
 def check_room(size: int, room: int = MOST_BYTES) -> None:
+    """Raise UnusableSubmission if `size` bytes exceed the `room` left in a submission."""
     if size > room:
         raise UnusableSubmission(
             f"It is larger than {MOST_BYTES >> 20} MB. Send only what the bot needs."
@@ -106,7 +120,10 @@ def check_room(size: int, room: int = MOST_BYTES) -> None:
 
 
 class FileCollector:
-    """Collects files, and refuses the first that passes a limit or clashes with another."""
+    """Collects a submission's files, refusing any that exceeds a limit or clashes with another.
+
+    Two paths clash if they differ only in case or in Unicode form.
+    """
 
     def __init__(self) -> None:
         self.files: dict[str, File] = {}

@@ -20,31 +20,40 @@ from arena.submissions.files import (
 
 
 def real(path: Path) -> Path:
-    """Like `resolve`, which before Python 3.13 raises at a loop of links."""
+    """Return the absolute path with all links resolved.
+
+    `Path.resolve` is avoided because before Python 3.13 it raises on a loop of links.
+    """
     return Path(os.path.realpath(path))
 
 
 def is_folder(path: Path) -> bool:
-    """Like `is_dir`, which raises where it has no permission to look."""
+    """Return whether `path` is a folder. Unlike `Path.is_dir`, never raise a permission error."""
     return os.path.isdir(path)  # noqa: PTH112
 
 
 def is_link(path: Path) -> bool:
+    """Return whether the last part of `path` is a link to somewhere else."""
     return real(path) != real(path.parent) / path.name
 
 
 def is_tool_folder(path: Path) -> bool:
-    """A virtual environment or a results folder, whatever it is called."""
+    """Return whether a folder is a virtual environment or a results folder, by what it holds."""
     return any(os.path.lexists(path / marker) for marker in junk.FOLDER_MARKERS)
 
 
 def unreadable(name: str, error: OSError) -> UnusableSubmission:
+    """Return the error for a file or folder that the system could not read."""
     return UnusableSubmission(
         f"{quoted(name)} cannot be read ({error.strerror}). Send a readable copy."
     )
 
 
 def read_file(path: Path, name: str, room: int = MOST_BYTES) -> File:
+    """Read a regular file of at most `room` bytes, or raise UnusableSubmission.
+
+    `name` is what an error message calls the file.
+    """
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -59,7 +68,7 @@ def read_file(path: Path, name: str, room: int = MOST_BYTES) -> File:
 
 
 def _walk(root: Path, private: Set[Path]) -> Iterator[tuple[str, Path]]:
-    """Each file's name in the submission, and where its bytes are."""
+    """Yield each file's relative path in the submission, and its real path on the disk."""
     entries = 0
     pending: list[tuple[str, tuple[Path, ...]]] = [("", (root,))]
     while pending:
@@ -85,6 +94,10 @@ def _walk(root: Path, private: Set[Path]) -> Iterator[tuple[str, Path]]:
 
 
 def _check_link(name: str, target: Path, trail: tuple[Path, ...], private: Set[Path]) -> None:
+    """Refuse a link that forms a loop, leaves the submission or enters a folder that is left out.
+
+    `trail` lists the folders from the submission's root down to the link.
+    """
     root = trail[0]
     way = [step for step in (target, *target.parents) if root in step.parents]
     if target in trail:
@@ -96,14 +109,18 @@ def _check_link(name: str, target: Path, trail: tuple[Path, ...], private: Set[P
 
 
 def link_out(name: str) -> UnusableSubmission:
+    """Return the error for a link that leads out of its submission."""
     return UnusableSubmission(
         f"The link {quoted(name)} leads out of the submission. Send the file itself."
     )
 
 
 def read_folder(root: Path, private: Set[Path]) -> Files:
-    """All but junk and `private` paths. A link within the folder becomes a copy."""
-    basket = FileCollector()
+    """Read all the files under `root`, except junk, tools' folders and paths in `private`.
+
+    A link to somewhere inside the folder becomes a copy. Any other link raises UnusableSubmission.
+    """
+    collector = FileCollector()
     for name, path in _walk(real(root), private):
-        basket.add(name, read_file(path, name, basket.room))
-    return basket.files
+        collector.add(name, read_file(path, name, collector.room))
+    return collector.files

@@ -1,4 +1,7 @@
-"""Frozen copies: one folder for each, named after the digest of what it holds."""
+"""Frozen copies of submissions, which a league plays so that later edits change nothing.
+
+Each copy is a subfolder of `store`, named after `content`, the digest of its files.
+"""
 
 import os
 import re
@@ -22,18 +25,20 @@ from arena.submissions.files import (
 )
 from arena.submissions.folders import read_file
 
-_Parcel = list[tuple[bytes, bytes, bool]]
+_Packed = list[tuple[bytes, bytes, bool]]
+"""A frozen copy as `pack` encodes it: (path, contents, executable) for each file."""
 
 
 def _folder(store: Path, content: str) -> Path:
+    """Return the folder of a frozen copy, after checking that `content` is a digest."""
     if not re.fullmatch("[0-9a-f]{32}", content):
         raise ArenaError(f"{content!r} is not the digest of a frozen submission.")
     return store / content
 
 
-def _thaw(store: Path, content: str) -> Files | None:
-    """A frozen copy's files, or None if anything in it was added, changed or removed."""
-    basket = FileCollector()
+def _read_intact(store: Path, content: str) -> Files | None:
+    """Read a frozen copy's files. Return None if any was added, changed or removed."""
+    collector = FileCollector()
     try:
         pending = [root := _folder(store, content)]
         while pending:
@@ -44,15 +49,15 @@ def _thaw(store: Path, content: str) -> Files | None:
             if path.is_dir():
                 pending += path.iterdir()
             else:
-                basket.add(name, read_file(path, name, basket.room))
+                collector.add(name, read_file(path, name, collector.room))
     except (OSError, UnusableSubmission, ArenaError):
         return None
-    return basket.files if digest(basket.files) == content else None
+    return collector.files if digest(collector.files) == content else None
 
 
 def intact(store: Path, content: str) -> bool:
-    """Whether the frozen copy is there, exactly as it was frozen."""
-    return _thaw(store, content) is not None
+    """Return whether `store` holds the frozen copy with the digest `content`, unchanged."""
+    return _read_intact(store, content) is not None
 
 
 def _discard(path: Path) -> None:
@@ -63,6 +68,7 @@ def _discard(path: Path) -> None:
 
 
 def _install(draft: Path, store: Path, content: str) -> None:
+    """Move a draft folder into place as the frozen copy, replacing a damaged copy if need be."""
     folder = store / content
     try:
         draft.rename(folder)
@@ -71,7 +77,8 @@ def _install(draft: Path, store: Path, content: str) -> None:
             return
         from filelock import FileLock  # slow to import, and seldom needed
 
-        with FileLock(store / ".lock"):  # or two menders could discard each other's good copy
+        # Without the lock, two processes that repair a copy could discard each other's work.
+        with FileLock(store / ".lock"):
             if not intact(store, content):
                 spoilt = draft.with_suffix(".spoilt")
                 if os.path.lexists(folder):
@@ -85,7 +92,7 @@ def _install(draft: Path, store: Path, content: str) -> None:
 
 
 def write_files(files: Files, folder: Path) -> None:
-    """Into a folder that is not there yet."""
+    """Create `folder`, which must not exist yet, and write the files into it."""
     folder.mkdir(parents=True)
     for name, file in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -94,7 +101,7 @@ def write_files(files: Files, folder: Path) -> None:
 
 
 def freeze(files: Files, store: Path) -> str:
-    """Make sure that the store has these files, and give their digest."""
+    """Put a frozen copy of the files in `store`, unless it is there, and return their digest."""
     content = digest(files)
     if not intact(store, content):
         draft = store / f".draft-{secrets.token_hex(8)}"
@@ -109,13 +116,14 @@ def freeze(files: Files, store: Path) -> str:
 
 
 def _set_mode(path: Path, file: File) -> None:
+    """Add execute permission to `path` if `file` is marked executable."""
     if file.executable and not (mode := path.stat().st_mode) & stat.S_IXUSR:
         path.chmod(mode | (mode & 0o444) >> 2)
 
 
 def pack(store: Path, content: str) -> bytes:
-    """A frozen copy as bytes, for `unpack` on another machine."""
-    files = _thaw(store, content)
+    """Encode a frozen copy as bytes, for `unpack` on another machine."""
+    files = _read_intact(store, content)
     if files is None:
         raise ArenaError(
             f"The frozen copy {store / content} is missing or was changed. "
@@ -125,12 +133,15 @@ def pack(store: Path, content: str) -> bytes:
 
 
 def unpack(data: bytes, store: Path, content: str) -> None:
-    """Put a packed copy in a store, if it is the one that `content` names."""
+    """Freeze in `store` a copy that `pack` encoded.
+
+    Raise ArenaError unless its digest is `content`.
+    """
     _folder(store, content)
     damaged = f"The copy of submission {content} that arrived is damaged"
     files = {}
     try:
-        for raw_name, body, executable in msgspec.msgpack.decode(data, type=_Parcel):
+        for raw_name, body, executable in msgspec.msgpack.decode(data, type=_Packed):
             name = raw_name.decode("utf-8", "surrogateescape")
             check_path(name)
             files[name] = File(body, executable)

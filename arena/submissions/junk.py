@@ -1,4 +1,4 @@
-"""What editors, archivers and tools leave behind, and is no part of anyone's bot."""
+"""Recognising files that are not bots: what editors and tools leave behind, and paperwork."""
 
 import fnmatch
 import re
@@ -21,14 +21,17 @@ _PAPERWORK = _any_of("""
 _MISNAMED = _any_of("*.py.* readme.py readme.zip")
 
 FOLDER_MARKERS = ("pyvenv.cfg", "conda-meta", "matches.sqlite")
-"""A folder that holds one of these is a virtual environment or a league's results."""
+"""File names that mark their folder as a virtual environment or a league's results."""
 
 
 def is_junk(name: str) -> bool:
-    """Ignored wherever it is."""
+    """Return whether a name is a tool's leftover, such as .DS_Store, to be ignored everywhere."""
     return _JUNK.match(name) is not None or name == "Icon\r"
 
 
 def is_paperwork(name: str) -> bool:
-    """Ignored beside plugins, but kept inside one, where it may be the bot's data."""
+    """Return whether a name is that of a README, licence, data file or the like, and not a bot.
+
+    Paperwork is ignored beside plugins, but kept inside a plugin, where it may be the bot's data.
+    """
     return _PAPERWORK.match(name) is not None and (name[0] == "." or not _MISNAMED.match(name))

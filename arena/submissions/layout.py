@@ -35,12 +35,14 @@ from arena.submissions.zips import damage_explained, members_of, read_zip
 from arena.text import shorten
 
 MAIN_FILES = {"bot.py": "bot.py", "bot.yaml": "bot.yaml", "bot.yml": "bot.yaml"}
-"""What makes a folder a plugin, in lower case, and what it is called once frozen."""
+"""The lower-case file names that make a folder a plugin, each with its name once frozen."""
 _MANIFESTS = ("bot.yaml", "bot.yml")
 REASON_FILE = "why-it-is-excluded.txt"
-"""All that `arena import` puts in the entry of a student whose work it cannot use."""
+"""The only file in the entry that `arena import` writes for unusable work. It holds the reason."""
 ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
+"""The suffixes of archive formats that Arena recognises but does not open."""
 POINTER_MARK = b"\n# Added by Arena, to lead to the file that defines the hook."
+"""The comment that marks a bot.py which Arena generated to import the real bot's file."""
 _POINTER = """
 import importlib, pathlib, sys
 sys.path.append(str(pathlib.Path(__file__).parent / {folder!a}))
@@ -49,15 +51,16 @@ arena_bots = importlib.import_module({module!a}).arena_bots
 
 _MOST_BOTS = 50
 _MOST_OPENED = 20
-"""Notebooks, and zips, in one submission."""
+"""The most notebooks, and the most zips, that are unpacked from one submission."""
 _MOST_SEARCHED = 2 * 1024 * 1024
-"""Bytes of code, in the search for what it imports and opens."""
+"""How many bytes of code are searched for the files that the code imports or opens."""
 
 _DEFINES_HOOK = re.compile(
     rb"(?m)^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[ \t]*(?:def[ \t]+arena_bots\b|arena_bots[ \t]*=)"
     rb"|specname[ \t]*=[ \t]*.arena_bots"
 )
 _MAY_GET_A_HOOK = re.compile(rb"arena_bots|import\s*\*|\b(exec|globals|vars|setattr|modules)\b")
+"""Matches code that could provide `arena_bots` in any way, even by `import *` or `exec`."""
 _IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import)\b(?:[^#\n(]*\([\w\s,]*\)|[^#\n]*)")
 _PART_OF_A_PATH = re.compile(rb"""(?<=["'/\\])[^"'/\\\n]{1,255}(?=["'/\\])""")
 _TEST = re.compile(r"(?i)(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$")
@@ -75,35 +78,49 @@ _WHOLE_CLASS = (
 
 @dataclass(frozen=True)
 class Shape:
+    """A submission ready to freeze: its kind of plugin, and its files laid out for the loader."""
+
     kind: Literal["file", "folder", "package", "program"]
     files: Files
     target: str = ""
+    """The file name of a single-file bot, or the entry point of a package."""
     command: tuple[str, ...] = ()
+    """The command that starts a program, from its bot.yaml."""
     games: tuple[str, ...] = ()
+    """The games that a program plays, from its bot.yaml."""
     taken: str = ""
-    """The bot's file, as it was handed in."""
+    """The path of the file that was taken as the bot, as the contestant named it."""
     choice: str = ""
-    """Why that one, if there were others."""
+    """A sentence that says why `taken` was chosen, if other files could have been the bot."""
 
     def likeness(self) -> str:
-        """Equal for copies of one submission, whatever their names and line ends."""
+        """Return a digest that copies of one submission share.
+
+        It ignores line endings, and the file name of a single-file bot.
+        """
         files = {"bot.py": self.files[self.target]} if self.kind == "file" else self.files
         unified = {name: File(file.data.replace(b"\r\n", b"\n")) for name, file in files.items()}
         return digest(unified) + (self.target if self.kind == "package" else "")
 
 
 class _NoMainFile(UnusableSubmission):
-    """It is not laid out as a plugin, though there may be a bot somewhere in it."""
+    """The submission is not laid out as a plugin, though a search may still find a bot in it."""
 
 
 def shape_of(path: Path, private: Set[Path]) -> Shape:
+    """Read the submission at `path` (a folder, zip, .py file or notebook) and return its Shape.
+
+    Paths in `private` are left out of a folder. Raises UnusableSubmission if there is no usable
+    bot.
+    """
     if is_folder(path):
         return shape_of_files(read_folder(path, private), may_hold_zip=True)
     if suffix(path.name) == ".zip":
         try:
             return shape_of_files(read_zip(read_file(path, path.name).data))
         except UnusableSubmission:
-            if path.is_file() and is_a_class(_paths_in_zip(path)):  # and maybe too large to read
+            # A whole class's download may have failed on its size, so look at its names alone.
+            if path.is_file() and is_a_class(_paths_in_zip(path)):
                 raise UnusableSubmission(_WHOLE_CLASS) from None
             raise
     if suffix(path.name) == ".py":
@@ -114,13 +131,19 @@ def shape_of(path: Path, private: Set[Path]) -> Shape:
 
 
 def _paths_in_zip(path: Path) -> list[str]:
+    """Return the paths of a zip's files without unpacking them, or [] if the zip is damaged."""
     with suppress(UnusableSubmission), damage_explained(), zipfile.ZipFile(path) as archive:
         return [name for name, _ in members_of(archive)]
     return []
 
 
 def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
-    """A plugin as it stands, if it can be one. Otherwise the bot is looked for."""
+    """Return the Shape of a submission's files, or raise UnusableSubmission.
+
+    Files that already form a plugin are taken as they stand. Otherwise, or if the main file clearly
+    has no hook, they are searched for the bot. With `may_hold_zip`, a lone zip is unwrapped as a
+    folder would be.
+    """
     if list(files) == [REASON_FILE]:
         raise UnusableSubmission(
             shorten(files[REASON_FILE].data.decode(errors="replace").strip(), 600)
@@ -138,7 +161,7 @@ def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
     others = [path for path in possible_bots(shape.files) if path != taken]
     used = mentioned(main, others)
     if not (used or _MAY_GET_A_HOOK.search(main)):
-        with suppress(UnusableSubmission):  # and the loader will say that the hook is missing
+        with suppress(UnusableSubmission):  # the loader will then report the missing hook
             return _shape_by_search(files) or replace(shape, taken=taken)
     rivals = [path for path in others if path not in used and not is_test(path)]
     rivals += [p for p in files if suffix(p) == ".ipynb" and b"def arena_bots" in files[p].data]
@@ -151,7 +174,10 @@ def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
 
 
 def _shape_as_given(files: Files, *, may_hold_zip: bool = False) -> Shape:
-    """Wrapping folders come off one at a time, with any paperwork that lies beside them."""
+    """Return the Shape of files that already form a plugin, or raise _NoMainFile.
+
+    Wrapping folders are removed one at a time, along with any READMEs and the like beside them.
+    """
     while not any(name.lower() in MAIN_FILES for name in files):
         code = sorted(name for name in files if suffix(name) == ".py")
         mains = [name for name in files if PurePosixPath(name).name.lower() in MAIN_FILES]
@@ -172,6 +198,7 @@ def _shape_as_given(files: Files, *, may_hold_zip: bool = False) -> Shape:
 
 
 def _lone_module(name: str, files: Files) -> Shape:
+    """Return the only .py file as a single-file bot, unless its code names another file."""
     code = files[name].data
     for other in files:
         if other != name and other.split("/")[0].encode(errors="replace") in code:
@@ -188,7 +215,10 @@ def _single_file(name: str, file: File) -> Shape:
 
 
 def _module_name(stem: str) -> str:
-    def is_safe(char: str) -> bool:  # one that this Python does not know, a later one may
+    """Return a file's stem with unsafe characters replaced by _, cut to 60 characters."""
+
+    def is_safe(char: str) -> bool:
+        # An unassigned character (Cn) is kept, since a later Python may find it printable.
         return (
             char.isprintable() or unicodedata.category(char) == "Cn"
         ) and char not in '\\<>:"|?*'
@@ -197,6 +227,7 @@ def _module_name(stem: str) -> str:
 
 
 def _plugin_folder(given: Files) -> Shape:
+    """Return the Shape of files with a bot.py or bot.yaml at the top: a folder or a program."""
     files = dict(given)
     for name in sorted(given):
         proper = MAIN_FILES.get(name.lower(), name)
@@ -218,6 +249,7 @@ def _plugin_folder(given: Files) -> Shape:
 
 
 def _no_main_file(files: Files, code: list[str]) -> UnusableSubmission:
+    """Return the error for files with no bot.py or bot.yaml. `code` lists their .py files."""
     if not files:
         return UnusableSubmission("It is empty. Put a bot.py in it.")
     notebooks = [name for name in files if suffix(name) == ".ipynb"]
@@ -230,6 +262,7 @@ def _no_main_file(files: Files, code: list[str]) -> UnusableSubmission:
 
 
 def _not_a_plugin(name: str) -> UnusableSubmission:
+    """Return the error for a single file that cannot be a bot, with advice for its file type."""
     if suffix(name) == ".ipynb":
         return UnusableSubmission(
             f"{quoted(name)} is a notebook with no hook. Add a cell with {_HOOK_EXAMPLE}."
@@ -250,13 +283,16 @@ def _not_a_plugin(name: str) -> UnusableSubmission:
 
 
 class _FoundBot(NamedTuple):
+    """The result of a search for the bot. `taken` and `choice` are as in Shape."""
+
     files: Files
-    """With a bot.py or bot.yaml at the top."""
+    """The bot's files, laid out with a bot.py or bot.yaml at the top."""
     taken: str
     choice: str
 
 
 def _shape_by_search(files: Files) -> Shape | None:
+    """Search the files for a bot and return its Shape, or None if there is no bot."""
     if is_a_class(files):
         raise UnusableSubmission(_WHOLE_CLASS)
     found = _find_bot(files)
@@ -270,6 +306,11 @@ def _shape_by_search(files: Files) -> Shape | None:
 
 
 def _find_bot(given: Files) -> _FoundBot | None:
+    """Choose the bot among the files and lay it out as a plugin.
+
+    Return None if there is none. Notebooks are always converted, but zips are unpacked only if
+    there is no bot outside them.
+    """
     files, failure = _unpack_all(given, ".ipynb")
     if not possible_bots(files):
         unzipped, damage = _unpack_all(given, ".zip")
@@ -285,7 +326,7 @@ def _find_bot(given: Files) -> _FoundBot | None:
             f"More than {_MOST_BOTS} of its files could be the bot. Send just one."
         )
     taken, choice = _choose(paths, files)
-    if failure:  # which is not spelt out, since a league's notes are for all to read
+    if failure:  # the error itself is left out, since a league's notes are public
         choice = f"{choice or f'Took {quoted(taken)}.'} A notebook or zip in it is unreadable."
     if _is_manifest(taken):
         return _FoundBot(inside(files, posixpath.dirname(taken)), taken, choice)
@@ -293,15 +334,19 @@ def _find_bot(given: Files) -> _FoundBot | None:
 
 
 def _unpack_all(files: Files, kind: str) -> tuple[Files, UnusableSubmission | None]:
-    """With each notebook, or each zip, replaced by what it holds. Also why one could not be."""
-    basket, failure = FileCollector(), None
+    """Replace each notebook or each zip, as the suffix `kind` says, with the files it holds.
+
+    Return the resulting files, and the error from the first notebook or zip that could not be read,
+    if any.
+    """
+    collector, failure = FileCollector(), None
     packed = sorted(path for path in files if suffix(path) == kind)
     if len(packed) > _MOST_OPENED:
         raise UnusableSubmission(
             f"It has more than {_MOST_OPENED} {kind} files. Send only what the bot needs."
         )
     for path in sorted(files.keys() - packed):
-        basket.add(path, files[path])
+        collector.add(path, files[path])
     for path in packed:
         folder, name = posixpath.split(path)
         data = files[path].data
@@ -312,13 +357,16 @@ def _unpack_all(files: Files, kind: str) -> tuple[Files, UnusableSubmission | No
             continue
         for inner, file in held.items():
             place = posixpath.join(path if kind == ".zip" else folder, inner)
-            if place not in basket.files:
-                basket.add(place, file)
-    return basket.files, failure
+            if place not in collector.files:
+                collector.add(place, file)
+    return collector.files, failure
 
 
 def possible_bots(files: Files) -> list[str]:
-    """Files that define the hook or give a command. A notebook must be Python by now."""
+    """Return the paths of the files that define the hook, and of each bot.yaml with a command.
+
+    A notebook is recognised only after it has been converted to Python.
+    """
     return [
         path
         for path, file in sorted(files.items())
@@ -328,7 +376,7 @@ def possible_bots(files: Files) -> list[str]:
 
 
 def _choose(paths: list[str], files: Files) -> tuple[str, str]:
-    """The likeliest bot, and if it has rivals a sentence that says why."""
+    """Return the path most likely to be the bot, and a sentence that says why if it had rivals."""
     left, why = paths, ""
     for merit, reason in _criteria(paths, files):
         if len(left) > 1:
@@ -339,7 +387,10 @@ def _choose(paths: list[str], files: Files) -> tuple[str, str]:
 
 
 def _criteria(paths: list[str], files: Files) -> list[tuple[Callable[[str], object], str]]:
-    """In order of weight: what speaks for a file, and how to say so."""
+    """Return the criteria for choosing among possible bots, the most important first.
+
+    Each is a function that scores a path (highest wins), and the reason to give if it decides.
+    """
     imported = {
         path for other in paths for path in mentioned(files[other].data, paths) if path != other
     }
@@ -350,21 +401,23 @@ def _criteria(paths: list[str], files: Files) -> list[tuple[Callable[[str], obje
             "its name is not that of a starter, an example or an old copy",
         ),
         (lambda path: PurePosixPath(path).stem.lower() == "bot", "it is called bot"),
-        (lambda path: path not in imported, "no other imports it"),
+        (lambda path: path not in imported, "no other possible bot imports it"),
         (lambda path: suffix(path) != ".ipynb", "it is not a notebook"),
         (lambda path: "final" in _words(path), "it is called final"),
         (lambda path: [*map(int, re.findall(r"\d{1,9}", path))], "it has the highest number"),
-        (lambda path: -path.count("/"), "it lies nearest the top"),
+        (lambda path: -path.count("/"), "it is in the fewest subfolders"),
         (lambda path: len(files[path].data), "it is the longest"),
         (lambda path: path, "it is the last by name"),
     ]
 
 
 def _words(path: str) -> list[str]:
+    """Split a path into lower-case words, at punctuation, digits and camelCase."""
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", path)]
 
 
 def _explain_choice(taken: str, rivals: list[str], why: str) -> str:
+    """Return a sentence that says why `taken` was chosen over `rivals`, or "" if there are none."""
     return f"Took {quoted(taken)}, not {some(rivals, 'or')}, since {why}." if rivals else ""
 
 
@@ -372,7 +425,7 @@ def _explain_choice(taken: str, rivals: list[str], why: str) -> str:
 
 
 def without_rivals(files: Files, taken: str) -> Files:
-    """Less the other bots, unless the code uses them."""
+    """Return the files without the possible bots other than `taken`, unless the code uses them."""
     rivals = {path for path in possible_bots(files) if path != taken and not _is_manifest(path)}
     rivals -= {path for path in rivals if path.endswith("__init__.py")}
     modules = {path for path in rivals if suffix(path) == ".py"}
@@ -383,7 +436,11 @@ def without_rivals(files: Files, taken: str) -> Files:
 
 
 def _lay_out(given: Files, taken: str) -> Files:
-    """The bot's file becomes bot.py, or if other code knows it by its name, bot.py points to it."""
+    """Return the files arranged as a plugin folder, whose bot.py runs the file `taken`.
+
+    That file is renamed to bot.py where possible. If it is in a subfolder, or other code imports it
+    or an existing bot.py by name, it stays where it is and bot.py gets code that imports its hook.
+    """
     root = _bot_root(given, taken)
     files = inside(given, root)
     path = PurePosixPath(taken).relative_to(root)
@@ -403,7 +460,11 @@ def _lay_out(given: Files, taken: str) -> Files:
 
 
 def _bot_root(files: Files, taken: str) -> str:
-    """The folder of the bot's file, or a higher one if its code reaches that far."""
+    """Return the folder that becomes the top of the plugin whose bot is the file `taken`.
+
+    This is the file's own folder, or a higher one if that folder is a package or its code refers to
+    files higher up.
+    """
     root = folder = posixpath.dirname(taken)
     code = python_in(inside(files, root))
     while folder and "." not in (own := posixpath.basename(folder)):
@@ -420,9 +481,9 @@ def _bot_root(files: Files, taken: str) -> str:
 
 
 def defines_hook(code: bytes) -> bool:
-    return (
-        _DEFINES_HOOK.search(code.replace(b"\0", b"")) is not None
-    )  # UTF-16 is the loader's to explain
+    """Return whether Python source appears to define the `arena_bots` hook."""
+    # Dropping nulls finds a hook in UTF-16 too, so that the loader can explain the encoding.
+    return _DEFINES_HOOK.search(code.replace(b"\0", b"")) is not None
 
 
 def _is_manifest(path: str) -> bool:
@@ -430,15 +491,17 @@ def _is_manifest(path: str) -> bool:
 
 
 def is_test(path: str) -> bool:
+    """Return whether a path looks like a test file, or lies in a folder of tests."""
     return _TEST.search(path) is not None
 
 
 def python_in(files: Files) -> bytes:
+    """Return the contents of all the .py files and notebooks, joined together for searching."""
     return b"\n".join(f.data for path, f in files.items() if suffix(path) in (".py", ".ipynb"))
 
 
 def mentioned(code: bytes, paths: Iterable[str]) -> list[str]:
-    """Those of these files and folders that the code seems to import or open."""
+    """Return the files and folders among `paths` that `code` appears to import or open."""
     code = code[:_MOST_SEARCHED]
     names = set(re.findall(rb"[\w\x80-\xff]+", b" ".join(_IMPORT.findall(code))))
     names.update(_PART_OF_A_PATH.findall(code))

@@ -14,15 +14,21 @@ from arena.text import printable
 
 
 def tidy(name: str) -> str:
+    """Return a name in printable, normalised form, or "unnamed" if nothing is left of it."""
     return printable(unicodedata.normalize("NFC", name)).strip() or "unnamed"
 
 
 def params_key(candidate: EntrySource) -> str:
+    """Return an entry's params as a string that is equal for equal params."""
     return json.dumps(candidate.choice.params, sort_keys=True)
 
 
 def possible_names(candidate: EntrySource) -> Iterator[str]:
-    """Best first, without end. Only the first can be free of '/', so a fallback takes no stem."""
+    """Yield an endless series of names that an entry could take, the best first.
+
+    Every name after the first contains '/', so a fallback never takes another entry's plain name.
+    House bots' names are skipped, except for the house bot itself.
+    """
     origin = candidate.origin
     if isinstance(origin, str):
         names = [origin]
@@ -40,13 +46,19 @@ def possible_names(candidate: EntrySource) -> Iterator[str]:
 
 
 def _claim(path: Path) -> tuple[int, bool]:
-    """alice.py has a better claim to 'alice' than the zip or the notebook that it came from."""
+    """Return a sort key that ranks paths which want the same name, the best claim first.
+
+    For example, alice.py gets 'alice' ahead of the zip or the notebook that it came from.
+    """
     kind = 1 if is_folder(path) else {".py": 0, ".zip": 2}.get(path.suffix.lower(), 3)
     return kind, tidy(path.stem) != path.stem
 
 
 def _precedence(candidate: EntrySource) -> tuple[object, ...]:
-    """Who chooses first. It depends on neither the config's order nor a folder's."""
+    """Return a sort key for the order in which entries pick their names.
+
+    The order does not depend on how the config or a folder lists the entries.
+    """
     origin = candidate.identity
     return (
         not candidate.choice.name,
@@ -58,6 +70,10 @@ def _precedence(candidate: EntrySource) -> tuple[object, ...]:
 
 
 def _without_repeats(candidates: Iterable[EntrySource]) -> Iterator[EntrySource]:
+    """Yield the entries, skipping an unnamed one that repeats a plugin with the same params.
+
+    Raises UsageError if the config lists a plugin twice with different params and names neither.
+    """
     seen: set[object] = set()
     listed: dict[object, EntrySource] = {}
     for candidate in candidates:
@@ -77,13 +93,19 @@ def _without_repeats(candidates: Iterable[EntrySource]) -> Iterator[EntrySource]
 
 
 def _house_names(candidate: EntrySource) -> tuple[str, ...]:
-    """`expert@1` may also be called `expert`, and so meets the dice that it did under that name."""
+    """Return the reserved names that an entry may take: none, unless it is a house bot.
+
+    `expert@1` may also be called `expert`, so that it gets the same dice as it did under that name.
+    """
     origin = candidate.origin
     return (origin, house.NAMES[origin][0]) if isinstance(origin, str) else ()
 
 
 def assign_names(candidates: Iterable[EntrySource]) -> dict[str, EntrySource]:
-    """Each candidate under its name, in name order. One that is entered twice alike is one."""
+    """Give each entry a unique name, and return the entries by name, sorted.
+
+    A plugin that is entered twice with the same params and no name counts once.
+    """
     named: dict[str, EntrySource] = {}
     for candidate in _without_repeats(sorted(candidates, key=_precedence)):
         choice = candidate.choice

@@ -21,6 +21,7 @@ MOST_STATEMENTS = 2000
 _HOOK = "arena_bots"
 
 _TRIES = 5
+"""How many magics in a cell are replaced one by one, before the rest are replaced at once."""
 _CELL_MAGIC = re.compile(r"\s*(?:#.*\n\s*)*%%(\w+)(.*)\n?")
 _RUNS_ITS_CELL = ("time", "capture", "prun")
 _MAGIC = re.compile(
@@ -33,47 +34,55 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _DISPLAYS = re.compile(r"\b(matplotlib|pylab|seaborn|plotly|IPython|ipywidgets|colab|rich)\b")
 _SETTINGS = {"seed", "manual_seed", "setrecursionlimit"}
+"""Functions that change global settings, so that a call to one is always kept."""
 _READ_ONLY_CALLS = {
     *("print", "pprint", "display", "len", "sum", "min", "max", "sorted", "list", "range", "round"),
     *("repr", "str", "format", "enumerate", "zip", "items", "keys", "values", "get", "head"),
     *("plot", "bar", "hist", "scatter", "imshow", "heatmap", "DataFrame", "Series", "describe"),
     *("save", "savez", "savez_compressed", "savetxt", "dump", "dumps", "to_csv", "write", "act"),
 }
+"""Functions and methods that are assumed not to change their arguments or their object."""
 
 
 @dataclass
 class _Effects:
-    """What some code does to the notebook's global names."""
+    """The notebook's global names that a piece of code reads, assigns or may change."""
 
     reads: set[str] = field(default_factory=set)
     binds: set[str] = field(default_factory=set)
     alters: set[str] = field(default_factory=set)
-    """As in `table[key] = 1`."""
+    """Names whose objects the code changes in place, as in `table[key] = 1`."""
     passes: set[str] = field(default_factory=set)
-    """To a call that could alter it, as in `table.update(more)` or `fill(table)`."""
+    """Names used in a call that could change them, as in `table.update(x)` or `fill(table)`."""
     plays: set[str] = field(default_factory=set)
-    """The functions that it calls to play matches."""
+    """The match-playing functions that the code calls, such as `play_match`."""
 
 
 @dataclass
 class _CellStatement:
+    """One top-level statement of a notebook, with its effects on global names."""
+
     cell: int
     text: str
     now: _Effects = field(default_factory=_Effects)
+    """The effects of running the statement itself."""
     later: _Effects = field(default_factory=_Effects)
-    """When a function that it defines is called."""
+    """The effects of calling a function that the statement defines."""
     functions: set[str] = field(default_factory=set)
+    """The names of the functions that the statement defines."""
     data: set[str] = field(default_factory=set)
-    """What it binds to something that a call could alter."""
+    """The names that the statement assigns to values which a call could change."""
     displays: set[str] = field(default_factory=set)
-    """What it imports to draw with."""
+    """The names that the statement imports from plotting and display libraries."""
     callee: str = ""
-    """`plt`, if it is only a call such as `plt.pie(table)`."""
+    """The first name of a statement that is only a call: `plt` for `plt.pie(table)`."""
     always: bool = False
+    """Whether to keep the statement even if the hook does not seem to depend on it."""
     error: str = ""
-    """Why its cell is not Python."""
+    """The syntax error, if this statement is a placeholder for a cell that does not parse."""
 
     def add(self, node: ast.stmt) -> None:
+        """Record the effects of a parsed statement. Statements joined by `;` are added in turn."""
         _record_effects(node, self.now, self.later)
         is_import = isinstance(node, ast.Import | ast.ImportFrom)
         is_constant = isinstance(getattr(node, "value", None), ast.Constant)
@@ -91,7 +100,11 @@ class _CellStatement:
 
 
 def read_notebook(name: str, data: bytes) -> Files:
-    """What its `%%writefile` cells write, and as `name` the code that its hook needs, if any."""
+    """Convert a notebook to the files that its bot needs.
+
+    These are the files that its `%%writefile` cells write and, if it defines the hook, a file
+    called `name` with the Python code that the hook depends on.
+    """
     written: dict[str, str] = {}
     statements = []
     for number, text in _cells(name, data):
@@ -109,10 +122,10 @@ def read_notebook(name: str, data: bytes) -> Files:
             raise _too_long(name)
     if any(_HOOK in each.now.binds and (each.functions or each.error) for each in statements):
         written[name] = "\n".join(_bot_code(name, statements)) + "\n"
-    basket = FileCollector()
+    collector = FileCollector()
     for path, text in written.items():
-        basket.add(path, File(text.encode()))
-    return basket.files
+        collector.add(path, File(text.encode()))
+    return collector.files
 
 
 """Which of a notebook's statements the bot needs, as against those that try it out."""
@@ -122,7 +135,7 @@ def read_notebook(name: str, data: bytes) -> Files:
 
 
 def _cells(name: str, data: bytes) -> list[tuple[int, str]]:
-    """Each code cell's text, with its number among all the cells."""
+    """Return (number, text) for each code cell. Cells of every type count in the numbering."""
     try:
         notebook = json.loads(data)
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
@@ -149,6 +162,7 @@ def _too_long(name: str) -> UnusableSubmission:
 
 
 def _statements(cell: int, text: str) -> list[_CellStatement]:
+    """Split a cell into statements. A cell that does not parse becomes one placeholder."""
     lines = (textwrap.dedent(text) if text.lstrip("\n")[:1].isspace() else text).split("\n")
     found: list[_CellStatement] = []
     try:
@@ -156,7 +170,7 @@ def _statements(cell: int, text: str) -> list[_CellStatement]:
             nodes = _parse(lines).body
         start = end = 0
         for node in nodes:
-            if node.lineno > end:  # or it follows a semicolon
+            if node.lineno > end:  # otherwise it follows a semicolon on the same line
                 start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
                 found.append(_CellStatement(cell, ""))
             end = node.end_lineno or node.lineno
@@ -170,7 +184,12 @@ def _statements(cell: int, text: str) -> list[_CellStatement]:
 
 
 def _parse(lines: list[str]) -> ast.Module:
-    """A line that Python accepts is no magic, as in a long string. But each try costs a parse."""
+    """Parse a cell's lines, replacing IPython magics in place with plain Python.
+
+    At first only a line that causes a syntax error is replaced, since text in a long string may
+    look like a magic. Each try costs a parse, so after a few the remaining magics are all replaced
+    at once.
+    """
     for _ in range(_TRIES):
         try:
             return ast.parse("\n".join(lines))
@@ -184,6 +203,7 @@ def _parse(lines: list[str]) -> ast.Module:
 
 
 def _replace_magic(lines: list[str], at: int) -> bool:
+    """Replace `lines[at]` with plain Python if it is an IPython magic. Return whether it was."""
     code = lines[at].lstrip()
     indent = lines[at].removesuffix(code)
     if not _MAGIC.match(code):
@@ -204,6 +224,7 @@ def _replace_magic(lines: list[str], at: int) -> bool:
 
 
 def _record_effects(node: ast.AST, now: _Effects, later: _Effects) -> None:
+    """Add the effects of running `node` to `now`, and those of its function bodies to `later`."""
     children = list(ast.iter_child_nodes(node))
     if isinstance(node, (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)):
         now.binds.add(node.name)
@@ -252,11 +273,15 @@ def _record_effects(node: ast.AST, now: _Effects, later: _Effects) -> None:
 def _record_block(
     body: Sequence[ast.stmt], own: set[str], holders: set[str], now: _Effects, later: _Effects
 ) -> None:
-    """A `for` or a `with` needs no earlier `i`, `file` or `result` than its own."""
+    """Record the effects of the body of a `for` or `with` statement.
+
+    Reading a name that the block has itself assigned (`own`) is no dependency on earlier
+    statements. `holders` are the names that a `for` loop iterates over.
+    """
     for child in body:
         step = _Effects()
         _record_effects(child, step, later)
-        if (step.alters | step.passes) & own:  # to alter an item is to alter what holds it
+        if (step.alters | step.passes) & own:  # changing an item changes its container
             now.passes |= holders
         step.reads -= own
         _merge(step, now, set())
@@ -264,6 +289,7 @@ def _record_block(
 
 
 def _merge(inner: _Effects, outer: _Effects, local: set[str]) -> None:
+    """Add the effects in `inner` to `outer`, except those on the names in `local`."""
     for name, names in vars(inner).items():
         getattr(outer, name).update(names - local)
 
@@ -273,7 +299,7 @@ def _called_name(call: ast.Call) -> str:
 
 
 def _root_names(*nodes: ast.AST) -> Iterator[str]:
-    """`a`, for `a.b[c]`."""
+    """Yield the name at the start of each expression: `a` for `a.b[c]`."""
     for node in nodes:
         while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred | ast.keyword):
             node = node.value
@@ -289,6 +315,10 @@ def _names(node: ast.AST) -> set[str]:
 
 
 def _bot_code(name: str, statements: list[_CellStatement]) -> Iterator[str]:
+    """Yield the source of the statements that the hook depends on, under a comment for each cell.
+
+    Raises UnusableSubmission if the hook depends on a cell that has a syntax error.
+    """
     kept = _needed_statements(statements)
     last = {bound: each for each in statements for bound in each.now.binds}
     for each in kept:
@@ -306,7 +336,7 @@ def _bot_code(name: str, statements: list[_CellStatement]) -> Iterator[str]:
 
 
 def _needed_statements(statements: Sequence[_CellStatement]) -> list[_CellStatement]:
-    """In order, those that make or change something that the hook leads to."""
+    """Return, in order, the statements that define or change anything the hook depends on."""
     changers = defaultdict(list)
     for position, names in enumerate(_changes(statements)):
         for name in names:
@@ -328,7 +358,7 @@ def _needed_statements(statements: Sequence[_CellStatement]) -> list[_CellStatem
 
 
 def _changes(statements: Sequence[_CellStatement]) -> Iterator[set[str]]:
-    """The names that each statement may change, itself or through the functions that it calls."""
+    """Yield, for each statement, the names that it may change, directly or through its calls."""
     data = {name for each in statements for name in each.data}
     displays = {name for each in statements for name in each.displays}
     functions = defaultdict(list)

@@ -16,10 +16,13 @@ ENTRY_POINT_GROUP = "arena.bots"
 
 @dataclass(frozen=True, order=True)
 class Installed:
+    """A bot that an installed distribution offers through an `arena.bots` entry point."""
+
     name: str
     distribution: str
     version: str
     target: str
+    """What the entry point refers to, as `module` or `module:attribute`."""
 
     @property
     def full_name(self) -> str:
@@ -27,6 +30,7 @@ class Installed:
 
 
 def installed_bots() -> list[Installed]:
+    """Return the bots of all installed distributions, sorted, without importing any."""
     return sorted(
         {
             Installed(
@@ -41,6 +45,7 @@ def installed_bots() -> list[Installed]:
 
 
 def shape_of_package(bot: Installed, private: Set[Path]) -> Shape:
+    """Read an installed bot's whole top-level package or module, and return it as a Shape."""
     top = re.split("[.:]", bot.target)[0]
     if not re.fullmatch(r"\w+(\.\w+)*(:\w+(\.\w+)*)?", bot.target) or top == "arena":
         raise UnusableSubmission(
@@ -50,19 +55,19 @@ def shape_of_package(bot: Installed, private: Set[Path]) -> Shape:
         spec = importlib.util.find_spec(top)  # imports nothing, since the name has no dot
     except (ImportError, ValueError):
         spec = None
-    basket = FileCollector()
+    collector = FileCollector()
     if spec and spec.submodule_search_locations:
-        # An editable namespace package also lists a placeholder that is no folder.
+        # An editable namespace package also lists a placeholder that is not a folder.
         for folder in filter(Path.is_dir, map(Path, spec.submodule_search_locations)):
             for name, file in read_folder(folder, private).items():
-                if f"{top}/{name}" not in basket.files:
-                    basket.add(f"{top}/{name}", file)
+                if f"{top}/{name}" not in collector.files:
+                    collector.add(f"{top}/{name}", file)
     elif spec and spec.has_location and spec.origin:
         name = top + "".join(Path(spec.origin).suffixes)
-        basket.add(name, read_file(Path(spec.origin), name))
-    if not basket.files:
+        collector.add(name, read_file(Path(spec.origin), name))
+    if not collector.files:
         raise UnusableSubmission(
             f"Its module {quoted(top)} is not among the installed files. "
             f"Mend the entry point, and install {bot.distribution} again."
         )
-    return Shape("package", basket.files, bot.target)
+    return Shape("package", collector.files, bot.target)

@@ -24,13 +24,14 @@ _BINARIES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\2")
 _STARTED = re.compile(
     rb"""(?m)(?:^|&&|;)[ \t]*(?:exec +)?((?:source|\.|\w*sh) +)?((?:"[^"\n]*"|\S)+)"""
 )
+"""Matches a command in a shell script: any `sh` or `source` before it, and its first word."""
 
 
 # Reading bot.yaml
 
 
 def _words(node: Node) -> list[str]:
-    """A list of words, or one line that is split as a shell would split it."""
+    """Return a command's words, from a YAML list or from one line split as a shell would."""
     if isinstance(node, Scalar):
         try:
             return shlex.split(node.text.replace("\\", "\\\\"))
@@ -42,6 +43,8 @@ def _words(node: Node) -> list[str]:
 
 
 class _Manifest(Section):
+    """The keys of a bot.yaml."""
+
     example = "command: [node, bot.js]"
 
     games: Annotated[
@@ -57,7 +60,10 @@ def _parse(data: bytes) -> Node:
 
 
 def has_command(data: bytes) -> bool:
-    """Whether a bot.yaml beside a bot.py is a manifest, and not that bot's own settings."""
+    """Return whether a bot.yaml has a `command` key.
+
+    Beside a bot.py, a bot.yaml without that key is taken to be the Python bot's own settings.
+    """
     try:
         root = _parse(data)
     except ConfigError:
@@ -66,7 +72,10 @@ def has_command(data: bytes) -> bool:
 
 
 def read_manifest(files: Files) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """A program's command, and its games by their own names."""
+    """Parse bot.yaml, and return the program's command and the canonical names of its games.
+
+    A mistake raises UnusableSubmission with its line number.
+    """
     try:
         root = _parse(files[MANIFEST].data)
         manifest = _Manifest.read(root)
@@ -83,7 +92,7 @@ def read_manifest(files: Files) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 
 def _program(word: str, files: Files, line: int) -> str:
-    """The command's first word, as a bare name or as ./path."""
+    """Validate a command's first word, and return it as a bare program name or as ./path."""
     word = word.replace("\\", "/")
     if re.fullmatch(r"\w[\w.+-]*", word):
         return word
@@ -105,13 +114,17 @@ def _program(word: str, files: Files, line: int) -> str:
 
 
 def with_slashes(command: Sequence[str], files: Files) -> tuple[str, ...]:
-    """The command, with / in each word that is the path of one of its files."""
+    """Return the command with / for backslashes in each word that is the path of one of `files`."""
     words = ((word, word.replace("\\", "/")) for word in command)
     return tuple(path if posixpath.normpath(path) in files else word for word, path in words)
 
 
 def make_startable(given: Files, command: Sequence[str]) -> Files:
-    """With lost execute bits back, and LF in each script that the system or a shell must read."""
+    """Return a program's files with the damage that Windows does to scripts repaired.
+
+    Execute bits are restored. The scripts that `command` starts, directly or through other scripts,
+    get LF line endings where they need them.
+    """
     files = dict(given)
     own = command[0].removeprefix("./") if "/" in command[0] else None
     words = map(posixpath.normpath, command[1:] if command[0] in _SHELLS else ())
@@ -138,7 +151,11 @@ def _is_shell(path: str, data: bytes) -> bool:
 
 
 def _fix_script(data: bytes, *, shell: bool, by_itself: bool) -> bytes:
-    """As it was, unless it could not start so. A bot that plays then keeps its fingerprint."""
+    """Return a script with its BOM, CRLF line endings or missing #! line fixed, where needed.
+
+    A script that can already start is left alone, so that a working bot keeps its fingerprint.
+    `shell` means that it is a shell script, and `by_itself` that it is executed directly.
+    """
     plain = data.removeprefix(codecs.BOM_UTF8)
     if data.startswith(_BINARIES) or not (shell or plain.startswith(b"#!")):
         return data
@@ -149,4 +166,5 @@ def _fix_script(data: bytes, *, shell: bool, by_itself: bool) -> bytes:
 
 
 def _has_harmful_cr(line: bytes) -> bool:
+    """Return whether a shell script's line ends in a carriage return that would break it."""
     return line.endswith(b"\r") and not (line.startswith(b"#") or line.endswith(b'"$@"\r'))

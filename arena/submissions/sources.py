@@ -25,33 +25,45 @@ from arena.submissions.packages import Installed, installed_bots
 from arena.text import did_you_mean, listing, printable
 
 _LONGEST_SCRIPT = 1024 * 1024
+"""The largest .py file, in bytes, that is read to see whether it is a plugin."""
 
 Origin = str | Installed | Path
-"""A house bot's name, an entry point, or an absolute path."""
+"""Where a bot comes from: a house bot's name, an installed entry point, or an absolute path."""
 
 
 @dataclass(frozen=True)
 class EntrySource:
+    """One entry that an item of the config's `bots` points to, before it is named or read."""
+
     origin: Origin
     source: str
+    """The origin as people see it: "house", a distribution and its version, or a path."""
     choice: BotChoice
+    """The item of `bots` that led to this entry."""
     listed: bool = True
-    """False if a glob or a folder brought it in, so that the organiser never chose it."""
+    """Whether the config names this entry itself, and not through a glob or a folder."""
 
     @cached_property
     def location(self) -> Origin:
-        """Where it is. For a link, that is the link's own place."""
+        """The origin, with links resolved in its parent folders but not in its last part."""
         origin = self.origin
         return real(origin.parent) / origin.name if isinstance(origin, Path) else origin
 
     @cached_property
     def identity(self) -> Origin:
-        """Equal for two ways of reaching one plugin. Only the organiser's links are followed."""
+        """A key that is equal for two ways of reaching the same plugin.
+
+        A link is followed only if the organiser listed it in the config.
+        """
         return real(self.origin) if self.listed and isinstance(self.origin, Path) else self.location
 
 
 class Finder:
-    """Looks bots up by name, and by path from one folder."""
+    """Looks up bots by name, or by a path or glob relative to the folder `base`.
+
+    Paths in `private` are left out of globs and folders. `notes` collects remarks on how folders
+    were read.
+    """
 
     def __init__(self, base: Path, private: Set[Path]) -> None:
         self.base = real(base)
@@ -63,11 +75,15 @@ class Finder:
         return installed_bots()
 
     def one(self, choice: BotChoice) -> EntrySource | None:
-        """The bot or path that `use` names, if there is one."""
+        """Return the one bot or path that `choice.use` names, or None. Globs are not expanded."""
         use = choice.use
         return self._named(choice, use) or self._path(choice) or self._named(choice, use.lower())
 
     def all(self, choice: BotChoice) -> list[EntrySource]:
+        """Return every entry that an item of `bots` points to, expanding a glob or a folder.
+
+        Raises UsageError if the item matches nothing.
+        """
         candidate = self.one(choice)
         if candidate is None:
             paths = self._glob(choice)
@@ -80,12 +96,13 @@ class Finder:
         if choice.name and len(paths) > 1:
             raise choice_error(
                 choice,
-                f"{choice.use!r} stands for {len(paths)} bots, which cannot share one name. "
+                f"{choice.use!r} matches {len(paths)} bots, which cannot share one name. "
                 "Remove the name, or give one plugin's path.",
             )
         return [self.at(path, choice, listed=False) for path in paths]
 
     def at(self, path: Path, choice: BotChoice, *, listed: bool = True) -> EntrySource:
+        """Return the EntrySource for a path, shown relative to `base` where possible."""
         relative = path.is_relative_to(self.base) and not Path(choice.use).is_absolute()
         source = (path.relative_to(self.base) if relative else path).as_posix()
         if path.name == "..":
@@ -93,6 +110,7 @@ class Finder:
         return EntrySource(path, printable(source), choice, listed)
 
     def _named(self, choice: BotChoice, name: str) -> EntrySource | None:
+        """Return the house bot or installed bot called `name`, or None."""
         if name in house.NAMES:
             return EntrySource(name, "house", choice)
         found = [bot for bot in self.installed if name in (bot.name, bot.full_name)]
@@ -104,6 +122,7 @@ class Finder:
         return installed_source(found[0], choice) if found else None
 
     def _path(self, choice: BotChoice) -> EntrySource | None:
+        """Return the entry at the path `choice.use`, or None. A bot.yaml means its folder."""
         for written in (choice.use, _native_path(choice.use)):
             path = self.base / written
             if written and os.path.lexists(path):
@@ -119,7 +138,7 @@ class Finder:
             raise choice_error(
                 choice,
                 f"{choice.use!r} matches no plugin. Paths start from {self.base}. "
-                "Mend the path, or put a bot there.",
+                "Fix the path, or put a bot there.",
             )
         return paths
 
@@ -130,11 +149,13 @@ class Finder:
         )
 
     def _is_collection(self, path: Path, choice: BotChoice) -> bool:
+        """Return whether `path` is a folder of separate entries, and not a single entry."""
         if not is_folder(path):
             return False
         if not _is_plugin_folder(path):
             return not choice.name or _holds_several_plugins(path)
-        # One entry called bot.py must not make a single bot of everybody's submissions.
+        # If one contestant names their file bot.py, the folder of everyone's entries must not
+        # turn into a single bot.
         if (
             choice.name
             or choice.params
@@ -148,6 +169,7 @@ class Finder:
         return True
 
     def not_found(self, choice: BotChoice, more_names: Sequence[str] = ()) -> UsageError:
+        """Return the error for a `choice` that names no bot, suggesting the closest match."""
         use = _native_path(choice.use)
         folder = Path(use).parent
         if "," in use:
@@ -170,15 +192,17 @@ class Finder:
 
 
 def installed_source(bot: Installed, choice: BotChoice) -> EntrySource:
+    """Return the EntrySource for an installed bot."""
     return EntrySource(bot, printable(f"{bot.distribution} {bot.version}"), choice)
 
 
 def choice_error(choice: BotChoice, message: str) -> UsageError:
+    """Return a UsageError about an item of `bots`, prefixed with its file and line if known."""
     return UsageError(printable(f"{choice.where}: {message}" if choice.where else message))
 
 
 def _native_path(path: str) -> str:
-    """A path written on Windows or with ~, as this system would write it."""
+    """Return the path with / for each backslash, and with a leading ~/ expanded."""
     path = path.replace("\\", "/")
     return Path.home().as_posix() + path[1:] if path.startswith("~/") else path
 
@@ -190,10 +214,12 @@ def _native_path(path: str) -> str:
 
 
 def entries_in(folder: Path, private: Set[Path]) -> list[Path]:
+    """Return the files and folders directly inside `folder` that could be entries, sorted."""
     return [path for path in _children(folder) if _may_be_entered(path, private)]
 
 
 def _children(folder: Path) -> list[Path]:
+    """Return a folder's contents, sorted and without junk, or [] if it cannot be read."""
     try:
         return sorted(path for path in folder.iterdir() if not junk.is_junk(path.name))
     except OSError:
@@ -201,6 +227,7 @@ def _children(folder: Path) -> list[Path]:
 
 
 def _may_be_entered(path: Path, private: Set[Path]) -> bool:
+    """Return whether a path could be an entry: not hidden, private, paperwork or a tool's."""
     place = real(path.parent) / path.name
     if place in private or path.name.startswith("."):
         return False
@@ -213,11 +240,16 @@ def _may_be_entered(path: Path, private: Set[Path]) -> bool:
 
 
 def _is_plugin_folder(path: Path) -> bool:
+    """Return whether a folder has a bot.py or bot.yaml directly inside it."""
     return any(child.name.lower() in MAIN_FILES for child in _children(path))
 
 
 def _holds_several_plugins(folder: Path) -> bool:
-    """Not counting a bot.py, nor a zip beside one, which may well be its data."""
+    """Return whether a folder directly holds two or more plugins.
+
+    Its own bot.py or bot.yaml does not count. Nor does a zip beside that file, since the zip may be
+    the bot's data.
+    """
     others = [path for path in _children(folder) if path.name.lower() not in MAIN_FILES]
     if _is_plugin_folder(folder):
         others = [path for path in others if path.suffix.lower() != ".zip"]
@@ -225,6 +257,7 @@ def _holds_several_plugins(folder: Path) -> bool:
 
 
 def _is_clearly_a_plugin(path: Path) -> bool:
+    """Return whether a path is a zip, a plugin folder or a .py file that defines the hook."""
     if path.suffix.lower() != ".py":
         return path.suffix.lower() == ".zip" or _is_plugin_folder(path)
     try:
@@ -241,9 +274,13 @@ def _is_glob(text: str) -> bool:
 
 
 def _glob_entries(
-    base: Path, pattern: str, private: Set[Path], split: Callable[[Path], None]
+    base: Path, pattern: str, private: Set[Path], on_split: Callable[[Path], None]
 ) -> list[Path]:
-    """`split` is told of each matched folder that stands for the several plugins in it."""
+    """Return the paths of the entries that a glob matches, sorted.
+
+    A matched folder that holds several plugins is replaced by the entries inside it, and `on_split`
+    is called with that folder.
+    """
     parts = Path(pattern).parts
     fixed = 0
     while fixed < len(parts) - 1 and (
@@ -258,7 +295,7 @@ def _glob_entries(
         if not _may_be_entered(path, private):
             continue
         if not (is_link(path) or _is_plugin_folder(path)) and _holds_several_plugins(path):
-            split(path)
+            on_split(path)
             found += entries_in(path, private)
         else:
             found.append(path)
@@ -267,7 +304,10 @@ def _glob_entries(
 
 
 def _glob_paths(folder: Path, parts: Sequence[str], depth: int = 0) -> Iterator[Path]:
-    """Unlike `glob`, this follows no link, and `**` does not look inside a plugin."""
+    """Yield the paths under `folder` that match a glob, given as its `parts`.
+
+    Unlike `Path.glob`, this follows no links, and `**` does not look inside a plugin.
+    """
     part, *rest = parts
     if part == "**":
         yield from _glob_paths(folder, rest or ["*"], depth)
@@ -286,6 +326,7 @@ def _glob_paths(folder: Path, parts: Sequence[str], depth: int = 0) -> Iterator[
 
 
 def _name_matches(name: str, pattern: str) -> bool:
+    """Return whether a name fits one part of a glob, ignoring case and Unicode form."""
     name, pattern = (unicodedata.normalize("NFC", text).lower() for text in (name, pattern))
     return name == pattern or fnmatch.fnmatchcase(name, pattern)
 

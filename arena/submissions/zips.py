@@ -30,10 +30,14 @@ _DIRECTORY_RECORD = b"PK\x01\x02"
 _AGAIN = "Zip the bot's folder again"
 
 Members = list[tuple[str, zipfile.ZipInfo]]
-"""A zip's files, each with the path that it is to have."""
+"""A zip's files, each as (normalised relative path, zipfile's record of it)."""
 
 
 def read_zip(data: bytes) -> Files:
+    """Unpack a zip in memory, leaving out junk.
+
+    Raise UnusableSubmission if it is bad or too big.
+    """
     check_entries(data.count(_DIRECTORY_RECORD))  # before zipfile makes an object of each
     with damage_explained(), zipfile.ZipFile(io.BytesIO(data)) as archive:
         return read_members(archive, members_of(archive))
@@ -41,19 +45,24 @@ def read_zip(data: bytes) -> Files:
 
 @contextmanager
 def damage_explained() -> Iterator[None]:
+    """Turn any error from reading a zip into an UnusableSubmission that asks for a new zip."""
     try:
         yield
     except UnusableSubmission:
         raise
-    except Exception as error:  # zipfile and its codecs raise a dozen kinds at damaged data
+    except Exception as error:  # zipfile and its codecs raise many types for damaged data
         said = shorten(str(error), 80) or "it ends early"
         raise UnusableSubmission(f"It is not a readable zip ({said}). {_AGAIN}.") from None
 
 
 def _spellings(member: zipfile.ZipInfo) -> Iterator[bytes]:
-    """What may be its name in UTF-8, best first. zipfile reads the extra field only from 3.12."""
+    """Yield the byte strings that may be a zip member's name in UTF-8, the most reliable first.
+
+    The Unicode path field is parsed here because zipfile reads it only from Python 3.12.
+    """
     raw = member.orig_filename.encode("utf-8" if member.flag_bits & _UTF8_FLAG else "cp437")
-    current = struct.pack("<BL", 1, zlib.crc32(raw))  # or it was renamed since the field was made
+    # The field has a checksum of the plain name, which differs if the file was renamed since.
+    current = struct.pack("<BL", 1, zlib.crc32(raw))
     at = 0
     while at + 4 <= len(member.extra):
         kind, size = struct.unpack_from("<HH", member.extra, at)
@@ -77,11 +86,13 @@ def _path(member: zipfile.ZipInfo) -> str:
 
 
 def members_of(archive: zipfile.ZipFile) -> Members:
+    """List a zip's files with their normalised paths, without reading their contents."""
     members = [(_path(member), member) for member in archive.infolist()]
     return [(path, member) for path, member in members if path and not path.endswith("/")]
 
 
 def _wanted(members: Members) -> Members:
+    """Return the members that are not junk or in a tool's folder, refusing any unsafe path."""
     tool_folders = set()
     for path, _ in members:
         parts = path.split("/")
@@ -98,9 +109,10 @@ def _wanted(members: Members) -> Members:
 
 
 def read_members(archive: zipfile.ZipFile, members: Members) -> Files:
+    """Read these members of a zip into memory, leaving out junk. A link becomes a copy."""
     members = _wanted(members)
     check_room(sum(member.file_size for _, member in members))
-    basket = FileCollector()
+    collector = FileCollector()
     links = {}
     for path, member in members:
         if member.flag_bits & _ENCRYPTED_FLAG:
@@ -120,14 +132,14 @@ def read_members(archive: zipfile.ZipFile, members: Members) -> Files:
         if stat.S_ISLNK(mode):
             links[path] = data.decode("utf-8", "replace")
         else:
-            basket.add(path, File(data, bool(mode & stat.S_IXUSR)))
+            collector.add(path, File(data, bool(mode & stat.S_IXUSR)))
     for path, link in links.items():
         target = posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
         if target.split("/")[0] in ("", ".."):
             raise link_out(path)
-        if target not in basket.files:
+        if target not in collector.files:
             raise UnusableSubmission(
                 f"The link {quoted(path)} leads to no file in the zip. Send a copy instead."
             )
-        basket.add(path, basket.files[target])
-    return basket.files
+        collector.add(path, collector.files[target])
+    return collector.files

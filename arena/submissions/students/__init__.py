@@ -1,4 +1,4 @@
-"""A class: its roster, its download, and which entry is whose."""
+"""Importing a class's work: reading its roster and download, and matching entries to students."""
 
 from arena.submissions.students.importing import Imported, Outcome, import_work
 from arena.submissions.students.owners import owners

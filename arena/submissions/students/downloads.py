@@ -1,4 +1,4 @@
-"""Dividing what was downloaded into each student's work."""
+"""Splitting a class's download into each student's work."""
 
 import re
 import zipfile
@@ -27,12 +27,12 @@ _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".xls", ".xlsx", ".ods", ".png", 
 
 @dataclass(frozen=True)
 class StudentWork:
-    """All that one student handed in."""
+    """All the files and folders that one student handed in."""
 
     person: Person
     items: list[Item]
     uploaded: bool
-    """Whether Moodle or Canvas named the items."""
+    """Whether the items have the names that Moodle or Canvas gives to uploads."""
 
     @property
     def late(self) -> bool:
@@ -40,11 +40,16 @@ class StudentWork:
 
 
 def stem(name: str) -> str:
+    """Return a file name without its extension, if that is one that students usually hand in."""
     return re.sub(r"(?i)(?<=.)\.(py|py\.txt|ipynb|zip|rar|7z|tar\.gz|pdf|docx?)$", "", name)
 
 
 def author(name: str, label: str | None = None) -> Person:
-    """Whoever an item is named after, by Moodle, by Canvas or by hand."""
+    """Return the person whom a file or folder is named after.
+
+    A name from Moodle or Canvas is parsed. Otherwise `label`, or else the whole name, identifies
+    the person.
+    """
     if upload := read_upload(name):
         return Person(printable(upload.name), keys_of([upload.site], upload.number))
     return labelled(printable(label or name))
@@ -53,16 +58,20 @@ def author(name: str, label: str | None = None) -> Person:
 def read_downloads(
     sources: Sequence[Path], accounts: Collection[str], stack: ExitStack
 ) -> Iterator[list[StudentWork]]:
-    """Each class's work, and last that of the sources that are one student's each."""
+    """Yield a list of students' work for each source that is a whole class's download.
+
+    Sources that hold one student's work each are yielded together, last. `accounts` are the
+    students' known account names. Zips stay open until `stack` closes.
+    """
     singles: list[Item] = []
     for source in sources:
         if not source.exists():
-            raise UsageError(printable(f"There is no file or folder {source}. Mend the path."))
+            raise UsageError(printable(f"There is no file or folder {source}. Fix the path."))
         item = OnDisk(real(source))
         with ExitStack() as opened:
             try:
                 found = _class_in(item, opened)
-            except UnusableSubmission:  # among several, it is likelier one student's mistake
+            except UnusableSubmission:  # among several sources, it is likely one student's bad zip
                 if len(sources) == 1:
                     said = f"{source} is not a readable zip. Download it again, or unpack it."
                     raise UsageError(printable(said)) from None
@@ -78,6 +87,7 @@ def read_downloads(
 
 
 def _opened(source: OnDisk, stack: ExitStack) -> Item:
+    """Return an archive opened as a folder of items, or any other source unchanged."""
     if not source.path.is_file() or suffix(source.name) not in (".zip", *ARCHIVES):
         return source
     with damage_explained():
@@ -89,7 +99,10 @@ def _opened(source: OnDisk, stack: ExitStack) -> Item:
 
 
 def _class_in(source: OnDisk, stack: ExitStack) -> tuple[str, list[Item]] | None:
-    """The name and items of the folder, however wrapped, that holds the students' work."""
+    """Find the folder of students' work in a source, and return its name and its items.
+
+    Wrapping folders and a zip are looked through. Return None if the source is one student's work.
+    """
     if read_upload(source.name):
         return None
     item = _opened(source, stack)
@@ -110,7 +123,7 @@ def _class_in(source: OnDisk, stack: ExitStack) -> tuple[str, list[Item]] | None
 
 
 def _is_a_project(folder: Item, children: Sequence[Item]) -> bool:
-    """Whether it is laid out as one student's work, and is no class with a stray file."""
+    """Return whether a folder is one student's project, and not a class with a stray file."""
     if assignment_prefix([child.name for child in children if child.is_folder]):
         return False
     if isinstance(folder, OnDisk) and (folder.path / ".git").exists():
@@ -136,6 +149,7 @@ def _may_be_a_bot(item: Item) -> bool:
 
 
 def _divide(folder: str, items: Sequence[Item], accounts: Collection[str]) -> list[StudentWork]:
+    """Group the items of a class's folder by student, leaving out paperwork."""
     uploaded = are_uploads([item.name for item in items])
     uploads = [item for item in items if uploaded and read_upload(item.name)]
     named = {item.name for item in uploads}
@@ -152,7 +166,10 @@ def _divide(folder: str, items: Sequence[Item], accounts: Collection[str]) -> li
 
 
 def _labels(folder: str, items: Sequence[Item], accounts: Collection[str]) -> dict[str, str]:
-    """Each item's name, less its ending and what Classroom put round the account."""
+    """Return, by item name, the part of that name which identifies the student.
+
+    The extension is removed, as is the text that GitHub Classroom puts around an account name.
+    """
     labels = {item.name: item.name if item.is_folder else stem(item.name) for item in items}
     repositories = [item.name for item in items if item.is_folder or suffix(item.name) == ".zip"]
     prefix = folder.removesuffix("submissions")  # as `gh classroom clone` names the folder

@@ -1,4 +1,4 @@
-"""From one student's work to the files of their entry, with no id in any name."""
+"""Turning one student's work into the files of their entry, with ids removed from file names."""
 
 import hashlib
 import re
@@ -41,22 +41,28 @@ _FOR_PEOPLE = re.compile(
 
 
 class StudentEntry(NamedTuple):
+    """The files to write as one student's entry, and remarks about them for the organiser."""
+
     files: Files
     taken: str = ""
+    """The name of the file that was taken as the bot, as it was handed in."""
     remarks: Sequence[str] = ()
     reason: str = ""
-    """Why a league will exclude it, if that is known already."""
+    """Why a league will exclude the entry, if that is already known."""
 
 
 class _HandedIn(NamedTuple):
+    """The files that a student handed in, with only the last upload of each."""
+
     files: Files
-    """Under the names that the student gave them."""
+    """The files, under the names that the student gave them."""
     versions: Mapping[str, Sequence[str]]
-    """What the download called each upload of a file, the last at the end."""
+    """For each file, the names that Canvas gave its uploads, the oldest first."""
 
 
 def _handed_in(work: StudentWork) -> _HandedIn:
-    basket, order = FileCollector(), {}
+    """Read a student's files, restoring the names that they had before they were uploaded."""
+    collector, order = FileCollector(), {}
     for item in work.items:
         upload = read_upload(item.name) if work.uploaded else None
         if upload and upload.file is None:
@@ -67,16 +73,19 @@ def _handed_in(work: StudentWork) -> _HandedIn:
             if upload and upload.site == "canvas":
                 path = f"{upload.order}/{path}"  # two uploads may have one name
                 order[path] = upload.order
-            basket.add(path, file)
-    if not basket.files and work.uploaded:
+            collector.add(path, file)
+    if not collector.files and work.uploaded:
         raise UnusableSubmission("No file was handed in. Upload the bot as a file.")
     if order:
-        return _latest(basket.files, sorted(order, key=order.__getitem__))
-    return _HandedIn(basket.files, {})
+        return _latest(collector.files, sorted(order, key=order.__getitem__))
+    return _HandedIn(collector.files, {})
 
 
 def _latest(files: Files, in_order: Sequence[str]) -> _HandedIn:
-    """Canvas calls a second helper.py helper-1.py. The last upload gets the name back."""
+    """Keep only the last Canvas upload of each file, under the file's original name.
+
+    Canvas renames a second upload of helper.py to helper-1.py, which would break imports.
+    """
     code = python_in(files)
     latest, versions = {}, defaultdict(list)
     for path in in_order:
@@ -88,11 +97,12 @@ def _latest(files: Files, in_order: Sequence[str]) -> _HandedIn:
 
 
 def _likeness(file: File) -> bytes:
+    """Return a hash of a file's contents that ignores line endings."""
     return hashlib.sha256(file.data.replace(b"\r\n", b"\n")).digest()
 
 
 def starters(works: Collection[StudentWork]) -> set[bytes]:
-    """Bots that most of the class handed in unchanged, and so were given."""
+    """Return the hashes of the starter bots: files that most of the class handed in unchanged."""
     counts = Counter[bytes]()
     for work in works:
         with suppress(UnusableSubmission):
@@ -102,7 +112,7 @@ def starters(works: Collection[StudentWork]) -> set[bytes]:
 
 
 def _own(files: Files, given: Set[bytes]) -> Files:
-    """Less a starter that lies unused beside the student's own bot."""
+    """Return the files without any unchanged starter that lies unused beside the student's bot."""
     bots = [path for path in possible_bots(files) if suffix(path) == ".py"]
     unchanged = [path for path in bots if _likeness(files[path]) in given]
     rest = {path: file for path, file in files.items() if path not in unchanged}
@@ -114,7 +124,10 @@ def _own(files: Files, given: Set[bytes]) -> Files:
 
 
 def _needed(shape: Shape, keys: Iterable[Key]) -> Files:
-    """Less documents and other bots, and with ids out of any name that the code does not use."""
+    """Return the files that a bot needs, leaving out documents and other bots.
+
+    The student's ids are removed from every file name that the code does not refer to.
+    """
     if shape.kind == "file":
         return {"bot.py": shape.files[shape.target]}
     files = shape.files
@@ -123,7 +136,7 @@ def _needed(shape: Shape, keys: Iterable[Key]) -> Files:
     code = (
         python_in(files) if shape.kind == "folder" else b"\n".join(f.data for f in files.values())
     )
-    basket, used = FileCollector(), set(mentioned(code, files))
+    collector, used = FileCollector(), set(mentioned(code, files))
     for path, file in sorted(files.items()):
         parts = path.split("/")
         if _FOR_PEOPLE.search(path) and path not in used:
@@ -132,13 +145,17 @@ def _needed(shape: Shape, keys: Iterable[Key]) -> Files:
             plain = without_ids(part, keys)
             if plain != part and encoded(PurePosixPath(part).stem) not in code:
                 parts[position] = plain if plain[:1].isalnum() else f"file{plain}"
-        if (path := "/".join(parts)) not in basket.files:
-            basket.add(path, file)
-    return basket.files
+        if (path := "/".join(parts)) not in collector.files:
+            collector.add(path, file)
+    return collector.files
 
 
 def make_entry(work: StudentWork, keys: Collection[Key], given: Set[bytes]) -> StudentEntry:
-    """`keys` are the student's, and `given` the class's `starters`."""
+    """Build a student's entry from their work.
+
+    Unusable work becomes a file that says why. `keys` are the student's identifiers, to remove from
+    file names, and `given` is the result of `starters` for the class.
+    """
     try:
         files, versions = _handed_in(work)
         own = _own(files, given)
@@ -163,7 +180,9 @@ def make_entry(work: StudentWork, keys: Collection[Key], given: Set[bytes]) -> S
     if shape.kind != "program" and b"arena_bots" not in python_in(needed):
         remarks.append(f"{quoted(shape.taken)} seems to have no arena_bots() hook.")
     if unused := sorted(files.keys() - own.keys()):
-        remarks.append(f"Passed over {some(unused)}, which most of the class has unchanged.")
+        remarks.append(f"Left out {some(unused)}, which most of the class handed in unchanged.")
     if all(_likeness(file) in given for file in needed.values()):
-        remarks.append(f"{quoted(shape.taken)} is what most of the class has: the starter?")
+        remarks.append(
+            f"{quoted(shape.taken)} may be the unchanged starter: most of the class handed it in."
+        )
     return StudentEntry(needed, versions.get(shape.taken, [shape.taken])[-1], remarks)

@@ -1,4 +1,4 @@
-"""`arena import`: one entry for each student, with whatever it replaces kept."""
+"""The work of `arena import`: writing one entry for each student, and keeping what it replaces."""
 
 import itertools
 import os
@@ -23,27 +23,36 @@ from arena.submissions.students.roster import Student
 from arena.text import printable
 
 REPLACED = Path(register.FOLDER, "replaced")
+"""Where replaced entries are kept, relative to the folder of entries."""
 Change = Literal["new", "replaced", "unchanged"]
 
 
 class Imported(NamedTuple):
+    """What an import did with one student's work."""
+
     name: str
     change: Change
     taken: str
+    """The name of the file that was taken as the bot, or "" if none was found."""
     late: bool
     reason: str
-    """Why a league will exclude it, if that shows without running it."""
+    """Why a league will exclude the entry, if that can be seen without running it."""
     remarks: list[str]
 
 
 class Outcome(NamedTuple):
+    """The result of an import: the entries that it made, and the students who are missing."""
+
     entries: list[Imported]
     missing: list[tuple[str, str | None]]
-    """Each student with no work in these sources, and the earlier entry that stays, if any."""
+    """(name, earlier entry that stays or None) for each student with no work in the sources."""
 
 
 def import_work(sources: Sequence[Path], into: Path, roster: Sequence[Student] = ()) -> Outcome:
-    """Of two sources with one student's work, the later counts. No student's code is run."""
+    """Write one entry for each student in `sources` into the folder `into`, running no code.
+
+    If two sources hold work by the same student, the later source wins.
+    """
     from filelock import FileLock  # slow to import
 
     for source in sources:
@@ -57,7 +66,7 @@ def import_work(sources: Sequence[Path], into: Path, roster: Sequence[Student] =
         accounts = {value for each in known for kind, value in each.keys if kind == "account"}
         classes = list(read_downloads(sources, accounts, stack))
         if not any(classes):
-            raise UsageError("Nobody's work is there. Give a class's download, zipped or not.")
+            raise UsageError("No student's work was found. Give a class's download, zipped or not.")
         (into / register.FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
         stack.enter_context(FileLock(into / register.FOLDER / "lock"))
         planner = Planner(into, roster, sources)
@@ -67,7 +76,9 @@ def import_work(sources: Sequence[Path], into: Path, roster: Sequence[Student] =
         try:
             os.fsencode("".join(plans))
         except UnicodeError:
-            raise UsageError("This locale cannot spell every name. Set PYTHONUTF8=1.") from None
+            raise UsageError(
+                "This locale cannot encode every student's name. Set PYTHONUTF8=1."
+            ) from None
         register.write_register(into, earlier | people)  # first, so that no entry lacks its owner
         entries = [_write(into, name, people[name], plans[name], roster) for name in sorted(plans)]
         register.write_register(into, people)
@@ -77,6 +88,7 @@ def import_work(sources: Sequence[Path], into: Path, roster: Sequence[Student] =
 def _write(
     into: Path, name: str, person: Person, plan: EntryPlan, roster: Sequence[Student]
 ) -> Imported:
+    """Build and write one student's entry, and return the record of what was done."""
     work, student = plan.work, plan.student
     entry = make_entry(work, person.keys, plan.given)
     remarks = list(entry.remarks)
@@ -94,6 +106,7 @@ def _write(
 
 
 def _install(into: Path, name: str, files: Files, replaces: Sequence[str]) -> Change:
+    """Write an entry's folder, unless it is unchanged, and move what it replaces to REPLACED."""
     old = [into / each for each in sorted({name, *replaces}) if os.path.lexists(into / each)]
     with suppress(UnusableSubmission):
         if old == [into / name] and digest(read_folder(old[0], set())) == digest(files):
@@ -116,6 +129,7 @@ def _missing(
     people: Mapping[str, Person],
     plans: Mapping[str, EntryPlan],
 ) -> list[tuple[str, str | None]]:
+    """Return (name, earlier entry or None) for each known student with no work in this import."""
     there = [path.name for path in entries_in(into, set())]
     stay = {name: name for name in there if name not in plans}
     earlier = {student: name for name, student in owners(roster, stay, into).items()}

@@ -1,4 +1,4 @@
-"""The files and folders of a download, alike on the disk and in a zip, read only when asked."""
+"""One interface to a download's files and folders, on the disk or in a zip, read on demand."""
 
 import zipfile
 from collections import defaultdict
@@ -21,6 +21,8 @@ from arena.submissions.zips import Members, damage_explained, read_members
 
 @dataclass(frozen=True)
 class OnDisk:
+    """A file or folder of a download, on the disk."""
+
     path: Path
 
     @property
@@ -38,7 +40,7 @@ class OnDisk:
                     yield OnDisk(path)
 
     def read(self) -> Files:
-        """A folder's files, or this one under its name."""
+        """Read all the files in this folder, or this single file under its own name."""
         if is_link(self.path):
             raise link_out(self.name)
         if self.is_folder:
@@ -48,6 +50,8 @@ class OnDisk:
 
 @dataclass(frozen=True)
 class InZip:
+    """A file or folder of a download, inside an open zip."""
+
     name: str
     is_folder: bool
     archive: zipfile.ZipFile
@@ -63,6 +67,7 @@ class InZip:
                 yield InZip(name, holds_files, self.archive, members)
 
     def read(self) -> Files:
+        """Read all the files in this folder, or this single file under its own name."""
         with damage_explained():
             return read_members(self.archive, self.members)
 

@@ -1,4 +1,4 @@
-"""What each student's entry is to be called, and what it replaces."""
+"""Planning an import: what each student's entry will be called, and which entries it replaces."""
 
 import itertools
 import re
@@ -26,15 +26,21 @@ _RESERVED = {*house.VERSIONS, *MAIN_FILES, *junk.FOLDER_MARKERS, "node_modules"}
 
 
 class EntryPlan(NamedTuple):
+    """What is needed to write one student's entry: their work, and their roster row if known."""
+
     work: StudentWork
     student: Student | None
     given: Set[bytes]
-    """The starters of the download that it came in."""
+    """The hashes of the starter files in the download that the work came in."""
     replaces: list[str]
+    """The names of the existing files and folders that the new entry replaces."""
 
 
 class Planner:
-    """Takes one download after another, and writes nothing."""
+    """Plans the entries for one download after another, without writing anything.
+
+    `plans` holds the entries to write, and `people` the updated register, both by entry name.
+    """
 
     def __init__(self, into: Path, roster: Sequence[Student], sources: Sequence[Path]) -> None:
         self.roster = roster
@@ -48,6 +54,7 @@ class Planner:
         self._taken = Counter(map(_claim, {*self.people, *(path.name for path in into.iterdir())}))
 
     def add(self, works: Sequence[StudentWork]) -> None:
+        """Plan an entry for each student in one download, replacing any earlier entry of theirs."""
         arrivals = _arrivals(works, self.roster)
         names = list(self.people)
         before = match([person for person, _ in arrivals], list(self.people.values()))
@@ -58,7 +65,8 @@ class Planner:
                 known = self.people[old]
                 keys, shared = known.keys | person.keys, known.has_namesake or person.has_namesake
                 person = Person(known.name, keys, shared)
-            # Work that came before its author could be told apart gives way to the known entry.
+            # An entry imported while its author was still ambiguous is dropped in favour of the
+            # entry that is known to be this student's.
             stray = None
             if student and (own := self._entry_of(student)) not in (None, old):
                 stray, old = old, own
@@ -70,7 +78,7 @@ class Planner:
             self.plans[name] = EntryPlan(works[position], student, given, replaces)
 
     def _entry_of(self, student: Student) -> str | None:
-        """The one that an earlier import gave to this name and id."""
+        """Return the entry that an earlier import made for this student's name and id, or None."""
         ids = {key for key in student.keys if key[0] == "id"}
         alike = (n for n, p in self.people.items() if p.name == student.name and p.keys & ids)
         return next(alike, None) if ids else None
@@ -78,6 +86,10 @@ class Planner:
     def _name(
         self, person: Person, student: Student | None, old: str | None
     ) -> tuple[str, list[str]]:
+        """Reserve a name for a person's entry, and return it with the entries that it replaces.
+
+        `old` is the name of the entry that was imported for this person before, if any.
+        """
         alias = student.alias if student else ""
         wanted = _entry_name(alias or person.name, person)
         numbered = person.has_namesake and not alias
@@ -104,14 +116,14 @@ class Planner:
 
 
 def _claim(name: str) -> str:
-    """Equal for two files or folders that would compete for one name."""
+    """Return a key that is equal for two files or folders that would get the same entrant name."""
     return stem(unicodedata.normalize("NFC", name)).casefold()
 
 
 def _arrivals(
     works: Sequence[StudentWork], roster: Sequence[Student]
 ) -> list[tuple[Person, Student | None]]:
-    """All that is known of each work's author, and their row."""
+    """Return each work's author, with details added from the roster, and their row if found."""
     authors = [work.person for work in works]
     rows = match(authors, roster)
     listed = {form for student in roster for form in spellings(student.name)}
@@ -130,7 +142,7 @@ def _arrivals(
 
 
 def _entry_name(name: str, person: Person) -> str:
-    """Fit for a folder on any system, and for a report that all will see."""
+    """Turn a student's name into a folder name that is valid on any system and shows no id."""
     name = without_ids(unicodedata.normalize("NFC", printable(name)), person.keys)
     name = re.sub(r'(?:\b[a-zA-Z])?\d{5,}|[\\/:*?"<>|\s]+', " ", name)
     name = " ".join(name.split())[:60].strip(" ._-") or "Student"

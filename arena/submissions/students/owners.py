@@ -1,4 +1,4 @@
-"""Which of a league's entries is which student's."""
+"""Matching a league's entries to the students on the roster."""
 
 import unicodedata
 from collections import defaultdict
@@ -13,13 +13,13 @@ from arena.submissions.students.roster import Student
 
 
 def owners(roster: Sequence[Student], sources: Mapping[str, str], base: Path) -> dict[str, Student]:
-    """The student of each entry that is certainly one student's, by the entry's name.
+    """Return the student who owns each entry, by entry name, leaving out any uncertain match.
 
-    `sources` is `Field.sources`, and `base` the config's folder. A student has one entry at most:
-    of several, the imported one, unless one that was added by hand has taken its name.
+    `sources` is `Field.sources`, and `base` is the config's folder. A student gets at most one
+    entry. Of several, the imported entry wins, unless an entry added by hand has taken its name.
     """
     register = cache(read_register)
-    # Entries with one mention are one student's, and must not pass for namesakes.
+    # Group the entries by author, so that one student's two entries do not look like namesakes.
     imported, by_name, by_path = (defaultdict[Person, list[str]](list) for _ in range(3))
     for name, source in sorted(sources.items()):
         path = base / source

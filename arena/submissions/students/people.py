@@ -1,4 +1,7 @@
-"""Telling whether two mentions of a student are of one student, without ever guessing."""
+"""Deciding whether two records, such as an upload and a roster row, are the same student.
+
+An uncertain match is left unmade, never guessed.
+"""
 
 import re
 import unicodedata
@@ -8,9 +11,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 Key = tuple[str, str]
-"""A kind, such as `canvas`, `moodle`, `mail`, `account`, `alias` or `id`, and a value."""
+"""A student's identifier, as (kind, value). Kinds include `canvas`, `mail`, `account` and `id`."""
 _LASTING = ("canvas", "mail", "account")
-"""Moodle numbers a student anew for each assignment, and rosters may be numbered anyhow."""
+"""The kinds of key that stay the same for a student, so that a mismatch rules out a match.
+
+Moodle numbers students anew for each assignment, and a roster's ids may follow any scheme.
+"""
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})  # noqa: RUF001
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.(?!(?:py|ipynb|zip)$)[\w-]+)*")
@@ -18,18 +24,21 @@ ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.(?!(?:py|ipynb|zip)$)[\w-]+)*")
 
 @dataclass(frozen=True)
 class Person:
+    """What one source, such as a file name or a roster, says of a student: a name and ids."""
+
     name: str
     keys: frozenset[Key] = frozenset()
     has_namesake: bool = False
-    """Known to share the name, which therefore settles nothing."""
+    """Whether another student has the same name, so that the name alone cannot identify them."""
 
 
 def keys_of(kinds: Iterable[str], value: str) -> frozenset[Key]:
+    """Return a case-folded key of each kind for `value`, or no keys if `value` is empty."""
     return frozenset((kind, _folded(value)) for kind in kinds if value)
 
 
 def labelled(label: str) -> Person:
-    """Whoever a file or folder is named after, by name, alias, account, id or address."""
+    """Return the Person for a file's label, which may be a name, alias, account, id or address."""
     numbers = {("id", number) for number in re.findall(r"(?<![^\W_])\d{3,}(?![^\W_])", label)}
     return Person(label, keys_of(("account", "alias", "label"), label) | numbers)
 
@@ -46,7 +55,10 @@ def _words(name: str) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def spellings(name: str) -> frozenset[str]:
-    """'Zoë Lee' as 'zoelee' and 'leezoe', and with the accent spelt out or lost."""
+    """Return the normalised forms of a name, for matching it however it was written.
+
+    'Zoë Lee' becomes 'zoelee' and 'leezoe', plus forms with accented letters spelt out or dropped.
+    """
     folded = _folded(name)
     forms = [folded, folded.translate(_SPELT_OUT)]
     if (lost := folded.encode("ascii", "ignore").decode()) and len(lost) + 3 >= len(folded) > 6:
@@ -59,6 +71,7 @@ def spellings(name: str) -> frozenset[str]:
 
 
 def with_namesakes(people: Sequence[Person]) -> list[bool]:
+    """Return, for each person, whether someone else has the same name."""
     forms = [spellings(person.name) for person in people]
     counts = Counter(form for each in forms for form in each)
     return [
@@ -68,10 +81,12 @@ def with_namesakes(people: Sequence[Person]) -> list[bool]:
 
 
 def _certain(person: Person) -> set[Key]:
+    """Return the keys that identify a person by themselves, which is all but bare ids."""
     return {key for key in person.keys if key[0] != "id"}
 
 
 def _numbers(person: Person) -> set[str]:
+    """Return the values of a person's keys, of any kind, without leading zeros."""
     return {value.lstrip("0") for _, value in person.keys}
 
 
@@ -89,6 +104,7 @@ def _share_a_word(first: Person, second: Person) -> bool:
 
 
 def _nothing_against(first: Person, second: Person) -> bool:
+    """Return whether no lasting key, such as an account, shows two people to be different."""
     for kind in _LASTING:
         one, other = ({key for key in each.keys if key[0] == kind} for each in (first, second))
         if one and other and one.isdisjoint(other) and not _is_label(first, second, kind):
@@ -97,15 +113,17 @@ def _nothing_against(first: Person, second: Person) -> bool:
 
 
 def _is_label(first: Person, second: Person, kind: str) -> bool:
+    """Return whether either person's key of this kind is merely a copy of their name."""
     return any((kind, _folded(each.name)) in each.keys for each in (first, second))
 
 
 def match(
     these: Sequence[Person], those: Sequence[Person], *, one_each: bool = True
 ) -> dict[int, int]:
-    """Positions in `those`, by position in `these`, for each pair that can only be one student.
+    """Pair up the records in two lists that are certainly the same student.
 
-    Without `one_each`, several of `these` may be mentions of one student.
+    Return a map from positions in `these` to positions in `those`. If `one_each` is false, several
+    of `these` may match the same one of `those`.
     """
     shared = [
         person
@@ -118,7 +136,8 @@ def match(
     def own_name(person: Person) -> Iterable[str]:
         return forms if unclear.isdisjoint(forms := spellings(person.name)) else ()
 
-    # A number alone may be another kind of number, so the name must bear it out.
+    # The strongest evidence comes first. Equal numbers may be ids of different kinds, so the
+    # names must agree too.
     tests: list[tuple[Callable[[Person], Iterable[object]], Callable[[Person, Person], bool]]] = [
         (_certain, lambda *_: True),
         (_numbers, _one_name),
@@ -148,7 +167,7 @@ def match(
 
 
 def without_ids(text: str, keys: Iterable[Key]) -> str:
-    """Less any address, and any of these keys that is an id."""
+    """Return `text` with every email address, and every numeric id among `keys`, removed."""
     text = ADDRESS.sub("", text)
     ids = {v for kind, v in keys if re.search(r"\d{3}", v) and (kind == "id" or v.isdigit())}
     for value in sorted(ids, key=lambda value: (-len(value), value)):

@@ -1,4 +1,4 @@
-"""The private record, kept beside the entries, of whose each imported entry is."""
+"""The register: a private file beside the entries that records whose each imported entry is."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,7 +14,7 @@ _FILE = "students.json"
 
 
 def read_register(bots: Path) -> dict[str, Person]:
-    """By the name of the entry's folder."""
+    """Return the author of each imported entry in `bots`, by the name of the entry's folder."""
     path = bots / FOLDER / _FILE
     try:
         return msgspec.json.decode(path.read_bytes(), type=dict[str, Person])
@@ -25,5 +25,6 @@ def read_register(bots: Path) -> dict[str, Person]:
 
 
 def write_register(bots: Path, people: Mapping[str, Person]) -> None:
+    """Save the author of each imported entry in `bots`, replacing the earlier record atomically."""
     with atomic_file(bots / FOLDER / _FILE) as file:
         file.write(msgspec.json.encode(people, order="deterministic"))

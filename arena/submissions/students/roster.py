@@ -1,4 +1,4 @@
-"""The organiser's list of contestants, as spreadsheets, Moodle, Canvas and Classroom save it."""
+"""Reading the roster: the class list, as a spreadsheet, Moodle, Canvas or Classroom saves it."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ _HEADINGS = {
     "alias": "alias",
     "status": "status",
 }
-"""What each field's column may be called, best first, in lower case and with letters alone."""
+"""The headings that each field's column may have, best first, in lower case and letters only."""
 _NO_STUDENT = re.compile(r"(?i)points possible|student, test|test student|total:?")
 _UNREADABLE = re.compile(f"[\\x01-\\x08\\n\\ud800-\\udfff{UNREADABLE}]")
 _PARTICIPANT = re.compile(r"(?i)(?:participante? ?|teilnehmer\D*|deelnemer ?)(\d+)")
@@ -34,16 +34,19 @@ class Student(Person):
     """One row of the roster. Only `name` and `alias` may be shown to others."""
 
     id: str
-    """As written. Without an id column it is the address or the account, or empty."""
+    """The student's id as written, or failing that their email address, their account or ""."""
     account: str = ""
     alias: str = ""
     line: int = 0
     late: bool = False
-    """As a Moodle grading worksheet says."""
+    """Whether the roster, if it is a Moodle grading worksheet, marks the student's work late."""
 
 
 def read_roster(path: Path) -> list[Student]:
-    """In the file's order. Raises UsageError, with the line and the cure, if it is unclear."""
+    """Read a roster's CSV file, and return its students in the file's order.
+
+    Raises UsageError, with the line and the fix, if the file is unreadable or ambiguous.
+    """
     for rows in readings(path):
         for position, (_, cells) in enumerate(rows[:50]):
             headings = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
@@ -55,6 +58,7 @@ def read_roster(path: Path) -> list[Student]:
 
 
 def _field(row: Mapping[str, str], field: str) -> list[str]:
+    """Return a row's non-empty values for a field of `_HEADINGS`, the best column first."""
     return [row[heading] for heading in _HEADINGS[field].split() if row.get(heading)]
 
 
@@ -65,6 +69,7 @@ def _is_header(headings: Sequence[str], rows: Rows) -> bool:
 
 
 def _students(path: Path, headings: Sequence[str], rows: Rows) -> list[Student]:
+    """Parse `rows`, of which the first is the header, skipping rows that are not students."""
     (top, header), *body = rows
     known = {heading for names in _HEADINGS.values() for heading in names.split()}
     for heading, cell in zip(headings, header, strict=True):
@@ -84,7 +89,7 @@ def _students(path: Path, headings: Sequence[str], rows: Rows) -> list[Student]:
             cure = "Close its quotes, and save the file as CSV UTF-8."
             raise mistake(path, line, f"a cell has a line break or an unreadable letter. {cure}")
         if {"sisloginid", "id"} <= {*headings} and not row.get("id"):
-            continue  # Canvas's row of points, in any language
+            continue  # Canvas's "Points Possible" row, in any language
         if any(row.values()) and not any(map(_NO_STUDENT.fullmatch, row.values())):
             students.append(_student(path, line, dict.fromkeys({*headings} & known, "") | row))
     if not students:
@@ -93,14 +98,15 @@ def _students(path: Path, headings: Sequence[str], rows: Rows) -> list[Student]:
 
 
 def _name(row: Mapping[str, str]) -> str:
+    """Return a student's full name, first name first, from whichever columns the row has."""
     first, last, whole = (_field(row, field)[:1] for field in ("first", "last", "name"))
-    if first and (last or "name" in row):  # beside a first name, "Name" is the last
+    if first and (last or "name" in row):  # beside a first name, "Name" means surname
         return (
             whole[0]
             if whole and first[0] in whole[0].split()
             else " ".join(first + (last or whole))
         )
-    if "githubusername" in row:  # the teacher's label comes before the student's profile
+    if "githubusername" in row:  # prefer the teacher's label to the student's GitHub profile
         labels = [each for each in _field(row, "identifier") if not re.search(r"[\d@]", each)]
         full = [each for each in labels if " " in each]
         whole = [*full, *whole, *labels, *_field(row, "account"), *_field(row, "identifier")]
@@ -142,7 +148,7 @@ def _student(path: Path, line: int, row: Mapping[str, str]) -> Student:
 
 
 def _check(path: Path, students: Sequence[Student]) -> None:
-    """Refuse two rows that could be taken for each other."""
+    """Raise UsageError if two rows share an id, account or alias, or could be confused."""
     names = {form: student for student in students for form in spellings(student.name)}
     seen: dict[tuple[str, str], Student] = {}
     for student in students:

@@ -1,4 +1,4 @@
-"""The rows of a table that a spreadsheet saved as text."""
+"""Reading the rows of a CSV file, whichever delimiter and encoding a spreadsheet saved it with."""
 
 import csv
 import io
@@ -14,12 +14,13 @@ from arena.text import printable
 MOST_BYTES = 20 * 1024 * 1024
 _DELIMITERS = ",;\t|"
 _NOISE = re.compile("[\u200e\u200f]|(?m:^```\\w*)")
-"""Invisible marks of writing direction, and a Markdown fence copied along with a table."""
+"""Matches invisible writing-direction marks, and a Markdown fence copied along with a table."""
 Rows = list[tuple[int, list[str]]]
-"""Each with the number of its line."""
+"""The rows of a CSV file, each as (line number, cells)."""
 
 
 def mistake(path: Path, line: int | None, message: str) -> UsageError:
+    """Return a UsageError whose message starts with the file's path and, if given, the line."""
     return UsageError(printable(f"{path}:{line}: {message}" if line else f"{path}: {message}"))
 
 
@@ -28,7 +29,7 @@ def _text(path: Path) -> str:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise mistake(path, None, f"it cannot be read ({error.strerror}). Mend the path.") from None
+        raise mistake(path, None, f"it cannot be read ({error.strerror}). Fix the path.") from None
     if len(data) > MOST_BYTES:
         raise mistake(path, None, f"it is over {MOST_BYTES >> 20} MB. Keep just ids and names.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -40,14 +41,14 @@ def _text(path: Path) -> str:
 
 
 def _cell(text: str) -> str:
-    """Less the ="007" or '007 that keeps a spreadsheet from dropping zeros."""
+    """Tidy a cell's spaces, and unwrap the ="007" or '007 that protects leading zeros."""
     text = " ".join(unicodedata.normalize("NFC", text).split())
     guarded = re.fullmatch(r"""="(.*)"|'(\d+)""", text)
     return guarded[1] or guarded[2] or "" if guarded else text
 
 
 def readings(path: Path) -> Iterator[Rows]:
-    """Its rows that are not empty, as split by each delimiter in turn."""
+    """Yield the file's non-empty rows once for each delimiter that the file might use."""
     text = _text(path)
     for delimiter in _DELIMITERS:
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
