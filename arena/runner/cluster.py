@@ -1,6 +1,7 @@
-"""Playing units on a Dask cluster. The referee chooses each unit's worker, and alone stores.
+"""The executor that runs tasks on a Dask cluster. Only the main process writes to the store.
 
-Choosing the worker lets it vet each one first, and ship each submission to it just once.
+The main process, not Dask, chooses the worker for each task. That lets it check each worker before
+using it, and send each submission to a worker only once.
 """
 
 import contextlib
@@ -36,7 +37,7 @@ except ImportError:
 _CONNECT_SECONDS = 5
 _FIRST_WORKER_SECONDS = 15
 _NEXT_WORKER_SECONDS = 60
-_ROLL_CALL_SECONDS = 1.0
+_REFRESH_SECONDS = 1.0
 _HOSTS_PER_THREAD = 256  # within the usual limit of 1,024 open files
 _PARCEL_BYTES = 16 << 20
 _RESUME = "Nothing is lost: run again, with or without --cluster, to go on."
@@ -44,12 +45,15 @@ _RESUME = "Nothing is lost: run again, with or without --cluster, to go on."
 
 @dataclass
 class _Worker:
+    """The main process's record of one Dask worker that has passed its checks."""
+
     name: str
     identity: str
     threads: int
     shipped: set[str] = field(default_factory=set)
+    """The content hashes of the submissions that this worker has been sent."""
     running: dict[Any, tuple[Task, int]] = field(default_factory=dict)
-    """By future: its task, and how often that has been tried before."""
+    """The worker's unfinished work: for each Dask future, its task and its earlier tries."""
 
     @property
     def load(self) -> float:
@@ -57,6 +61,8 @@ class _Worker:
 
 
 class Cluster:
+    """An executor that runs tasks on Dask workers, which may join and leave during a run."""
+
     # Large units, since Dask spends milliseconds on each task.
     unit_size = UnitSize(_HOSTS_PER_THREAD, cluster_worker.MEMORY_PER_THREAD, matches_per_host=500)
 
@@ -65,10 +71,10 @@ class Cluster:
         self._run = uuid.uuid4().hex
         self._workers: dict[str, _Worker] = {}
         self._refused: set[str] = set()
-        self._again: deque[tuple[Task, int]] = deque()
+        self._retries: deque[tuple[Task, int]] = deque()
         self._done: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
-        self._last_roll_call = 0.0
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we say it in our own words
+        self._last_refresh = 0.0
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Arena reports the errors
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
@@ -93,11 +99,11 @@ class Cluster:
     def run(self, tasks: Iterable[Task]) -> Iterator[Done]:
         fresh = ((task, 0) for task in tasks)
         while True:
-            if time.monotonic() - self._last_roll_call > _ROLL_CALL_SECONDS or not self._workers:
+            if time.monotonic() - self._last_refresh > _REFRESH_SECONDS or not self._workers:
                 self._wait_for_a_worker(_NEXT_WORKER_SECONDS)
             address = min(self._workers, key=lambda address: self._workers[address].load)
-            if self._workers[address].load < 2:  # one at work, and one ready to follow it
-                job = self._again.popleft() if self._again else next(fresh, None)
+            if self._workers[address].load < 2:  # per thread: one task running, one waiting
+                job = self._retries.popleft() if self._retries else next(fresh, None)
                 if job:
                     self._submit(address, *job)
                     continue
@@ -118,8 +124,9 @@ class Cluster:
             self._client.close(timeout=1)
 
     def _wait_for_a_worker(self, seconds: float) -> None:
+        """Refresh the list of workers until one is usable. Raise ArenaError after `seconds`."""
         deadline = time.monotonic() + seconds
-        present = self._roll_call()
+        present = self._refresh_workers()
         while not self._workers:
             if present and self._refused.issuperset(present):
                 raise ArenaError(f"Every worker of {self._address} was refused. {_RESUME}")
@@ -129,24 +136,28 @@ class Cluster:
                     f"Start some with `dask worker {self._address}`. {_RESUME}"
                 )
             time.sleep(0.25)
-            present = self._roll_call()
+            present = self._refresh_workers()
 
-    def _roll_call(self) -> dict[str, int]:
-        """Take in the workers that have joined, and take back the work of those that have left."""
-        self._last_roll_call = time.monotonic()
+    def _refresh_workers(self) -> dict[str, int]:
+        """Check the workers that have joined, and requeue the tasks of workers that have left.
+
+        Return the number of threads of each worker that the scheduler has, by address.
+        """
+        self._last_refresh = time.monotonic()
         try:
             present: dict[str, int] = self._client.nthreads(callback_timeout=30)
         except Exception:
             raise ArenaError(f"The scheduler at {self._address} has gone. {_RESUME}") from None
         for address in self._workers.keys() - present.keys():
             self._lose(address)
-        self._refused.intersection_update(present)  # one that comes back may have been mended
+        self._refused.intersection_update(present)  # a refused worker may come back fixed
         if new := sorted(present.keys() - self._workers.keys() - self._refused):
             with contextlib.suppress(OSError):
                 self._vet(new, present)
         return present
 
     def _vet(self, addresses: list[str], threads: dict[str, int]) -> None:
+        """Accept each new worker that has this version of Arena and a sandbox. Refuse the rest."""
         known = self._client.scheduler_info(n_workers=-1)["workers"]
         identities, answers = (
             self._client.run(question, workers=addresses, on_error="return")
@@ -156,15 +167,16 @@ class Cluster:
             given = str(known.get(address, {}).get("name", address))
             name = address if given == address else f"{given} ({address})"
             if isinstance(answer, OSError):
-                continue  # it is leaving
-            if objection := _objection(answer):
+                continue  # the worker is leaving
+            if reason := _reason_to_refuse(answer):
                 self._refused.add(address)
-                self._say(f"The worker {name} is refused: {objection}.")
+                self._say(f"The worker {name} is refused: {reason}.")
             else:
                 identity = str(identities.get(address))
                 self._workers[address] = _Worker(name, identity, max(threads[address], 1))
 
     def _lose(self, address: str) -> None:
+        """Forget a worker that has left, and queue its unfinished tasks for other workers."""
         worker = self._workers.pop(address)
         self._say(f"The worker {worker.name} has left. Others will play its matches.")
         self._client.cancel(list(worker.running))
@@ -174,9 +186,10 @@ class Cluster:
     def _try_again(self, task: Task, tries: int, why: object) -> None:
         if tries >= 2 * ATTEMPTS:
             raise ArenaError(f"A unit of work keeps failing: {why}. {_RESUME}")
-        self._again.append((task, tries + 1))
+        self._retries.append((task, tries + 1))
 
     def _submit(self, address: str, task: Task, tries: int) -> None:
+        """Send a task to one worker, after any submissions that the worker still lacks."""
         worker = self._workers[address]
         entrants = task.entrants if isinstance(task, Unit) else ()
         entrants += (task.entrant,) if isinstance(task, Trial) else ()
@@ -189,13 +202,16 @@ class Cluster:
             )  # fmt: skip
         except Exception as error:
             self._try_again(task, tries, f"{worker.name}: {error}")
-            self._roll_call()
+            self._refresh_workers()
             return
         worker.running[future] = task, tries
         future.add_done_callback(lambda done: self._done.put((address, done)))
 
     def _ship(self, contents: set[str], address: str) -> None:
-        """Several at a time, since the referee waits for each message to arrive."""
+        """Send a worker the submissions that have these content hashes.
+
+        Several go in each message, since the main process waits for every message to arrive.
+        """
         while contents:
             parcel: dict[str, bytes] = {}
             while contents and sum(map(len, parcel.values())) < _PARCEL_BYTES:
@@ -205,20 +221,22 @@ class Cluster:
             self._workers[address].shipped.update(parcel)
 
     def _collect(self, address: str, future: Any) -> Done | None:
+        """Return a finished future's result, or None if its task has been queued for a retry."""
         worker = self._workers.get(address)
         if worker is None or future not in worker.running:
             return None
         try:
-            # Its worker may have died since, and Dask would wait for that one to return.
+            # Without a timeout, Dask would wait for ever for a worker that has since died.
             result = future.result(timeout=10)
         except Exception as error:
             future.cancel()
             self._try_again(*worker.running.pop(future), f"{worker.name}: {error!r}")
-            self._last_roll_call = 0.0
+            self._last_refresh = 0.0
             return None
-        if result is None:  # another has its address, and the next roll call takes that one in
+        # A new worker has taken over this address. The next refresh will check and add it.
+        if result is None:
             self._lose(address)
-            self._last_roll_call = 0.0
+            self._last_refresh = 0.0
             return None
         del worker.running[future]
         outcome = decode_outcome(result)
@@ -227,7 +245,8 @@ class Cluster:
         return outcome
 
 
-def _objection(answer: object) -> str | None:
+def _reason_to_refuse(answer: object) -> str | None:
+    """Return why a worker cannot be used, given its answer to `describe`, or None if it can."""
     if not isinstance(answer, tuple | list):
         return f"it cannot run Arena ({answer!r}). Install dice-arena {__version__} there"
     version, why_no_sandbox = answer

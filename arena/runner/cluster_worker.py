@@ -1,4 +1,7 @@
-"""What runs inside a Dask worker. Submissions arrive as data, and run only in confined hosts."""
+"""The functions that `Cluster` calls inside a Dask worker.
+
+Submissions arrive as data, and their code runs only in sandboxed hosts (bot processes).
+"""
 
 import threading
 import time
@@ -19,7 +22,10 @@ _IDLE_SECONDS = 60
 
 _lock = threading.Lock()
 _idle: dict[str, list[tuple[HostPool, float]]] = {}
-"""By run: hosts that have seen one run's dice never serve another."""
+"""The host pools that no task is using, each with the time of its last use, by run id.
+
+Pools are kept apart by run, because hosts that have seen one run's dice must never serve another.
+"""
 
 
 def _submissions(local_directory: str) -> Path:
@@ -27,7 +33,7 @@ def _submissions(local_directory: str) -> Path:
 
 
 def describe(dask_worker: Worker) -> tuple[str, str | None]:
-    """Its version of Arena, and why it cannot confine bots, if it cannot."""
+    """Return this worker's Arena version, and why it cannot sandbox bots (None if it can)."""
     why_not = why_no_sandbox()
     if not why_not and readable_by_bots(Path(dask_worker.local_directory)):
         why_not = "its --local-directory is among the libraries that every bot may read"
@@ -35,17 +41,22 @@ def describe(dask_worker: Worker) -> tuple[str, str | None]:
 
 
 def identity(dask_worker: Worker) -> str:
-    """Tells this worker from one that had its address before."""
+    """Return an id that distinguishes this worker from any earlier worker at the same address."""
     return str(dask_worker.id)
 
 
 def receive(parcel: dict[str, bytes], dask_worker: Worker) -> None:
+    """Unpack submissions, given by content hash, into this worker's local directory."""
     for content, data in parcel.items():
         unpack(data, _submissions(dask_worker.local_directory), content)
 
 
 def work(run: str, meant_for: str, encoded: bytes) -> bytes | None:
-    """The task's outcome, or None if this is not the worker that was vetted and supplied for it."""
+    """Run one encoded task on this Dask worker, and return its encoded outcome.
+
+    Return None if this worker's identity is not `meant_for`. It has then replaced the worker that
+    was checked and sent the task's submissions.
+    """
     if identity(get_worker()) != meant_for:
         return None
     task = decode_task(encoded)
@@ -68,13 +79,17 @@ def work(run: str, meant_for: str, encoded: bytes) -> bytes | None:
 
 
 def end(run: str) -> None:
+    """End a run's idle hosts on this worker. Hosts still in use end when their task does."""
     with _lock:
         for pool, _ in _idle.pop(run, []):
             pool.close()
 
 
 def _close_when_idle(run: str, pool: HostPool) -> None:
-    """A referee that was killed cannot say that its run has ended."""
+    """Close a pool of hosts once it has been idle for a minute. Runs in a thread.
+
+    This cleans up after a main process that was killed and so never called `end`.
+    """
     while run in _idle:
         time.sleep(_IDLE_SECONDS / 4)
         with _lock:

@@ -1,4 +1,4 @@
-"""Choosing where the work is done."""
+"""Choosing the executor that runs tasks: this process, local worker processes or a Dask cluster."""
 
 import contextlib
 from collections.abc import Callable
@@ -13,7 +13,11 @@ def open_executor(
     cluster: str | None = None,
     say: Callable[[str], None] = print,
 ) -> contextlib.AbstractContextManager[Executor]:
-    """On the cluster at that address, or else on that many cores, or else on all."""
+    """Start an executor for tasks, and return it in a context manager that closes it.
+
+    It uses the Dask scheduler at the address `cluster` if one is given, and otherwise `workers`
+    local workers: by default, one for each core. A single worker runs in this process.
+    """
     executor: Executor
     if cluster:
         from arena.runner.cluster import Cluster  # Dask is slow to import, and may be missing

@@ -1,4 +1,7 @@
-"""Measuring the luck of played deals. It is work for a worker, though no bot takes part."""
+"""The worker task that measures how much the dice helped each bot in deals already played.
+
+The stored moves are replayed, so no bot runs.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,22 +20,30 @@ _MATCHES_A_TASK = 256
 
 
 class PlayedDeal(NamedTuple):
+    """One finished deal: its line-up's dice key, and the rows of its matches."""
+
     dice: bytes
     rows: list[MatchRow]
-    """By rotation."""
+    """The deal's matches, one for each rotation, in order."""
 
 
 class Measurement(msgspec.Struct, frozen=True, tag=True):
+    """A worker's task of measuring the luck of the dice in some finished deals."""
+
     table: Table
     deals: list[PlayedDeal]
 
 
 class Measured(msgspec.Struct, tag=True):
+    """A worker's result for a Measurement: the luck of each deal, and the table's name."""
+
     table: str
     luck: list[DealLuck]
 
 
 class _Transcript(NamedTuple):
+    """The parts of a stored match that `replay` needs."""
+
     game: Game
     rules: Rules
     players: int
@@ -42,13 +53,15 @@ class _Transcript(NamedTuple):
 
 
 def measurements(table: Table, deals: Iterable[PlayedDeal]) -> Iterator[Measurement]:
+    """Split finished deals into tasks for measuring their luck, of about 256 matches each."""
     rest = iter(deals)
     while some := list(islice(rest, max(_MATCHES_A_TASK // table.players, 1))):
         yield Measurement(table, some)
 
 
 def measure(task: Measurement) -> Measured:
-    import numpy as np  # late, since most workers never need it
+    """Replay the task's deals, and return each bot's luck in each, summed over the rotations."""
+    import numpy as np  # imported here, since most workers never need it
 
     from arena.house.luck import measure_luck
 
@@ -57,7 +70,8 @@ def measure(task: Measurement) -> Measured:
     events = [each for deal in task.deals for each in _events(game, rules, deal)]
     luck = measure_luck(game, rules, seats, events)
     by_seat = luck.pairs.reshape(-1, seats, seats, seats), luck.wins.reshape(-1, seats, seats)
-    # From seats to the line-up's order. Sums of multiples of the grid are exact.
+    # Reorder each rotation from seats to the line-up's order, and add the rotations up. Luck values
+    # are rounded to a fixed grid, so these float sums are exact.
     pairs = sum(np.roll(by_seat[0][:, turn], turn, axis=(1, 2)) for turn in range(seats))
     wins = sum(np.roll(by_seat[1][:, turn], turn, axis=1) for turn in range(seats))
     upper = np.asarray(pairs)[:, *np.triu_indices(seats, 1)]
@@ -67,6 +81,7 @@ def measure(task: Measurement) -> Measured:
 
 
 def _events(game: Game, rules: Rules, deal: PlayedDeal) -> Iterator[Sequence[Event]]:
+    """Replay each match of a deal, and yield its full list of events."""
     for row in deal.rows:
         faults = decode_faults(row.faults) if row.faults else ()
         key, moves = deal_key(deal.dice, row.deal), decode_numbers(row.moves)

@@ -1,8 +1,10 @@
-"""Cutting a large field's deals into units that are played one rotation at a time.
+"""Grouping a large field's deals into units that are played one rotation at a time.
 
-Such a unit starts new hosts for each rotation, so it takes as many deals as it can among as few
-entrants as it can, from anywhere in the schedule. It may take other workers' memory and leave them
-idle: twice the entrants make sixteen times the tables of four.
+Such a unit starts new hosts (bot processes) for each rotation. To make that cost worthwhile, it
+takes as many deals as it can among as few entrants as it can, from anywhere in the schedule.
+
+A unit may use other workers' share of memory and leave those workers idle. That pays, because twice
+as many entrants can fill about sixteen times as many four-seat line-ups.
 """
 
 from collections import Counter, defaultdict
@@ -10,49 +12,67 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from arena.runner.sizes import GiveUp, Member, UnitSize, members_of, seconds_a_deal, weight
+from arena.runner.sizes import Member, ShouldSkip, UnitSize, members_of, memory_of, seconds_per_deal
 from arena.runner.units import Deals, Pace
 
-_PLAY_TO_STARTUP = 30  # a new host is also slow for a while, and a first pace is too high
+_PLAY_TO_STARTUP = 30
+"""The seconds of play that a unit aims to hold for each second spent starting hosts.
+
+The ratio is high because a new host also runs slowly for a while, and because the first measure of
+a bot's pace overestimates how long its matches take.
+"""
 MOST_SECONDS = 300
+"""The cap on the playing time that a unit aims for, since an interruption loses the whole unit."""
 _MOST_MATCHES = 200_000
 _LAST_ROUND_STRETCH = 1.5
+"""How many times its usual length a unit may run, if that finishes the work in this round."""
 
 
 class Packer:
+    """Groups deals into packs that each involve few entrants. Each pack becomes one unit."""
+
     def __init__(self, work: Iterable[Deals], paces: Mapping[str, Pace], size: UnitSize) -> None:
         self._left = dict(enumerate(work))
-        """By their position in the schedule."""
+        """The deals that are not yet in a pack, keyed by their position in the schedule."""
         self._paces, self._size = paces, size
         self._positions: defaultdict[Member, list[int]] = defaultdict(list)
+        """For each member (bot and host group), the schedule positions of its line-ups."""
         for position, deals in self._left.items():
             for member in members_of(deals):
                 self._positions[member].append(position)
             self._players = len(deals.bots)
 
-    def packs(self, give_up: GiveUp) -> Iterator[list[Deals]]:
-        """In rounds of one for each worker. The last is shared evenly, so that none stands idle."""
+    def packs(self, skip: ShouldSkip) -> Iterator[list[Deals]]:
+        """Yield the deals of each unit in turn, leaving out the deals for which `skip` is true.
+
+        Packs are made in rounds of one for each worker. The last round shares the remaining work
+        evenly, so that no worker stands idle.
+        """
         size = self._size
-        while left := {n: deals for n, deals in self._left.items() if not give_up(deals)}:
+        while left := {n: deals for n, deals in self._left.items() if not skip(deals)}:
             self._left, paces = left, dict(self._paces)
-            seconds = sum(len(d.numbers) * seconds_a_deal(d, paces) for d in left.values())
+            seconds = sum(len(d.numbers) * seconds_per_deal(d, paces) for d in left.values())
             entrants = {(bot, None) for bot, _ in self._positions}
-            workers = min(max(size.pooled_memory // weight(entrants, paces), 1), size.workers)
+            # Plan for only as many workers as could each run a host for every entrant.
+            workers = min(max(size.pooled_memory // memory_of(entrants, paces), 1), size.workers)
             share = max(seconds / workers, size.seconds)
-            is_last = share <= _LAST_ROUND_STRETCH * self._worthwhile(self._positions)
+            is_last = share <= _LAST_ROUND_STRETCH * self._worthwhile_seconds(self._positions)
             for _ in range(workers):
                 if self._left:
                     yield self._pack(paces, share if is_last else None)
 
     def _pack(self, paces: Mapping[str, Pace], share: float | None) -> list[Deals]:
-        """Take deals for `share` seconds, or else until their hosts are worth starting."""
+        """Remove and return the deals for one unit, about `share` seconds of play.
+
+        If `share` is None, take enough play to make starting the unit's hosts worthwhile.
+        """
         taken: dict[int, Deals] = {}
         seconds, room = 0.0, _MOST_MATCHES // self._players
-        for members, positions in self._gather():
-            enough = share or self._worthwhile(members)
+        for members, positions in self._grow_members():
+            enough = share or self._worthwhile_seconds(members)
             for position in positions:
                 deals = self._left[position]
-                cost = seconds_a_deal(deals, paces)
+                cost = seconds_per_deal(deals, paces)
                 count = min(int((enough - seconds) / cost) + 1, room, len(deals.numbers))
                 taken[position] = replace(deals, numbers=deals.numbers[:count])
                 if rest := deals.numbers[count:]:
@@ -64,15 +84,17 @@ class Packer:
                     return _in_order(taken)
         return _in_order(taken)
 
-    def _gather(self) -> Iterator[tuple[set[Member], list[int]]]:
-        """Begin with the first line-up, and add whoever comes nearest to completing most others.
+    def _grow_members(self) -> Iterator[tuple[set[Member], list[int]]]:
+        """Choose a unit's members (bots) one at a time, so that few members fill many line-ups.
 
-        After each, gives the members so far and the line-ups that have just become complete.
+        Start with the bots of the first remaining line-up, and then add whichever bot comes nearest
+        to completing the most others. After each addition, yield the members so far and the
+        positions of the line-ups whose bots have just all become members.
         """
         first = sorted(members_of(next(iter(self._left.values()))))
         members: set[Member] = set()
         wanted: Counter[Member] = Counter()
-        while member := first.pop() if first else self._most_wanted(wanted, members):
+        while member := first.pop() if first else self._next_member(wanted, members):
             members.add(member)
             del wanted[member]
             complete = []
@@ -80,18 +102,19 @@ class Packer:
                 absent = members_of(self._left[position]) - members
                 complete += [] if absent else [position]
                 for other in absent:
+                    # A line-up counts eight times as much for each bot that is already in.
                     wanted[other] += 8 ** (self._players - len(absent))
             yield members, complete
 
-    def _most_wanted(self, wanted: Counter[Member], members: set[Member]) -> Member | None:
-        """Of those that there is room for."""
+    def _next_member(self, wanted: Counter[Member], members: set[Member]) -> Member | None:
+        """Return the highest-scoring member in `wanted` that the unit has room for, or None."""
         paces, size = self._paces, self._size
-        room = size.pooled_memory - weight(members, paces) if len(members) < size.hosts else 0
+        room = size.pooled_memory - memory_of(members, paces) if len(members) < size.hosts else 0
         ranked = sorted(wanted, key=lambda member: (-wanted[member], member[0]))
-        return next((member for member in ranked if weight([member], paces) <= room), None)
+        return next((member for member in ranked if memory_of([member], paces) <= room), None)
 
-    def _worthwhile(self, members: Iterable[Member]) -> float:
-        """The seconds of play beside which starting these members' hosts costs little."""
+    def _worthwhile_seconds(self, members: Iterable[Member]) -> float:
+        """Return how many seconds a unit must play for its hosts' start-up to be a small cost."""
         size = self._size
         each = (
             size.seconds_per_host + _PLAY_TO_STARTUP * self._paces[m[0]].startup for m in members

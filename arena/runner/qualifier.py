@@ -1,4 +1,4 @@
-"""Trying an entrant out before the league: does it load, and can it finish one match?"""
+"""The qualifier, which checks before a league that an entrant loads and can finish a match."""
 
 import math
 from itertools import product
@@ -16,34 +16,43 @@ from arena.runner.units import Deals, Pace, Unit, play_unit
 
 _SEED = "qualifier"
 _MOST_MATCHES = 12
-_MOST_STRIKES = 3  # each may take seconds
+_MOST_STRIKES = 3  # kept low, since each strike may take seconds
 
 
 class Trial(msgspec.Struct, frozen=True, tag=True):
+    """A worker's task of trying one entrant out at each of a league's tables."""
+
     entrant: Entrant
     tables: tuple[Table, ...]
     conditions: Conditions
 
 
 class Qualification(msgspec.Struct, tag=True):
+    """The result of trying one entrant out: the games it plays, and where it passed or failed."""
+
     bot: str
     failure: str = ""
-    """Why it did not load."""
+    """Why the bot did not load, or an empty string if it did."""
     games: list[str] = []
     passed: dict[str, Pace] = {}
-    """By table, as is `failed`, which has the reasons."""
+    """The bot's measured time and memory at each table where it passed, by the table's name."""
     failed: dict[str, str] = {}
+    """The reason for failing at each table where the bot failed, by the table's name."""
     output: dict[str, bytes] = {}
 
 
 def sparring_partners(count: int) -> list[Entrant]:
-    """Copies of `random`, under names that no entrant can have."""
+    """Return `count` copies of the house bot `random`, under names that no entrant can have."""
     plugin = Plugin("house", "random", str(VERSIONS["random"]))
     return [Entrant.of(f"\trandom {number}", plugin, {}, "house") for number in range(count)]
 
 
 def load(entrant: Entrant, game: str | None, pool: HostPool, conditions: Conditions) -> Host:
-    """Its host for seat 0, which is ended if it only lists its games. May raise HostLost."""
+    """Return the entrant's host for seat 0, with the bot loaded. Raise HostLost if that fails.
+
+    If `game` is None or a game that the bot does not play, the host is already stopped, and is good
+    only for reading `ready.games`.
+    """
     host = pool.host(entrant, game, conditions, (0, None))
     if game not in host.ready.games:
         host.stop()
@@ -51,6 +60,7 @@ def load(entrant: Entrant, game: str | None, pool: HostPool, conditions: Conditi
 
 
 def try_out(trial: Trial, pool: HostPool) -> Qualification:
+    """Load the trial's entrant, and play it against `random` at each table of a game it plays."""
     found = Qualification(trial.entrant.name)
     output = b""
     try:
@@ -65,29 +75,35 @@ def try_out(trial: Trial, pool: HostPool) -> Qualification:
 
 
 def _games_of(trial: Trial, pool: HostPool) -> list[str]:
-    """Asks the host that will play the first match, to save loading the bot twice."""
+    """Return the games that the entrant says it plays. Raise HostLost if it does not load.
+
+    Where possible this asks the host that will play the first match, to save loading the bot twice.
+    """
     for table in trial.tables[:1]:
         try:
             return _first_host(trial, table.game, pool).ready.games
         except HostLost as loss:
-            if loss.kind != "error":  # an error may be in this game's `params` alone
+            if loss.kind != "error":  # an error may come only from this game's `params`
                 raise
-            pool.take_output()  # it will say the same again
+            pool.take_output()  # discard the output, which the next load will repeat
     return _first_host(trial, None, pool).ready.games
 
 
 def _first_host(trial: Trial, game: str | None, pool: HostPool) -> Host:
-    """`load`, in a batch of its own."""
+    """Call `load` in a pool batch of its own, so that the host is paused afterwards."""
     with pool.batch():
         try:
             return load(trial.entrant, game, pool, trial.conditions)
         except HostLost as error:
-            loss = error  # to leave the batch with it would end every host
+            loss = error  # raising inside the batch would end every host in the pool
     raise loss
 
 
 def _qualify(trial: Trial, table: Table, pool: HostPool, found: Qualification) -> bytes:
-    """Adds to `found`, and gives what the bot printed."""
+    """Try the entrant at one table, record the verdict in `found`, and return the bot's output.
+
+    The entrant passes as soon as it finishes one match without a fault.
+    """
     entrant, players = trial.entrant, table.players
     try:
         _first_host(trial, table.game, pool)

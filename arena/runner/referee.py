@@ -1,7 +1,11 @@
-"""The referee: plays a batch of matches side by side, asking each host about all of its at once.
+"""The referee, which plays a batch of matches by asking the bots' processes (hosts) for moves.
 
-When a host is lost, its matches wait for the rest, and then go on one at a time, in schedule order.
-That finds the match at fault, and bounds what a bot that keeps failing can cost.
+Normally the matches advance side by side. Each match waits in the queue of the host whose bot is to
+move, and each host is asked for all its waiting moves in one message.
+
+When a host is lost (it crashes or breaks a limit), its matches wait until the others have finished.
+They then go on one at a time, in schedule order, on a new host. That finds the match at fault, and
+bounds what a bot that keeps failing can cost.
 """
 
 from collections.abc import Hashable, Sequence
@@ -16,16 +20,25 @@ from arena.match import Fault, FaultKind, Strikes
 from arena.match.faults import STRIKE_KINDS
 from arena.match.limits import out_of_time
 from arena.plugins.entrant import Entrant
-from arena.runner.seating import HostedMatch, HostedSeat, HostQueue, connected, waves
-from arena.runner.second_try import catch_up, give_fewer_at_once, try_again, weigh_forfeits
+from arena.runner.seating import HostedMatch, HostedSeat, HostQueue, connected_queues, waves
+from arena.runner.second_try import (
+    catch_up,
+    reduce_matches_at_once,
+    retry_doubtful_forfeits,
+    try_again,
+)
 
 Faults = Sequence[tuple[str, Fault]]
-"""Each after the name of its bot."""
+"""(bot name, fault) pairs."""
 _NO_MOVE = Forfeit("illegal", "It gave no move.")
 
 
 class Referee:
-    """Seat the matches of one batch, and then play them. The next batch needs a new referee."""
+    """Plays one batch of matches, asking the bots for moves and enforcing the rules and limits.
+
+    Get each bot's queue from `queue`, create each match with `seat`, and then call `play` once. The
+    next batch needs a new referee.
+    """
 
     def __init__(self, pool: HostPool, game: Game, rules: Rules, conditions: Conditions) -> None:
         self._pool, self._game, self._rules, self._conditions = pool, game, rules, conditions
@@ -33,7 +46,11 @@ class Referee:
         self._queues: dict[Hashable, HostQueue] = {}
 
     def queue(self, entrant: Entrant, place: Hashable, group: Hashable = None) -> HostQueue:
-        """An entrant's host for a seat or rotation. To meet the same dice, it needs a new group."""
+        """Return the queue of the entrant's host for `place`, which is a seat or a rotation.
+
+        Each place and group has a host of its own. An entrant that is to meet the same dice again
+        in the same place must be given another `group`.
+        """
         key = entrant.name, place, group
         if key not in self._queues:
             sharing = self._pool.sharing(entrant, self._game.name)
@@ -41,6 +58,7 @@ class Referee:
         return self._queues[key]
 
     def seat(self, key: bytes, queues: Sequence[HostQueue]) -> HostedMatch:
+        """Create a match with the dice of `key`, whose seats are played by these queues' hosts."""
         match = HostedMatch(self._game, self._rules, len(queues), key)
         match.seats = [HostedSeat(match, number, queue) for number, queue in enumerate(queues)]
         return match
@@ -51,9 +69,11 @@ class Referee:
         most_strikes: int,
         earlier: Sequence[Faults] = (),
     ) -> list[bool]:
-        """Says which deals were played. The rest hold an entrant with more than `most_strikes`.
+        """Play the deals' matches in place, and return for each deal whether it was played.
 
-        `earlier` has each deal's faults in rotations that are over.
+        A deal is not played if one of its bots had more than `most_strikes` strikes in the deals
+        before it. `earlier` holds each deal's faults from rotations that are already over, which
+        count too.
         """
         matches = [match for deal in deals for match in deal]
         limited = any(queue.sharing.at_once for queue in self._queues.values())
@@ -61,13 +81,18 @@ class Referee:
             self._play_side_by_side(wave)
             if any(queue.troubled for queue in self._queues.values()):
                 played = self._play_one_by_one(deals, most_strikes, earlier)
-                give_fewer_at_once(wave)
+                reduce_matches_at_once(wave)
                 return played
         return [True] * len(deals)
 
     def _play_one_by_one(
         self, deals: Sequence[Sequence[HostedMatch]], most_strikes: int, earlier: Sequence[Faults]
     ) -> list[bool]:
+        """Finish the matches singly, in order, and return for each deal whether it was played.
+
+        This is the slow path, taken once a host has been in trouble. Deals are skipped once one of
+        their bots has more than `most_strikes` strikes.
+        """
         strikes = Strikes(most_strikes)
         played = []
         for deal, faults in zip(deals, earlier or [()] * len(deals), strict=True):
@@ -76,17 +101,21 @@ class Referee:
             for match in deal if played[-1] else ():
                 self._play_alone(match)
                 strikes.add(match.faults_by_bot())
-        if not all(played):  # those dice may be dealt again, so no host may remember them
+        if not all(played):  # a skipped deal may be played later, so no host may remember it
             for queue in self._queues.values():
                 if queue.host:
                     queue.host.stop()
         return played
 
     def _play_side_by_side(self, matches: Sequence[HostedMatch]) -> None:
-        """Each to its end, or to a host in trouble. Results are told last, in few messages."""
+        """Advance all the matches together, each until it ends or waits for a troubled host.
+
+        The bots are told their results last, so that this takes few messages.
+        """
         for match in matches:
             self._route(match)
-        for queues in connected(matches):  # one group at a time, so that it stays in the cache
+        # Finish one group of hosts before the next, so that its matches stay in the CPU cache.
+        for queues in connected_queues(matches):
             while any(queue.to_move for queue in queues):
                 for queue in queues:
                     seats, queue.to_move = queue.to_move, []
@@ -96,6 +125,10 @@ class Referee:
                 self._ask_together(queue, seats)
 
     def _ask_together(self, queue: HostQueue, seats: list[HostedSeat]) -> None:
+        """Ask one host about all these seats in one message, unless its queue is troubled.
+
+        If the host is lost, a seat forfeits only when it is surely to blame.
+        """
         if seats and not queue.troubled:
             try:
                 self._ask(self._host(queue), seats)
@@ -105,6 +138,7 @@ class Referee:
                     self._blame(seats[loss.index], loss)
 
     def _play_alone(self, match: HostedMatch) -> None:
+        """Play one match to its end by itself, and tell its bots the result."""
         while match.to_move is not None:
             self._ask_alone(match.seats[match.to_move])
         for seat in match.seats:
@@ -114,7 +148,11 @@ class Referee:
                 seat.queue.sharing.cleared()
 
     def _ask_alone(self, seat: HostedSeat) -> None:
-        """A doubtful loss counts only if it happens again, on a host that has no other match."""
+        """Ask a host about one seat, first replaying the match to the host if it is new.
+
+        If the host is lost and the seat is not surely to blame, the seat gets a second try. It
+        forfeits only if that happens again, on a host that has had no other match.
+        """
         try:
             host = self._host(seat.queue)
             if seat.losses != seat.queue.losses and (host.ready.finishes or not seat.match.result):
@@ -127,31 +165,36 @@ class Referee:
             seat.doubted = True
 
     def _host(self, queue: HostQueue) -> Host:
+        """Return the queue's host, starting it if needed. Raise HostLost if it does not start."""
         entrant, game = queue.entrant, self._game.name
         try:
             queue.host = queue.host or self._pool.host(entrant, game, self._conditions, queue.place)
         except MissingRuntime as loss:
             raise HostingFailure(f"{entrant.name} cannot play here. {loss.detail}") from None
-        except HostLost as loss:  # it loaded when it was admitted, so give it a second chance
+        except HostLost as loss:  # the bot loaded when it was admitted, so allow a second try
             kind: FaultKind = loss.kind if loss.kind in STRIKE_KINDS else "crash"
             raise HostLost(kind, f"It did not start. {loss.detail}", sure=False) from None
         return queue.host
 
     def _lose(self, queue: HostQueue) -> None:
+        """Record that the queue's host is gone, so that its matches go on singly on a new host."""
         queue.troubled = True
         queue.host = None
         queue.losses += 1
 
     def _ask(self, host: Host, seats: list[HostedSeat]) -> None:
-        """The seats must all be to move, or all be waiting for the result."""
+        """Ask a host for these seats' moves and play them, or tell it their matches' results.
+
+        The seats must all be due to move, or all be waiting for the result.
+        """
         if not seats[0].match.result:
             answer = host.act(seats)
             if answer.forfeits:
-                weigh_forfeits(host, answer, seats[0].queue.sharing)
+                retry_doubtful_forfeits(host, answer, seats[0].queue.sharing)
             self._play_moves(host, seats, answer)
         elif host.ready.finishes:
             answer = host.finish(seats)
-            weigh_forfeits(host, answer, seats[0].queue.sharing)
+            retry_doubtful_forfeits(host, answer, seats[0].queue.sharing)
             for index, (seat, used) in enumerate(zip(seats, answer.seconds, strict=True)):
                 seat.seconds += used
                 seat.finished = True
@@ -162,6 +205,7 @@ class Referee:
                 self._dismiss(seat)
 
     def _play_moves(self, host: Host, seats: list[HostedSeat], answer: Answer) -> None:
+        """Play each move in a host's answer, or forfeit its seat, and requeue each match."""
         actions = self._game.actions
         known = len(actions)
         move_limit, match_limit = self._limits.move_seconds, self._limits.match_seconds
@@ -182,7 +226,7 @@ class Referee:
                 else:  # as `_route` would, without the cost of a call
                     following = match.seats[match.to_move]
                     following.queue.to_move.append(following)
-            elif code == ASK_AGAIN and answer.listens:
+            elif code == ASK_AGAIN and answer.listens:  # the bot wants the events first
                 seat.decisions -= 1
                 self._route(match)
             else:
@@ -190,7 +234,11 @@ class Referee:
                 self._forfeit(seat, forfeit.kind, forfeit.detail, forfeit.traceback)
 
     def _time_out(self, host: Host, seat: HostedSeat, used: float) -> None:
-        """For time that the host did not report itself, such as a pause between two moves."""
+        """Forfeit a seat that is over a time limit, or retry it alone if its host is shared.
+
+        This catches overruns that the host did not report itself, such as a pause between two
+        moves.
+        """
         detail = out_of_time(self._limits, used > self._limits.move_seconds)
         if host.shared:
             seat.decisions -= 1
@@ -200,7 +248,7 @@ class Referee:
         self._forfeit(seat, "timeout", detail)
 
     def _route(self, match: HostedMatch) -> None:
-        """Queue a match for the seat to move, or else for each seat that wants the result."""
+        """Queue a match for the seat to move or, once over, for each seat that wants the result."""
         if match.to_move is not None:
             seat = match.seats[match.to_move]
             seat.queue.to_move.append(seat)
@@ -214,11 +262,13 @@ class Referee:
                 self._dismiss(seat)
 
     def _dismiss(self, seat: HostedSeat) -> None:
+        """Mark a seat as finished, and let its host forget the match without hearing the result."""
         seat.finished = True
         if seat.queue.host:
             seat.queue.host.drop(seat)
 
     def _forfeit(self, seat: HostedSeat, kind: FaultKind, detail: str, traceback: str = "") -> None:
+        """Record a seat's fault and dismiss its bot. An unfinished match goes on without it."""
         in_play = not seat.match.result
         self._dismiss(seat)
         seat.match.forfeit(seat.number, kind, detail, traceback)
@@ -226,5 +276,6 @@ class Referee:
             self._route(seat.match)
 
     def _blame(self, seat: HostedSeat, loss: HostLost) -> None:
+        """Make a seat forfeit its match for having caused the loss of its host."""
         seat.decisions += not seat.match.result
         self._forfeit(seat, loss.kind, loss.detail, loss.traceback)

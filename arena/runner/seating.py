@@ -1,4 +1,4 @@
-"""Matches in progress, and the hosts that their seats wait for."""
+"""The referee's records of matches in progress, and of which host each seat is waiting for."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
@@ -11,7 +11,10 @@ from arena.plugins.entrant import Entrant
 
 
 class HostQueue:
-    """One of an entrant's hosts, and the seats that wait for it. It outlives a lost process."""
+    """One of an entrant's hosts (bot processes), with the seats that are waiting for it.
+
+    The queue outlives the process: when a host is lost, a new host takes its place here.
+    """
 
     __slots__ = (
         "entrant", "host", "losses", "place", "sharing", "to_finish", "to_move", "troubled",
@@ -21,13 +24,18 @@ class HostQueue:
         self.entrant, self.place, self.sharing = entrant, place, sharing
         self.host: Host | None = None
         self.losses = 0
+        """How many of this queue's hosts have been lost so far."""
         self.troubled = False
-        """Its host was lost or too slow, so its matches go on one at a time."""
+        """Whether a host was lost or too slow, so that this queue's matches must go on singly."""
         self.to_move: list[HostedSeat] = []
+        """The seats that are waiting for the bot to move."""
         self.to_finish: list[HostedSeat] = []
+        """The seats whose match is over, and whose bot has yet to be told the result."""
 
 
 class HostedSeat(Seat):
+    """One seat of a match in progress, with the queue of the host that plays it."""
+
     __slots__ = ("decisions", "doubted", "finished", "losses", "queue")
     match: "HostedMatch"
 
@@ -36,14 +44,19 @@ class HostedSeat(Seat):
         self.queue = queue
         self.decisions = 0
         self.finished = False
-        """It has forfeited, been told the result, or has no use for it."""
+        """Whether the bot is done here: it forfeited, was told the result, or does not want it."""
         self.losses = 0
-        """Unless this equals its queue's, the present host knows nothing of this match."""
+        """The value of `queue.losses` when a host was last brought up to date on this match.
+
+        If the two differ, the present host is new and knows nothing of the match.
+        """
         self.doubted = False
-        """Its host has been lost once, in a way that may not have been its doing."""
+        """Whether a host was lost while asked about this seat alone. The next loss forfeits."""
 
 
 class HostedMatch(Match):
+    """A match in progress whose seats are played by bots in host processes."""
+
     __slots__ = ("seats",)
     seats: list[HostedSeat]
 
@@ -55,7 +68,10 @@ class HostedMatch(Match):
 
 
 def waves(matches: Sequence[HostedMatch]) -> Iterator[list[HostedMatch]]:
-    """The matches, cut wherever a host would get more at once than its bot can take."""
+    """Split the matches into waves to play in turn, so that no host gets too many at once.
+
+    Only a bot that has failed under load has such a limit: its `sharing.at_once`.
+    """
 
     def limited_in(match: HostedMatch) -> list[HostQueue]:
         return [seat.queue for seat in match.seats if seat.queue.sharing.at_once]
@@ -72,8 +88,11 @@ def waves(matches: Sequence[HostedMatch]) -> Iterator[list[HostedMatch]]:
     yield wave
 
 
-def connected(matches: Sequence[HostedMatch]) -> list[list[HostQueue]]:
-    """The matches' queues, in the smallest groups that no match crosses."""
+def connected_queues(matches: Sequence[HostedMatch]) -> list[list[HostQueue]]:
+    """Return the matches' host queues in independent groups, which share no match.
+
+    The groups are the connected components of the graph in which a match links its seats' queues.
+    """
     groups: dict[HostQueue, list[HostQueue]] = {}
     for match in matches:
         first = match.seats[0].queue

@@ -1,7 +1,9 @@
-"""Trying a match again in a new host, when the fault may have come of sharing the old one.
+"""Retrying a match in a new host (bot process) when its fault may be due to other matches.
 
-Such a fault counts only if it recurs in a host that has had no other match. The bot gains nothing:
-that host is shown only what the seat had seen, and the moves already made stand.
+One host plays many matches at once, so one match can use up the memory or time that another is then
+blamed for. Such a fault counts only if it recurs in a host that has had no other match. The bot
+gains nothing from the retry: the new host is shown only what the seat had already seen, and the
+moves already made stand.
 """
 
 from collections import Counter
@@ -17,8 +19,12 @@ from arena.match import FaultKind, replay
 from arena.runner.seating import HostedMatch, HostedSeat
 
 
-def weigh_forfeits(host: Host, answer: Answer, sharing: SharingRecord) -> None:
-    """Raises HostLost if one of them has to be tried again alone."""
+def retry_doubtful_forfeits(host: Host, answer: Answer, sharing: SharingRecord) -> None:
+    """Force a retry, by ending the host and raising HostLost, if a forfeit may be due to sharing.
+
+    A doubtful forfeit stands, and is counted in `sharing`, if the host has had only one match or if
+    the same error has recurred reliably before.
+    """
     for forfeit in answer.forfeits.values():
         if forfeit.doubtful:
             if host.shared and not sharing.is_known(forfeit.detail):
@@ -27,16 +33,17 @@ def weigh_forfeits(host: Host, answer: Answer, sharing: SharingRecord) -> None:
 
 
 def try_again(host: Host, kind: FaultKind, detail: str) -> NoReturn:
-    """End the host, as if it had been lost with nobody clearly to blame."""
+    """End the host and raise HostLost with no match to blame, so its matches are retried alone."""
     host.stop()
     raise HostLost(kind, detail, sure=False)
 
 
 def catch_up(host: Host, seat: HostedSeat) -> None:
-    """Show a new host this seat's earlier views. The moves already made stand.
+    """Bring a new host up to date on one seat's match, by asking it for each earlier move again.
 
-    If it makes them all again, the seat has used the time that this took, as it would have
-    alone. If not, the seat gets none of its time back.
+    The moves already made stand, whatever it answers. If it repeats them all, the seat is charged
+    only the time that this replay took, as if it had played alone. Otherwise the seat gets none of
+    its time back.
     """
     seat.losses = seat.queue.losses
     earlier, same = None, True
@@ -55,8 +62,12 @@ def catch_up(host: Host, seat: HostedSeat) -> None:
         seat.asleep = earlier.asleep if same else max(seat.asleep, earlier.asleep)
 
 
-def give_fewer_at_once(wave: Sequence[HostedMatch]) -> None:
-    """Halve the load of each bot that lost a host in this wave, and earned no strike by it."""
+def reduce_matches_at_once(wave: Sequence[HostedMatch]) -> None:
+    """Halve how many matches a bot's host gets at once, if it lost a host without a strike.
+
+    `wave` is the matches that were just played side by side. A loss that earned no strike when they
+    were retried alone suggests that the host had too many.
+    """
     held = Counter(seat.queue for match in wave for seat in match.seats if seat.queue.losses)
     struck = {bot for match in wave for bot, fault in match.faults_by_bot() if fault.is_strike}
     loads = {queue.sharing: n for queue, n in held.items() if queue.entrant.name not in struck}

@@ -1,4 +1,4 @@
-"""How big a unit may be, and what some deals are expected to cost."""
+"""The limits on a unit's size, and estimates of the time and memory that deals will take."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -7,43 +7,63 @@ from arena.hosting.memory import own_memory
 from arena.runner.units import Deals, Pace
 
 Member = tuple[str, str | None]
-"""An entrant, and its group of hosts."""
-GiveUp = Callable[[Deals], bool]
+"""An (entrant's name, host group) pair, which stands for one bot that needs hosts in a unit.
+
+The group is `Deals.hosts`. An entrant in two groups needs separate hosts, so it counts twice.
+"""
+ShouldSkip = Callable[[Deals], bool]
+"""A callback that returns True for deals that no longer need playing, as when a bot is out."""
 
 
 @dataclass(frozen=True)
 class UnitSize:
-    """The most that a unit may hold."""
+    """The limits on how much one unit (a worker's task) may hold: hosts, memory, matches, time."""
 
     hosts: int
+    """The most bot processes that one worker may run."""
     memory: int
+    """The bytes that one worker's bot processes may take together."""
     matches: int = 16_000
-    """In flight at once."""
+    """The most matches that one worker may have in progress at once."""
     matches_by_seat: int = 2000
+    """The most matches in a unit that plays all its rotations together."""
     matches_per_host: int = 64
-    """Fewer make short messages, and more fall out of the processor's cache between moves."""
+    """The most matches that a unit may have in progress for each of its hosts.
+
+    With fewer, each message to a host carries little. With more, the matches fall out of the CPU
+    cache between moves.
+    """
     seconds: float = 0.8
+    """The playing time to aim for in one unit, before `seconds_per_host` is added."""
     seconds_per_host: float = 0.05
-    """A unit with many hosts needs many matches, or each message would carry only one view."""
+    """The extra playing time that a unit is allowed for each of its hosts.
+
+    A unit with many hosts needs many matches, or each message would carry only one view.
+    """
     workers: int = 0
-    """How many share this machine. A cluster gives 0, and its units are all played by seat."""
+    """The number of workers on this machine. It is 0 for a cluster, which always plays by seat."""
     machine_memory: int = 0
-    """What the machine can spare for hosts."""
+    """The bytes that this machine can spare for all workers' bot processes together."""
 
     @property
     def pooled_memory(self) -> int:
-        """What all units played by rotation may take together. One of them may take it all."""
+        """The bytes shared by all the running units that are played one rotation at a time.
+
+        A single unit may take the whole amount, and the others then wait.
+        """
         return min(max(self.workers, 2) * self.memory, self.machine_memory)
 
 
 def members_of(deals: Deals) -> set[Member]:
+    """Return the (bot, host group) pairs that need hosts to play these deals."""
     return {(bot, deals.hosts) for bot in deals.bots}
 
 
-def weight(members: Iterable[Member], paces: Mapping[str, Pace]) -> int:
-    """The memory of one host for each."""
+def memory_of(members: Iterable[Member], paces: Mapping[str, Pace]) -> int:
+    """Estimate the bytes needed to run one host (bot process) for each of these members."""
     return sum(own_memory(paces[bot].memory) for bot, _ in members)
 
 
-def seconds_a_deal(deals: Deals, paces: Mapping[str, Pace]) -> float:
+def seconds_per_deal(deals: Deals, paces: Mapping[str, Pace]) -> float:
+    """Estimate the seconds that one deal of this line-up takes in all its rotations. Never 0."""
     return len(deals.bots) * sum(paces[bot].seconds for bot in deals.bots) + 1e-6

@@ -1,4 +1,14 @@
-"""A unit of work is plain data, and one function plays it, wherever the worker is."""
+"""Units, the batches of deals that a worker plays as one task, and the function that plays them.
+
+A unit is plain data, so `play_unit` can play it in any process or on any machine. All the rotations
+of a deal have the same dice, and no host (a bot's process) may meet the same dice twice. A unit
+keeps that rule in one of two ways:
+
+1. By seat: every entrant has a host for each seat, and all rotations are played at once. The hosts
+   stay running for later units. This is the usual way.
+2. By rotation: every entrant has one host, which is replaced after each rotation. This takes less
+   memory but starts more hosts, so it is for large or memory-hungry fields.
+"""
 
 import gc
 import math
@@ -20,56 +30,83 @@ from arena.runner.referee import Faults, Referee
 from arena.runner.seating import HostedMatch, HostedSeat, HostQueue
 
 _REFEREE_SECONDS_A_MOVE = 4e-6
-_SPARE_HOSTS = 48  # a small league plays on with its qualifiers' hosts, and a large one would not
+_SPARE_HOSTS = 48
+"""The most hosts that a worker keeps after a unit outside the schedule, such as a qualifier.
+
+A small league goes on to use those hosts. A large league would not, so more would waste memory.
+"""
 
 
 class Deals(msgspec.Struct, frozen=True, array_like=True):
-    """Some deals of one line-up."""
+    """Some deals of one line-up (the bots at a table, in order), as a worker needs them."""
 
     lineup: int
+    """The line-up's id, which is copied into each row."""
     bots: tuple[str, ...]
     dice: bytes
+    """The line-up's dice key. Hashed with a deal's number, it decides that deal's dice."""
     numbers: list[int]
     hosts: str | None = None
-    """Line-ups that share dice must differ in this, so that no host meets those dice twice."""
+    """The name of the group of hosts that play these deals, or None for the common group.
+
+    Line-ups that share dice must name different groups, so that no host meets those dice twice.
+    """
 
 
 class Unit(msgspec.Struct, frozen=True, tag=True):
+    """A worker's task of playing some deals, with the table, bots and limits needed to do so."""
+
     table: Table
     entrants: tuple[Entrant, ...]
     conditions: Conditions
     deals: list[Deals]
     by_rotation: int = 0
-    """If not 0, one rotation is played at a time, with at most this many matches in flight."""
+    """The most matches in progress at once, if the unit is played one rotation at a time.
+
+    The default, 0, plays all rotations together, with a host for each entrant and seat.
+    """
     memory: int = 0
-    """Roughly what the hosts of one rotation take, if it is played so."""
+    """The estimated bytes that one rotation's hosts take. It is 0 unless `by_rotation` is set."""
     scheduled: bool = False
-    """It is part of a schedule, so later units are likely to want its hosts."""
+    """Whether the unit is part of a schedule, so that later units are likely to reuse its hosts."""
     only_rotation: int | None = None
-    """For matches that are not rated. Each entrant then needs a single host."""
+    """The single rotation to play, or None to play them all.
+
+    This is for matches that are not rated. Each entrant then needs only one host.
+    """
 
 
 class Pace(msgspec.Struct, frozen=True, array_like=True):
-    """What one entrant's seat costs."""
+    """The measured time and memory that one entrant needs, by which later units are sized."""
 
     seconds: float
-    """For each match, the referee's share included."""
+    """The seconds that the bot takes in one match, including the referee's work on its moves."""
     memory: int
+    """The resident bytes of the bot's largest host process."""
     startup: float = 0.0
-    """The seconds that a new host takes, with whatever it loads on its first move."""
+    """The seconds to start a new host for the bot, including what it loads on its first move."""
 
 
 class Played(msgspec.Struct, tag=True):
+    """A worker's result for one unit: the finished matches, and each bot's pace and output."""
+
     table: str
+    """The table's name, which in a league is the division's."""
     rows: list[MatchRow]
-    """Whole deals, but for a unit with `only_rotation`."""
+    """One row for each match. A deal has all its rotations or none, unless `only_rotation`."""
     paces: dict[str, Pace]
     output: dict[str, bytes]
+    """What each bot printed, by the bot's name."""
 
 
 def play_unit(unit: Unit, pool: HostPool) -> Played:
+    """Play a unit's deals on the pool's hosts, and return the finished matches as rows.
+
+    A deal is left out if one of its bots has already had too many strikes in this unit.
+    """
     play = _play_by_rotation if unit.by_rotation else _play_by_seat
-    with _collector_paused():  # it resumes only once the matches are freed, so it never scans them
+    # The garbage collector resumes only once the matches are freed, so it never scans them.
+    with _collector_paused():
         deals, paces = play(unit, pool)
     if not unit.scheduled:
         pool.keep_at_most(_SPARE_HOSTS)
@@ -78,10 +115,12 @@ def play_unit(unit: Unit, pool: HostPool) -> Played:
 
 
 class _Deal(NamedTuple):
+    """One deal of a unit, which collects its rows as its rotations are played."""
+
     line: Deals
     number: int
     rows: list[MatchRow]
-    """Of the rotations that have been played."""
+    """The rows of the rotations that have been played so far."""
 
     def faults(self) -> Faults:
         return [each for row in self.rows if row.faults for each in row.faults_of(self.line.bots)]
@@ -92,7 +131,10 @@ def _deals_of(unit: Unit) -> list[_Deal]:
 
 
 def _play_by_seat(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pace]]:
-    """All rotations at once. An entrant has a host for each seat, which later units use again."""
+    """Play all of a unit's rotations at once, and return the finished deals and the bots' paces.
+
+    Each entrant has a host for each seat, and those hosts stay running for later units.
+    """
     only = unit.only_rotation
     with pool.batch():
         rotations = range(unit.table.players) if only is None else [only]
@@ -100,13 +142,17 @@ def _play_by_seat(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pa
 
 
 def _play_by_rotation(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pace]]:
-    """One rotation after another. An entrant has one host at a time, and a new one for each."""
+    """Play a unit one rotation at a time, and return the finished deals and the bots' paces.
+
+    Each entrant has one host at a time, and gets a new host for each rotation.
+    """
     deals = _deals_of(unit)
     paces: dict[str, Pace] = {}
     pool.keep_at_most(0)
     for rotation in range(unit.table.players):
         played: list[_Deal] = []
         strikes = Strikes(unit.conditions.limits.strikes)
+        # Split the deals into equal batches of at most `by_rotation`.
         size = math.ceil(len(deals) / math.ceil(len(deals) / unit.by_rotation))
         with pool.batch():
             for first in range(0, len(deals), size):
@@ -115,15 +161,19 @@ def _play_by_rotation(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str
                 strikes.add(each for deal in done for each in deal.faults())
                 played += done
                 paces |= measured
-        deals = played
-        pool.keep_at_most(0)
+        deals = played  # a deal that missed this rotation can never be whole
+        pool.keep_at_most(0)  # these hosts have seen the dice of the next rotation
     return deals, paces
 
 
 def _play_batch(
     unit: Unit, pool: HostPool, deals: list[_Deal], rotations: Sequence[int]
 ) -> tuple[list[_Deal], dict[str, Pace]]:
-    """Adds to the deals' rows, and gives those that no strike-out cut short."""
+    """Play the given rotations of these deals under one referee, and append each deal's rows.
+
+    Return the deals that were played, and the bots' paces. A deal is dropped if one of its bots has
+    had too many strikes.
+    """
     entrants = {entrant.name: entrant for entrant in unit.entrants}
     referee = Referee(pool, *unit.table.game_and_rules(), unit.conditions)
 
@@ -148,13 +198,16 @@ def _play_batch(
             rows.append(row_of(match, line.lineup, number, rotation, work))
     paces = _paces([*chain(*compress(batch, done))])
     for match in chain(*batch):
-        match.seats.clear()  # breaks the cycle, so that no collection is needed
+        match.seats.clear()  # break the match-seat reference cycle, so both are freed at once
     return [*compress(deals, done)], paces
 
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A batch holds many live objects and makes no garbage that needs a collector."""
+    """Turn off Python's cyclic garbage collector for the length of the block.
+
+    A batch of matches holds many live objects, which are slow to scan, and leaves no cycles.
+    """
     enabled = gc.isenabled()
     gc.disable()
     try:
@@ -165,6 +218,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _paces(matches: list[HostedMatch]) -> dict[str, Pace]:
+    """Estimate each entrant's time and memory needs from a sample of at most 200 of the matches."""
     seats: defaultdict[str, list[HostedSeat]] = defaultdict(list)
     for match in matches[:: len(matches) // 200 + 1]:
         for seat in match.seats:

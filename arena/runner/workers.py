@@ -1,4 +1,9 @@
-"""Where work is done: in this process, or in one process for each core."""
+"""The executors that run tasks on this machine, and the main loop of a worker process.
+
+A task is a unit of deals to play, an entrant to try out, or deals whose luck to measure. `Inline`
+runs tasks in the calling process, and `Processes` sends them over pipes to worker processes. Every
+worker, on a cluster too, runs a task by calling `perform`.
+"""
 
 import contextlib
 import os
@@ -28,9 +33,12 @@ from arena.runner.units import Played, Unit, play_unit
 Task = Trial | Unit | Measurement
 Done = Qualification | Played | Measured
 ATTEMPTS = 4
+"""How many times a task is tried when Arena's own machinery fails, not a bot."""
 
 
 class Failed(msgspec.Struct, tag=True):
+    """A worker's reply when it could not run a task, with the error message for the user."""
+
     message: str
 
 
@@ -40,17 +48,27 @@ decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
 
 
 class Executor(Protocol):
+    """The interface for running tasks, whether in this process, on workers or on a cluster."""
+
     unit_size: UnitSize
+    """The limits on the units that this executor's workers should be given."""
 
     def run(self, tasks: Iterable[Task]) -> Iterator[Done]:
-        """Results as they come. A task is taken only when there is room for it."""
+        """Run the tasks, and yield each result as it arrives, in any order.
+
+        The next task is taken from `tasks` only when there is room for it, so tasks can be made
+        lazily from earlier results.
+        """
 
     def close(self) -> None:
-        """Stop at once, and leave no process."""
+        """Stop all work at once, and end every process that the executor started."""
 
 
 def perform(task: Task, pool: HostPool) -> Outcome:
-    """A failure of ours is tried again, and is never a bot's fault."""
+    """Run one task in this process, and return its result, or Failed with the reason.
+
+    A failure of Arena's own hosting is retried, and never counts as a bot's fault.
+    """
     for _ in range(ATTEMPTS):
         try:
             if isinstance(task, Measurement):
@@ -64,12 +82,14 @@ def perform(task: Task, pool: HostPool) -> Outcome:
 
 
 def succeeded(outcome: Outcome) -> Done:
+    """Return a task's result, or raise ArenaError if the task failed."""
     if isinstance(outcome, Failed):
         raise ArenaError(outcome.message)
     return outcome
 
 
 def all_cores() -> int:
+    """Return the number of CPU cores that this process may use."""
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -81,6 +101,8 @@ def _unit_size(workers: int) -> UnitSize:
 
 
 class Inline:
+    """An executor that runs tasks one after another in the calling process."""
+
     def __init__(self, submissions: Path) -> None:
         self.unit_size = _unit_size(1)
         self._pool = HostPool(submissions)
@@ -93,16 +115,21 @@ class Inline:
 
 
 class Processes:
-    """An executor that hands tasks to worker processes on this machine."""
+    """An executor that hands tasks to worker processes on this machine.
+
+    Each worker has a thread here, which takes a task from a shared queue, sends it to the worker
+    and waits for the result. Workers are started only as they are needed.
+    """
 
     def __init__(self, submissions: Path, workers: int) -> None:
         self.unit_size = _unit_size(workers)
         self._workers = workers
         self._work = submissions.resolve(), self.unit_size.memory
         self._tasks: queue.SimpleQueue[tuple[bytes, int] | None] = queue.SimpleQueue()
-        """Each with the memory that it needs."""
+        """The waiting (encoded task, bytes of memory to reserve) pairs. None ends a thread."""
         self._results: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._hosts_are_kept = False
+        """Whether workers may be keeping idle hosts, and so memory, from earlier tasks."""
         self._memory_in_use = 0
         self._memory_freed = threading.Condition()
         self._children: list[subprocess.Popen[bytes]] = []
@@ -115,7 +142,8 @@ class Processes:
         for task in tasks:
             memory = task.memory if isinstance(task, Unit) else 0
             if memory > self.unit_size.memory and self._hosts_are_kept:
-                # It needs the memory of hosts that other workers keep. Those start again if needed.
+                # This unit needs the memory that other workers' idle hosts hold. Finish the running
+                # tasks and end the workers, which start again when they are needed.
                 yield from (self._next_result() for _ in range(in_flight))
                 in_flight, self._hosts_are_kept = 0, False
                 self._end_children()
@@ -125,7 +153,8 @@ class Processes:
             if len(self._threads) < min(in_flight, self._workers):
                 self._threads.append(threading.Thread(target=self._drive_worker, daemon=True))
                 self._threads[-1].start()
-            if in_flight > self._workers:  # one spare, so that no worker waits for the store
+            # Keep one task queued, so that no worker waits while the caller stores a result.
+            if in_flight > self._workers:
                 yield self._next_result()
                 in_flight -= 1
         for _ in range(in_flight):
@@ -133,10 +162,12 @@ class Processes:
 
     def _next_result(self) -> Done:
         while True:
-            with contextlib.suppress(queue.Empty):  # on Windows, Ctrl-C ends no endless wait
+            # Poll, because on Windows Ctrl-C cannot interrupt a wait that has no timeout.
+            with contextlib.suppress(queue.Empty):
                 return succeeded(decode_outcome(self._results.get(timeout=0.2)))
 
     def _drive_worker(self) -> None:
+        """Feed queued tasks to one worker process, and restart it if it dies. Runs in a thread."""
         child = None
         for task, memory in iter(self._tasks.get, None):
             result, why = b"", "it ended unexpectedly"
@@ -156,7 +187,10 @@ class Processes:
             self._results.put(result or encode(failure))
 
     def _reserve(self, memory: int) -> None:
-        """A unit can need more than its worker's share of memory. Others then wait."""
+        """Wait until `memory` bytes of the workers' pooled memory are free, and claim them.
+
+        A unit can need more than one worker's share. A unit that runs alone never waits.
+        """
         most = self.unit_size.pooled_memory
         with self._memory_freed:
             while memory and self._memory_in_use and self._memory_in_use + memory > most:
@@ -200,10 +234,14 @@ class Processes:
 
 
 def main() -> None:
-    """A worker. It reads in a thread, so it sees the referee go even in the middle of a task."""
+    """Run a worker process: read tasks from the parent, run them, and write back the results.
+
+    A thread does the reading, so the worker notices that its parent has gone even in the middle of
+    a task.
+    """
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     results = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    os.dup2(2, 1)  # so that a stray print cannot corrupt the results
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
