@@ -1,4 +1,4 @@
-"""A league from its config to its reports."""
+"""Running a league from start to finish: play it, save it as a round if asked, write reports."""
 
 import importlib
 import threading
@@ -22,15 +22,22 @@ if TYPE_CHECKING:
 
 
 def results_folder(league: League, out: Path | None) -> Path:
+    """Return the folder for a league's results: `out` if given, or else results/NAME."""
     return out or Path("results", league.name)
 
 
 def run_and_report(
     league: League, folder: Path, options: Options, round: str | None = None
 ) -> "Summary":
-    """Ctrl-C still writes the reports, marked incomplete, and is then raised again."""
+    """Play a league in `folder`, write its reports, and return their summary.
+
+    With `round`, the run is also saved under that name. On Ctrl-C the reports are still written,
+    marked incomplete if matches remain, and KeyboardInterrupt is then raised again.
+    """
     if round is not None and round != (usable := folder_name(round, "round")):
-        raise UsageError(f"The round {round!r} cannot name a folder everywhere. Try {usable!r}.")
+        raise UsageError(
+            f"The round {round!r} cannot name a folder on every system. Try {usable!r}."
+        )
 
     def write_hints(hints: list[Hint]) -> None:
         importer.join()
@@ -62,6 +69,7 @@ def run_and_report(
 
 
 def _keep_round(folder: Path, name: str, run: Run, say: Callable[[str], None]) -> None:
+    """Save the run as a named round. If that replaces a round, rewrite any reports it has."""
     from arena.reports import report_data, summarise
     from arena.reports.files import ROUNDS_NAME, write_all
 

@@ -1,1 +1,5 @@
-"""Playing a league: admission, strikes, and the one loop that plays what a format asks for."""
+"""Playing a league: admitting entrants, playing the schedule, counting strikes and grading.
+
+Start with `run`, which takes a league through those stages. `plan` has the loop that plays whatever
+deals a tournament format asks for, and `verify` checks a stored league afterwards.
+"""

@@ -1,4 +1,4 @@
-"""From the entrants that were found to the divisions that they will play in."""
+"""Deciding which entrants play in which divisions, and checking that each has enough."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,17 +16,20 @@ from arena.store.records import Division
 from arena.submissions import Field
 from arena.text import did_you_mean, listing
 
-_FEW_MATCHES = 50  # too few to be worth a remark
+_FEW_MATCHES = 50  # up to this many for each bot, extra matches are not worth a warning
 
 
 @dataclass(frozen=True)
 class Admission:
+    """The outcome of admission: the filled divisions, the excluded bots, and notes for reports."""
+
     divisions: tuple[Division, ...]
     excluded: tuple[Exclusion, ...]
     notes: tuple[str, ...]
 
 
 def empty_divisions(league: League) -> tuple[Division, ...]:
+    """Return a record for each division in the league's config, with no entrants yet."""
     divisions: list[Division] = []
     for choice in league.divisions:
         alike = choice.game, choice.players, choice.rules
@@ -44,7 +47,11 @@ def empty_divisions(league: League) -> tuple[Division, ...]:
 
 
 def luck_version_of(game: str, where: str = "--luck") -> int:
-    from arena.house.luck import luck_version  # late, since it needs numpy
+    """Return the version of a game's measure of luck, or raise UsageError if it has none.
+
+    `where` names the option or config line that asked for it, to begin the error message.
+    """
+    from arena.house.luck import luck_version  # imported here, since it loads numpy
 
     try:
         return luck_version(find_game(game))
@@ -53,7 +60,10 @@ def luck_version_of(game: str, where: str = "--luck") -> int:
 
 
 def check_names(league: League, field: Field) -> None:
-    """The organiser's mistakes that show before any bot has been started."""
+    """Raise UsageError for an unknown anchor or opponent, or a division with too few entries.
+
+    These are the organiser's mistakes that can be found before any bot is started.
+    """
     names = [entrant.name for entrant in field.entrants] + [out.bot for out in field.excluded]
     wanted = [(league.anchor_where, "anchor", league.anchor)] if league.anchor else []
     wanted += [
@@ -68,7 +78,10 @@ def check_names(league: League, field: Field) -> None:
 
 
 def admit(league: League, field: Field, tried: Mapping[str, Qualification]) -> Admission:
-    """An entry that fails is excluded. Only the organiser's own mistakes stop the league."""
+    """Fill each division with the entrants that passed its qualifier, and exclude the failures.
+
+    A failing entry never stops the league. Only the organiser's own mistakes raise UsageError.
+    """
     excluded, notes = list(field.excluded), list(field.notes)
     for entrant in field.entrants:
         result = tried[entrant.name]
@@ -98,6 +111,7 @@ def admit(league: League, field: Field, tried: Mapping[str, Qualification]) -> A
 
 
 def _check_enough(choice: DivisionChoice, division: Division, names: Sequence[str]) -> None:
+    """Raise UsageError if `names` lacks one of the division's opponents, or is too short."""
     for name in choice.opponents:
         if name not in names:
             raise UsageError(
@@ -112,7 +126,7 @@ def _check_enough(choice: DivisionChoice, division: Division, names: Sequence[st
 
 
 def remarks_on(standings: Standings) -> Iterator[str]:
-    """What an organiser would want to know about a schedule before waiting for it."""
+    """Yield a warning if the schedule gives each bot far more matches than the config asks for."""
     division = standings.division
     if division.design == "complete" and standings.lineups:
         each = standings.scheduled * division.players // len(standings.names)

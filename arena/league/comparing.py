@@ -1,4 +1,4 @@
-"""Playing one comparison, for `arena compare` and for a grade alike."""
+"""Playing a comparison of two bots, which both `arena compare` and grading use."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -24,7 +24,10 @@ _UNTIMED = Pace(1.0, 0)  # so that a first unit is one deal, however slow the bo
 
 
 def in_roles(bots: Sequence[Entrant]) -> tuple[Entrant, ...]:
-    """The new bot, the old one and the field, named after their roles: their own may clash."""
+    """Return the bots renamed after their roles: "new", "old", "field 0", "field 1" and so on.
+
+    Their own names cannot be used, because two of the bots may have the same name.
+    """
     roles = [NEW, OLD, *(f"field {number}" for number in range(len(bots) - 2))]
     return tuple(msgspec.structs.replace(b, name=r) for b, r in zip(bots, roles, strict=True))
 
@@ -38,10 +41,11 @@ def compare(
     executor: Executor,
     batch: int = UnitSize.matches,
 ) -> Iterator[Comparison]:
-    """How things stand as play goes on, until the result. No match is kept.
+    """Compare the first bot with the second, yielding the running result as matches are played.
 
-    Comparisons that share an executor must have tables of different names, which keeps their
-    hosts apart. To stop before the end, close the executor.
+    The last value is the final result. Any further bots fill the other seats, and no match is kept.
+    Comparisons that share an executor must have tables of different names, which keeps their hosts
+    apart. To stop before the end, close the executor.
     """
     luck = luck_version_of(table.game) if test.adjusted else 0
     entrants = in_roles(bots)

@@ -1,4 +1,4 @@
-"""Grades: each contestant against one named bot, exactly as `arena compare` would play it."""
+"""Grading contestants by whether each beats a named bot, played exactly as in `arena compare`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -20,7 +20,7 @@ from arena.submissions.field import kept_version
 from arena.text import did_you_mean
 
 _FIELD = ("steady", "random")
-"""The first of these that knows the game fills a larger table."""
+"""The house bots that may fill the spare seats in grading. The first that can play is used."""
 _RESULTS: dict[str, GradeResult] = {
     "better": "yes", "worse": "no", "equal": "no", "undecided": "undecided",
 }  # fmt: skip
@@ -29,7 +29,7 @@ _RESULTS: dict[str, GradeResult] = {
 def house_examiners(
     league: League, field: Field, submissions: Path, earlier: Sequence[Entrant]
 ) -> tuple[Entrant, ...]:
-    """The house bots that the grades need, and that are not entrants."""
+    """Return the house bots that grading needs, to beat or to fill seats, that are not entrants."""
     names = [entrant.name for entrant in field.entrants]
     found = {name: resolve_bot(name, submissions) for name in _FIELD if league.grades}
     for grade in league.grades:
@@ -37,7 +37,7 @@ def house_examiners(
             if grade.beats not in house.NAMES:
                 cure = did_you_mean(grade.beats, [*names, *house.NAMES]) or " Add it to `bots`."
                 raise UsageError(
-                    f"{grade.where}: {grade.beats!r} is no entrant or house bot.{cure}"
+                    f"{grade.where}: {grade.beats!r} is neither an entrant nor a house bot.{cure}"
                 )
             use = kept_version(grade.beats, grade.beats, earlier)
             found[grade.beats] = resolve_bot(use, submissions, name=grade.beats)
@@ -45,6 +45,7 @@ def house_examiners(
 
 
 def check_examiners(league: League, tried: Mapping[str, Qualification]) -> None:
+    """Raise UsageError if a bot that a grade requires beating cannot play in that division."""
     for grade in league.grades:
         examiner = tried[grade.beats]
         if grade.division not in examiner.passed:
@@ -65,7 +66,10 @@ def grades_due(
     tried: Mapping[str, Qualification],
     executor: Executor,
 ) -> Iterator[Grade]:
-    """One for each contestant and choice. A comparison that an earlier run made is not repeated."""
+    """Yield a grade for each contestant and each grade in the config, playing as needed.
+
+    A comparison that an earlier run made is reused. A bot that did not qualify gets "no".
+    """
     known = {grade.key: grade for earlier in store.runs() for grade in earlier.grades if grade.key}
     divisions = {division.name: division for division in run.divisions}
     for bot in run.contestants():
@@ -88,6 +92,7 @@ def _decided(
     known: Mapping[str, Grade],
     executor: Executor,
 ) -> Grade:
+    """Return the grade with its result, from `known` if there, or else by playing a comparison."""
     bots = [terms.versions[name].entrant for name in names]
     arrival = terms.versions[grade.bot].arrival if terms.secret else 0
     seed = f"{terms.seed}+{arrival}" if arrival else terms.seed
@@ -98,7 +103,7 @@ def _decided(
         return msgspec.structs.replace(
             known[key], bot=grade.bot, name=grade.name, division=grade.division, beats=grade.beats
         )
-    from arena.league.comparing import NEW, compare  # late, since scipy is slow to import
+    from arena.league.comparing import NEW, compare  # not at the top: scipy is slow to import
     from arena.rating import SequentialTest
 
     table = msgspec.structs.replace(table, name=repr((grade.bot, grade.name)))

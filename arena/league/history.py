@@ -1,4 +1,4 @@
-"""What a division takes over from the earlier runs in its store."""
+"""Reusing the schedules, matches and house bot versions of earlier runs in the same store."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ _Earlier = tuple[Manifest, Division]
 
 
 def house_bots_in(store: Reader) -> list[Entrant]:
-    """Those of every run, as entrants or for a grade, the latest first."""
+    """Return the house bots that the store's runs used, as entrants or to grade, latest first."""
     bots: list[Entrant] = []
     for run in store.runs():
         examiners = sorted(run.versions.keys() - {each.name for each in run.entrants})
@@ -27,7 +27,10 @@ def house_bots_in(store: Reader) -> list[Entrant]:
 
 
 def with_schedule(store: Writer, terms: RunInputs, division: Division) -> Division:
-    """The division with its latest schedule if nothing has changed, or else with a new one."""
+    """Return the division with its latest stored schedule if nothing changed, or a new one.
+
+    A new schedule may begin with a step that reuses the deals played in earlier runs.
+    """
     wanted = table_key(terms.seed, division), match_terms(division, terms.conditions)
     earlier = [
         (run, old)
@@ -48,6 +51,7 @@ def with_schedule(store: Writer, terms: RunInputs, division: Division) -> Divisi
 
 
 def _is_unchanged(terms: RunInputs, division: Division, run: Manifest, old: Division) -> bool:
+    """Return whether a division has the same settings, versions and strike limit as before."""
     outcome = ("name", "design", "schedule", "inherited", "redealt", "settled")
     return (
         replace(division, **{field: getattr(old, field) for field in outcome}) == old
@@ -59,9 +63,11 @@ def _is_unchanged(terms: RunInputs, division: Division, run: Manifest, old: Divi
 def _played(
     store: Reader, terms: RunInputs, division: Division, earlier: Sequence[_Earlier]
 ) -> tuple[DealCounts, DealCounts]:
-    """The rated deals of the present versions, and those of the same entrants' other versions.
+    """Count the rated deals that earlier runs stored for each line-up of the present entrants.
 
-    How much of a bot that struck out was played depends on timing, so none of that is counted.
+    Return two counts: for line-ups whose bots are all unchanged, and for line-ups in which a bot
+    has since changed. A bot that struck out is left out, since how much it played depends on
+    timing.
     """
     played: dict[tuple[str, ...], int] = {}
     outdated: dict[tuple[str, ...], int] = {}

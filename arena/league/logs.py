@@ -1,4 +1,4 @@
-"""Each bot's log: what it printed, up to a cap, as text that is safe to show in a terminal."""
+"""Writing what each bot prints to a log file of limited size, made safe to show in a terminal."""
 
 import hashlib
 import re
@@ -15,7 +15,7 @@ _CUT = f"\n[The log stops here, at {MOST_OUTPUT_BYTES >> 10} KB.]\n".encode()
 
 
 def log_name(bot: str) -> str:
-    """A file name that is safe anywhere, and that no other bot has even where case is ignored."""
+    """Return the name of a bot's log file: valid on any system, and unique even ignoring case."""
     letters = unicodedata.normalize("NFKD", bot).encode("ascii", "ignore").decode().lower()
     plain = re.sub(r"[^a-z0-9_]+", "-", letters).strip("-")[:60] or "bot"
     if plain == bot and not is_reserved_on_windows(plain):
@@ -24,12 +24,15 @@ def log_name(bot: str) -> str:
 
 
 class Logs:
-    """A log goes on across runs, and starts again when its bot changes."""
+    """The log files of what a league's bots print, one for each bot.
+
+    A log continues across runs, and starts again when its bot changes or with `fresh`.
+    """
 
     def __init__(self, folder: Path, entrants: Iterable[Entrant], *, fresh: bool) -> None:
         folder.mkdir(exist_ok=True)
         self.begun: set[str] = set()
-        """The bots whose log starts with this run."""
+        """The names of the bots whose log was started anew by this run."""
         self._paths: dict[str, Path] = {}
         for entrant in entrants:
             path = self._paths[entrant.name] = folder / log_name(entrant.name)
@@ -39,6 +42,7 @@ class Logs:
                 self.begun.add(entrant.name)
 
     def add(self, output: Mapping[str, bytes]) -> None:
+        """Append each bot's output to its log, until the log reaches its size limit."""
         for bot, printed in output.items():
             path = self._paths[bot]
             room = MOST_OUTPUT_BYTES - (path.stat().st_size if path.exists() else 0)

@@ -1,4 +1,8 @@
-"""A division's way through its schedule, and the one loop that plays any number of divisions."""
+"""Tracking each division's schedule, and the loop that plays any number of divisions together.
+
+A schedule is a list of steps, each being the deals that the tournament format asked for at once. To
+play a league, call `play_step` each time that `steps_to_play` yields.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -24,6 +28,11 @@ _DEALS_AT_ONCE = 5000
 
 
 def deals_of(format: Format, line: Lineup, numbers: list[int]) -> Deals:
+    """Return the given deals of a line-up in the form that the runner takes.
+
+    If the format gives every challenger the same dice, each challenger's line-ups get a separate
+    group of hosts, so that no opponent's process meets those dice twice.
+    """
     shared = format.dice(line.bots)[0] is None
     hosts = f"{format.division.name}\n{line.bots[0]}" if shared else None
     return Deals(line.id, line.bots, line.dice, numbers, hosts)
@@ -32,7 +41,10 @@ def deals_of(format: Format, line: Lineup, numbers: list[int]) -> Deals:
 def measurements_of(
     store: Reader, division: Division, lines: Iterable[Lineup], *, again: bool
 ) -> Iterator[Measurement]:
-    """For the stored deals that have not been measured, or with `again` for those that have."""
+    """Return tasks that measure the luck of these line-ups' stored deals.
+
+    They cover the deals not yet measured or, with `again`, only the deals already measured.
+    """
 
     def deals() -> Iterator[PlayedDeal]:
         for line in lines:
@@ -46,7 +58,10 @@ def measurements_of(
 
 
 class Schedule:
-    """Goes through the steps that the store has, and then asks the format for more."""
+    """One division's progress through its schedule: what is played, what is due, who is out.
+
+    It first goes through the steps already in the store, and then asks the format for more.
+    """
 
     def __init__(
         self, store: Writer, terms: RunInputs, format: Format, paces: Mapping[str, Pace]
@@ -62,7 +77,7 @@ class Schedule:
         self._steps: list[list[Lineup]] = []
         self._step: list[Lineup] = []
         self._stored: list[int] = []
-        """How many deals each line of the present step has in the store."""
+        """The number of deals already in the store, for each line-up of the current step."""
         self._bots: dict[int, tuple[str, ...]] = {}
         self._reused: Counter[tuple[str, ...]] = Counter()
         self._earlier_strikes: list[Strike] = []
@@ -72,7 +87,11 @@ class Schedule:
         self._judge()
 
     def advance(self) -> int:
-        """Go on to the first step that lacks matches, and say how many. No unit may be in play."""
+        """Move to the first unfinished step, and return how many matches it has left, or 0.
+
+        Matches whose luck is still to be measured count too. Do not call this while any of the
+        division's units is being played.
+        """
         if self._enough:
             return 0
         self._read_step()
@@ -87,7 +106,7 @@ class Schedule:
         return deals * self._division.players
 
     def _deals_due(self) -> int:
-        """Those to play, or once there are none, those whose luck is to be measured."""
+        """Count the step's deals left to play or, if none, the deals whose luck is unmeasured."""
         to_play = sum(len(deals.numbers) for pass_ in PASSES for deals in self._missing(pass_))
         self._unmeasured = []
         if not to_play and (version := self._division.luck):
@@ -106,6 +125,7 @@ class Schedule:
             self._reused[line.bots] += stored
 
     def _read_step(self) -> None:
+        """Reload the current step's deal counts and strikes from the store."""
         store = self._store
         self._stored = [
             known if known == len(line.deals) else sum(1 for _ in store.stored_deals(line))
@@ -115,12 +135,17 @@ class Schedule:
         self._judge()
 
     def _judge(self) -> None:
+        """Work out who has struck out, and rebuild `standings` without those entrants."""
         self._strike_outs = judge(self._strikes, self._limit)
         names = self._strike_outs.remaining(self._division.entrants)
         division = replace(self._division, design=self.format.design(names))
         self.standings = Standings(self._store, division, names, joined(self._steps))
 
     def _missing(self, pass_: int) -> Iterator[Deals]:
+        """Yield the deals of one pass over the current step that still need to be played.
+
+        A struck-out bot's deals are needed only as far as the strike that put it out.
+        """
         for position, (line, stored) in enumerate(zip(self._step, self._stored, strict=True)):
             here = len(self._steps), pass_, position
             until = self._strike_outs.needed_until(line.bots)
@@ -135,7 +160,10 @@ class Schedule:
                 yield deals_of(self.format, line, [deal for deal in some if deal not in have])
 
     def passes(self, size: UnitSize, skipped: Callable[[int], object]) -> list[Iterator[Unit]]:
-        """The units of each pass over the step. They are made as they are asked for."""
+        """Return a lazy iterator of units (workers' tasks) for each pass over the current step.
+
+        `skipped` is called with the number of matches whenever some turn out not to be needed.
+        """
 
         def needless(deals: Deals) -> bool:
             if out := self._enough or self._strike_outs.others.any_out(deals.bots):
@@ -149,10 +177,12 @@ class Schedule:
         return [self._batcher.units(some, size, needless) for some in work]
 
     def measurements(self) -> Iterator[Measurement]:
+        """Return the tasks that measure the luck of the current step's unmeasured deals."""
         lines = (line for line, _ in self._unmeasured if not self._enough)
         return measurements_of(self._store, self._division, lines, again=False)
 
     def add(self, done: Played | Measured) -> None:
+        """Store a worker's result, and update the bots' paces and strike counts from it."""
         if isinstance(done, Measured):
             self._store.add_luck(self._division.luck, done.luck)
         else:
@@ -164,14 +194,16 @@ class Schedule:
         self._enough = self.format.has_seen_enough(self.standings)
 
     def division(self) -> Division:
-        """With all that has come of it so far."""
+        """Return the division's record, updated with how its schedule has turned out so far."""
         redealt = any(self._keys.redeal(line.bots) for line in self.standings.lineups)
         return replace(self.standings.division, redealt=redealt, settled=self.format.settled)
 
     def reused(self) -> int:
+        """Return how many rated matches were already in the store, and so were not played again."""
         return self._division.players * sum(self._reused[bots] for bots in self.standings.deals)
 
     def exclusions(self) -> list[Exclusion]:
+        """Return an exclusion for each entrant that has had too many strikes in this division."""
         return [
             Exclusion(
                 last.bot,
@@ -184,9 +216,10 @@ class Schedule:
 
 
 def steps_to_play(plans: Sequence[Schedule]) -> Iterator[int]:
-    """Until no format asks for more: how many matches are due. `play_step` plays them.
+    """Advance the schedules and yield how many matches are due, until no format wants more.
 
-    A step comes round again if strikes have cut some of its units short.
+    The caller must play them with `play_step` after each yield. The same step is due again if
+    strikes cut some of its units short.
     """
     while missing := sum(plan.advance() for plan in plans):
         yield missing
@@ -198,9 +231,10 @@ def play_step(
     size: UnitSize,
     skipped: Callable[[int], object] = lambda matches: None,
 ) -> Iterator[Played]:
-    """Gives each unit's results once they are in the store.
+    """Play the current step of every schedule, and yield each unit's result once it is stored.
 
-    `skipped` is told of the due matches that are not played: they are needless, or only measured.
+    `skipped` is called with counts of matches that were due but are not played, because they are no
+    longer needed or only had their luck to be measured.
     """
     by_name = {plan.format.division.name: plan for plan in plans}
     passes = zip_longest(*(plan.passes(size, skipped) for plan in plans), fillvalue=())

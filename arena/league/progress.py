@@ -1,4 +1,4 @@
-"""A progress bar with the time left, on standard error, and only on a terminal."""
+"""A progress bar that shows the time left. It is drawn on standard error, if that is a terminal."""
 
 import sys
 from collections.abc import Iterator
@@ -9,6 +9,8 @@ from tqdm import tqdm
 
 
 class ProgressBar:
+    """A progress bar, with a count of the items done that works even when the bar is hidden."""
+
     def __init__(self, bar: "tqdm[Never]") -> None:
         self.done = 0
         self._bar = bar
@@ -18,12 +20,13 @@ class ProgressBar:
         self._bar.update(more)
 
     def write(self, line: str) -> None:
-        """Print a result without tearing the bar."""
+        """Print a line of output without breaking up the bar."""
         self._bar.write(line)
 
 
 @contextmanager
 def progress_bar(doing: str, things: str, total: int, wanted: bool = True) -> Iterator[ProgressBar]:
+    """Show a bar labelled `doing` that counts up to `total` `things`, while the block runs."""
     hidden = not (wanted and sys.stderr.isatty())
     with tqdm(
         desc=doing, unit=f" {things}", total=total, disable=hidden, leave=False, smoothing=0.05

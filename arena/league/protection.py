@@ -1,4 +1,4 @@
-"""Choosing the sandbox, and saying plainly what is in force."""
+"""Deciding whether bots run in the sandbox, and checking for unsafe seeds and folders."""
 
 import math
 import re
@@ -14,11 +14,15 @@ _UNCONFINED = (
     "files and use the network, so run only code that you trust."
 )
 _SAFE_BITS = 64
-_BITS_OF_A_WORD = 12  # one of a few thousand
+_BITS_OF_A_WORD = 12  # a word is assumed to come from a list of a few thousand
 
 
 def choose_confinement(wanted: str, say: Callable[[str], None]) -> bool:
-    """`wanted` is a config's `sandbox`."""
+    """Return whether bots will run in the sandbox, and warn through `say` if they will not.
+
+    `wanted` is the config's `sandbox` value. Raise ArenaError if it is "required" and this machine
+    has no sandbox.
+    """
     why_not = "the config has `sandbox: off`" if wanted == "off" else why_no_sandbox()
     if why_not and wanted == "required":
         raise ArenaError(
@@ -31,7 +35,10 @@ def choose_confinement(wanted: str, say: Callable[[str], None]) -> bool:
 
 
 def check_seed(league: League, seed: str | None, say: Callable[[str], None]) -> None:
-    """Warn if a league that fears its bots has a seed that they could find. None is a secret."""
+    """Warn if a league with `sandbox: required` has a seed that a bot could guess.
+
+    A `seed` of None stands for a secret random seed, which is safe.
+    """
     if league.sandbox == "required" and seed is not None and _bits_to_guess(seed) < _SAFE_BITS:
         say(
             "The seed is easy to guess: even a confined bot can try seeds until one gives its own "
@@ -40,7 +47,10 @@ def check_seed(league: League, seed: str | None, say: Callable[[str], None]) -> 
 
 
 def _bits_to_guess(seed: str) -> float:
-    """A rough measure, for a guesser who tries words and numbers. Repeats add nothing."""
+    """Estimate a seed's entropy in bits, against a guesser who tries words and numbers.
+
+    A word or number that is repeated counts only once.
+    """
     pieces = set(re.findall(r"\d{1,4}|[A-Z]?[a-z]+|[^\W\d_a-z]+", seed))
     return sum(
         len(piece) * math.log2(10) if piece.isdigit() else min(5 * len(piece), _BITS_OF_A_WORD)
@@ -49,6 +59,7 @@ def _bits_to_guess(seed: str) -> float:
 
 
 def check_out_of_reach(*paths: Path) -> None:
+    """Raise UsageError if any of these paths is in a place that sandboxed bots can read."""
     for path in paths:
         if readable_by_bots(path):
             raise UsageError(

@@ -1,4 +1,4 @@
-"""Trying every entrant out, but for versions that have already passed under these conditions."""
+"""Running each entrant's qualifier, except for versions that passed under the same conditions."""
 
 import shutil
 
@@ -18,11 +18,14 @@ from arena.store.writer import Writer
 
 
 class Qualifying:
+    """Tries entrants out at a league's tables, using the store as a cache of earlier passes."""
+
     def __init__(
         self, tables: tuple[Table, ...], conditions: Conditions, cluster: str | None
     ) -> None:
         self._tables, self._conditions = tables, conditions
-        # A bot that passed may no longer load once a library has gone.
+        # The key covers the installation, since a bot that passed may not load once a library has
+        # been removed.
         setting = msgspec.to_builtins([tables, conditions])
         self._key = hashed(setting, __version__, cluster, installation()).hex()
         self._tried: list[tuple[Entrant, Qualification]] = []
@@ -34,6 +37,7 @@ class Qualifying:
         executor: Executor,
         progress: bool,
     ) -> dict[str, Qualification]:
+        """Return each entrant's qualifier result by name, trying out any with no stored pass."""
         found = {e.name: known for e in entrants if store and (known := self._passed(store, e))}
         untried = {entrant.name: entrant for entrant in entrants if entrant.name not in found}
         trials = (Trial(entrant, self._tables, self._conditions) for entrant in untried.values())
@@ -46,12 +50,14 @@ class Qualifying:
         return found
 
     def record(self, store: Writer) -> None:
+        """Save the results of the qualifiers that `qualify` ran, without the bots' output."""
         store.add_qualifications(
             (entrant, self._key_of(entrant), encode(msgspec.structs.replace(result, output={})))
             for entrant, result in self._tried
         )
 
     def _passed(self, store: Writer, entrant: Entrant) -> Qualification | None:
+        """Return the entrant's stored qualifier result, if there is one and it has no failure."""
         stored = store.qualification(entrant, self._key_of(entrant))
         known = msgspec.msgpack.decode(stored, type=Qualification) if stored else None
         return known if known and not (known.failure or known.failed) else None

@@ -1,4 +1,4 @@
-"""Having the frozen submissions play the stored matches again, to see who moves differently."""
+"""Replaying stored matches with the bots themselves, to find any bot that now moves differently."""
 
 import dataclasses
 import sys
@@ -26,15 +26,18 @@ _OF_TIMING = ("timeout", "memory")
 
 
 class ChangedMove(NamedTuple):
+    """The first move at which a bot, playing a stored match again, did something different."""
+
     bot: str
     match_id: str
     move: int
-    """From 1."""
+    """The move's number in the match, counted from 1."""
     timing: bool
-    """It ran out of time or memory in just one of the two, which the seed cannot fix."""
+    """Whether the difference is a timeout or memory fault, which the seed does not determine."""
 
 
 def cannot_play_again(archive: Archive, entrant: Entrant) -> bool:
+    """Return whether the entrant's stored code is missing or changed, or its house version gone."""
     plugin = entrant.plugin
     if plugin.kind == "house":
         return f"{plugin.target}@{plugin.content}" not in NAMES
@@ -44,10 +47,16 @@ def cannot_play_again(archive: Archive, entrant: Entrant) -> bool:
 def departures(
     archive: Archive, executor: Executor, confined: bool, checked: Callable[[int], object]
 ) -> Iterator[ChangedMove]:
+    """Have the bots play a run's matches again, and yield where each match first differs.
+
+    Line-ups with a bot that can no longer be run are skipped. `checked` is called with counts of
+    matches as they are played.
+    """
     manifest = archive.manifest
     entrants = {e.name: e for e in manifest.entrants if not cannot_play_again(archive, e)}
     conditions = Conditions(msgspec.structs.replace(manifest.limits, strikes=sys.maxsize), confined)
-    # Arena 0.1 routed the global generators otherwise, and a store may hold matches of both.
+    # Arena 0.1 treated a bot's seeding of the global random generators differently, and a store may
+    # hold matches from both versions. So a deal that differs is also tried the old way.
     has_old = any(run.arena_version == "0.1.0" for run in archive.runs())
     for division in manifest.divisions:
         lines = [x for x in archive.lineups(division) if entrants.keys() >= set(x.bots)]
@@ -73,7 +82,10 @@ def _play_again(
     executor: Executor,
     checked: Callable[[int], object],
 ) -> Iterator[tuple[Lineup, ChangedMove]]:
-    """Each departure, after the one deal that it is in."""
+    """Play these line-ups' stored deals again, and yield (deal, first changed move) pairs.
+
+    There is a pair for each match that differs. The deal is given as a line-up with just that deal.
+    """
     lineups, format = {line.id: line for line in lines}, format_of(division)
     stored: dict[tuple[int, int, int], MatchRow] = {}
 

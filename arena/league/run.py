@@ -1,4 +1,4 @@
-"""One run of a league: admit the entrants, and play what the store lacks."""
+"""One run of a league: admit the entrants, play the matches not yet stored, and grade."""
 
 import contextlib
 import platform
@@ -44,28 +44,33 @@ def _ignore(*_: object) -> None:
 
 @dataclass(frozen=True)
 class Options:
+    """The settings of one run that do not come from the config, and its callbacks for output."""
+
     workers: int | None = None
     seed: str | None = None
     fresh: bool = False
     cluster: str | None = None
     batch: int = UnitSize.matches
-    """The most matches in flight in one worker. It changes no result."""
+    """The most matches that one worker has in progress at once. It does not affect results."""
     progress: bool = False
     say: Callable[[str], None] = _ignore
     admitted: Callable[[Manifest], None] = _ignore
-    """Told who is in and who is out, before play starts."""
+    """A callback that gets the manifest, which says who is in and who is out, before play."""
     hinted: Callable[[list[Hint]], None] | None = None
-    """Told the hints of copying once play has ended. Without it, none are looked for."""
+    """A callback that gets the hints of copying after play. If None, no hints are looked for."""
 
 
 class Run:
-    """The caller holds the folder's lock."""
+    """Admit, play and grade one league. The caller must hold the folder's lock."""
 
     def __init__(self, league: League, folder: Path, options: Options) -> None:
         self._league, self._folder, self._options = league, folder, options
         self._submissions = folder / SUBMISSIONS_NAME
         self.number: int | None = None
-        """In the store, once it is there. Reports written from then on are about this run."""
+        """This run's number in the store, or None until the run has been recorded there.
+
+        Once it is set, any report written from the store describes this run.
+        """
         self.students: list[Enrolment] | None = None
         if options.cluster and league.sandbox == "off":
             raise UsageError(
@@ -82,9 +87,11 @@ class Run:
         protection.check_seed(league, self._given_seed, options.say)
 
     def play(self) -> None:
+        """Gather and qualify the entrants, play the matches not yet stored, and grade the bots."""
         league, folder, options = self._league, self._folder, self._options
         with contextlib.ExitStack() as stack:
-            # An unusable store is refused first, and none is set aside for a config that fails.
+            # Open the store first, so that an unusable one fails early. With --fresh, the old store
+            # is set aside only later, once the config has proved usable.
             exists = (folder / STORE_NAME).exists()
             store = (
                 stack.enter_context(open_writer(folder)) if exists and not options.fresh else None
@@ -125,23 +132,27 @@ class Run:
             manifest = self._play_schedule(store, executor, manifest, tried)
             manifest = self._grade(store, executor, manifest, tried)
             store.save_run(msgspec.structs.replace(manifest, finished=True), self.number)
-            if options.hinted:  # last, so that no host takes anything from it into a rated match
+            # Last, so that no bot can carry what it saw in the sample matches into a rated one.
+            if options.hinted:
                 paces = {name: result.passed for name, result in tried.items()}
                 options.hinted(find_hints(league, folder, manifest, executor, paces, options.say))
 
     def _seed(self, store: Writer) -> str:
+        """Return the seed that was given, or else the store's secret seed, drawing it if needed."""
         if self._given_seed is not None:
             return self._given_seed
         if store.meta("secret") is None:
             self._options.say(
-                f"Drew a new secret seed for {self._folder}. If you have published another's hash, "
-                "stop, and run from the same folder and with the same --out as `arena seed`."
+                f"Drew a new secret seed for {self._folder}. If you have already published a "
+                "seed's hash, this is not that seed: stop, and run again from the folder where you "
+                "ran `arena seed`, with the same --out."
             )
         return store.secret_seed()
 
     def _record(
         self, store: Writer, field: Field, bots: Sequence[Entrant], admission: Admission
     ) -> Manifest:
+        """Save the bots' versions and this run's manifest in the store, and return the manifest."""
         league, seed = self._league, self._seed(store)
         versions = store.add_versions(bots)
         terms = RunInputs(seed, seed == store.meta("secret"), self._conditions, versions)
@@ -173,6 +184,7 @@ class Run:
         begun: Manifest,
         tried: Mapping[str, Qualification],
     ) -> Manifest:
+        """Play every division to the end of its schedule, and return the updated manifest."""
         options, terms = self._options, RunInputs.of(store, begun)
         plans = [
             Schedule(
@@ -206,6 +218,7 @@ class Run:
     def _grade(
         self, store: Writer, executor: Executor, run: Manifest, tried: Mapping[str, Qualification]
     ) -> Manifest:
+        """Decide each contestant's grades, and return the manifest with the grades added."""
         choices, terms = self._league.grades, RunInputs.of(store, run)
         total = len(choices) * len(run.contestants())
         with progress_bar("Grading", "grades", total, self._options.progress) as bar:
@@ -223,6 +236,7 @@ class Run:
 
 
 def _as_it_stands(begun: Manifest, plans: Sequence[Schedule]) -> Manifest:
+    """Return the run's first manifest, updated with the progress and strike-outs since then."""
     voided = (
         f"{plan.format.division.name} is not rated: after strike-outs, it {shortage.need}."
         for plan in plans

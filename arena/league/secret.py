@@ -1,4 +1,4 @@
-"""The seed of a contest: committed to before the deadline, revealed after, and then spent."""
+"""Revealing a contest's secret seed, and refusing new or changed bots under a revealed seed."""
 
 import contextlib
 import json
@@ -17,11 +17,12 @@ _KNOWN_AT_REVEAL = "entrants at reveal"
 
 
 def _identities(entrants: Iterable[Entrant]) -> list[list[str]]:
-    # The name counts too, since it chooses the dice.
+    # The name counts too, since the dice are derived from it.
     return [[e.name, e.fingerprint] for e in entrants if e.plugin.kind != "house"]
 
 
 def reveal(store: Writer, seed: str, league: League, folder: Path) -> None:
+    """Record that the seed is now public, and which entries existed at that moment."""
     if store.is_revealed(seed):
         return
     manifest = store.run()
@@ -33,6 +34,7 @@ def reveal(store: Writer, seed: str, league: League, folder: Path) -> None:
 
 
 def check_unspent(store: Writer, seed: str, entrants: Iterable[Entrant]) -> None:
+    """Raise ArenaError if the seed has been revealed and any entry is new or changed since."""
     if not store.is_revealed(seed):
         return
     known = json.loads(store.meta(_KNOWN_AT_REVEAL) or "[]")

@@ -1,8 +1,9 @@
-"""Who has too many strikes, decided so that the order of play cannot matter.
+"""Deciding which entrants are out for too many strikes, whatever order matches finished in.
 
-The schedule is walked in its own order. The first entrant to pass the limit is out, its matches
-are struck from the record, and the walk starts again. So only the deals before that point need
-ever be played, and nobody keeps a strike from a match that is not rated.
+A strike is a timeout, a memory fault or a crash. Strikes are counted in schedule order. The first
+entrant to pass the limit is out, its matches are discarded, and the count starts again. So that
+entrant's deals need playing only up to that point, and nobody keeps a strike from a match that is
+not rated.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,14 +14,19 @@ from arena.store.reader import Reader
 from arena.store.records import Lineup
 
 PASSES = (0, 1)
-"""A short first pass over a whole step makes an interrupted league worth ranking."""
+"""The two passes in which a step is played: a few deals of every line-up, and then the rest.
+
+The short first pass gives an interrupted league enough results to rank everyone.
+"""
 _MOST_IN_FIRST_PASS = 20
 
 Point = tuple[int, int, int, int]
-"""A deal's place in the schedule: the step, the pass, the line's position, and the deal."""
+"""A deal's place in schedule order: (step, pass, the line-up's position in the step, deal)."""
 
 
 class Strike(NamedTuple):
+    """One timeout, memory fault or crash, with its bot, line-up and place in the schedule."""
+
     point: Point
     bot: str
     table: tuple[str, ...]
@@ -28,13 +34,18 @@ class Strike(NamedTuple):
 
 
 class StrikeOuts(NamedTuple):
+    """The entrants that are out of a division for too many strikes, and the others' counts."""
+
     out: list[Strike]
-    """The last strike of each excluded entrant, in schedule order."""
+    """The strike that put each excluded entrant out, in schedule order."""
     others: Strikes
-    """Everyone else's strikes."""
+    """The strike counts of the entrants that are still in."""
 
     def needed_until(self, table: Sequence[str]) -> Point | None:
-        """The last of a line-up's deals that could change who is out; None if it is rated."""
+        """Return the schedule point after which a line-up with a struck-out bot need not play.
+
+        Later deals could not change who is out. Return None if all the line-up's bots are still in.
+        """
         return next((last.point for last in self.out if last.bot in table), None)
 
     def remaining(self, names: Iterable[str]) -> list[str]:
@@ -43,12 +54,16 @@ class StrikeOuts(NamedTuple):
 
 
 def deals_in(pass_: int, line: Lineup) -> range:
+    """Return the deals of a line-up that belong to one of the two passes over a step.
+
+    Pass 0 has the first twentieth of them (at least 1 and at most 20), and pass 1 has the rest.
+    """
     first = min(max(len(line.deals) // 20, 1), _MOST_IN_FIRST_PASS)
     return line.deals[first:] if pass_ else line.deals[:first]
 
 
 def strikes_in(store: Reader, number: int, step: Sequence[Lineup]) -> Iterator[Strike]:
-    """The stored strikes of a schedule's step of that number."""
+    """Yield the strikes in the stored matches of one step. `number` is the step's number."""
     for position, line in enumerate(step):
         for row in store.faulted_rows(line):
             point = number, int(row.deal in deals_in(1, line)), position, row.deal
@@ -58,6 +73,10 @@ def strikes_in(store: Reader, number: int, step: Sequence[Lineup]) -> Iterator[S
 
 
 def judge(strikes: Iterable[Strike], limit: int) -> StrikeOuts:
+    """Work out which entrants are out for having more than `limit` strikes, in schedule order.
+
+    Once an entrant is out, every strike from its matches is discarded, its opponents' too.
+    """
     walk = sorted(strikes, key=lambda strike: strike.point)
     out: list[Strike] = []
     while True:

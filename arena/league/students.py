@@ -1,4 +1,4 @@
-"""Matching a league's entries with its roster."""
+"""Matching a league's entries to the students on its roster."""
 
 import re
 from collections.abc import Callable
@@ -12,7 +12,10 @@ from arena.text import listing, shorten
 
 
 def enrol(league: League, field: Field, say: Callable[[str], None]) -> list[Enrolment] | None:
-    """Each student with their entry. None without a roster."""
+    """Return each student on the roster with their entry, or None if the league has no roster.
+
+    Entries that cannot be matched to exactly one student are reported through `say`.
+    """
     if league.roster is None:
         return None
     if not league.roster.path.is_file():
@@ -26,8 +29,9 @@ def enrol(league: League, field: Field, say: Callable[[str], None]) -> list[Enro
     strays = [n for n, source in field.sources.items() if source != "house" and n not in expected]
     if strays:
         say(
-            f"Not clearly one student's, so in no row: {shorten(listing(strays), 300)}. "
-            "Do as `arena import` said, or put an entry's name in the roster's column `alias`."
+            "These entries match no single student on the roster, so the gradebook leaves them "
+            f"out: {shorten(listing(strays), 300)}. Follow the advice that `arena import` printed, "
+            "or put each entry's name in the roster's `alias` column."
         )
     bot_of = {student.line: bot for bot, student in owner_of.items()}
     unclaimed = {re.sub(r" \(\d+\)$", "", name) for name in strays}

@@ -1,4 +1,4 @@
-"""The keys of a line-up: which dice it meets, and what its matches are stored under."""
+"""Deriving a line-up's two keys: one decides its dice, and one names its matches in the store."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,10 +17,14 @@ from arena.store.writer import NewLineup
 
 @dataclass(frozen=True)
 class RunInputs:
-    """All that a run's matches depend on, besides their divisions."""
+    """The seed, limits, sandbox and bot versions that a run's matches depend on.
+
+    Together with a division's own settings, they determine every match.
+    """
 
     seed: str
     secret: bool
+    """Whether the seed is the store's secret one, under which a changed bot gets new dice."""
     conditions: Conditions
     versions: Mapping[str, Version]
 
@@ -35,11 +39,15 @@ class RunInputs:
 
 
 def conditions_of(run: Manifest) -> Conditions:
+    """Return the limits and sandbox setting that a stored run was played under."""
     return Conditions(run.limits, run.sandbox == "confined")
 
 
 def match_terms(division: Division, conditions: Conditions) -> tuple[object, ...]:
-    """What could change a match, besides its dice and its bots. It must never change."""
+    """Return the game version, non-default limits and sandbox, which can each change a match.
+
+    They are hashed into the keys of stored matches, so this function's output must never change.
+    """
     defaults = msgspec.structs.asdict(Limits())
     changed = {
         name: float(value)
@@ -50,12 +58,15 @@ def match_terms(division: Division, conditions: Conditions) -> tuple[object, ...
 
 
 class LineupKeys:
+    """Derives the dice key and the storage key of each line-up in one division."""
+
     def __init__(self, terms: RunInputs, format: Format) -> None:
         self._terms, self._format = terms, format
         self._table = table_key(terms.seed, format.division)
         self._match_terms = match_terms(format.division, terms.conditions)
 
     def keyed(self, line: LineupDeals) -> NewLineup:
+        """Return a line-up's deals with its dice key, storage key and versions, ready to store."""
         bots = line.bots
         versions = [self._terms.versions[bot] for bot in bots]
         dice = dice_key(self._table, self._format.dice(bots), self.redeal(bots))
@@ -64,9 +75,11 @@ class LineupKeys:
         return NewLineup(key, bots, tuple(version.number for version in versions), dice, line.deals)
 
     def redeal(self, bots: tuple[str, ...]) -> int:
-        """Under a secret seed, no version meets dice that were dealt before it arrived.
+        """Return the number that is hashed into a line-up's dice to renew them, or 0 for none.
 
-        Dice that a name chooses cannot have been dealt before that name's first version.
+        Under a secret seed, no version of a bot may meet dice that were dealt before it arrived, so
+        this is the latest arrival in the line-up. A bot's first version does not count if its name
+        is hashed into the dice, because those dice cannot have been dealt without it.
         """
         if not self._terms.secret:
             return 0

@@ -27,7 +27,10 @@ _LUCK_TOLERANCE = 1e-3  # machines differ in the last digits
 
 
 def problems_in(archive: Archive, checked: Callable[[int], object]) -> Iterator[str]:
-    """A sentence for each thing that is not as the referee left it."""
+    """Check a stored run's entries, schedules and matches, and yield a sentence per problem.
+
+    `checked` is called with counts of matches as they are checked.
+    """
     manifest = archive.manifest
     for entrant in manifest.entrants:
         plugin = entrant.plugin
@@ -44,7 +47,7 @@ def problems_in(archive: Archive, checked: Callable[[int], object]) -> Iterator[
 
 
 def wrong_luck(archive: Archive, executor: Executor) -> Iterator[str]:
-    """Measures the luck of every adjusted division again."""
+    """Measure each luck-adjusted division again, and yield a sentence for each that differs."""
     for division in (each for each in archive.manifest.divisions if each.luck):
         if division.luck != luck_version_of(division.game, division.name):
             yield f"{division.name} was adjusted by a measure of luck that is not installed."
@@ -71,7 +74,10 @@ def _alike(one: DealLuck, other: DealLuck) -> bool:
 
 
 def _wrong_with_schedule(archive: Archive, terms: RunInputs, division: Division) -> str | None:
-    """Asks the format for each step again, given the results before it."""
+    """Return what is wrong with a division's stored schedule, as part of a sentence, or None.
+
+    The format is asked for each step again, given the results before that step.
+    """
     format, manifest = format_of(division), archive.manifest
     keys, steps = LineupKeys(terms, format), list(archive.steps(division))
     strikes: list[Strike] = []
@@ -87,15 +93,15 @@ def _wrong_with_schedule(archive: Archive, terms: RunInputs, division: Division)
         if not all(set(line.bots) <= set(division.entrants) for line in lines) or not (
             inherited or lines == format.next(standings_after(number))
         ):
-            return "is not the one that its config gives"
+            return "is not the one that its config produces"
         for line, due in zip(step, map(keys.keyed, lines), strict=True):
             if (line.dice, line.versions) != (due.dice, due.versions):
-                return "has dice or versions that its seed and entrants do not give"
+                return "has dice or bot versions that do not match the run's seed and entrants"
         strikes += strikes_in(archive, number, step)
     if manifest.finished:
         at_end = standings_after(len(steps))
         if tuple(at_end.names) != manifest.rated(division):
-            return "rates other entrants than its strikes leave"
+            return "rates the wrong entrants, given the strikes in its stored matches"
         # An older Arena did not play on after a strike-out.
         if (manifest.arena_version == __version__ or not steps) and format.next(at_end):
             return "stops before its end"
@@ -109,6 +115,11 @@ def _in_lineup(
     due: bool,
     checked: Callable[[int], object],
 ) -> Iterator[str]:
+    """Yield a sentence for each wrong or missing match of a line-up.
+
+    If `due`, every deal must be stored. Otherwise only a partly stored deal lacks matches.
+    """
+
     def match_id(deal: int, rotation: int) -> str:
         key = seeds.deal_key(lineup.dice, deal)
         return seeds.match_id(seeds.deal_id(key, lineup.label), rotation)
@@ -134,6 +145,7 @@ def _in_lineup(
 
 
 def _wrong_with(stored: StoredMatch, row: MatchRow) -> str | None:
+    """Replay a stored match, and return how its row is wrong, as part of a sentence, or None."""
     match = stored.at_end()
     if not match.result:
         return "stops before its end"
@@ -145,5 +157,5 @@ def _wrong_with(stored: StoredMatch, row: MatchRow) -> str | None:
     tally, width = decode_numbers(row.tally), 2 + len(match.game.counters)
     counts = [tally[seat * width + 2 : (seat + 1) * width] for seat in range(match.players)]
     if counts != list(map(list, style_counts(match))):
-        return "has style counts that its moves do not give"
+        return "has style counts that do not match its moves"
     return None
