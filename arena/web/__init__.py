@@ -1,1 +1,1 @@
-"""`arena serve`: the pages, the records behind them, and the engine that plays meanwhile."""
+"""The contest site behind `arena serve`: its pages, its records and the engine that plays."""

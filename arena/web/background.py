@@ -1,4 +1,4 @@
-"""The server's threads that keep the engine running and work through the queue of uploads."""
+"""The server's background threads, which keep the engine running and check queued uploads."""
 
 import contextlib
 import shutil
@@ -30,10 +30,9 @@ _OUR_FAILURE = (
 
 
 class Engine:
-    """Starts the engine's process again whenever it ends.
+    """The supervisor of the engine, the process that plays the ladder and the final.
 
-    Attributes:
-        trouble: Why it last ended, until it has done some work again.
+    It restarts the process whenever it ends, pausing longer after each failure in a row.
     """
 
     def __init__(self, setup: SiteSetup, say: Callable[[str], None]) -> None:
@@ -41,14 +40,16 @@ class Engine:
         self._child: subprocess.Popen[bytes] | None = None
         self._woken = threading.Event()
         self.trouble = ""
+        """Why the engine's process last ended, or an empty string once it is working again."""
 
     def start(self) -> None:
         threading.Thread(target=self._keep_running, daemon=True).start()
 
     def wake(self) -> None:
+        """Tell the engine that the records have changed, or restart it at once if it is down."""
         self._woken.set()
         if self._child and self._child.stdin:
-            with contextlib.suppress(OSError, ValueError):  # the next one begins by looking
+            with contextlib.suppress(OSError, ValueError):  # a restarted engine reads them anyway
                 write_message(self._child.stdin, b"wake")
 
     def _keep_running(self) -> None:
@@ -73,10 +74,9 @@ class Engine:
 
 
 class Checks:
-    """Only a verdict is ever written, so a check that is cut short is simply made again.
+    """The threads that take uploads from the queue and run `arena check` on each in a process.
 
-    Attributes:
-        running: The keys of the uploads that are being checked.
+    Only the verdict is ever written, so a check that is interrupted is simply run again.
     """
 
     def __init__(self, setup: SiteSetup, records: Records, on_verdict: Callable[[], None]) -> None:
@@ -84,12 +84,14 @@ class Checks:
         self._changed = threading.Condition()
         self._failures = Counter[tuple[int, int]]()
         self.running: set[tuple[int, int]] = set()
+        """The (account, version number) keys of the uploads that are being checked now."""
 
     def start(self) -> None:
         for _ in range(min(self._setup.workers or all_cores(), _MOST_CHECKS_AT_ONCE)):
             threading.Thread(target=self._keep_checking, daemon=True).start()
 
     def wake(self) -> None:
+        """Tell the checking threads that an upload has joined the queue."""
         with self._changed:
             self._changed.notify_all()
 
@@ -113,15 +115,19 @@ class Checks:
                 self._changed.notify_all()
 
     def _next(self) -> Upload | None:
-        """One at a time for each contestant, so that nobody can take every core."""
+        """Return the first queued upload whose contestant has no check running, or None.
+
+        Each contestant gets one check at a time, so that nobody can take every core.
+        """
         busy = {account for account, _ in self.running}
         return next((u for u in self._uploads.queue() if u.account not in busy), None)
 
     def _check(self, upload: Upload) -> None:
+        """Check an upload and record the verdict. After three tries with none, mark it failed."""
         self._need_room()
         report = self._report(upload)
         if not (report and report.ok):
-            self._need_room()  # or it may have failed for want of that
+            self._need_room()  # a failure caused by a full disk must not count
         if report:
             reason = None if report.ok else _reason(report)
             self._uploads.mark(upload, "accepted" if report.ok else "rejected", reason, report)
@@ -137,6 +143,7 @@ class Checks:
             raise OSError("The disk is full.")
 
     def _report(self, upload: Upload) -> Report | None:
+        """Run the check in a child process, and return its report, or None if it made none."""
         league = check.league_for(self._setup.league, upload.name, upload.path)
         limits = league.limits
         longest = 5 * (check.SECONDS + 4 * limits.startup_seconds + limits.match_seconds)

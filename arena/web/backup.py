@@ -1,4 +1,4 @@
-"""One zip of a contest's whole folder, safe to take while it runs."""
+"""Backing up a contest's whole folder as one zip, which is safe to do while the contest runs."""
 
 import contextlib
 import os
@@ -14,17 +14,22 @@ from arena.web.records import Records
 from arena.web.setup import SiteSetup
 
 _PASSING = ("-wal", "-shm", "-journal", ".lock", ".draft", ".tmp")
+"""The endings of temporary files, which a backup leaves out."""
 _COLUMNS = "name", "version", "status", "filename", "path"
 
 
 def everything(setup: SiteSetup, records: Records) -> IO[bytes]:
-    """Unzipped, it is a folder for `--out`. The file is deleted when it is closed."""
+    """Return an open temporary file that holds a zip of the contest's whole folder.
+
+    Unzipped, it can be served again with `--out`. The file is deleted when it is closed.
+    """
     with contextlib.ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile(dir=setup.scratch))
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             archive.writestr("site/league.yaml", setup.league.text)
             archive.writestr("site/uploads.csv", _index(setup, records))
-            # A file is written before the row that names it, so the rows are copied first.
+            # Copy the database first. An upload's file is written before its row, so every row in
+            # the copy will have its file in the zip.
             _add(archive, setup, records.database.path)
             for path in _files(setup):
                 if path.relative_to(setup.folder).as_posix() not in archive.NameToInfo:
@@ -36,7 +41,10 @@ def everything(setup: SiteSetup, records: Records) -> IO[bytes]:
 
 
 def _files(setup: SiteSetup) -> list[Path]:
-    """The boards first, since they name matches."""
+    """List the files to back up, with the boards (snapshots of results) first.
+
+    The stores are copied later, so they hold every match that a copied board names.
+    """
     found = []
     for folder, inner, names in os.walk(setup.folder):
         inner[:] = [n for n in inner if Path(folder, n) != setup.scratch and n[:6] != ".draft"]
@@ -46,6 +54,7 @@ def _files(setup: SiteSetup) -> list[Path]:
 
 
 def _add(archive: zipfile.ZipFile, setup: SiteSetup, path: Path) -> None:
+    """Add a file to the zip. A live database is copied through SQLite, so that it is consistent."""
     name = path.relative_to(setup.folder)
     if path.suffix != ".sqlite" or path.parent not in (setup.folder, setup.site, setup.ladder):
         return archive.write(path, name)
@@ -61,6 +70,7 @@ def _add(archive: zipfile.ZipFile, setup: SiteSetup, path: Path) -> None:
 
 
 def _index(setup: SiteSetup, records: Records) -> str:
+    """Return a CSV table of every upload, with its owner, status and path in the backup."""
     rows = (
         (u.name, u.number, u.status, u.filename, u.path.relative_to(setup.site).as_posix())
         for uploads in records.uploads.by_name(disqualified_too=True).values()

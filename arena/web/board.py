@@ -1,6 +1,6 @@
-"""A board: all that the pages show of the ladder or the final, prepared ahead by the engine.
+"""Boards: snapshots of the ladder's or the final's results, written by the engine for pages.
 
-The pages read no result but through a board, so a board that stands still is a freeze.
+Pages read results only through a board, so freezing the ladder just means writing no new board.
 """
 
 import contextlib
@@ -23,41 +23,45 @@ from arena.web.setup import SiteSetup
 
 Kind = Literal["ladder", "final"]
 Lineups = dict[str, list[Lineup]]
-"""By division."""
+"""Lists of line-ups, keyed by their division's name."""
 
 
 class VersionRating(msgspec.Struct):
-    """How one version last stood in one division."""
+    """The latest ladder rating of one version of a bot in one division."""
 
     elo: float | None = None
     low: float | None = None
     high: float | None = None
     matches: int = 0
     gain: Gap | None = None
-    """Over the version that `gain.other` numbers."""
+    """The Elo gained over an earlier version of the bot, whose number is in `gain.other`."""
     gain_matches: int = 0
+    """How many matches this version had played when its gain was last measured."""
     gain_is_final: bool = False
+    """Whether the gain was measured after the version had played all its matches."""
 
 
 History = dict[str, dict[str, dict[int, VersionRating]]]
-"""By bot, division and version."""
+"""The ladder ratings of past and present versions, keyed by bot, division and version number."""
 
 
 class Board(msgspec.Struct):
+    """A snapshot of the ladder's or the final's results, with all that the pages show of them."""
+
     kind: Kind
     made: float
     summary: Summary
     manifest: Manifest
     lineups: Lineups
     progress: float = 1.0
-    """The share of its matches that have been played."""
+    """The fraction of the scheduled matches that have been played, from 0 to 1."""
     history: History = {}
     field: str = ""
-    """For the final, a hash of its config and entries."""
+    """For the final, a hash of the config and entries that it was played with."""
 
 
 class BoardArchive(Archive):
-    """A store as one board has it: that run, and only those deals."""
+    """A read-only view of a store of matches, limited to one board's manifest and deals."""
 
     def __init__(
         self, folder: Path, connection: sqlite3.Connection, manifest: Manifest, lineups: Lineups
@@ -76,6 +80,7 @@ class BoardArchive(Archive):
 def open_board(
     setup: SiteSetup, kind: Kind, manifest: Manifest, lineups: Lineups
 ) -> Iterator[Archive]:
+    """Open the ladder's or the final's store for reading, limited to these line-ups' deals."""
     folder = setup.folder if kind == "final" else setup.ladder
     with contextlib.closing(connect_to_read(folder / STORE_NAME)) as connection:
         yield BoardArchive(folder, connection, manifest, lineups)
@@ -94,7 +99,7 @@ def _from_plain(kind: type[Any], value: Any) -> range | Game:
 
 
 def write_board(setup: SiteSetup, board: Board) -> None:
-    """Less the seed, the config and the folder's path, which no page may show."""
+    """Save a board atomically, without the seed, config and folder path, which are private."""
     replace, summary, origin = dataclasses.replace, board.summary, board.summary.origin
     summary = replace(
         summary,
@@ -109,7 +114,10 @@ def write_board(setup: SiteSetup, board: Board) -> None:
 
 
 def read_board(setup: SiteSetup, kind: Kind) -> Board | None:
-    """None if there is none, or only one that this Arena cannot read. The engine makes another."""
+    """Return the saved board, or None if it is missing or this Arena cannot decode it.
+
+    The engine then writes a new board.
+    """
     try:
         packed = board_path(setup, kind).read_bytes()
         return msgspec.msgpack.decode(packed, type=Board, dec_hook=_from_plain)

@@ -1,4 +1,4 @@
-"""The contestant's side of the HTTP routes, for `arena submit`."""
+"""The HTTP client with which `arena submit` uploads a bot and waits for the verdict."""
 
 import http.client
 import io
@@ -22,18 +22,21 @@ _WHERE_BOTS_ARE = ("{}", "bots/{}", "bots/{}.py", "bots/{}.zip", "bots/{}.ipynb"
 
 
 class _Unreachable(ArenaError):
-    pass
+    """The server could not be reached or had an error of its own, so a retry may work."""
 
 
 class _NoRedirect(urllib.request.HTTPRedirectHandler):
-    """urllib would hand the token to wherever it is sent on."""
+    """A handler that refuses redirects, since urllib would send the token to the new address."""
 
     def redirect_request(self, *_: Any, **__: Any) -> None:
         return None
 
 
 def packed(bot: str) -> tuple[str, bytes]:
-    """A file as it is, or a folder as a zip."""
+    """Return the file name and bytes to upload for a bot: a file unchanged, or a folder zipped.
+
+    `bot` is a path, or the name of a bot in bots/.
+    """
     path = next((p for form in _WHERE_BOTS_ARE if (p := Path(form.format(bot))).exists()), None)
     if path is None or not bot:
         raise UsageError(f"There is no file or folder {bot!r}. Give the path of your bot.")
@@ -52,10 +55,13 @@ def packed(bot: str) -> tuple[str, bytes]:
 
 
 class Client:
+    """A contestant's connection to the upload API of a served contest."""
+
     def __init__(self, url: str, token: str) -> None:
         self._url, self._token = url, token
 
     def upload(self, filename: str, content: bytes) -> int:
+        """Upload a bot, and return the version number that the server assigned."""
         boundary = secrets.token_hex(16)
         name = "".join(c if c.isprintable() and c not in '"\\' else "_" for c in filename)
         head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="{name}"'
@@ -64,14 +70,19 @@ class Client:
         return int(self._ask(body, kind)["version"])
 
     def verdict(self, number: int, say: Callable[[str], None]) -> dict[str, Any]:
-        """Waits, through a restart of the server too."""
+        """Wait until a version is accepted or rejected, and return the API's record of it.
+
+        Progress is reported through `say`. The wait survives a server outage of up to two minutes.
+        """
         said, heard = "", time.monotonic()
         while True:
             try:
                 version: dict[str, Any] = self._ask(None, {})[number - 1]
             except _Unreachable as error:
                 if time.monotonic() > heard + _LONGEST_OUTAGE:
-                    raise ArenaError(f"{error} Version {number} is safely there.") from None
+                    raise ArenaError(
+                        f"{error} Version {number} was uploaded: do not send it again."
+                    ) from None
             else:
                 if version["status"] in ("accepted", "rejected"):
                     return version
@@ -82,9 +93,10 @@ class Client:
             time.sleep(_POLL_SECONDS)
 
     def _ask(self, body: bytes | None, headers: dict[str, str]) -> Any:
+        """POST `body` to /api/versions, or GET if it is None, and return the parsed JSON reply."""
         headers = headers | {"Authorization": f"Bearer {self._token}"}
         request = urllib.request.Request(f"{self._url}/api/versions", body, headers)
-        not_arena = f"{self._url} does not answer as a contest does. Check the address."
+        not_arena = f"{self._url} does not look like an Arena contest. Check the address."
         try:
             with urllib.request.build_opener(_NoRedirect).open(request, timeout=120) as answer:
                 return json.load(answer)

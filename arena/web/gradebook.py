@@ -1,4 +1,4 @@
-"""The gradebook as the contest stands: the final's, or until then the ladder's with no grade."""
+"""The gradebook of a served contest: from the final, or before that from the ladder, ungraded."""
 
 from msgspec.structs import replace
 
@@ -15,7 +15,11 @@ from arena.web.setup import SiteSetup
 
 
 def gradebook_of(setup: SiteSetup, records: Records, board: Board) -> str:
-    """Unlike the final's own file, it knows who was disqualified or had every upload rejected."""
+    """Return the gradebook for a board's results, as CSV text.
+
+    Unlike the gradebook.csv that the final writes, it also covers contestants who were disqualified
+    or had no upload accepted.
+    """
     out, grades = _without_an_entry(records), setup.league.grades
     failed = (Grade(x.bot, g.name, g.division, g.beats, "no") for x in out for g in grades)
     manifest = replace(
@@ -26,11 +30,15 @@ def gradebook_of(setup: SiteSetup, records: Records, board: Board) -> str:
     )
     write_text(setup.site / STUDENTS_NAME, to_json(_students(setup, records)), private=True)
     with open_board(setup, board.kind, manifest, board.lineups) as archive:
-        archive.folder = setup.site  # where the students are looked for
+        archive.folder = setup.site  # so that `gradebook` reads the students written above
         return gradebook(archive, board.summary) or ""
 
 
 def _without_an_entry(records: Records) -> list[Exclusion]:
+    """Return exclusions for the contestants who are disqualified or had no upload accepted.
+
+    A contestant who never uploaded is not listed, unless disqualified.
+    """
     found = []
     for account in records.accounts.contestants():
         uploads = records.uploads.of(account)
@@ -43,7 +51,7 @@ def _without_an_entry(records: Records) -> list[Exclusion]:
 
 
 def _students(setup: SiteSetup, records: Records) -> list[Enrolment]:
-    """The roster, and then every contestant who is not on it."""
+    """Return the roster's students, followed by every contestant who is not on the roster."""
     students = []
     for student in read_roster(setup.league.roster.path) if setup.league.roster else ():
         account = records.accounts.named(student.alias or student.name)

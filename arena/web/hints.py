@@ -1,4 +1,4 @@
-"""Hints of copying between the active versions. The organiser's page asks, and the engine looks."""
+"""The file of copying hints, which the organiser's page requests and the engine writes."""
 
 from collections.abc import Mapping
 
@@ -15,18 +15,21 @@ _NAME = "hints.json"
 
 
 class Hints(msgspec.Struct):
+    """The hints of copying that were found among one set of active versions."""
+
     answers: str = ""
-    """The `field_of` that they were asked for."""
+    """The `field_of` hash of the config and active versions that the hints were requested for."""
     found: list[Hint] = []
 
 
 def field_of(setup: SiteSetup, uploads: Mapping[str, list[Upload]]) -> str:
-    """A hash of the config and of which versions are active."""
+    """Return a hash of the config and the active versions, which changes when either does."""
     active = filter(None, map(active_among, uploads.values()))
     return hashed(setup.league.text, sorted(upload.key for upload in active)).hex()
 
 
 def read_hints(setup: SiteSetup) -> Hints:
+    """Return the saved hints of copying, or empty hints if none can be read."""
     try:
         return msgspec.json.decode((setup.site / _NAME).read_bytes(), type=Hints)
     except (FileNotFoundError, msgspec.DecodeError):

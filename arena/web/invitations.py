@@ -15,15 +15,20 @@ URL_SETTING = "url"
 
 
 class Invitation(NamedTuple):
+    """A contestant's name, with a new sign-in token and the personal link that holds it."""
+
     name: str
     token: str
     link: str
 
 
 def roster_names(league: League) -> list[str]:
-    """Each student's alias, or else their name."""
+    """Return the name that each student on the roster plays under: their alias, or their name.
+
+    Raise UsageError if there is no roster, or if two students would have the same name.
+    """
     if league.roster is None:
-        raise UsageError("Give some names, or add a `roster` to the config.")
+        raise UsageError("Nobody to invite. List some names, or add a `roster` to the config.")
     students, lines = read_roster(league.roster.path), dict[str, int]()
     for student in students:
         first = lines.setdefault(folded(student.alias or student.name), student.line)
@@ -38,7 +43,11 @@ def roster_names(league: League) -> list[str]:
 def invite(
     records: Records, names: Iterable[str], taken: Iterable[str], url: str, *, replace: bool = False
 ) -> list[Invitation]:
-    """All of them, or none. A name that is known gets one more link to the same entry."""
+    """Create a personal link for each name, and an account for each name that is new.
+
+    If any name is unusable, nobody is invited. An existing contestant gets another link to the same
+    entry. `taken` holds the names of the config's own bots.
+    """
     taken = list(taken)
     usable = {folded(name): usable_name(name, taken) for name in names}
     with records.database.transaction():
@@ -47,6 +56,7 @@ def invite(
 
 
 def invitation(records: Records, account: Account, url: str, *, replace: bool) -> Invitation:
+    """Create a new link for an account and log that. With `replace`, revoke its older links."""
     with records.database.transaction():
         token = records.accounts.new_token(account, replace=replace)
         records.database.note(

@@ -1,4 +1,4 @@
-"""Starting the site on waitress."""
+"""Starting the contest site on the waitress web server."""
 
 import ipaddress
 import json
@@ -28,13 +28,16 @@ from arena.web.urls import link
 _THREADS = 12
 _MOST_CONNECTIONS = 500
 _WRITTEN_SEED = (
-    "{} gives its own seed, so whoever has or guesses it knows the final's dice. "
+    "{} sets `seed`, so anyone who sees or guesses that seed knows the final's dice. "
     "For a real contest, remove `seed`."
 )
 
 
 class _Refusal(ErrorTask):
-    """waitress turns a long request away by its header alone. This gives that the API's form."""
+    """A waitress error response that reports an oversized upload in the API's JSON form.
+
+    waitress rejects such a request from its Content-Length header, before Flask sees it.
+    """
 
     def execute(self) -> None:
         error = cast(Any, self.request).error
@@ -52,7 +55,7 @@ class _Channel(HTTPChannel):
 def serve(
     setup: SiteSetup, host: str, port: int, url: str | None, say: Callable[[str], None]
 ) -> None:
-    """Until interrupted. `url` is the address that a proxy on this machine gives the site."""
+    """Serve a contest until interrupted. `url` is its public address behind a local proxy."""
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         check_safe(setup, loopback=ipaddress.ip_address(address).is_loopback and not url)
@@ -61,7 +64,8 @@ def serve(
             tempfile.tempdir = str(setup.scratch.resolve())  # /tmp may be in memory
             logging.getLogger("waitress.queue").setLevel(logging.ERROR)
             app = make_app(site)
-            app.test_client().get("/")  # once now, and not by each of a waiting class's threads
+            # Fill the start page's caches now, or many first visitors would each do it at once.
+            app.test_client().get("/")
             server: Any = create_server(
                 app,
                 sockets=[listener],
@@ -106,6 +110,7 @@ def _own_url(address: str, port: int) -> str:
 
 
 def _announce(site: Site, url: str, say: Callable[[str], None]) -> None:
+    """Print the site's address, a new link for the organiser, and any safety warnings."""
     records, league = site.records, site.league
     if league.seed is not None:
         say(_WRITTEN_SEED.format(league.path))
@@ -118,5 +123,5 @@ def _announce(site: Site, url: str, say: Callable[[str], None]) -> None:
     except sqlite3.Error as error:  # on a full disk the pages can still be read
         return say(f"No new link for the organiser, but the earlier ones work: {error}.")
     print(f"The organiser's link: {link(url, token)}", flush=True)
-    say("Earlier links still work. To end them: arena invite CONFIG --organiser --replace")
+    say("Earlier links still work. To revoke them: arena invite CONFIG --organiser --replace")
     return say(f"Everything is kept in {site.setup.folder}. Ctrl-C stops it, and loses nothing.")

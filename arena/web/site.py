@@ -1,8 +1,11 @@
-"""A served contest as its pages see it. Which thread does what:
+"""The state of a served contest that its pages share, and the checks made before it starts.
 
-- waitress's threads answer requests, from the records and the latest board;
-- `background.Checks` has a thread for each check, which waits for that check's process;
-- `background.Engine` has one, which waits for the process that plays the ladder and the final.
+The server has three kinds of thread:
+
+1. waitress's threads answer requests, from the records and the latest board (results snapshot).
+2. `background.Checks` has a thread for each running upload check, which waits for its process.
+3. `background.Engine` has one thread, which waits for the process that plays the ladder and the
+   final.
 """
 
 import contextlib
@@ -37,20 +40,21 @@ HOLD_SETTING = "hold the final"
 
 @dataclass
 class CachedBoard:
-    """A board, with whatever has been made from it."""
+    """A board (snapshot of results) in memory, with the pages and indexes built from it."""
 
     board: Board
     stamp: object
+    """The board file's inode and modification time, which show when it has been replaced."""
     pages: dict[object, str] = field(default_factory=dict)
 
     @cached_property
     def lines(self) -> list[dict[str, Standing]]:
-        """For each division, by bot."""
+        """Each division's ranking, as a dict from a bot's name to its standing."""
         return [{line.bot: line for line in d.ranking} for d in self.board.summary.divisions]
 
     @cached_property
     def tables(self) -> list[dict[str, list[Lineup]]]:
-        """For each division, each bot's line-ups."""
+        """For each division, a dict from a bot's name to the line-ups that it plays in."""
         found: list[dict[str, list[Lineup]]] = []
         for division in self.board.summary.divisions:
             found.append({})
@@ -61,24 +65,34 @@ class CachedBoard:
 
 
 def own_bots(setup: SiteSetup) -> list[str]:
-    """The names of the config's bots. Its mistakes raise UsageError now, and not in the final."""
+    """Return the names of the bots that the config itself enters, and validate the config.
+
+    Mistakes in the config raise UsageError now, at start-up, rather than when the final is played.
+    """
     with temporary_store() as store:
         own = gather(setup.league, store)
         house_examiners(setup.league, own, store, earlier=())
     enrol(setup.league, own, lambda _: None)
     seats = max(division.players for division in setup.league.divisions)
+    # Placeholders for the uploads to come, so that no division is refused as too small.
     to_come = tuple(Exclusion(f"\t{seat}", None, "") for seat in range(seats))
     check_names(setup.league, Field(own.entrants, own.excluded + to_come, ()))
     return list(own.sources)
 
 
 def check_safe(setup: SiteSetup, *, loopback: bool) -> None:
+    """Raise an error unless it is safe to run uploaded bots with this setup.
+
+    Uploads need the sandbox. `sandbox: off` is allowed only without a cluster and with `loopback`,
+    which means that only this machine can reach the site.
+    """
     league = setup.league
     if league.sandbox == "off":
         if setup.cluster or not loopback:
             raise UsageError(
                 f"{league.path} has `sandbox: off`, so an upload could do anything that you can. "
-                "Remove that line, or serve this machine alone: no --host, --url or --cluster."
+                "Remove that line, or keep the site to this machine: drop --host, --url and "
+                "--cluster."
             )
     elif why_not := why_no_sandbox():
         raise ArenaError(
@@ -90,6 +104,8 @@ def check_safe(setup: SiteSetup, *, loopback: bool) -> None:
 
 
 class Site:
+    """A served contest's shared state: its records, background work and latest results."""
+
     def __init__(
         self, setup: SiteSetup, say: Callable[[str], None], url: str | None = None
     ) -> None:
@@ -109,10 +125,11 @@ class Site:
         self.seed_hash = self._commit_to_the_seed()
 
     def _commit_to_the_seed(self) -> str:
+        """Return the hash of the final's seed, first drawing a secret seed if there is none."""
         if self.league.seed is not None:
             return seed_hash(self.league.seed)
         folder, seed, revealed = self.setup.folder, None, False
-        path = folder / STORE_NAME  # reading is enough, and works on a full disk
+        path = folder / STORE_NAME  # try read-only first, which works on a full disk
         with contextlib.suppress(ArenaError), contextlib.closing(connect_to_read(path)) as reading:
             store = Reader(path, reading)
             seed = store.meta("secret")
@@ -128,7 +145,10 @@ class Site:
         return seed_hash(seed)
 
     def start(self) -> None:
-        """The caller holds the lock of `setup.site`."""
+        """Clear leftover temporary files, and start the engine and the upload checks.
+
+        The caller must hold the lock on the folder `setup.site`.
+        """
         shutil.rmtree(self.setup.scratch, ignore_errors=True)
         self.setup.scratch.mkdir(exist_ok=True)
         self.records.uploads.discard_drafts()
@@ -136,6 +156,7 @@ class Site:
         self.checks.start()
 
     def board(self, kind: Kind) -> CachedBoard | None:
+        """Return the ladder's or the final's results, reloaded if their file changed, or None."""
         try:
             status = board_path(self.setup, kind).stat()
         except FileNotFoundError:
@@ -148,10 +169,15 @@ class Site:
         return shown
 
     def final(self, *, held_too: bool = False) -> CachedBoard | None:
+        """Return the final's results, or None if there are none yet or they are held back.
+
+        With `held_too`, return them even while the organiser holds them back.
+        """
         shown = self.board("final")
         if not shown or self.records.clock.phase != "closed":
             return None
         return shown if held_too or not self.records.database.setting(HOLD_SETTING) else None
 
     def latest(self, *, held_too: bool = False) -> CachedBoard | None:
+        """Return the final's results if they can be shown, or else the ladder's, or else None."""
         return self.final(held_too=held_too) or self.board("ladder")

@@ -1,4 +1,7 @@
-"""The zip that a contestant starts from. Its config is written anew, so it can hold no secret."""
+"""The starter kit: a zip with a first bot, a README and a config, for contestants to download.
+
+The config is built from public settings, not copied, so that it cannot leak a secret.
+"""
 
 import io
 import zipfile
@@ -27,6 +30,7 @@ With Arena installed, you can also try it on your own machine, from this folder:
 
 
 def starter_kit(league: League, url: str) -> bytes:
+    """Return the starter kit's zip, with the organiser's starter bot or else Arena's own."""
     games = [find_game(name) for name in dict.fromkeys(d.game for d in league.divisions)]
     bots = _organisers_starter(league) or {
         f"my_{game.name}_bot.py": starter(game, "my_bot").encode() for game in games

@@ -6,7 +6,7 @@ from arena.errors import UsageError
 
 
 def site_url(typed: str, option: str) -> str:
-    """Without a slash at its end."""
+    """Validate a site's address as typed for `option`, and return it without a final slash."""
     try:
         parts = urlsplit(typed.strip())
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -18,5 +18,9 @@ def site_url(typed: str, option: str) -> str:
 
 
 def link(url: str, token: str) -> str:
-    """The token stands after a `#`, so no browser sends it to a proxy's log or a chat's preview."""
+    """Return the personal sign-in link for a token.
+
+    The token follows a `#`, which browsers never send, so it stays out of proxy logs and chat
+    previews.
+    """
     return f"{url}/enter#{token}"

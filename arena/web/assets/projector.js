@@ -1,8 +1,8 @@
-// Pages through a live ladder by itself, and reveals a final one press at a time.
+// The projector view: scrolls through a live ladder, or reveals the final's places one key press at a time.
 (() => {
   "use strict";
   const PAGE_MILLISECONDS = 10000;
-  const ONE_BY_ONE = 10;  // places; those below come a screenful at a time
+  const ONE_BY_ONE = 10;  // the top places are revealed singly, and the rest this many at a time
   const main = document.querySelector("main");
   const fill = document.getElementById("fill");
   fill.hidden = !document.fullscreenEnabled;
@@ -47,7 +47,8 @@
   button.hidden = false;
   button.addEventListener("click", next);
   screen.addEventListener("click", next);
-  // Before the viewer, which listens for some of these. A presenter's clicker sends PageDown.
+  // Capture these keys before the replay viewer, which also uses some of them.
+  // A presenter's clicker sends PageDown.
   addEventListener("keydown", (event) => {
     if (![" ", "PageDown", ...(screen.hidden ? [] : ["ArrowRight"])].includes(event.key)) return;
     event.preventDefault();

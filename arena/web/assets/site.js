@@ -1,10 +1,11 @@
-// Keeps a page's live parts fresh, and smooths its forms. Every page works without it.
+// Refreshes a page's data-live parts, and adds confirmations, copy buttons and drag-and-drop to its
+// forms. Every page works without this script.
 (() => {
   "use strict";
   const QUICK_MILLISECONDS = 1000, SLOW_MILLISECONDS = 4000;
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
-  // A link's token leaves the address bar before anything else happens.
+  // First move a personal link's token from the address bar into the sign-in form.
   const byLink = document.getElementById("by-link");
   function takeToken() {
     if (!byLink || location.hash.length < 2) return;
@@ -67,7 +68,7 @@
     }
     if (copy !== undefined) {
       button.previousElementSibling.select();
-      // The clipboard's own interface is missing on plain HTTP, as in many classrooms.
+      // navigator.clipboard is not available over plain HTTP, which many classrooms use.
       if (document.execCommand("copy")) button.textContent = "Copied";
     }
   });

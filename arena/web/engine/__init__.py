@@ -1,1 +1,1 @@
-"""All that runs or rates a bot. It runs in processes of its own, and knows no page."""
+"""The parts of the site that run or rate bots, in processes separate from the web server."""

@@ -1,4 +1,4 @@
-"""One division of the ladder, kept in step with the field."""
+"""One division of the live ladder, whose schedule is rebuilt whenever its entrants change."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -20,25 +20,23 @@ from arena.web.engine.store import plan_for
 
 
 class LadderDivision:
-    """Call `seat` first.
-
-    Attributes:
-        excluded: Those who failed to qualify, and the versions that have struck out.
-        wanted: The even schedule of those who are seated.
-    """
+    """One division of the live ladder: its entrants, schedule and exclusions. Call `seat` first."""
 
     plan: Schedule
     terms: RunInputs
     wanted: DealCounts
+    """How many deals each line-up should play, for all present entrants to play equally."""
 
     def __init__(self, store: Writer, division: Division, share: TimeShare) -> None:
         self._store, self._share = store, share
         self.division = division
         self.excluded: list[Exclusion] = []
+        """The bots whose active version failed its qualifier or had too many strikes here."""
         self._paces: dict[str, Pace] = {}
         self._seated: dict[str, Version] | None = None
 
     def seat(self, terms: RunInputs, tried: Mapping[str, Qualification]) -> None:
+        """Admit the qualified versions in `terms`, and rebuild the schedule if they changed."""
         name, seated = self.division.name, {}
         self.terms, self.excluded = terms, []
         for bot, version in terms.versions.items():
@@ -57,21 +55,27 @@ class LadderDivision:
             self.plan = self.plan_with(terms, self.wanted)
 
     def plan_with(self, terms: RunInputs, wanted: DealCounts) -> Schedule:
+        """Return a schedule that plays the `wanted` deals with the bot versions in `terms`."""
         ladder = Ladder(self.division, terms.versions, wanted, self._share)
         return plan_for(self._store, terms, ladder, self._paces)
 
     def timed(self, paces: Mapping[str, Pace]) -> None:
+        """Record the bots' latest measured speeds, which size units and share out time."""
         self._paces.update(paces)
         self._share.seconds.update({bot: pace.seconds for bot, pace in paces.items()})
 
     def record_strike_outs(self) -> bool:
-        """Says whether there were any. A version stays out, though its opponents change."""
+        """Store which versions have had too many strikes, and return whether there were any.
+
+        Once stored, a version stays out even when its opponents change.
+        """
         struck_out = self.plan.exclusions()
         for each in struck_out:
             self._store.set_meta(self._strike_out(self.terms.versions[each.bot]), each.reason)
         return bool(struck_out)
 
     def _strike_out(self, version: Version) -> str:
+        """Return the key in the store's metadata that marks this version as struck out here."""
         conditions, bot = self.terms.conditions, version.entrant
         setting = table_key("", self.division), match_terms(self.division, conditions)
         which = bot.name, bot.fingerprint, version.number
@@ -89,6 +93,6 @@ class LadderDivision:
         return matches
 
     def unsettled(self) -> set[str]:
-        """Those who have yet to have their share."""
+        """Return the names of the bots that still have scheduled deals to play."""
         have = self.plan.standings.deals
         return {bot for bots, deals in self.wanted.items() if have[bots] < deals for bot in bots}

@@ -1,4 +1,4 @@
-"""Who is on the ladder: the config's bots and the active uploads, frozen and tried out."""
+"""The ladder's entrants: the config's bots and the active uploads, copied and qualified."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
@@ -22,7 +22,10 @@ from arena.web.setup import SiteSetup
 
 
 class LadderField:
-    """It starts workers when they are needed, and `rest` ends them."""
+    """The ladder's entrants, with their qualifier results and the workers that play them.
+
+    Workers start when `executor` is first used, and `rest` ends them.
+    """
 
     def __init__(self, setup: SiteSetup, store: Writer, say: Callable[[str], None]) -> None:
         self._setup, self._store, self._say = setup, store, say
@@ -45,17 +48,21 @@ class LadderField:
         return self._executor
 
     def rest(self) -> None:
+        """End the workers and their bots' processes. They start again when next needed."""
         self._executor = None
         self._workers.close()
 
     def active(self, uploads: Mapping[str, list[Upload]]) -> dict[str, Version]:
-        """In name order."""
+        """Return the version now playing for each contestant and config bot, in name order."""
         chosen = filter(None, map(active_among, uploads.values()))
         found = {upload.name: version for upload in chosen if (version := self.version(upload))}
         return dict(sorted((found | self._own).items()))
 
     def version(self, upload: Upload) -> Version | None:
-        """None if its file has been lost or spoilt since it was accepted."""
+        """Return an upload as a playable version, copying it into the ladder's folder once.
+
+        Return None if its file has been lost or damaged since it was accepted.
+        """
         if upload.key not in self._frozen:
             with suppress(Rejected):
                 path = str(upload.path.resolve())
@@ -65,7 +72,10 @@ class LadderField:
         return self._frozen.get(upload.key)
 
     def tried(self, versions: Iterable[Version]) -> dict[str, Qualification]:
-        """By name, so give one version of each."""
+        """Return each version's qualifier result by bot name, running any that is not cached.
+
+        Pass at most one version of each bot.
+        """
         bots = {(v.entrant.name, v.entrant.fingerprint): v.entrant for v in versions}
         if new := {key: bot for key, bot in bots.items() if key not in self._tried}:
             tables = tuple(division.table() for division in empty_divisions(self._setup.league))

@@ -1,4 +1,4 @@
-"""The final: an ordinary league of the active versions, in the results folder itself."""
+"""Playing the final: an ordinary league of the active versions, in the main results folder."""
 
 import os
 import time
@@ -20,6 +20,7 @@ from arena.web.setup import SiteSetup
 
 
 def with_entries(league: League, entries: list[Upload]) -> League:
+    """Return the league with these uploads added to its bots, under their contestants' names."""
     base = league.path.parent.resolve()
     bots = (BotChoice(os.path.relpath(u.path.resolve(), base), "", u.name) for u in entries)
     return replace(league, bots=(*league.bots, *bots))
@@ -31,7 +32,10 @@ def play_final(
     uploads: Mapping[str, list[Upload]],
     say: Callable[[str], None],
 ) -> None:
-    """Unless it has been played with these entries. After a disqualification it builds on that."""
+    """Play the final and write its board, unless it is already played with these entries.
+
+    If the entries have changed, as after a disqualification, the stored matches are reused.
+    """
     entries = sorted(filter(None, map(active_among, uploads.values())))
     signature = field_of(setup, uploads)
     played = read_board(setup, "final")
@@ -48,7 +52,7 @@ def play_final(
     with open_archive(setup.folder) as archive:
         manifest = archive.manifest
         lineups = {d.name: archive.lineups(d, unrated_too=True) for d in manifest.divisions}
-    # A store counts the versions that it has seen, and the site counts uploads.
+    # The store numbers only the versions that it has seen. Show the site's upload numbers.
     numbers = manifest.versions | {upload.name: upload.number for upload in entries}
     divisions = (
         replace(d, ranking=tuple(replace(line, version=numbers[line.bot]) for line in d.ranking))
@@ -61,7 +65,10 @@ def play_final(
 
 
 def _playable(league: League, field: LadderField, uploads: Mapping[str, list[Upload]]) -> League:
-    """Less the divisions that too few have entered, which would stop a league from starting."""
+    """Return the league without the divisions that have too few entrants, or their grades.
+
+    Such a division would stop the whole league from starting.
+    """
     tried = field.tried(field.active(uploads).values())
     divisions = tuple(
         choice
@@ -69,7 +76,7 @@ def _playable(league: League, field: LadderField, uploads: Mapping[str, list[Upl
         if not format_of(division).shortage([b for b in tried if choice.name in tried[b].passed])
     )
     if not divisions:
-        raise ArenaError("There is no final, since no division has entrants enough for a table.")
+        raise ArenaError("The final cannot be played: no division has enough entrants.")
     names = [division.name for division in divisions]
     grades = tuple(grade for grade in league.grades if grade.division in names)
     return replace(league, divisions=divisions, grades=grades)

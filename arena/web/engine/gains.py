@@ -1,7 +1,8 @@
-"""How each new version compares with the one before.
+"""Measuring how much Elo each new version of a bot has gained over the previous version.
 
-The earlier version is rated beside the field, at the very tables that the new one has played. It
-first plays any of those that it has missed, which count for nobody's place.
+The previous version is rated alongside the current entrants, in the same line-ups that the new
+version has played. It first plays any of those line-ups that it has missed. Those extra matches do
+not affect anyone's rank.
 """
 
 import dataclasses
@@ -25,11 +26,14 @@ _MATCHES_TO_PLACE_A_RIVAL = 400
 
 
 class VersionComparison(NamedTuple):
+    """A pending comparison of a bot's active version with its previous accepted version."""
+
     bot: str
     earlier: int
     plan: Schedule
-    """The earlier version's."""
+    """The schedule that takes the earlier version through the active version's line-ups."""
     showing: VersionRating
+    """The active version's record, into which `measure` writes the gain."""
     matches: int
     final: bool
 
@@ -40,7 +44,10 @@ def comparisons_due(
     uploads: Mapping[str, list[Upload]],
     history: History,
 ) -> Iterator[VersionComparison]:
-    """Each time that a version's matches have doubled, and once more when it has its share."""
+    """Yield a comparison for each active version whose gain is due to be measured.
+
+    It is due each time that the version's matches have doubled, and once more when all are played.
+    """
     name, terms = ladder.division.name, ladder.terms
     played, unsettled = ladder.matches_by_bot(), ladder.unsettled()
     for bot in sorted(played.keys() & uploads.keys(), key=played.__getitem__):
@@ -58,11 +65,12 @@ def comparisons_due(
 
 
 def showing_of(history: History, bot: str, division: str, version: int) -> VersionRating:
+    """Return a version's rating record in the history, adding an empty record if it has none."""
     return history.setdefault(bot, {}).setdefault(division, {}).setdefault(version, VersionRating())
 
 
 def measure(store: Reader, ladder: LadderDivision, comparisons: list[VersionComparison]) -> None:
-    """Rate them all in one fit, and put each one's gain in its showing."""
+    """Rate all the earlier versions in one fit, and write each gain into its `showing` record."""
     division, compared = ladder.division, {each.bot for each in comparisons}
     enough = _MATCHES_TO_PLACE_A_RIVAL / division.matches_per_bot
     lines = [
@@ -82,5 +90,8 @@ def measure(store: Reader, ladder: LadderDivision, comparisons: list[VersionComp
 
 
 def _as_earlier(line: Lineup, bot: str) -> Lineup:
-    """Under a name that no entrant can have."""
+    """Return the line-up with `bot` renamed, so that its earlier version is rated separately.
+
+    The new name starts with a tab, which no entrant's name can.
+    """
     return replace(line, bots=tuple(f"\t{bot}" if name == bot else name for name in line.bots))

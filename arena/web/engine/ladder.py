@@ -1,4 +1,4 @@
-"""The ladder: a league's one loop, taken a step at a time while its field changes."""
+"""The live ladder: a league that is played a few seconds at a time while its entrants change."""
 
 import platform
 import time
@@ -34,6 +34,8 @@ _MOST_COMPARED_AT_ONCE = 10
 
 
 class LiveLadder:
+    """Plays the active versions against each other, and publishes the results as boards."""
+
     def __init__(
         self, setup: SiteSetup, records: Records, store: Writer, field: LadderField
     ) -> None:
@@ -58,7 +60,7 @@ class LiveLadder:
         self._next_board = 0.0
 
     def work(self) -> bool:
-        """Play a few seconds, and show the results if it is time. False when nothing is left."""
+        """Play for a few seconds, and publish results if due. Return False if nothing is left."""
         uploads = self._records.uploads.by_name()
         self._seat(uploads)
         played = self._play_a_step()
@@ -76,7 +78,10 @@ class LiveLadder:
         return played or comparing
 
     def look_for_copying(self) -> None:
-        """If the organiser has asked since the last time. It shows no result, even in a freeze."""
+        """Look for hints of copying, if the organiser has asked since the last search.
+
+        This publishes no results, so it is safe during a freeze.
+        """
         setup, field = self._setup, self._field
         asked = self._records.database.setting(ASKED_SETTING)
         if asked and asked != read_hints(setup).answers:
@@ -84,15 +89,17 @@ class LiveLadder:
             assert self._terms
             paces = {bot: x.passed for bot, x in field.tried(self._terms.versions.values()).items()}
             found = find_hints(setup.league, setup.ladder, self._manifest(), field.executor, paces)
-            field.rest()  # so that no host takes anything from the samples into a rated match
+            field.rest()  # so that no bot carries what it saw in the samples into a rated match
             write_hints(setup, Hints(asked, found))
 
     def _seat(self, uploads: Mapping[str, list[Upload]]) -> None:
+        """Qualify and seat the active versions in each division, if any of them has changed."""
         versions = self._field.active(uploads)
         if self._terms and versions == self._terms.versions:
             return
         self._measure()
-        # Not `secret`, which is a league's way to fresh dice: the ladder's format has its own.
+        # `secret` is False although the seed is secret. That flag gives a league's changed bots new
+        # dice, and the ladder's format already does so in its own way.
         terms = RunInputs(self._seed, False, self._field.conditions, versions)
         tried = self._field.tried(versions.values())
         for ladder in self._divisions.values():
@@ -103,6 +110,7 @@ class LiveLadder:
         self._comparing = iter(())
 
     def _play_a_step(self) -> bool:
+        """Play the next step of every division, and return whether there was anything to play."""
         plans = [ladder.plan for ladder in self._divisions.values() if ladder.plan.advance()]
         if plans:
             executor = self._field.executor
@@ -112,7 +120,10 @@ class LiveLadder:
         return bool(plans)
 
     def _compare(self, uploads: Mapping[str, list[Upload]]) -> Iterator[None]:
-        """Let earlier versions catch up, and give way to the ladder after each of their steps."""
+        """Play the matches that bots' earlier versions need for comparison with the new ones.
+
+        This generator yields after each step, so that the ladder's own play can go on in between.
+        """
         for name, ladder in self._divisions.items():
             for comparison in comparisons_due(ladder, self._field, uploads, self._history):
                 while comparison.plan.advance():
@@ -125,11 +136,13 @@ class LiveLadder:
                     break
 
     def _measure(self) -> None:
+        """Compute the gains of all the version comparisons whose matches have been played."""
         while self._compared:
             name, comparisons = self._compared.popitem()
             measure(self._store, self._divisions[name], comparisons)
 
     def _publish(self, *, settled: bool) -> None:
+        """Rate the ladder, and write its board unless the contest is frozen or closed."""
         began, ladders = time.monotonic(), self._divisions.values()
         self._measure()
         lineups = {ladder.division.name: ladder.lineups for ladder in ladders}

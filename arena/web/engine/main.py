@@ -1,6 +1,7 @@
-"""The engine's process: the ladder until the freeze, the final after the deadline, and else sleep.
+"""The engine's process, which plays the ladder until the freeze and the final after the deadline.
 
-It tells the server how it is doing in lines on standard output: its trouble, or an empty one.
+It sleeps when there is nothing to play. It reports to the server on standard output: an empty line
+means that it is working, and any other line says why it is stopping.
 """
 
 import os
@@ -21,7 +22,7 @@ from arena.web.engine.ladder import LiveLadder
 from arena.web.records import Records
 from arena.web.setup import SiteSetup
 
-_LONGEST_SLEEP = 60  # the clock may be set meanwhile, or a laptop's lid closed
+_LONGEST_SLEEP = 60  # seconds; the system clock may change, or the machine be suspended
 _SECONDS_FOR_LAST_UPLOADS = 1.0
 
 
@@ -30,6 +31,7 @@ def _say(message: str) -> None:
 
 
 def run(setup: SiteSetup, woken: threading.Event) -> None:
+    """Do whatever the contest's phase calls for, for ever. Setting `woken` ends a sleep early."""
     records = Records(setup)
     with locked(setup.ladder), open_writer(setup.ladder) as store:
         store.migrate()
@@ -55,6 +57,7 @@ def run(setup: SiteSetup, woken: threading.Event) -> None:
 
 
 def main() -> None:
+    """Run the engine's process. If it fails, print the reason for the server, and exit."""
     woken = threading.Event()
     try:
         run(work_from_parent(lambda _: woken.set()), woken)

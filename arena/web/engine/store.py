@@ -1,4 +1,4 @@
-"""The ladder's store: an ordinary one, read by line-up and not by the order of its schedule."""
+"""Reading the ladder's store by line-up, rather than in the order of its recorded schedule."""
 
 from collections.abc import Iterator, Mapping
 
@@ -17,14 +17,17 @@ _PLAYED = """
 
 
 class LadderStore(Writer):
-    """Shows a plan just the line-ups that it wants, so past versions cost no time or memory."""
+    """A view of the ladder's store that shows a schedule only the line-ups it wants now.
+
+    The matches of replaced versions therefore cost no time or memory.
+    """
 
     def __init__(self, store: Writer, terms: RunInputs, ladder: Ladder) -> None:
         super().__init__(store.path, store._connection)
         self._keys, self._wanted = LineupKeys(terms, ladder), ladder.wanted
 
     def steps(self, division: Division) -> Iterator[list[Lineup]]:
-        """One step, of the deals that are wanted and have been begun."""
+        """Yield a single step, with each wanted line-up's deals up to the last one stored."""
         step = []
         for bots, deals in self._wanted.items():
             new = self._keys.keyed(LineupDeals(bots, range(deals)))
@@ -37,4 +40,5 @@ class LadderStore(Writer):
 def plan_for(
     store: Writer, terms: RunInputs, ladder: Ladder, paces: Mapping[str, Pace]
 ) -> Schedule:
+    """Return a schedule for a ladder division that reuses its line-ups' stored matches."""
     return Schedule(LadderStore(store, terms, ladder), terms, ladder, paces)

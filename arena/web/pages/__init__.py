@@ -30,7 +30,7 @@ _ASSETS = {
     "projector.js": ("web/projector.js",),
 }
 _WORDS_FOR = {
-    404: "There is nothing at this address, or no longer.",
+    404: "There is no page at this address. It may have been removed.",
     413: uploading.TOO_LARGE,
     500: "Something went wrong on the server. Try again, and tell the organiser if it goes on.",
 }
@@ -44,7 +44,7 @@ def make_app(site: Site) -> Flask:
         PERMANENT_SESSION_LIFETIME=timedelta(days=180),
         SESSION_REFRESH_EACH_REQUEST=False,
         WTF_CSRF_TIME_LIMIT=None,  # a page may be left open until the last minute
-        WTF_CSRF_SSL_STRICT=False,  # which asks for a Referer, and pages send none
+        WTF_CSRF_SSL_STRICT=False,  # strict mode needs a Referer, and these pages send none
     )
     app.json.sort_keys = False  # type: ignore[attr-defined]
     access.keep_sessions(app, site)
@@ -52,7 +52,7 @@ def make_app(site: Site) -> Flask:
     _serve_assets(app)
     for part in (access, start, results, entry, organiser, api):
         app.register_blueprint(part.routes)
-    CSRFProtect(app).exempt(api.routes)  # which reads no cookie
+    CSRFProtect(app).exempt(api.routes)  # the API reads no cookie, so needs no CSRF token
     app.after_request(_with_headers)
     app.register_error_handler(HTTPException, _refusal)
     for failure in (OSError, sqlite3.OperationalError):
@@ -61,7 +61,7 @@ def make_app(site: Site) -> Flask:
 
 
 def _set_up_templates(app: Flask, site: Site) -> None:
-    """The reports' own environment, so that their macros work here too."""
+    """Configure Jinja like the reports' environment, so that their macros work here too."""
     reports = pages.environment()
     alike = "finalize", "undefined", "trim_blocks", "lstrip_blocks"
     loaders = [jinja2.PackageLoader(package) for package in ("arena.web", "arena.reports")]
@@ -97,6 +97,7 @@ def _with_headers(response: Response) -> Response:
 
 
 def _refusal(error: HTTPException) -> ResponseReturnValue:
+    """Turn an HTTP error into an error page, or JSON for the API, in the site's own words."""
     status, message = error.code or 500, error.description or ""
     if isinstance(error, CSRFError):
         message = "That form was out of date. Go back, load the page again, and send it once more."
@@ -107,6 +108,7 @@ def _refusal(error: HTTPException) -> ResponseReturnValue:
 
 
 def _not_stored(error: Exception) -> ResponseReturnValue:
+    """Answer 503 to a request that failed on a disk or database error."""
     why = getattr(error, "strerror", None) or error
     message = (
         f"The server cannot use its disk ({why}), so this was not done. "

@@ -1,4 +1,4 @@
-"""Who is asking: signing in by link or by code, and the session's cookie."""
+"""Signing in by personal link, joining with a code, and the session cookie."""
 
 import hashlib
 import re
@@ -28,22 +28,26 @@ from arena.web.site import Site
 
 routes = Blueprint("access", __name__)
 CODE_SETTING = "join code"
-_CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"  # none that looks like another
+_CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"  # no look-alikes, such as O and 0
 _MOST_CONTESTANTS = 5000
 
 
 def site() -> Site:
+    """Return the contest that the current Flask application serves."""
     found: Site = current_app.extensions["site"]
     return found
 
 
 def site_address() -> str:
-    """As contestants reach it."""
+    """Return the site's base URL as contestants reach it, without a final slash."""
     return site().public_url or request.url_root.rstrip("/")
 
 
 def visitor() -> Account | None:
-    """The session holds the token itself, so that replacing a link signs its users out."""
+    """Return the account that is signed in for this request, or None.
+
+    The session holds the token itself, so replacing a link signs out everyone who used it.
+    """
     if "visitor" not in g:
         token = session.get("token")
         g.visitor = token and site().records.accounts.with_token(token)
@@ -52,6 +56,7 @@ def visitor() -> Account | None:
 
 
 def signed_in() -> Account:
+    """Return the signed-in account, or abort the request with a redirect to the sign-in page."""
     return visitor() or abort(redirect(url_for("access.enter")))
 
 
@@ -68,6 +73,7 @@ class _Sessions(SecureCookieSessionInterface):
 
 
 def keep_sessions(app: Flask, site: Site) -> None:
+    """Set up the app's session cookie and throttle, creating a cookie key and join code if new."""
     database = site.records.database
     key = database.setting("cookie key") or database.set("cookie key", secrets.token_hex(32))
     if not database.setting(CODE_SETTING):
@@ -76,18 +82,23 @@ def keep_sessions(app: Flask, site: Site) -> None:
     app.extensions["guesses"] = SignInThrottle()
     app.config.update(
         SECRET_KEY=key,
-        # A browser sends one host's cookies to all of its ports, and so to other contests.
+        # Each contest has its own cookie name, because a browser shares cookies between all the
+        # ports of one machine.
         SESSION_COOKIE_NAME=f"arena-{hashlib.sha256(key.encode()).hexdigest()[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
     )
 
 
 def new_code() -> str:
+    """Return a random join code, such as ABCDE-23456."""
     return "-".join("".join(secrets.choice(_CODE_LETTERS) for _ in range(5)) for _ in range(2))
 
 
 class SignInThrottle:
-    """After many wrong codes from an address, each try from there waits, and none is locked out."""
+    """Slows down guessing of the join code, without locking anyone out.
+
+    After many wrong codes from one IP address, each further try from that address waits a second.
+    """
 
     FREE, WITHIN_SECONDS = 10, 300
     WAIT_SECONDS, MOST_WAITING = 1.0, 6
@@ -97,6 +108,11 @@ class SignInThrottle:
         self._waiting = threading.BoundedSemaphore(self.MOST_WAITING)
 
     def is_right(self, typed: str, code: str) -> bool:
+        """Return whether the typed join code is right, ignoring case and punctuation.
+
+        If the visitor's address is throttled, wait first, or abort with 429 if too many are
+        waiting.
+        """
         since, address = time.monotonic() - self.WITHIN_SECONDS, request.remote_addr
         if sum(at > since and by == address for at, by in list(self._wrong)) >= self.FREE:
             if not self._waiting.acquire(blocking=False):  # the pages need the other threads
@@ -120,6 +136,7 @@ def enter() -> ResponseReturnValue:
 
 @routes.post("/enter")
 def enter_by_link() -> ResponseReturnValue:
+    """Sign in with the token from a personal link, or with the whole link pasted in."""
     token = request.form.get("token", "").rpartition("#")[2].strip()
     if not (account := site().records.accounts.with_token(token)):
         return _form("That link does not work. It may have been replaced: ask the organiser.", 403)
@@ -129,6 +146,7 @@ def enter_by_link() -> ResponseReturnValue:
 
 @routes.post("/join")
 def join() -> ResponseReturnValue:
+    """Create an account for a visitor who has the join code, and sign them in."""
     records = site().records
     if site().league.contest.joining != "code" or records.clock.phase == "closed":
         return _form("This contest cannot be joined with a code now.", 403)
@@ -141,7 +159,11 @@ def join() -> ResponseReturnValue:
         return _form(str(error), 400)
     with records.database.transaction():
         if records.accounts.named(name):
-            return _form(f"{name} has joined already. Use its link, or choose another name.", 409)
+            return _form(
+                f"{name} has already joined. If that is you, open your personal link. "
+                "If not, choose another name.",
+                409,
+            )
         if len(records.accounts.contestants()) >= _MOST_CONTESTANTS:
             return _form("This contest is full.", 403)
         token = records.accounts.new_token(records.accounts.add(name))

@@ -1,4 +1,4 @@
-"""The JSON routes. They take a bearer token and never a cookie."""
+"""The site's JSON API. Callers authenticate with a bearer token, and never with a cookie."""
 
 from flask import Blueprint, Response, abort, json, jsonify, request
 from flask.typing import ResponseReturnValue
@@ -15,12 +15,14 @@ routes = Blueprint("api", __name__, url_prefix="/api")
 
 
 def _caller() -> Account:
+    """Return the account that the request's bearer token belongs to, or raise a 401 error."""
     given = request.authorization
     token = given.token if given and given.type == "bearer" else None
     if account := token and site().records.accounts.with_token(token):
         return account
     raise Unauthorized(
-        "That token is not known here. Yours is on the page My entry, and ends your link.",
+        "That token is not valid for this contest. Yours is the part of your personal link "
+        "after the #, and is also on the page My entry.",
         www_authenticate=WWWAuthenticate("bearer"),
     )
 

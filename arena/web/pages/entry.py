@@ -1,4 +1,4 @@
-"""My entry: a contestant's own versions, verdicts and feedback. The organiser may look too."""
+"""The "My entry" page: a contestant's versions, verdicts and feedback. The organiser sees all."""
 
 import threading
 
@@ -15,12 +15,16 @@ from arena.web.records.uploads import Upload, counted_today
 
 routes = Blueprint("entry", __name__, url_prefix="/entry")
 _COACHING = threading.BoundedSemaphore(3)
-# The page is the report's, and its own policy names its script by hash.
+# The feedback page comes from `arena.reports`, and has its own content security policy that allows
+# its script by hash. This header adds only the other restrictions.
 _FEEDBACK_POLICY = "connect-src 'none'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'"
 
 
 def _owner() -> Account:
-    """Whose entry is asked for. This is the one place where that is decided."""
+    """Return the contestant whose entry is requested, or abort if the visitor may not see it.
+
+    This is the only place where access to an entry is decided.
+    """
     account, asked = signed_in(), request.args.get("of", type=int)
     if not account.is_organiser:
         return account if asked in (None, account.id) else abort(403, "That is not your entry.")
@@ -30,6 +34,7 @@ def _owner() -> Account:
 
 
 def upload_of(owner: Account, number: int | None) -> Upload:
+    """Return a contestant's upload by its version number, or abort with 404."""
     return next((u for u in site().records.uploads.of(owner) if u.number == number), None) or abort(
         404
     )
@@ -65,6 +70,7 @@ def upload() -> ResponseReturnValue:
 
 @routes.post("/activate")
 def activate() -> ResponseReturnValue:
+    """Make one of the contestant's accepted versions the version that plays."""
     account = signed_in()
     if why_not := uploading.why_no_changes(account):
         abort(403, why_not)
@@ -90,7 +96,8 @@ def feedback() -> ResponseReturnValue:
     owner, shown = _owner(), site().latest()
     if not shown or owner.name not in shown.board.manifest.versions:
         abort(404, "There is no feedback yet. It comes once a version has played.")
-    if not _COACHING.acquire(timeout=2):  # it takes a second or two, and pages need their threads
+    # Feedback takes a second or two to render, so leave most threads free for other pages.
+    if not _COACHING.acquire(timeout=2):
         abort(429, "The coach is busy. Load this page again in a moment.")
     try:
         with archive_of(shown.board) as archive:

@@ -1,4 +1,4 @@
-"""The organiser's page, and its actions, each of which goes into the log."""
+"""The organiser's page and its actions. Each action is recorded in the organiser's log."""
 
 import shutil
 import time
@@ -37,6 +37,7 @@ def _mistake(error: UsageError) -> ResponseReturnValue:
 
 @contextmanager
 def _logged(action: str) -> Iterator[None]:
+    """Run the block and log `action` in one transaction, and then wake the engine."""
     database = site().records.database
     with database.transaction():
         yield
@@ -49,6 +50,7 @@ def _back(section: str) -> ResponseReturnValue:
 
 
 def _contestant() -> Account:
+    """Return the contestant whose id is the request's `of` parameter, or abort with 404."""
     return site().records.accounts.contestant(request.values.get("of", -1, int)) or abort(404)
 
 
@@ -122,6 +124,7 @@ def move_deadline() -> ResponseReturnValue:
 
 @routes.post("/hold")
 def hold() -> ResponseReturnValue:
+    """Hold the final's results back from the public, or release them."""
     held = "hold" in request.form
     if held and site().final():
         abort(409, "The final's results are public already.")
@@ -148,9 +151,10 @@ def reinstate() -> ResponseReturnValue:
 
 @routes.post("/check")
 def check_again() -> ResponseReturnValue:
+    """Put a rejected upload, or one that the server failed to check, back in the queue."""
     upload = upload_of(_contestant(), request.values.get("version", type=int))
     if upload.status not in ("failed", "rejected"):
-        abort(409, "Only a version that was turned away can be checked again.")
+        abort(409, "Only a version that was rejected, or whose check failed, can be checked again.")
     with _logged(f"Had version {upload.number} of {upload.name} checked again."):
         site().records.uploads.mark(upload, "queued", None)
     site().checks.wake()
@@ -167,6 +171,7 @@ def gradebook() -> ResponseReturnValue:
 
 @routes.get("/copying")
 def copying() -> ResponseReturnValue:
+    """Show the hints of copying, and ask the engine for new hints if they are out of date."""
     records, known = site().records, hints.read_hints(site().setup)
     field = hints.field_of(site().setup, records.uploads.by_name())
     if looking := known.answers != field:
@@ -190,5 +195,6 @@ def _as_file(name: str) -> dict[str, str]:
 
 @routes.get("/everything.zip")
 def send_everything() -> ResponseReturnValue:
+    """Send a backup of the whole contest as a zip."""
     packed = backup.everything(site().setup, site().records)
     return send_file(packed, as_attachment=True, download_name=f"{site().league.name}.zip")

@@ -30,7 +30,10 @@ _RENDERING = threading.Lock()
 
 @routes.after_request
 def _unless_unchanged(response: Response) -> Response:
-    """Pages are asked for again every few seconds, and most often nothing has changed."""
+    """Add an ETag to a response, and make it a 304 if the browser already has that page.
+
+    Browsers poll these pages every few seconds, and usually nothing has changed.
+    """
     if response.status_code == 200:
         response.headers["Cache-Control"] = "private, no-cache"
         response.add_etag()
@@ -39,11 +42,12 @@ def _unless_unchanged(response: Response) -> Response:
 
 
 def archive_of(board: Board) -> AbstractContextManager[Archive]:
+    """Open the stored matches that a board's results are based on, as a context manager."""
     return open_board(site().setup, board.kind, board.manifest, board.lineups)
 
 
 def _board() -> CachedBoard | None:
-    """The latest that this visitor may see. The organiser sees a final that is held back."""
+    """Return the latest results that this visitor may see. The organiser sees a held final."""
     account = visitor()
     return site().latest(held_too=bool(account and account.is_organiser))
 
@@ -57,7 +61,11 @@ def _division_number(shown: CachedBoard) -> int:
 def _part(
     shown: CachedBoard, template: str, which: object, more: Callable[[], Any] = dict
 ) -> Markup:
-    """Rendered once for each board and everyone, so it must not depend on who asks."""
+    """Render the part of a page that shows results, cached by board, template and `which`.
+
+    All visitors share the cache, so the template must not depend on who is asking. `more` returns
+    extra template variables, and is called only when rendering.
+    """
     if (template, which) not in shown.pages:
         context = {"board": shown.board, "summary": shown.board.summary, "which": which}
         with _RENDERING:  # a new board's first readers would otherwise all do the same work
@@ -99,7 +107,7 @@ def bot() -> ResponseReturnValue:
 
 
 def _opponents(shown: CachedBoard, number: int, name: str) -> list[tuple[str, str, int, str]]:
-    """Each with the bot's score, their matches, and a link to a table at which they met."""
+    """Return (name, the bot's score, matches, replay link) for each opponent in a division."""
     if not (line := shown.lines[number].get(name)):
         return []
     tables = {bot: x.id for x in reversed(shown.tables[number].get(name, [])) for bot in x.bots}
@@ -112,6 +120,7 @@ def _opponents(shown: CachedBoard, number: int, name: str) -> list[tuple[str, st
 
 @routes.get("/replay/<kind>/<int:table>/<int:number>")
 def replay(kind: str, table: int, number: int) -> ResponseReturnValue:
+    """Show the replay viewer for match `number` of the line-up whose id is `table`."""
     shown = site().board("ladder") if kind == "ladder" else _board()
     if not shown or shown.board.kind != kind:
         abort(404)
@@ -123,7 +132,10 @@ def replay(kind: str, table: int, number: int) -> ResponseReturnValue:
 
 
 def _match(board: Board, table: int, number: int) -> tuple[StoredMatch, int]:
-    """A line-up's match, from 1, with no error but the visitor's own; and how many there are."""
+    """Return a line-up's match by its number from 1, and how many matches the line-up has.
+
+    The details of faults that the visitor may not see are removed.
+    """
     for division in board.manifest.divisions:
         for line in board.lineups[division.name]:
             count = len(line.deals) * division.players
@@ -136,6 +148,7 @@ def _match(board: Board, table: int, number: int) -> tuple[StoredMatch, int]:
 
 
 def _discreet(match: StoredMatch) -> StoredMatch:
+    """Return the match without the details of other bots' faults. The organiser sees them all."""
     account = visitor()
 
     def shown(fault: Fault) -> Fault:
@@ -159,7 +172,10 @@ def projector() -> ResponseReturnValue:
 
 
 def _top_table(shown: CachedBoard, number: int) -> list[dict[str, Any]]:
-    """A match at the best table that was played, and if possible one that its best bot won."""
+    """Return replay data for one match of the highest-ranked line-up, or an empty list.
+
+    If possible, the match has no fault and the line-up's best bot won it.
+    """
     places = {bot: place for place, bot in enumerate(shown.lines[number])}
     lineups = shown.board.lineups[shown.board.summary.divisions[number].name]
     rated = (line for line in lineups if places.keys() >= set(line.bots))
@@ -169,5 +185,5 @@ def _top_table(shown: CachedBoard, number: int) -> list[dict[str, Any]]:
     matches = [_match(shown.board, top.id, each)[0] for each in numbers]
     best = min(top.bots, key=places.__getitem__)
     match = min(matches, key=lambda m: (bool(m.faults), m.places[m.bots.index(best)]))
-    faults = tuple(Fault(f.seat, f.kind, f.at, "") for f in match.faults)  # the room is watching
+    faults = tuple(Fault(f.seat, f.kind, f.at, "") for f in match.faults)  # details are private
     return [viewer_data(dataclasses.replace(match, faults=faults))]

@@ -20,7 +20,7 @@ from arena.web.starter_kit import starter_kit
 
 routes = Blueprint("start", __name__)
 _PACKAGE = Path(arena.__file__).parent
-# A wheel holds a copy of the manual's page, and a clone has the page itself.
+# An installed package has its own copy of docs/rules.md. A clone has only the original.
 _RULES = _PACKAGE / "web" / "rules.md", _PACKAGE.parent / "docs" / "rules.md"
 
 
@@ -32,7 +32,7 @@ def _libraries() -> list[str]:
 
 @cache
 def _rules_of(title: str) -> Markup | None:
-    """The manual's section on that game."""
+    """Return the section of docs/rules.md on the game with this title, as HTML, or None."""
     text = next((path.read_text("utf-8") for path in _RULES if path.is_file()), "")
     section = text.partition(f"\n## {title}\n")[2].partition("\n## ")[0]
     markdown = MarkdownIt("js-default").disable(["link", "image"])
@@ -55,6 +55,7 @@ def page() -> ResponseReturnValue:
 
 @routes.get("/starter.zip")
 def kit() -> ResponseReturnValue:
+    """Send the starter kit as a zip."""
     league = site().league
     if league.starter and not league.starter.path.exists():
         abort(404, "The starter that the config names is missing. Tell the organiser.")

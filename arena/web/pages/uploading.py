@@ -1,4 +1,4 @@
-"""Taking an upload and telling how it stands, for the form and the API alike."""
+"""Receiving an upload and reporting its status, shared by the upload form and the API."""
 
 import math
 import os
@@ -20,15 +20,18 @@ TOO_LARGE = f"That is more than {MOST_BYTES >> 20} MB, which is the most that a 
 
 @dataclass(frozen=True)
 class UploadProgress:
+    """An upload with its current status, as its contestant is shown it."""
+
     upload: Upload
     status: str
-    """As the API has it."""
+    """The status in the API's terms: queued, checking, accepted or rejected."""
     active: bool
     place: int | None
-    """In the queue, from 1."""
+    """The upload's place in the check queue, counted from 1, or None if it is not waiting."""
 
 
 def why_no_changes(account: Account) -> str | None:
+    """Return why this account may not upload or switch versions now, or None if it may."""
     if account.is_organiser:
         return "The organiser has no entry. To take part, invite yourself under another name."
     if account.disqualified is not None:
@@ -39,13 +42,17 @@ def why_no_changes(account: Account) -> str | None:
 
 
 def take_upload(account: Account) -> int:
-    """Give its number. The request has arrived whole by now, so that is when it counts as sent."""
+    """Queue the request's file as the account's next version, and return the version number.
+
+    Abort with an HTTP error if it is refused. An upload counts as sent now, when the whole request
+    has arrived, so one that is still arriving at the deadline is late.
+    """
     records, quota = site().records, site().league.contest.uploads_per_day
     if why_not := why_no_changes(account):
         abort(403, why_not)
     file = request.files.get("file")
     if file is None or not file.filename:
-        abort(400, "No file came. Send a .py file, a notebook or a zip, in the field `file`.")
+        abort(400, "No file was sent. Send a .py file, a notebook or a zip, in the field `file`.")
     if file.stream.seek(0, os.SEEK_END) > MOST_BYTES:
         abort(413)
     file.stream.seek(0)
@@ -53,8 +60,8 @@ def take_upload(account: Account) -> int:
         number = records.uploads.add(account, file.filename, file.stream, quota)
     except QuotaSpent as spent:
         raise TooManyRequests(
-            f"You have had your {counted(quota, 'upload')} in 24 hours. "
-            f"The next may come at {records.clock.written(spent.until + 59)}.",
+            f"You have reached the limit of {counted(quota, 'upload')} in 24 hours. "
+            f"You can upload again at {records.clock.written(spent.until + 59)}.",
             retry_after=math.ceil(spent.until - time.time()),
         ) from None
     site().checks.wake()
@@ -62,14 +69,14 @@ def take_upload(account: Account) -> int:
 
 
 def queue_places() -> dict[tuple[int, int], int | None]:
-    """Each unchecked upload's place, or None if its check has begun."""
+    """Return each queued upload's place in the queue by its key, or None if it is being checked."""
     keys, running = [upload.key for upload in site().records.uploads.queue()], site().checks.running
     waiting = [key for key in keys if key not in running]
     return dict.fromkeys(keys) | {key: place for place, key in enumerate(waiting, 1)}
 
 
 def progress_of(account: Account) -> list[UploadProgress]:
-    """Oldest first."""
+    """Return the status of each of an account's uploads, oldest first."""
     uploads = site().records.uploads.of(account)
     places = queue_places() if any(upload.status == "queued" for upload in uploads) else {}
     active = active_among(uploads) if account.disqualified is None else None

@@ -1,4 +1,4 @@
-"""The site's own sentences about times, boards and versions."""
+"""The wording that the site's templates use for times, results and version comparisons."""
 
 import time
 from dataclasses import replace
@@ -11,6 +11,7 @@ from arena.web.board import Board
 
 
 def span(seconds: float) -> str:
+    """Format a length of time briefly, as in "3 days", "2 h 5 min" or "40 s"."""
     hours, minutes = divmod(int(seconds) // 60, 60)
     if hours >= 48:
         return counted(hours // 24, "day")
@@ -24,11 +25,15 @@ def time_left(deadline: float) -> str:
 
 
 def state(board: Board) -> str:
+    """Return "settled" if all a board's matches are played, or else text such as "40% played"."""
     return "settled" if board.summary.complete else f"{min(int(100 * board.progress), 99)}% played"
 
 
 def verdict(board: Board, division: DivisionSummary) -> wording.Verdict:
-    """A ladder has a leader and never a winner, however settled it is."""
+    """Return the headline and detail that sum up a division's results on a board.
+
+    The ladder names a leader and never a winner, even when all its matches are played.
+    """
     if board.kind == "final":
         return wording.verdict(board.summary, division)
     if not division.chasers:
@@ -38,6 +43,7 @@ def verdict(board: Board, division: DivisionSummary) -> wording.Verdict:
 
 
 def gain(gap: Gap) -> str:
+    """Return a sentence that says how a version compares with an earlier one, in Elo."""
     if gap.clear:
         verdict = f"{'Better' if gap.elo > 0 else 'Worse'} than version {gap.other}"
     else:

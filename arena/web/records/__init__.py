@@ -1,4 +1,4 @@
-"""Who is in a contest and what they have handed in, kept apart from any store of matches."""
+"""A served contest's accounts, uploads and deadline, kept apart from the stores of matches."""
 
 from arena.web.records.accounts import Accounts
 from arena.web.records.clock import Clock
@@ -8,7 +8,7 @@ from arena.web.setup import SiteSetup
 
 
 class Records:
-    """Any thread or process may use these at any time."""
+    """A contest's accounts, uploads and clock, safe to use from any thread or process."""
 
     def __init__(self, setup: SiteSetup) -> None:
         self.database = Database(setup.site)

@@ -1,4 +1,4 @@
-"""Contestants and their tokens, of which only hashes are kept."""
+"""Contestants' accounts and their sign-in tokens. Only the hashes of tokens are stored."""
 
 import hashlib
 import secrets
@@ -16,10 +16,12 @@ _COLUMNS = "id, name, disqualified"
 
 
 class Account(NamedTuple):
+    """One contestant or team on the site, or the organiser."""
+
     id: int
     name: str
     disqualified: str | None = None
-    """The organiser's reason, which may be empty."""
+    """The organiser's reason for disqualifying it, which may be empty. None if it is not."""
 
     @property
     def is_organiser(self) -> bool:
@@ -30,29 +32,41 @@ ORGANISER = Account(0, "Organiser")
 
 
 def folded(name: str) -> str:
-    """Equal for names that differ only in case, spacing or the form of their letters."""
+    """Return a name normalised for comparison, ignoring case, spacing and Unicode variants."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def usable_name(typed: str, taken: Iterable[str]) -> str:
-    """The name as it will be shown. `taken` are the names of the config's own bots."""
+    """Return a typed name tidied for display, or raise UsageError if it is invalid or reserved.
+
+    `taken` holds the names of the bots that the config itself enters.
+    """
     name = " ".join(unicodedata.normalize("NFC", typed).split())
     if not (name.isprintable() and any(map(str.isalnum, name)) and len(name) <= LONGEST_NAME):
         raise UsageError(
             f"{shorten(name, 70)!r} cannot be a name. Use up to {LONGEST_NAME} visible "
             "characters, with a letter or a digit among them."
         )
-    if folded(name) in map(folded, (*taken, *house.NAMES, ORGANISER.name)):
-        raise UsageError(f"The name {name!r} belongs to the organiser's side. Choose another.")
+    if folded(name) in map(folded, (*house.NAMES, ORGANISER.name)):
+        raise UsageError(
+            f"{name!r} is reserved for a house bot or the organiser. Choose another name."
+        )
+    if folded(name) in map(folded, taken):
+        raise UsageError(
+            f"{name!r} is already an entry in the config's `bots`. "
+            "Choose another name, or have the organiser remove that entry."
+        )
     return name
 
 
 def _hash(token: str) -> bytes:
-    """A token is 192 random bits, so a slow or salted hash would add nothing."""
+    """Return a token's SHA-256. With 192 random bits, a token needs no slow or salted hash."""
     return hashlib.sha256(token.encode(errors="replace")).digest()
 
 
 class Accounts:
+    """The database's accounts, and the tokens that sign in to them."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -80,7 +94,7 @@ class Accounts:
             return self._where("folded = ?", folded(name))[0]
 
     def new_token(self, account: Account, *, replace: bool = False) -> str:
-        """Its earlier tokens go on working, unless they are replaced."""
+        """Create and return a sign-in token. The account's older tokens work unless `replace`."""
         token = secrets.token_hex(24)
         with self._database.transaction():
             if replace:
@@ -89,5 +103,5 @@ class Accounts:
         return token
 
     def disqualify(self, account: Account, reason: str | None) -> None:
-        """None reinstates it."""
+        """Disqualify an account for this reason, or reinstate it if `reason` is None."""
         self._database.run("UPDATE accounts SET disqualified = ? WHERE id = ?", reason, account.id)

@@ -1,4 +1,4 @@
-"""accounts.sqlite: its tables, the organiser's settings, and the log of the organiser's actions."""
+"""The site's database, accounts.sqlite: its tables, its settings and the organiser's log."""
 
 import sqlite3
 import threading
@@ -36,7 +36,10 @@ COMMIT;
 
 
 class Database:
-    """It has a rollback journal, so that it is one file and can still be read on a full disk."""
+    """The site's SQLite database of accounts, uploads and settings, one connection per thread.
+
+    It uses a rollback journal, so that it is a single file and can still be read on a full disk.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / ACCOUNTS_NAME
@@ -62,11 +65,15 @@ class Database:
         return connection
 
     def run(self, statement: str, *values: object) -> list[Any]:
+        """Execute one SQL statement with these parameters, and return all its rows."""
         return self._connection.execute(statement, values).fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All of it is on the disk when this ends, or none. One inside another joins it."""
+        """Run the block as one transaction, which is on disk when it ends or else rolled back.
+
+        A transaction begun inside another becomes part of the outer one.
+        """
         if self._connection.in_transaction:
             yield
             return
@@ -75,16 +82,19 @@ class Database:
             yield
 
     def setting(self, name: str) -> str:
+        """Return a stored setting's value, or an empty string if it is not set."""
         return next((v for (v,) in self.run("SELECT value FROM settings WHERE name = ?", name)), "")
 
     def set(self, name: str, value: str) -> str:
+        """Store a setting, and return its value. Nothing is written if it is unchanged."""
         if value != self.setting(name):
             self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, value)
         return value
 
     def note(self, action: str) -> None:
+        """Add an action to the organiser's log, with the current time."""
         self.run("INSERT INTO log VALUES (?, ?)", time.time(), action)
 
     def log(self) -> list[tuple[float, str]]:
-        """The latest first."""
+        """Return the organiser's log as (time, action) pairs, latest first."""
         return self.run("SELECT at, action FROM log ORDER BY rowid DESC")
