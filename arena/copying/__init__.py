@@ -1,7 +1,12 @@
-"""Hints of copying, for the organiser alone, and the rule against house code.
+"""Finding hints of copying for the organiser, and enforcing `house_code: forbidden`.
 
-Code is read and never run. Moves come from the league's own workers. Only what an entry's source
-proves can exclude it: moving like another bot is never more than a hint.
+Start at `hints`, which compares entries by their code (`same_code`) and by their play
+(`same_moves`), or at `rule`, which excludes entries built on the house expert. Both get an entry's
+code from `reading`, which takes it through `sources`, `statements` and `reachable` to `outline` and
+`house_code`.
+
+Code is read here and never run: the league's own workers play the matches. Only what an entry's
+source proves can exclude it. Moving like another bot is never more than a hint.
 """
 
 from arena.copying.hints import EXPERT, Hint, find_hints

@@ -1,4 +1,4 @@
-"""A league's hints of copying, from its entries' code and from their moves."""
+"""Gathering a league's hints of copying, from its entries' code and from their moves."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -8,9 +8,18 @@ from typing import NamedTuple
 from arena.config.league import League
 from arena.copying.cache import Cache
 from arena.copying.reading import read_entry
-from arena.copying.same_code import rare_parts_of_small_edits, same_code, shape_of
-from arena.copying.same_moves import alike, like_expert, same_moves, worth_more
-from arena.copying.sample import Sample, Sampler, house_bot, own_starter, steady_plays
+from arena.copying.same_code import rare_starter_edits, same_code, shape_of
+from arena.copying.same_moves import (
+    Sample,
+    Sampler,
+    arena_starter,
+    expert_evidence,
+    house_bot,
+    same_moves,
+    same_moves_evidence,
+    steady_plays,
+    worth_more_matches,
+)
 from arena.errors import ArenaError
 from arena.plugins.entrant import Entrant
 from arena.runner.units import Pace
@@ -22,16 +31,17 @@ from arena.submissions import resolve_bot
 EXPERT, STEADY, STARTER = "expert", "steady", "starter"
 
 _Finding = tuple[str, str, str]
+"""(bot, what it resembles, evidence)."""
 Paces = Mapping[str, Mapping[str, Pace]]
-"""By bot, and then by division."""
+"""How fast each bot played in its qualifier, by bot name and then by division name."""
 
 
 class Hint(NamedTuple):
-    """A line of similar.csv."""
+    """A sign that a bot may be copied from another, which is one row of similar.csv."""
 
     bot: str
     other: str
-    """An entry, a house bot or `starter`."""
+    """What the bot resembles: the name of an entry or a house bot, or `starter`."""
     evidence: str
 
 
@@ -43,18 +53,19 @@ def find_hints(
     paces: Paces | None = None,
     say: Callable[[str], None] = lambda words: None,
 ) -> list[Hint]:
-    """The hints for one run in a results folder, those about the house expert first.
+    """Return the hints of copying for one run of a league, those about the house expert first.
 
-    With no executor nothing is played, and only the samples of earlier runs are compared.
-    `paces`, from the qualifier, keeps a slow bot's sample short.
+    With no executor nothing is played, and only the moves cached by earlier runs are compared.
+    `paces`, the speeds measured in the qualifier, keeps a slow bot's sample short.
     """
     if all(entrant.plugin.kind == "house" for entrant in manifest.entrants):
         return []
     with Cache(folder) as cache:
-        search = _Search(league, folder / SUBMISSIONS_NAME, manifest, cache, say)
-        findings = list(search.in_code())
+        search = _CopySearch(league, folder / SUBMISSIONS_NAME, manifest, cache, say)
+        findings = list(search.code_findings())
         for division in search.divisions():
-            findings += search.in_moves(division, executor, paces or {})
+            findings += search.move_findings(division, executor, paces or {})
+    # Two entries that both resemble the expert are bound to resemble each other: skip that pair.
     like_house = {bot for bot, other, _ in findings if other == EXPERT}
     evidence: dict[tuple[str, str], list[str]] = defaultdict(list)
     for bot, other, words in findings:
@@ -67,7 +78,9 @@ def find_hints(
     return sorted(hints, key=lambda hint: (hint.other != EXPERT, hint.other == STARTER, hint))
 
 
-class _Search:
+class _CopySearch:
+    """One search of a league's entries for copying, holding the analysis of each entry's code."""
+
     def __init__(
         self,
         league: League,
@@ -78,98 +91,121 @@ class _Search:
     ) -> None:
         self._manifest, self._cache, self._say = manifest, cache, say
         self._entries = {e.name: e for e in manifest.entrants if e.plugin.kind != "house"}
-        self._readings = {
+        self._analyses = {
             name: read_entry(entry.plugin, submissions, cache)
             for name, entry in self._entries.items()
         }
-        self._given = _given_starter(league, submissions, say)
+        self._configured = _configured_starter(league, submissions, say)
         games = sorted({division.game for division in manifest.divisions})
         self._starters = [
             read_entry(starter.plugin, submissions, cache).outline
-            for starter in (*self._given, *map(own_starter, games))
+            for starter in (*self._configured, *map(arena_starter, games))
         ]
-        self._shapes = {name: shape_of(each.outline) for name, each in self._readings.items()}
-        codes = {reading.outline for reading in self._readings.values() if reading.outline}
+        self._shapes = {name: shape_of(each.outline) for name, each in self._analyses.items()}
+        codes = {analysis.outline for analysis in self._analyses.values() if analysis.outline}
         holders = Counter(map(shape_of, codes))
         self._common_shapes = {shape for shape, count in holders.items() if count > 2}
         self._common_shapes.update(map(shape_of, filter(None, self._starters)))
-        self._outlines = {name: reading.outline for name, reading in self._readings.items()}
-        self._small_edits = rare_parts_of_small_edits(self._outlines, self._starters)
+        self._outlines = {name: analysis.outline for name, analysis in self._analyses.items()}
+        self._rare_edits = rare_starter_edits(self._outlines, self._starters)
 
     def are_variants(self, bot: str, other: str) -> bool:
-        """Whether they are one submission, entered twice."""
+        """Return whether two entrants are the same submission, entered twice."""
         return other in self._entries and self._entries[bot].source == self._entries[other].source
 
-    def in_code(self) -> Iterator[_Finding]:
-        for name, reading in self._readings.items():
-            if reading.house_code:
-                yield name, EXPERT, reading.house_code.evidence
-            elif self._given and reading.outline and reading.outline == self._starters[0]:
+    def code_findings(self) -> Iterator[_Finding]:
+        """Yield each entry whose code resembles the house expert, the starter or another entry."""
+        for name, analysis in self._analyses.items():
+            if analysis.house_code:
+                yield name, EXPERT, analysis.house_code.evidence
+            elif self._configured and analysis.outline and analysis.outline == self._starters[0]:
                 yield name, STARTER, "it is the starter, but for names, comments and order"
         yield from same_code(self._outlines, self._starters)
 
     def divisions(self) -> list[Division]:
-        """For each game, the division with the fewest seats in which an entry plays."""
+        """Return the divisions to sample moves in: each game's smallest table that has an entry."""
         chosen: dict[str, Division] = {}
         for division in sorted(self._manifest.divisions, key=lambda each: each.players):
             if self._entries.keys() & self._manifest.rated(division):
                 chosen.setdefault(division.game, division)
         return list(chosen.values())
 
-    def in_moves(
+    def move_findings(
         self, division: Division, executor: Executor | None, paces: Paces
     ) -> Iterator[_Finding]:
+        """Yield each entry that moves like the expert, `steady` or another entry in a division.
+
+        All entries play a few sample matches, and only the suspects play more.
+        """
         game = division.game
         rated = [self._entries[n] for n in self._manifest.rated(division) if n in self._entries]
         steady = [house_bot("\tsteady", STEADY)] if steady_plays(game) else []
-        starters = [house_bot("\trandom", "random"), own_starter(game), *self._given]
+        starters = [house_bot("\trandom", "random"), arena_starter(game), *self._configured]
         sampler = Sampler(self._manifest, division, self._cache, executor)
 
-        def among(bots: list[Entrant]) -> dict[str, Sample]:
+        def samples_of(bots: list[Entrant]) -> dict[str, Sample]:
             return {bot.name: found[bot.name] for bot in bots if bot.name in found}
 
-        found = sampler.glance([*rated, *steady, *starters])
-        if names := worth_more(
-            among(rated), [*among(starters).values()], [*among(steady).values()]
+        found = sampler.first_matches([*rated, *steady, *starters])
+        if names := worth_more_matches(
+            samples_of(rated), [*samples_of(starters).values()], [*samples_of(steady).values()]
         ):
             bots = [*(bot for bot in rated if bot.name in names), *steady, *starters]
             here = {name: own[division.name] for name, own in paces.items() if division.name in own}
-            more = sampler.more([bot for bot in bots if bot.name in found], here)
-            found |= {name: found[name].then(sample) for name, sample in more.items()}
+            more = sampler.further_matches([bot for bot in bots if bot.name in found], here)
+            found |= {name: found[name].extended(sample) for name, sample in more.items()}
         if sampler.failure:
             self._say(f"Some moves were not compared for hints of copying. {sampler.failure}")
-        samples, given, house = among(rated), [*among(starters).values()], [*among(steady).values()]
+        samples = samples_of(rated)
+        given, house = [*samples_of(starters).values()], [*samples_of(steady).values()]
         for name, sample in samples.items():
-            if any(alike(sample, starter) for starter in given):
+            if any(same_moves_evidence(sample, starter) for starter in given):
                 continue
-            if evidence := like_expert(sample):
+            if evidence := expert_evidence(sample):
                 yield name, EXPERT, f"in {game}, {evidence}"
-            elif house and (evidence := alike(sample, house[0])):
+            elif house and (evidence := same_moves_evidence(sample, house[0])):
                 yield name, STEADY, f"in {game}, {evidence}"
         for one, other, evidence in same_moves(samples, given + house):
-            if not (self._differ_only_in_numbers(one, other) or self._edited_apart(one, other)):
+            if not (
+                self._differ_only_in_numbers(one, other) or self._edited_independently(one, other)
+            ):
                 yield one, other, f"in {game}, {evidence}"
 
-    def _edited_apart(self, one: str, other: str) -> bool:
-        """A starter has few obvious improvements, so two wordings of one often play alike."""
-        edits, differ = self._small_edits, self._outlines[one] != self._outlines[other]
+    def _edited_independently(self, one: str, other: str) -> bool:
+        """Return whether two entries are small edits of a starter that share no rare statement.
+
+        A starter has few obvious improvements, so independent edits often play alike.
+        """
+        edits, differ = self._rare_edits, self._outlines[one] != self._outlines[other]
         return differ and one in edits and other in edits and not edits[one] & edits[other]
 
     def _differ_only_in_numbers(self, one: str, other: str) -> bool:
-        """Two settings of a widespread idea often play alike."""
+        """Return whether two entries are the same widespread code, with only its numbers tuned.
+
+        Such entries often play alike without being copies.
+        """
         shape = self._shapes[one]
         differ = self._outlines[one] != self._outlines[other]
         given = shape in map(shape_of, filter(None, self._starters))
         return shape == self._shapes[other] and shape in self._common_shapes and (differ or given)
 
 
-def _given_starter(league: League, submissions: Path, say: Callable[[str], None]) -> list[Entrant]:
+def _configured_starter(
+    league: League, submissions: Path, say: Callable[[str], None]
+) -> list[Entrant]:
+    """Return a list of the starter that the config names, or an empty list if there is none.
+
+    A starter that cannot be read is reported through `say` and left out.
+    """
     if league.starter is None:
         return []
     try:
         path = str(league.starter.path.absolute())
         starter = resolve_bot(path, submissions, say=lambda words: None)
     except (ArenaError, OSError) as error:
-        say(f"{league.starter.where}: the hints of copying do without the starter. {error}")
+        say(
+            f"{league.starter.where}: the starter cannot be read, "
+            f"so hints of copying may flag code that came from it. {error}"
+        )
         return []
     return [Entrant.of("\tgiven starter", starter.plugin, {}, starter.source)]

@@ -1,4 +1,4 @@
-"""All that an entry's files say about copying."""
+"""Analysing one entry's files: the outline of its code, and any use of the house expert."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ import msgspec
 from arena.copying.cache import Cache
 from arena.copying.house_code import HouseCode, find_house_code
 from arena.copying.outline import Outline, outline_other, outline_python
-from arena.copying.reach import Modules, ReachableCode
+from arena.copying.reachable import Modules, ReachableCode
 from arena.copying.sources import Sources
 from arena.plugins.entrant import Plugin
 from arena.plugins.loader import folder_of
@@ -15,35 +15,45 @@ from arena.text import printable
 
 
 class EntryAnalysis(msgspec.Struct, frozen=True):
+    """What an entry's source shows: its statements' hashes, and any use of the house expert."""
+
     outline: Outline = ()
-    """Empty if it could not all be read."""
+    """The sorted hashes of the entry's statements. Empty if some file could not be read."""
     house_code: HouseCode | None = None
 
 
 def read_entry(plugin: Plugin, submissions: Path, cache: Cache) -> EntryAnalysis:
+    """Analyse an entry's frozen files, or return the cached analysis. No code is run.
+
+    If the files cannot be read, the analysis is empty and is not cached.
+    """
     key = "code", plugin
-    if (reading := cache.get(key, EntryAnalysis)) is None:
+    if (analysis := cache.get(key, EntryAnalysis)) is None:
         try:
-            reading = _read(plugin, Sources(folder_of(plugin, submissions)))
+            analysis = _analyse(plugin, Sources(folder_of(plugin, submissions)))
         except (OSError, RecursionError, MemoryError):
             return EntryAnalysis()
-        cache.put(key, reading)
-    return reading
+        cache.put(key, analysis)
+    return analysis
 
 
-def _read(plugin: Plugin, sources: Sources) -> EntryAnalysis:
-    modules, sure, maybe = Modules(sources), None, None
+def _analyse(plugin: Plugin, sources: Sources) -> EntryAnalysis:
+    modules, always, possibly = Modules(sources), None, None
     path, hook = sources.hook_of(plugin)
     if plugin.kind != "program" and path:
-        sure, maybe = (ReachableCode(modules, path, hook, optional=each) for each in (False, True))
-    if maybe and maybe.lines:
-        outline = outline_python(maybe.lines)
+        always, possibly = (
+            ReachableCode(modules, path, hook, optional=each) for each in (False, True)
+        )
+    if possibly and possibly.statements:
+        outline = outline_python(possibly.statements)
     else:  # a program, or a starter with no hook yet
         python = (modules.at(path) for path in sources.paths if path.endswith(".py"))
-        statements = list(outline_python(line for module in python for line in module.lines))
+        hashes = list(
+            outline_python(statement for module in python for statement in module.statements)
+        )
         for other in sources.in_other_languages():
-            statements += outline_other(sources.read(other).decode(errors="replace"))
-        outline = tuple(sorted(statements))
-    found = None if plugin.kind == "house" else find_house_code(sources, sure, maybe)
+            hashes += outline_other(sources.read(other).decode(errors="replace"))
+        outline = tuple(sorted(hashes))
+    found = None if plugin.kind == "house" else find_house_code(sources, always, possibly)
     found = found and found._replace(evidence=printable(found.evidence))
     return EntryAnalysis(() if sources.unread else outline, found)

@@ -1,4 +1,7 @@
-"""`house_code: forbidden`. A league, a check and an upload all ask here, so that they agree."""
+"""The `house_code: forbidden` rule, which excludes entries that play by the house expert.
+
+A league run, `arena check` and an upload all apply the rule through this module, so they agree.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,9 +15,10 @@ from arena.plugins.entrant import Entrant
 def why_forbidden(
     league: League, entrant: Entrant, submissions: Path, cache: Cache | None = None
 ) -> str | None:
-    """The reason and the cure, if the league excludes this entry for house code. It runs no code.
+    """Return why the league excludes this entry for using the house expert, or None if it does not.
 
-    `submissions` is the folder that holds its frozen copy.
+    The reason includes the cure. `submissions` is the folder that holds the entry's frozen copy.
+    None of the entry's code is run.
     """
     if league.house_code == "allowed" or entrant.plugin.kind == "house":
         return None
@@ -28,7 +32,10 @@ def why_forbidden(
 
 
 def forbidden(league: League, entrants: Iterable[Entrant], submissions: Path) -> dict[str, str]:
-    """`why_forbidden` by name, for entries frozen in a results folder, which keeps the cache."""
+    """Return the reason, by name, for each entrant that is excluded for using the house expert.
+
+    `submissions` must be in a results folder, since the cache is kept in its parent.
+    """
     with Cache(submissions.parent) as cache:
         reasons = {e.name: why_forbidden(league, e, submissions, cache) for e in entrants}
     return {name: reason for name, reason in reasons.items() if reason}
