@@ -1,4 +1,8 @@
-"""One summary of a results folder, rendered to the terminal, JSON, CSV, Markdown and HTML."""
+"""Summarising a results folder, and rendering it to the terminal, JSON, CSV, Markdown and HTML.
+
+`league.summarise` builds the `Summary` that `model` defines, and `files` writes it in each format.
+Shared formats first pass through `sharing`, which removes what is private.
+"""
 
 from arena.reports.data import report_data
 from arena.reports.files import write_reports

@@ -1,4 +1,4 @@
-"""A copy of the reports that can be posted in public, and the organiser's key to it."""
+"""Writing a copy of the reports with aliases for the bots' names, and the organiser's key to it."""
 
 import secrets
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ from arena.store.archive import open_archive
 
 COPY_NAME = "anonymous"
 KEY_NAME = "anonymous-key.csv"
-# Apart from the key, which organisers move away or edit in a spreadsheet.
+# The aliases are stored apart from the key, since organisers move the key or edit it.
 _RECORD_NAME = ".aliases.json"
 
 _SHADES = (
@@ -36,17 +36,20 @@ _ANIMALS = (
 
 
 class AnonymousCopy(NamedTuple):
+    """An anonymous copy of the reports: its summary, its folder, and the key to its aliases."""
+
     summary: Summary
     folder: Path
     key: Path
 
 
 def write_anonymous_copy(folder: Path, round: str | None = None) -> AnonymousCopy:
+    """Write reports that can be posted in public, with an alias for each bot, and a private key."""
     with open_archive(folder, round) as archive:
-        rankings = (each["ranking"] for kept in archive.history for each in kept.rankings)
+        rankings = (each["ranking"] for past in archive.history for each in past.rankings)
         names = sorted({*everyone(archive), *(line["bot"] for each in rankings for line in each)})
         aliases = _aliases(archive.folder / _RECORD_NAME, names)
-        summary = _stripped(summarise(archive, aliases.__getitem__), names)
+        summary = _anonymised(summarise(archive, aliases.__getitem__), names)
     copy = AnonymousCopy(summary, reports_folder(archive) / COPY_NAME, archive.folder / KEY_NAME)
     key = spreadsheet(("alias", "bot"), sorted((aliases[name], name) for name in names))
     write_text(copy.key, key, private=True)
@@ -55,7 +58,10 @@ def write_anonymous_copy(folder: Path, round: str | None = None) -> AnonymousCop
 
 
 def _aliases(record: Path, names: Sequence[str]) -> dict[str, str]:
-    """Drawn by lot and then remembered, so that nothing can be worked out from a name."""
+    """Return each name's alias, drawing any new ones at random and saving them in `record`.
+
+    Aliases are random so that nobody can work one out from a name.
+    """
     try:
         aliases = msgspec.json.decode(record.read_bytes(), type=dict[str, str])
     except FileNotFoundError:
@@ -84,8 +90,11 @@ def _draw_alias(taken: set[str]) -> str:
             return alias
 
 
-def _stripped(summary: Summary, names: Sequence[str]) -> Summary:
-    """Drop every text that an entrant or the organiser wrote, but for titles that name no bot."""
+def _anonymised(summary: Summary, names: Sequence[str]) -> Summary:
+    """Return the summary without any text that a contestant or the organiser wrote.
+
+    The names of the league, divisions and rounds stay, unless they mention a bot.
+    """
 
     def title(text: str, otherwise: str) -> str:
         return otherwise if any(mentions(text, name) for name in names) else text
@@ -96,43 +105,46 @@ def _stripped(summary: Summary, names: Sequence[str]) -> Summary:
         else title(d.name, f"division {n}")
         for n, d in enumerate(summary.divisions, 1)
     }
-    for kept in summary.rounds:
-        titles.setdefault(kept.division, title(kept.division, f"division {len(titles) + 1}"))
-    rounds = dict.fromkeys(kept.round for kept in summary.rounds)
+    for past in summary.rounds:
+        titles.setdefault(past.division, title(past.division, f"division {len(titles) + 1}"))
+    rounds = dict.fromkeys(past.round for past in summary.rounds)
     round_titles = {name: title(name, f"round {n}") for n, name in enumerate(rounds, 1)}
     excluded = (Exclusion(e.bot, titles.get(e.division or ""), WITHHELD) for e in summary.excluded)
     return replace(
         summary,
         name=title(summary.name, "league"),
-        divisions=tuple(_division(d, titles[d.name]) for d in summary.divisions),
+        divisions=tuple(_anonymous_division(d, titles[d.name]) for d in summary.divisions),
         excluded=tuple(sorted(excluded, key=lambda exclusion: exclusion.bot)),
         notes=(),
         rounds=tuple(
             replace(
-                kept,
-                round=round_titles[kept.round],
-                division=titles[kept.division],
-                ranking=tuple(x | {"source": None, "fingerprint": None} for x in kept.ranking),
+                past,
+                round=round_titles[past.round],
+                division=titles[past.division],
+                ranking=tuple(x | {"source": None, "fingerprint": None} for x in past.ranking),
             )
-            for kept in summary.rounds
+            for past in summary.rounds
         ),
         origin=None,
     )
 
 
-def _division(division: DivisionSummary, name: str) -> DivisionSummary:
-    ranking, featured = map(_standing, division.ranking), map(_featured, division.featured)
+def _anonymous_division(division: DivisionSummary, name: str) -> DivisionSummary:
+    ranking, featured = (
+        map(_anonymous_standing, division.ranking),
+        map(_anonymous_featured, division.featured),
+    )
     return replace(division, name=name, ranking=tuple(ranking), featured=tuple(featured))
 
 
-def _standing(line: Standing) -> Standing:
+def _anonymous_standing(line: Standing) -> Standing:
     groups = (
         FaultGroup(group.count, public_fault(group.example), None) for group in line.fault_groups
     )
     return replace(line, fault_groups=tuple(groups))
 
 
-def _featured(featured: Featured) -> Featured:
-    # An id is a hash of the seed and the names, so it would confirm a guess.
+def _anonymous_featured(featured: Featured) -> Featured:
+    # A match id is a hash of the seed and the real names, so it could confirm a guess at a name.
     faults = tuple(map(public_fault, featured.match.faults))
     return replace(featured, match=replace(featured.match, id="", deal="", faults=faults))

@@ -1,4 +1,4 @@
-"""What one bot's figures mean, for its card in the report and for its private page."""
+"""Sentences that explain one bot's results, for its card in the report and its private page."""
 
 from arena.reports.figures import between, ordinal, whole
 from arena.reports.model import DivisionSummary, Gap, Standing, Summary
@@ -7,7 +7,7 @@ from arena.text import counted, listing
 
 
 def standing(division: DivisionSummary, line: Standing) -> str:
-    """Where one bot stands, and how it compares with the bots on either side of it."""
+    """Describe a bot's possible ranks, and how it compares with the bots just above and below."""
     if line.rank_low is None or line.rank_high is None:
         return "It has played no match yet."
     sentences = []
@@ -17,20 +17,24 @@ def standing(division: DivisionSummary, line: Standing) -> str:
         sentences.append(f"Its true place could be {places}.")
     above = next((s for s in division.ranking if s.lead and s.lead.other == line.bot), None)
     if above and above.lead:
-        sentences.append(_beside(above.lead, "behind", above.bot, _ranks_differ(above, line)))
+        sentences.append(_gap_sentence(above.lead, "behind", above.bot, _ranks_differ(above, line)))
     if lead := line.lead:
         below = next(other for other in division.ranking if other.bot == lead.other)
-        sentences.append(_beside(lead, "ahead of", below.bot, _ranks_differ(line, below)))
+        sentences.append(_gap_sentence(lead, "ahead of", below.bot, _ranks_differ(line, below)))
     return " ".join(sentences)
 
 
 def _ranks_differ(above: Standing, below: Standing) -> bool:
-    """Whether both ends of their ranges of ranks, which are more cautious, bear a lead out."""
+    """Return whether both ends of one bot's range of ranks are better than the other bot's.
+
+    Ranges of ranks are more cautious than the test of one pair, so this confirms a lead.
+    """
     ends = (above.rank_low, below.rank_low), (above.rank_high, below.rank_high)
     return all((better or 0) < (worse or 0) for better, worse in ends)
 
 
-def _beside(gap: Gap, side: str, other: str, ranks_differ: bool) -> str:
+def _gap_sentence(gap: Gap, side: str, other: str, ranks_differ: bool) -> str:
+    """Describe the Elo gap to a neighbour in the ranking, and how certain that gap is."""
     if gap.clear:
         sure = "clearly" if ranks_differ else "probably"
         return f"It is {sure} {side} {other}, by {whole(gap.elo)} Elo."
@@ -40,11 +44,12 @@ def _beside(gap: Gap, side: str, other: str, ranks_differ: bool) -> str:
 
 
 def field_size(division: DivisionSummary, line: Standing) -> int:
+    """Return how many rated bots a bot is ranked among: those of its group in the division."""
     return sum(other.group == line.group for other in division.rated)
 
 
 def places(summary: Summary, bot: str) -> str:
-    """A bot's ranks, in one sentence."""
+    """Return one sentence that gives a bot's rank overall and in each division."""
     overall = {line.bot: line.rank for line in summary.overall if line.rank and summary.has_overall}
     found = [f"{ordinal(overall[bot])} of {len(overall)} overall"] if bot in overall else []
     found += [
@@ -57,7 +62,7 @@ def places(summary: Summary, bot: str) -> str:
 
 
 def grade(given: Grade) -> str:
-    """What a grade rests on."""
+    """Describe the head-to-head result that a grade is based on."""
     if not given.matches:
         return f"It did not play {given.beats}."
     played = counted(given.matches, "match", "matches")
@@ -65,5 +70,5 @@ def grade(given: Grade) -> str:
         return f"It played {given.beats} in {played}."
     gap = f"{whole(abs(given.elo))} Elo {'ahead of' if given.elo >= 0 else 'behind'} {given.beats}"
     bounds = between(given.low, given.high, "{:+z.0f}".format)
-    known = "" if given.low is None and given.high is None else f" (its lead: {bounds})"
+    known = "" if given.low is None and given.high is None else f" (its lead could be {bounds})"
     return f"Head to head, it is {gap} over {played}{known}."

@@ -1,4 +1,4 @@
-"""The geometry of the page's plots."""
+"""Computing the positions of the marks, lines and labels in the HTML report's plots."""
 
 import math
 from bisect import bisect
@@ -11,13 +11,16 @@ from arena.reports.scale import Scale, main_field
 
 _MOST_LABELLED = 12
 _LABELLED_IN_A_CROWD = 5
-_LABEL_HEIGHT = 7.5  # per cent of the plot's
-_SHADES = (0.02, 0.08, 0.17, 0.3)
+_LABEL_HEIGHT = 7.5  # per cent of the plot's height
+_SHADES = (0.02, 0.08, 0.17, 0.3)  # the distances from an even score at which a cell darkens
 
 
 @dataclass(frozen=True)
 class Whisker:
-    """An estimate and its interval. An open end goes on past the plot, or has no bound."""
+    """The position of an estimate's dot and its interval's bar, in per cent of a plot's width.
+
+    An end of the bar is open if it runs past the plot or has no bound.
+    """
 
     at: float
     start: float
@@ -29,6 +32,7 @@ class Whisker:
 
 
 def whisker(scale: Scale, figure: float, low: float | None, high: float | None) -> Whisker:
+    """Place an estimate and its interval on a scale. A bound of None runs to the edge."""
     start, end = scale(-math.inf if low is None else low), scale(math.inf if high is None else high)
     return Whisker(
         scale(figure),
@@ -41,16 +45,17 @@ def whisker(scale: Scale, figure: float, low: float | None, high: float | None) 
 
 
 def shade(score: float) -> str:
-    """A heat map cell's class: ahead or behind, and by how much from 0 to 4."""
+    """Return the CSS class of a head-to-head cell: `a` (ahead) or `b`, and a shade from 0 to 4."""
     return f"{'a' if score > 0.5 else 'b'}{bisect(_SHADES, round(abs(score - 0.5), 4))}"
 
 
 def expected_score(line: Standing, other: Standing) -> float:
+    """Return the mean score, from 0 to 1, that Elo predicts for one bot against another."""
     return 1 / (1 + math.pow(10, ((other.elo or 0) - (line.elo or 0)) / 400))
 
 
 def seat_scale(seats: Sequence[Share]) -> Scale:
-    """About the fair share, between whole percentages."""
+    """Return the axis for the seats' shares of wins, centred on an even share."""
     fair = 1 / len(seats)
     ends = [end for s in seats for end in (s.share, s.low, s.high) if end is not None]
     reach = max(0.03, *(abs(end - fair) for end in ends))
@@ -60,24 +65,34 @@ def seat_scale(seats: Sequence[Share]) -> Scale:
 
 @dataclass(frozen=True)
 class Trace:
+    """One bot's line in a plot of Elo, with the place of its label."""
+
     bot: str
     rank: str
     paths: list[str]
+    """The SVG `points` of each unbroken part of the line."""
     end: float
+    """The height at which the line ends."""
     label: float | None
-    """The height of its label, if it has one."""
+    """The height of the bot's label, or None if the line is not labelled."""
 
 
 @dataclass(frozen=True)
-class Settling:
+class SettlingPlot:
+    """The plot of how each bot's Elo settled as more matches were played."""
+
     traces: list[Trace]
     elo_ticks: list[tuple[int, float]]
     match_ticks: list[tuple[str, float]]
     left_out: list[str]
+    """The bots whose ratings are too far from the rest to plot."""
 
 
-def settling(division: DivisionSummary) -> Settling | None:
-    """Each bot's Elo against the matches played, which double from one point to the next."""
+def settling(division: DivisionSummary) -> SettlingPlot | None:
+    """Lay out the plot of each bot's Elo against matches played. None if there is too little data.
+
+    The number of matches doubles from one point to the next.
+    """
     elos = {line.bot: line.elo for line in division.ranking if line.elo is not None}
     # Before each bot has played a few matches the lines are only noise.
     least = 6 * len(elos) / division.players
@@ -89,28 +104,28 @@ def settling(division: DivisionSummary) -> Settling | None:
     shown = [line for line in division.rated if worst <= elos[line.bot] <= best]
     seen = [elo for line in shown for elo in line.history[skipped:] if elo is not None]
     room = max(60.0, (best - worst) / 3)
-    up = Scale(max(min(seen), worst - room) - 5, min(max(seen), best + room) + 5, 98, 2)
-    across = Scale(math.log(checkpoints[0]), math.log(checkpoints[-1]))
-    xs = [across(math.log(matches)) for matches in checkpoints]
-    labels = labels_for({line.bot: up(elos[line.bot]) for line in shown})
+    y_scale = Scale(max(min(seen), worst - room) - 5, min(max(seen), best + room) + 5, 98, 2)
+    x_scale = Scale(math.log(checkpoints[0]), math.log(checkpoints[-1]))
+    xs = [x_scale(math.log(matches)) for matches in checkpoints]
+    labels = label_heights({line.bot: y_scale(elos[line.bot]) for line in shown})
 
     def trace(line: Standing) -> Trace:
         history = zip(xs, line.history[skipped:], strict=True)
-        points = " ".join(f"{x},{up.unclipped(elo)}" for x, elo in history if elo is not None)
+        points = " ".join(f"{x},{y_scale.unclipped(elo)}" for x, elo in history if elo is not None)
         return Trace(
-            line.bot, rank(division, line), [points], up(elos[line.bot]), labels.get(line.bot)
+            line.bot, rank(division, line), [points], y_scale(elos[line.bot]), labels.get(line.bot)
         )
 
-    return Settling(
+    return SettlingPlot(
         [trace(line) for line in shown],
-        [(tick, up(tick)) for tick in up.ticks],
-        [(_brief(matches), x) for matches, x in zip(checkpoints, xs, strict=True)][::-2],
+        [(tick, y_scale(tick)) for tick in y_scale.ticks],
+        [(_short_number(matches), x) for matches, x in zip(checkpoints, xs, strict=True)][::-2],
         [bot for bot, elo in elos.items() if not worst <= elo <= best],
     )
 
 
-def labels_for(ends: Mapping[str, float]) -> dict[str, float]:
-    """The heights of the labels of the first few bots, given where each bot's line ends."""
+def label_heights(ends: Mapping[str, float]) -> dict[str, float]:
+    """Return the heights of the top few bots' labels, near their lines' ends but spaced out."""
     count = _MOST_LABELLED if len(ends) <= _MOST_LABELLED else _LABELLED_IN_A_CROWD
     labelled = sorted(list(ends)[:count], key=ends.__getitem__)
     return dict(zip(labelled, spread([ends[bot] for bot in labelled], _LABEL_HEIGHT), strict=True))
@@ -127,7 +142,7 @@ def spread(heights: Sequence[float], apart: float) -> list[float]:
     ]
 
 
-def _brief(number: int) -> str:
+def _short_number(number: int) -> str:
     if number < 10_000:
         return f"{number:,}"
     return f"{number / 1000:.0f}k" if number < 999_500 else f"{number / 1e6:.1f}M"

@@ -1,4 +1,4 @@
-"""The formats that programs read: report.json and rankings.csv."""
+"""Rendering the reports that programs read: report.json and rankings.csv."""
 
 import csv
 import io
@@ -18,7 +18,7 @@ _FIGURES = ("elo", "low", "high", "rank_low", "rank_high", "matches", "wins")
 
 
 def report_data(summary: Summary) -> dict[str, Any]:
-    """The content of report.json."""
+    """Return the content of report.json as a dict, with everything private removed."""
     summary = for_sharing(summary)
     origin = summary.origin
     return {
@@ -38,15 +38,15 @@ def report_data(summary: Summary) -> dict[str, Any]:
         ],
         "notes": list(summary.notes),
         "rounds": [
-            {"name": name, "divisions": list(map(_in_a_round, divisions))}
+            {"name": name, "divisions": list(map(_round_division, divisions))}
             for name, divisions in groupby(summary.rounds, key=lambda each: each.round)
         ],
     }
 
 
-def _in_a_round(kept: RoundRanking) -> dict[str, Any]:
-    ranking = list(kept.ranking)
-    return {"name": kept.division, "shift": kept.shift, "linked": kept.linked, "ranking": ranking}
+def _round_division(past: RoundRanking) -> dict[str, Any]:
+    ranking = list(past.ranking)
+    return {"name": past.division, "shift": past.shift, "linked": past.linked, "ranking": ranking}
 
 
 def _division(summary: Summary, division: DivisionSummary) -> dict[str, Any]:
@@ -91,6 +91,7 @@ def render_json(summary: Summary) -> str:
 
 
 def render_csv(summary: Summary) -> str:
+    """Return the text of rankings.csv, which has a row for each bot in each division."""
     rows = (
         (d.name, line.rank, line.bot, *(getattr(line, name) for name in _FIGURES), line.fault_count)
         for d in summary.divisions
@@ -100,14 +101,17 @@ def render_csv(summary: Summary) -> str:
 
 
 def spreadsheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Return a header and rows as CSV text that is safe to open in a spreadsheet."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(header)
-    writer.writerows([_inert(cell) if isinstance(cell, str) else cell for cell in r] for r in rows)
+    writer.writerows(
+        [_escape_cell(cell) if isinstance(cell, str) else cell for cell in r] for r in rows
+    )
     return text.getvalue()
 
 
-def _inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula; an apostrophe makes it text."""
+def _escape_cell(text: str) -> str:
+    """Escape a CSV cell that starts like a formula, which a spreadsheet would otherwise run."""
     text = printable(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

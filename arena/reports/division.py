@@ -1,4 +1,4 @@
-"""From a division's tally to its summary."""
+"""Building one division's summary from its tallied matches and its ratings."""
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
@@ -15,17 +15,21 @@ from arena.standings.tally import Tally
 
 
 def rounded(figure: float | None, digits: int) -> float | None:
+    """Round a figure to a plain float, passing None through."""
     return None if figure is None else round(float(figure), digits) + 0.0  # never -0.0
 
 
 def summarise_division(
-    standings: Standings, versions: Mapping[str, int], shown: Callable[[str], str]
+    standings: Standings, versions: Mapping[str, int], display_name: Callable[[str], str]
 ) -> DivisionSummary:
-    """`shown` gives the name that a bot appears under."""
+    """Return everything that the reports show about one division.
+
+    `display_name` maps a bot's name to the name to show, such as an alias.
+    """
     division, tally, ratings = standings.division, standings.tally, standings.ratings
     adaptive = division.design == "adaptive"
-    names = [shown(name) for name in tally.names]
-    snapshots = rating.settling(tally.results, _in_passes(tally, adaptive), ratings.anchor)
+    names = [display_name(name) for name in tally.names]
+    snapshots = rating.settling(tally.results, _sampling_order(tally, adaptive), ratings.anchor)
 
     def position(bot: int) -> tuple[bool, int, int, str]:
         line = ratings.bots[bot]
@@ -44,7 +48,9 @@ def summarise_division(
         depends_on_history=division.inherited or division.redealt,
         luck="adjusted" if division.luck else "raw",
         prizes=Prizes(division.prizes, division.margin, division.settled) if adaptive else None,
-        opponents=tuple(sorted(shown(name) for name in division.opponents if name in tally.names)),
+        opponents=tuple(
+            sorted(display_name(name) for name in division.opponents if name in tally.names)
+        ),
         anchor=None if ratings.anchor is None else names[ratings.anchor],
         scheduled=standings.scheduled,
         matches=len(tally.deals) * division.players,
@@ -55,7 +61,7 @@ def summarise_division(
         seats=_seat_shares(tally),
         cycles=tuple(tuple(names[bot] for bot in loop) for loop in rating.cycles(tally.results)),
         checkpoints=tuple(snapshot.matches for snapshot in snapshots),
-        featured=choose_featured(tally, ratings, order, shown),
+        featured=choose_featured(tally, ratings, order, display_name),
     )
 
 
@@ -67,6 +73,7 @@ def _standings(
     versions: Mapping[str, int],
     order: Sequence[int],
 ) -> tuple[Standing, ...]:
+    """Return each bot's row of the ranking, in the given order of bots."""
     met = rating.head_to_head(tally.results)
     wins = np.zeros(len(names), dtype=np.int64)
     np.add.at(wins, tally.tables, (tally.results.places == 1).sum(axis=1, dtype=np.int8))
@@ -104,16 +111,18 @@ def _standings(
     return tuple(map(standing, order))
 
 
-def _in_passes(tally: Tally, weighted: bool) -> NDArray[np.intp]:
-    """Every line-up's first deal, then every second deal, so that each prefix is a fair sample.
+def _sampling_order(tally: Tally, weighted: bool) -> NDArray[np.intp]:
+    """Return an order of the deals in which every prefix is a fair sample, for the settling plot.
 
-    Weighted deals are fair only in their own proportions, so those are merely shuffled.
+    Every line-up's first deal comes first, then every second deal, and so on. Weighted deals are
+    fair only in their own proportions, so they are just shuffled.
     """
     scattered = np.arange(len(tally.deals), dtype=np.uint32) * np.uint32(2654435769)
     return np.argsort(scattered) if weighted else np.lexsort((scattered, tally.deals))
 
 
 def _gap(ratings: rating.Ratings, names: Sequence[str], bot: int, other: int) -> Gap | None:
+    """Return one bot's lead in Elo over another, or None if their ratings cannot be compared."""
     found = ratings.difference(bot, other)
     if found is None:
         return None
@@ -128,6 +137,7 @@ def _gap(ratings: rating.Ratings, names: Sequence[str], bot: int, other: int) ->
 
 
 def _style(tally: Tally, bot: int) -> dict[str, float | None]:
+    """Return a bot's value for each of the game's style statistics. None where there is no data."""
     counts = dict(zip(tally.game.counters, tally.totals[bot, 2:].tolist(), strict=True))
     return {
         s.key: round(counts[s.count] / counts[s.out_of], 4) if counts[s.out_of] else None
@@ -145,7 +155,10 @@ def _fault_groups(tally: Tally, bot: int) -> tuple[FaultGroup, ...]:
 
 
 def _seat_shares(tally: Tally) -> tuple[Share, ...]:
-    """A shared win is split. The interval treats clusters as independent, as the ratings do."""
+    """Return each seat's share of the wins, with its 95% interval. A shared win is split.
+
+    As in the ratings, the interval treats clusters of related deals as independent, not matches.
+    """
     if not len(tally.deals):
         return ()
     clusters = tally.results.clusters
@@ -157,7 +170,7 @@ def _seat_shares(tally: Tally) -> tuple[Share, ...]:
         share = float(won.mean(dtype=np.float64))
         low = high = None
         if len(sizes) > 1:
-            # One cluster's worth of variance is granted, so that a few alike deals prove nothing.
+            # Add one cluster's worth of variance, so that a few deals that agree prove nothing.
             scatter = ((np.bincount(clusters, won) - share * sizes) ** 2).sum() + 0.25
             error = np.sqrt(scatter * len(sizes) / (len(sizes) - 1)) / len(clusters)
             width = float(stdtrit(len(sizes) - 1, 0.975) * error)

@@ -18,23 +18,27 @@ _LEAST_UPSET_ELO = 10
 
 
 def choose_featured(
-    tally: Tally, ratings: Ratings, order: Sequence[int], shown: Callable[[str], str]
+    tally: Tally, ratings: Ratings, order: Sequence[int], display_name: Callable[[str], str]
 ) -> tuple[Featured, ...]:
-    """The leaders' closest finish, the biggest upset, and first faults from the top bot down."""
+    """Choose a division's matches to replay: a close finish, the biggest upset and first faults.
+
+    `order` lists the bots best first. `display_name` maps a bot's name to the name to show.
+    """
     if not ratings.parts:
         return ()
     chosen: dict[tuple[str, str | None], Featured] = {}
     for found in (
         *_close_finish(tally, order),
-        *_upset(tally, ratings, shown),
-        *_first_faults(tally, order, shown),
+        *_upset(tally, ratings, display_name),
+        *_first_faults(tally, order, display_name),
     ):
-        match = replace(found.match, bots=tuple(map(shown, found.match.bots)))
+        match = replace(found.match, bots=tuple(map(display_name, found.match.bots)))
         chosen.setdefault((match.id, found.faulty_bot), replace(found, match=match))
     return tuple(chosen.values())
 
 
 def _close_finish(tally: Tally, order: Sequence[int]) -> Iterator[Featured]:
+    """Yield the closest of a few fault-free matches, between the top two bots if they met."""
     usable = tally.sound.any(axis=1)
     for leader in order[:2]:
         with_leader = usable & (tally.tables == leader).any(axis=1)
@@ -51,9 +55,10 @@ def _close_finish(tally: Tally, order: Sequence[int]) -> Iterator[Featured]:
 
 
 def _margin(match: StoredMatch) -> float:
-    """How far apart the first two ended, by the number that leads each one's row in the drawing.
+    """Return how far apart a match's top two finished, by the numbers that start their labels.
 
-    Where a game draws no such number, only a tie for first place counts as close.
+    The labels come from the game's drawing of the final position. If they have no such numbers, the
+    margin is infinite unless first place was tied.
     """
     if match.places.count(1) > 1:
         return 0
@@ -71,7 +76,10 @@ def _margin(match: StoredMatch) -> float:
     return abs(held[first] - held[second]) if {first, second} <= held.keys() else float("inf")
 
 
-def _upset(tally: Tally, ratings: Ratings, shown: Callable[[str], str]) -> Iterator[Featured]:
+def _upset(
+    tally: Tally, ratings: Ratings, display_name: Callable[[str], str]
+) -> Iterator[Featured]:
+    """Yield the fault-free match whose winner was rated furthest below an opponent, if any was."""
     elos = np.array([line.elo or 0 for line in ratings.bots], dtype=np.float32)[tally.tables]
     places = tally.results.places
     outright = tally.sound & ((places == 1).sum(axis=2, dtype=np.int8) == 1)
@@ -80,18 +88,20 @@ def _upset(tally: Tally, ratings: Ratings, shown: Callable[[str], str]) -> Itera
     deal, winner = divmod(int(deficits.argmax()), tally.results.seats)
     if deficits[deal, winner] >= _LEAST_UPSET_ELO:
         underdog, favourite = (
-            shown(tally.names[tally.tables[deal, at]]) for at in (winner, elos[deal].argmax())
+            display_name(tally.names[tally.tables[deal, at]])
+            for at in (winner, elos[deal].argmax())
         )
         why = f"{underdog} beats {favourite}, rated {deficits[deal, winner]:.0f} Elo higher."
         yield Featured("An upset", why, tally.match(deal, int(won[deal, :, winner].argmax())))
 
 
 def _first_faults(
-    tally: Tally, order: Sequence[int], shown: Callable[[str], str]
+    tally: Tally, order: Sequence[int], display_name: Callable[[str], str]
 ) -> Iterator[Featured]:
+    """Yield the match of each bot's first fault, for the highest-ranked bots that have faults."""
     for bot in [bot for bot in order if tally.faults[bot]][:MOST_FAULTS]:
         alike = next(iter(tally.faults[bot].values()))
-        first, name = next(iter(alike.values())), shown(tally.names[bot])
+        first, name = next(iter(alike.values())), display_name(tally.names[bot])
         why = f"{name} forfeits after move {first.example.at}."
         if not first.example.at:
             why = f"{name} forfeits before any move is made."

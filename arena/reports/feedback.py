@@ -1,4 +1,4 @@
-"""Each contestant's private page. It holds that contestant's errors and log, and no one else's."""
+"""Writing each contestant's private feedback page, the only page with their errors and log."""
 
 import hashlib
 import re
@@ -15,7 +15,7 @@ from arena.files.writing import write_text
 from arena.league.logs import log_name
 from arena.reports.figures import compare_options
 from arena.reports.files import reports_folder
-from arena.reports.html import Replay, measures_of, render_with_parts
+from arena.reports.html import Replay, metrics_of, render_with_parts
 from arena.reports.league import everyone
 from arena.reports.model import Summary
 from arena.reports.review import Review, review
@@ -27,7 +27,7 @@ from arena.store.students import read_students
 
 FEEDBACK_NAME = "feedback"
 _MARK = '<meta name="generator" content="Arena feedback">'
-# The coach's work on one page. It is counted in moves, not seconds, so that a page is repeatable.
+# How many moves the coach judges for one page. A limit in seconds would make pages vary by run.
 _MOVES_A_PAGE = 600
 _LEAST_MOVES_A_DIVISION = 150
 _LONGEST_NAME_BYTES = 120
@@ -35,7 +35,10 @@ _UNSAFE = re.compile(r"[^\w ,.'()+&@=-]+|^[ .-]+|[ .]+$")
 
 
 def render_feedback(archive: Archive, summary: Summary, bot: str) -> str:
-    """One bot's page, from `summarise(archive)`. Any other name is told that it has no entry."""
+    """Return the HTML of one bot's private page. `summary` must be `summarise(archive)`.
+
+    For a name that is not in the league, the page says that no entry was found.
+    """
     manifest = archive.manifest
     entered = {each.name for each in manifest.divisions if bot in each.entrants}
     entered |= {k.division for k in summary.rounds if any(x["bot"] == bot for x in k.ranking)}
@@ -53,17 +56,20 @@ def render_feedback(archive: Archive, summary: Summary, bot: str) -> str:
         grades=[grade for grade in manifest.grades if grade.bot == bot],
         missing=bot not in everyone(archive),
         reviews=reviews,
-        at_home={each.name: compare_options(each) for each in manifest.divisions},
+        compare_options={each.name: compare_options(each) for each in manifest.divisions},
         log=_log(archive, bot),
         fault_text=fault_text,
         ids={},
         by_name=lambda division: {line.bot: line for line in division.ranking},
-        measures_of=measures_of,
+        metrics_of=metrics_of,
     )
 
 
 def write_feedback(archive: Archive, summary: Summary) -> dict[str, Path]:
-    """Write each contestant's page, and remove pages that are now nobody's."""
+    """Write each contestant's private page, delete stale pages, and return the paths by name.
+
+    A student on the roster who has no entry gets a page too.
+    """
     bots = archive.manifest.contestants()
     for student in read_students(archive.folder) or ():
         if student.bot not in archive.manifest.contestants() and not student.unclear:
@@ -79,7 +85,10 @@ def write_feedback(archive: Archive, summary: Summary) -> dict[str, Path]:
 
 
 def page_names(bots: Sequence[str]) -> dict[str, str]:
-    """File names that are safe on any system: the bot's own name, wherever that will do."""
+    """Return a page's file name for each bot, distinct and safe on any system.
+
+    The file is named after the bot. A name that is unsafe or clashes is cleaned and gets a hash.
+    """
 
     def folded(name: str) -> str:
         return unicodedata.normalize("NFKD", name).casefold()
@@ -98,6 +107,7 @@ def page_names(bots: Sequence[str]) -> dict[str, str]:
 
 
 def _remove_if_ours(path: Path) -> None:
+    """Delete a page, but only if it has the mark that shows Arena wrote it."""
     try:
         if path.is_file() and _MARK.encode() in path.read_bytes()[:2000]:
             path.unlink()
@@ -106,6 +116,7 @@ def _remove_if_ours(path: Path) -> None:
 
 
 def _replays(reviews: Sequence[Review], bot: str) -> Iterator[Replay]:
+    """Yield the replays for a bot's private page, with other bots' fault details removed."""
     for each in reviews:
         for featured, notes in each.to_watch:
             match = featured.match
@@ -113,12 +124,12 @@ def _replays(reviews: Sequence[Review], bot: str) -> Iterator[Replay]:
             try:
                 data = viewer_data(replace(match, faults=tuple(faults)), notes)
             except BrokenMatch:
-                continue  # `arena verify` names the damage
+                continue  # skip a damaged match, which `arena verify` reports
             yield Replay(each.division, featured, data)
 
 
 def _log(archive: Archive, bot: str) -> str | None:
-    """What this version printed, or None if the folder has no log of it."""
+    """Return what the bot's current version printed, or None if there is no log of that version."""
     entrant = next((each for each in archive.manifest.entrants if each.name == bot), None)
     try:
         text = (archive.folder / "logs" / log_name(bot)).read_text("utf-8", "replace")

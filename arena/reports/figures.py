@@ -1,4 +1,4 @@
-"""How figures and tables are written for people, the same in every format."""
+"""Formatting numbers, intervals and tables for people, the same way in every report format."""
 
 import json
 import os
@@ -17,17 +17,19 @@ NOTHING = "–"
 
 @dataclass(frozen=True)
 class TextTable:
-    """The second column holds the bots' names; the others hold figures."""
+    """A ranking as rows of text. The second column holds bots' names, and the others figures."""
 
     header: tuple[str, ...]
     rows: list[tuple[str, ...]]
 
 
 def whole(figure: float | None) -> str:
+    """Format a figure as a whole number, or as a dash if it is None."""
     return NOTHING if figure is None else str(round(figure))
 
 
 def percent(share: float | None, digits: int = 1) -> str:
+    """Format a share from 0 to 1 as a percentage, or as a dash if it is None."""
     return NOTHING if share is None else f"{share:.{digits}%}"
 
 
@@ -37,31 +39,35 @@ def ordinal(number: int) -> str:
 
 
 def roughly(number: int) -> int:
-    """To two significant digits."""
+    """Round a count to two significant digits."""
     return round(number, min(0, 2 - len(str(number))))
 
 
 def interval(line: Standing | Gap | OverallStanding | Share) -> str:
+    """Format a result's 95% interval: in Elo for a rating or gap, and otherwise in per cent."""
     return between(line.low, line.high, whole if isinstance(line, Standing | Gap) else percent)
 
 
 def between(low: float | None, high: float | None, write: Callable[[float], str] = whole) -> str:
+    """Format two bounds as "1 to 2", or as "at least 1" or "at most 2" if one is missing."""
     if low is None:
         return NOTHING if high is None else f"at most {write(high)}"
     return f"at least {write(low)}" if high is None else f"{write(low)} to {write(high)}"
 
 
 def elo_interval(division: DivisionSummary, line: Standing) -> str:
+    """Format a bot's 95% interval, or return "anchor" for the bot whose Elo is fixed."""
     return "anchor" if line.bot == division.anchor else interval(line)
 
 
 def rank(division: DivisionSummary, line: Standing) -> str:
-    """With its group, where there are several."""
+    """Format a bot's rank. In a division of several groups, "2.1" is first in group 2."""
     several = division.groups > 1 and line.group
     return f"{line.group}.{line.rank}" if several else whole(line.rank)
 
 
 def rank_range(line: Standing) -> str:
+    """Format the range of ranks that a bot could have, such as "2–3"."""
     same = line.rank_low == line.rank_high
     return whole(line.rank_low) if same else f"{line.rank_low}–{line.rank_high}"
 
@@ -101,6 +107,7 @@ def overall_table(summary: Summary) -> TextTable:
 
 
 def rules_in_words(rules: Mapping[str, object]) -> str:
+    """Return a sentence that lists a game's rule options, or an empty string if it has none."""
     options = (f"{k}: {str(v).lower() if isinstance(v, bool) else v}" for k, v in rules.items())
     return f"Played with {', '.join(options)}." if rules else ""
 
@@ -114,11 +121,12 @@ def duration(milliseconds: float | None) -> str:
 
 
 def style(statistic: Statistic, figure: float | None) -> str:
+    """Format the value of a style statistic, as a percentage or with two decimals."""
     return percent(figure) if statistic.percent or figure is None else f"{figure:.2f}"
 
 
 def compare_options(division: Division) -> str:
-    """What makes `arena compare` play at this division's table."""
+    """Return the options that make `arena compare` use this division's game, seats and rules."""
     changed = changed_options(division.game_and_rules()[1])
     rules = ",".join(f"{key}={json.dumps(value)}" for key, value in changed.items())
     options = ["--game", division.game, "--players", str(division.players)]
@@ -127,6 +135,7 @@ def compare_options(division: Division) -> str:
 
 
 def replay_command(summary: Summary, match_id: str | None) -> str | None:
+    """Return the shell command that replays a match. None with no id, or in an anonymous copy."""
     if summary.origin is None or match_id is None:
         return None
     folder = summary.origin.folder

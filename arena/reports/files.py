@@ -1,4 +1,4 @@
-"""The report files of a results folder."""
+"""Writing the report files of a results folder."""
 
 from pathlib import Path
 
@@ -23,19 +23,24 @@ def write_reports(folder: Path) -> Summary:
 
 
 def write_all(archive: Archive, summary: Summary) -> None:
-    """The shared reports, and the organiser's gradebook if there is a roster or a grade."""
+    """Write the shared reports, and the organiser's gradebook if there is a roster or a grade."""
     write_formats(summary, reports_folder(archive))
     if text := gradebook(archive, summary):
         write_text(reports_folder(archive) / GRADEBOOK_NAME, text, private=True)
 
 
 def reports_folder(archive: Archive) -> Path:
-    """A store that was set aside has a folder of its own, so the present reports stay."""
+    """Return the folder in which to write the reports of an archive's run or round.
+
+    A round, or an old store that was set aside, gets its own folder, so that the current reports
+    are not overwritten.
+    """
     folder = archive.folder if archive.path.name == STORE_NAME else archive.path.with_suffix("")
     return folder if archive.round is None else folder / ROUNDS_NAME / archive.round
 
 
 def write_formats(summary: Summary, folder: Path) -> None:
+    """Write report.json, rankings.csv, report.md and report.html into a folder."""
     from arena.reports.html import render_html  # late, since Jinja is slow to import
 
     write_text(folder / "report.json", render_json(summary))

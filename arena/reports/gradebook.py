@@ -1,4 +1,4 @@
-"""gradebook.csv: a row for every student, for the organiser alone."""
+"""Rendering gradebook.csv, the organiser's private table of each student's grades and ranks."""
 
 from arena.reports.data import spreadsheet
 from arena.reports.model import Summary
@@ -10,7 +10,10 @@ _FIGURES = ("rank", "elo", "low", "high")
 
 
 def gradebook(archive: Archive, summary: Summary) -> str | None:
-    """None with neither a roster nor grades. Without a roster, each entry is a student."""
+    """Return the text of gradebook.csv, or None if the league has neither a roster nor grades.
+
+    There is a row for each student on the roster, or for each entry if there is no roster.
+    """
     run, students = archive.manifest, read_students(archive.folder)
     if students is None and not run.grade_names:
         return None

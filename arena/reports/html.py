@@ -1,4 +1,4 @@
-"""report.html. This gathers what the templates need; they lay it out."""
+"""Rendering report.html: this module gathers the data, and the templates lay it out."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ MOST_IN_HEAT_MAP = 64
 
 @dataclass(frozen=True)
 class Replay:
+    """A featured match on a page, with its division and the data that the viewer plays."""
+
     division: DivisionSummary
     featured: Featured
     data: dict[str, Any]
@@ -31,7 +33,7 @@ class Replay:
 
 @dataclass(frozen=True)
 class BotMetric:
-    """Something that is shown for each bot beside the range and the median of the field."""
+    """A statistic, such as time per move, shown for each bot beside all bots' range and median."""
 
     label: str
     of: Callable[[Standing], float | None]
@@ -41,28 +43,31 @@ class BotMetric:
 
 
 def _replays(summary: Summary) -> Iterator[Replay]:
+    """Yield the report's featured matches, sharing the limit on replays among the divisions."""
     each = max(2, MOST_REPLAYS // max(1, len(summary.divisions)))
     featured = [(d, found) for d in summary.divisions for found in d.featured[:each]]
     for division, found in featured[:MOST_REPLAYS]:
         try:
             yield Replay(division, found, viewer_data(found.match))
         except BrokenMatch:
-            continue  # the ranking needs no moves, and `arena verify` names the damage
+            continue  # a damaged match costs only its replay, and `arena verify` reports it
 
 
-def measures_of(division: DivisionSummary) -> list[BotMetric]:
-    def measure(statistic: Statistic) -> BotMetric:
+def metrics_of(division: DivisionSummary) -> list[BotMetric]:
+    """Return the statistics on a bot's card: the game's style statistics and the time per move."""
+
+    def style_metric(statistic: Statistic) -> BotMetric:
         def of(line: Standing) -> float | None:
             return line.style[statistic.key]
 
         write = partial(figures.style, statistic)
-        return _measure(division, statistic.label, of, write)
+        return _metric(division, statistic.label, of, write)
 
-    time = _measure(division, "Time a move", attrgetter("move_ms"), figures.duration)
-    return [*map(measure, division.game.statistics), time]
+    time = _metric(division, "Time a move", attrgetter("move_ms"), figures.duration)
+    return [*map(style_metric, division.game.statistics), time]
 
 
-def _measure(
+def _metric(
     division: DivisionSummary,
     label: str,
     of: Callable[[Standing], float | None],
@@ -74,7 +79,7 @@ def _measure(
 
 
 def render_with_parts(template: str, replays: Sequence[Replay], **context: object) -> str:
-    """A page that may use the report's styles, scripts, macros and plots."""
+    """Render a template into a page that has the report's styles, scripts, plots and replays."""
     return render_page(
         template,
         styles=("base.css", "report.css", "plots.css", "bots.css", "viewer.css"),
@@ -91,6 +96,7 @@ def render_with_parts(template: str, replays: Sequence[Replay], **context: objec
 
 
 def render_html(summary: Summary) -> str:
+    """Return the text of report.html, with everything private removed."""
     summary = for_sharing(summary)
     lines = [{line.bot: line for line in division.ranking} for division in summary.divisions]
     bots = sorted((line.bot for line in summary.overall), key=lambda name: (name.casefold(), name))
@@ -100,9 +106,9 @@ def render_html(summary: Summary) -> str:
         summary=summary,
         score_scale=score_scale,
         most_in_heat_map=MOST_IN_HEAT_MAP,
-        # Anchors are numbers, so that no name ends up in an id or a link.
+        # HTML ids are numbered, so that no bot's name ends up in an id or a link.
         ids={name: f"bot-{number}" for number, name in enumerate(bots, 1)},
         lines=lines,
         fault_counts={bot: sum(d[bot].fault_count for d in lines if bot in d) for bot in bots},
-        measures=[measures_of(division) for division in summary.divisions],
+        measures=[metrics_of(division) for division in summary.divisions],
     )

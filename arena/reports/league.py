@@ -1,4 +1,4 @@
-"""Summarising a whole results folder."""
+"""Building the summary of a whole league from its results folder."""
 
 import dataclasses
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from arena.store.students import read_students
 
 
 def everyone(archive: Archive) -> list[str]:
-    """Every name in the league, admitted or not."""
+    """Return the sorted names of all the league's bots, including those that were excluded."""
     manifest = archive.manifest
     names = {entrant.name for entrant in manifest.entrants}
     names.update(exclusion.bot for exclusion in manifest.excluded)
@@ -24,8 +24,11 @@ def everyone(archive: Archive) -> list[str]:
     return sorted(names)
 
 
-def summarise(archive: Archive, shown: Callable[[str], str] = str) -> Summary:
-    """Rate the archive's run. `shown` gives the name that a bot appears under."""
+def summarise(archive: Archive, display_name: Callable[[str], str] = str) -> Summary:
+    """Rate the matches of an archive's run, and return the summary that reports are rendered from.
+
+    `display_name` maps a bot's name to the name to show, such as an alias.
+    """
     from arena import rating  # late, so that a replay does not wait for numpy and scipy
     from arena.reports.division import rounded, summarise_division
 
@@ -35,11 +38,13 @@ def summarise(archive: Archive, shown: Callable[[str], str] = str) -> Summary:
     divisions, rated = [], []
     for division in manifest.divisions:
         standings = Standings.of(archive, division)
-        divisions.append(summarise_division(standings, manifest.versions, shown))
-        if standings.scheduled:  # one that nobody can play must not empty the overall table
+        divisions.append(summarise_division(standings, manifest.versions, display_name))
+        if standings.scheduled:  # an unplayable division must not empty the overall table
             rated.append((standings.ratings, [number[name] for name in standings.names]))
     overall = (
-        OverallStanding(shown(name), s.rank, *(rounded(x, 4) for x in (s.score, s.low, s.high)))
+        OverallStanding(
+            display_name(name), s.rank, *(rounded(x, 4) for x in (s.score, s.low, s.high))
+        )
         for name, s in zip(names, rating.overall(rated, len(names)), strict=True)
     )
     scheduled = sum(division.scheduled for division in divisions)
@@ -57,18 +62,18 @@ def summarise(archive: Archive, shown: Callable[[str], str] = str) -> Summary:
         reused=reused,
         divisions=tuple(divisions),
         overall=tuple(sorted(overall, key=lambda s: (s.rank is None, s.rank, s.bot))),
-        excluded=tuple(replace(e, bot=shown(e.bot)) for e in manifest.excluded),
+        excluded=tuple(replace(e, bot=display_name(e.bot)) for e in manifest.excluded),
         notes=manifest.notes,
         is_round=bool(archive.history) and archive.history[-1].run == archive.run_number,
-        rounds=tuple(_renamed(each, shown) for each in on_one_scale(archive.history)),
+        rounds=tuple(_renamed(each, display_name) for each in on_one_scale(archive.history)),
         origin=Origin(
-            folder=_nearby(archive.folder),
-            config_path=_nearby(Path(manifest.config_path)),
+            folder=_relative_path(archive.folder),
+            config_path=_relative_path(Path(manifest.config_path)),
             config_text=manifest.config_text,
             seed=archive.public_seed,
             seed_hash=archive.seed_hash,
             entries={
-                shown(e.name): EntrantDetails(
+                display_name(e.name): EntrantDetails(
                     manifest.versions[e.name], e.source, e.fingerprint, e.params
                 )
                 for e in manifest.entrants
@@ -78,13 +83,16 @@ def summarise(archive: Archive, shown: Callable[[str], str] = str) -> Summary:
     )
 
 
-def _renamed(kept: RoundRanking, shown: Callable[[str], str]) -> RoundRanking:
-    ranking = tuple(line | {"bot": shown(line["bot"])} for line in kept.ranking)
-    return dataclasses.replace(kept, ranking=ranking)
+def _renamed(past: RoundRanking, display_name: Callable[[str], str]) -> RoundRanking:
+    ranking = tuple(line | {"bot": display_name(line["bot"])} for line in past.ranking)
+    return dataclasses.replace(past, ranking=ranking)
 
 
-def _nearby(path: Path) -> str:
-    """Relative where it can be, since a report gets mailed."""
+def _relative_path(path: Path) -> str:
+    """Return a path relative to the working folder, if it is inside that folder.
+
+    Reports get passed around, and an absolute path would show the organiser's folders.
+    """
     with suppress(ValueError, OSError):
         path = path.relative_to(Path.cwd())
     return str(path)

@@ -1,4 +1,4 @@
-"""report.md: the rankings and what they mean, for a repository or a forum."""
+"""Rendering report.md: the rankings and what they mean, for a repository or a forum."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,30 +19,32 @@ _MARKUP = re.compile(
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
-def _text(text: str) -> str:
+def _escape(text: str) -> str:
+    """Escape text so that Markdown shows it literally, with no markup, HTML or links."""
     escaped = _MARKUP.sub(r"\\\g<0>", printable(text).strip()).translate(_ENTITIES)
     return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)  # not a numbered list
 
 
 def _code(text: str) -> str:
+    """Return text as inline Markdown code, fenced with more backticks than it contains."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     padding = " " if "`" in text else ""
     return f"{fence}{padding}{printable(text)}{padding}{fence}"
 
 
 def _bullets(items: Iterable[str]) -> str:
-    return "\n".join(f"- {_text(item)}" for item in items)
+    return "\n".join(f"- {_escape(item)}" for item in items)
 
 
 def _table(table: figures.TextTable) -> str:
-    header, *rows = ([_text(cell) for cell in row] for row in (table.header, *table.rows))
+    header, *rows = ([_escape(cell) for cell in row] for row in (table.header, *table.rows))
     rule = [":--" if column == 1 else "--:" for column in range(len(header))]
     lines = (["Rank", *header[1:]], rule, *rows)
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines) if rows else ""
 
 
 def _verdict(verdict: wording.Verdict) -> str:
-    return f"**{_text(verdict.headline)}.** {_text(verdict.detail)}"
+    return f"**{_escape(verdict.headline)}.** {_escape(verdict.detail)}"
 
 
 def _faults(summary: Summary) -> Iterator[str]:
@@ -55,7 +57,8 @@ def _faults(summary: Summary) -> Iterator[str]:
 
 
 def _blocks(summary: Summary) -> Iterator[str]:
-    yield f"# {_text(summary.name)}"
+    """Yield the report's headings, paragraphs, tables and lists in order. Some may be empty."""
+    yield f"# {_escape(summary.name)}"
     yield f"{wording.overview(summary)}."
     yield from (f"> **{warning}**" for warning in wording.warnings(summary))
     if summary.has_overall:
@@ -64,8 +67,8 @@ def _blocks(summary: Summary) -> Iterator[str]:
         yield _table(figures.overall_table(summary))
         yield _bullets(wording.overall_notes(summary))
     for division in summary.divisions:
-        yield f"## {_text(division.name)}"
-        yield f"{_text(wording.setting(division))}."
+        yield f"## {_escape(division.name)}"
+        yield f"{_escape(wording.setting(division))}."
         yield _verdict(wording.verdict(summary, division))
         yield _table(figures.ranking_table(division))
         yield _bullets(wording.division_notes(division))
@@ -90,4 +93,5 @@ def _blocks(summary: Summary) -> Iterator[str]:
 
 
 def render_markdown(summary: Summary) -> str:
+    """Return the text of report.md, with everything private removed."""
     return "\n\n".join(filter(None, _blocks(for_sharing(summary)))) + "\n"

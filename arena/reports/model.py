@@ -1,6 +1,6 @@
-"""The summary that every format is rendered from. Figures are rounded here, once.
+"""The summary of a league that every report format is rendered from. Its figures are rounded.
 
-Names, reasons, notes and fault texts are other people's: each renderer makes them safe.
+Names, reasons, notes and fault texts are untrusted, so each renderer must escape them.
 """
 
 from dataclasses import dataclass
@@ -16,13 +16,13 @@ from arena.store.match import StoredMatch
 
 @dataclass(frozen=True)
 class FaultGroup:
-    """A bot's faults of one kind that read alike, with the first as an example."""
+    """A count of one bot's faults of the same kind and similar wording, with an example."""
 
     count: int
     example: Fault
     match_id: str | None
     mixed: bool = False
-    """The rest of its kind, whatever they read like."""
+    """Whether this group collects all the remaining faults of its kind, however worded."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,9 @@ class Gap:
     low: float | None
     high: float | None
     clear: bool
+    """Whether the gap is more than luck explains."""
     more_matches: int | None
-    """Roughly how many more each must play for it to be clear, if that can be told."""
+    """Roughly how many more matches each bot needs for the gap to be clear. None if unknown."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Meeting:
 
 @dataclass(frozen=True)
 class Standing:
+    """One bot's row in a division's ranking: its rank, Elo, 95% interval and record of play."""
+
     bot: str
     version: int
     rank: int | None
@@ -59,7 +62,7 @@ class Standing:
     open_reasons: tuple[str, ...]
     """Why `low` or `high` is None: values of `arena.rating.OpenReason`."""
     group: int | None
-    """From 1. Bots in different groups never met, even through others, and are ranked apart."""
+    """The bot's group, from 1. Groups never met, even through others, so each is ranked apart."""
     matches: int
     wins: int
     move_ms: float | None
@@ -67,12 +70,13 @@ class Standing:
     meetings: dict[str, Meeting]
     fault_groups: tuple[FaultGroup, ...]
     lead: Gap | None
-    """Over the next bot down."""
+    """The bot's lead in Elo over the next bot down the ranking."""
     history: tuple[float | None, ...]
-    """Its Elo at each of the division's `checkpoints`."""
+    """The bot's Elo at each of the division's `checkpoints`, as matches were added."""
 
     @property
     def faults(self) -> dict[str, int]:
+        """The number of the bot's faults of each kind."""
         counts: dict[str, int] = {}
         for group in self.fault_groups:
             counts[group.example.kind] = counts.get(group.example.kind, 0) + group.count
@@ -94,7 +98,10 @@ class Share:
 
 @dataclass(frozen=True)
 class Featured:
-    """A match worth watching. Its `key` is as secret as the seed."""
+    """A match that a report offers as a replay, with a title and the reason to watch it.
+
+    The match's `key` gives away its dice, so the key must be kept as secret as the seed.
+    """
 
     title: str
     why: str
@@ -104,15 +111,18 @@ class Featured:
 
 @dataclass(frozen=True)
 class Prizes:
-    """What an adaptive division set out to settle, and whether it did."""
+    """The top places that an adaptive division tried to settle, and whether it settled them."""
 
     places: int
     margin: float
+    """The gap in Elo below which the order of two bots need not be settled."""
     settled: bool
 
 
 @dataclass(frozen=True)
 class DivisionSummary:
+    """Everything that the reports show about one division: its setup, ranking and replays."""
+
     name: str
     game: Game
     players: int
@@ -120,23 +130,25 @@ class DivisionSummary:
     score: str
     design: str
     depends_on_history: bool
-    """A first run with the same seed, config and entries would play other deals."""
+    """Whether earlier runs shaped the schedule, so that a fresh run would play other deals."""
     luck: Literal["raw", "adjusted"]
     prizes: Prizes | None
     opponents: tuple[str, ...]
     anchor: str | None
-    """Only if it has a rating here."""
+    """The bot whose Elo is fixed, or None if no such bot is rated in this division."""
     scheduled: int
     matches: int
     decisions: int
     digest: str
     ranking: tuple[Standing, ...]
-    """Best first, group by group, and last the bots with no match."""
+    """The bots' rows, best first within each group. Bots with no match come last."""
     chasers: tuple[Gap, ...]
-    """The leader's gap over each other bot of its group, nearest first."""
+    """The leader's lead in Elo over each other bot of its group, nearest first."""
     seats: tuple[Share, ...]
     cycles: tuple[tuple[str, ...], ...]
+    """Loops of bots in which each beats the next, as in rock, paper, scissors."""
     checkpoints: tuple[int, ...]
+    """The numbers of matches after which Elo was fitted, to plot how it settled."""
     featured: tuple[Featured, ...]
 
     @property
@@ -145,11 +157,14 @@ class DivisionSummary:
 
     @property
     def groups(self) -> int:
+        """The number of groups of bots that are ranked apart because they never met."""
         return max((line.group or 0 for line in self.ranking), default=0)
 
 
 @dataclass(frozen=True)
 class OverallStanding:
+    """One bot's row in the ranking over all divisions: its mean score, with a 95% interval."""
+
     bot: str
     rank: int | None
     score: float | None
@@ -159,6 +174,8 @@ class OverallStanding:
 
 @dataclass(frozen=True)
 class EntrantDetails:
+    """What identifies one entrant's code: its version, source, fingerprint and parameters."""
+
     version: int
     source: str
     fingerprint: str
@@ -167,7 +184,10 @@ class EntrantDetails:
 
 @dataclass(frozen=True)
 class Origin:
-    """Where the results came from: all that an anonymous copy leaves out."""
+    """Where the results came from: the folder, config, seed and entries.
+
+    An anonymous copy leaves all of this out.
+    """
 
     folder: str
     config_path: str
@@ -176,11 +196,13 @@ class Origin:
     seed_hash: str
     entries: dict[str, EntrantDetails]
     student_ids: frozenset[str] = frozenset()
-    """The roster's, so that they can be kept out of whatever is shared."""
+    """The student ids on the roster, so that they can be removed from shared reports."""
 
 
 @dataclass(frozen=True)
 class Summary:
+    """The results of one run of a league, from which every report is rendered."""
+
     name: str
     complete: bool
     sandbox: Sandbox
@@ -195,11 +217,11 @@ class Summary:
     excluded: tuple[Exclusion, ...]
     notes: tuple[str, ...]
     rounds: tuple[RoundRanking, ...]
-    """Each division of each round so far, oldest first."""
+    """The ranking of each division in each round so far, oldest first."""
     is_round: bool
-    """This run is the last of those rounds."""
+    """Whether this run was kept as a round, and so is the last in `rounds`."""
     origin: Origin | None
-    """None in an anonymous copy."""
+    """Where the results came from, or None in an anonymous copy."""
 
     @property
     def matches(self) -> int:
@@ -207,7 +229,7 @@ class Summary:
 
     @cached_property
     def competitors(self) -> frozenset[str]:
-        """The bots that some division lists."""
+        """The names of the bots that appear in at least one division's ranking."""
         return frozenset(line.bot for division in self.divisions for line in division.ranking)
 
     @property

@@ -1,4 +1,4 @@
-"""Fitting names into little room, and spotting a name however it is spelt."""
+"""Shortening bots' names for plots and tables, and spotting a name however it is spelt."""
 
 import difflib
 import re
@@ -17,38 +17,39 @@ _WORD_START = re.compile(r"(?<=[_./-])(?=[^_./-])|(?<=[a-z])(?=[A-Z])|(?<=\s)(?=
 
 
 def pieces(name: str) -> list[str]:
-    """The parts of a name between which a line may break. A short name stays whole."""
+    """Split a long name at the points where a line may break. A short name stays whole."""
     return _WORD_START.split(name) if len(name) > LABEL_WIDTH - 2 else [name]
 
 
 def labels(names: Iterable[str], width: int = LABEL_WIDTH) -> dict[str, str]:
-    """A short label for each name. Names that start alike keep the part in which they differ."""
+    """Return a distinct short label for each name, keeping the part where similar names differ."""
     alike = defaultdict(list)
     for name in names:
-        alike[_cut(printable(name), width)].append(name)
+        alike[_truncate(printable(name), width)].append(name)
     found: dict[str, str] = {}
     for cut, group in alike.items():
-        shown = _told_apart(list(map(printable, group)), width) if len(group) > 1 else [cut]
+        shown = _distinct_labels(list(map(printable, group)), width) if len(group) > 1 else [cut]
         for name, label in zip(group, shown, strict=True):
             taken, number = label, 1
             while taken in found.values():
                 number += 1
-                taken = f"{_cut(label, width - 3)} {number}"
+                taken = f"{_truncate(label, width - 3)} {number}"
             found[name] = taken
     return found
 
 
-def _told_apart(names: Sequence[str], width: int) -> list[str]:
+def _distinct_labels(names: Sequence[str], width: int) -> list[str]:
+    """Shorten names that start alike by cutting their shared start, so that the labels differ."""
     words = [_WORD_START.split(name) for name in names]
     for start in (len(_shared_start(words)), len(_shared_start(names))):
         rests = [name[start:] for name in names]
         head = max(_LEAST_HEAD, width - 1 - max(map(_width, rests)))
-        lead = _cut(names[0], head + 1)
-        shown = [lead + _cut(rest, width - _width(lead)) for rest in rests]
+        lead = _truncate(names[0], head + 1)
+        shown = [lead + _truncate(rest, width - _width(lead)) for rest in rests]
         if len(set(shown)) == len(names):
             return shown
     half = width // 2 - 1
-    return [f"…{_cut(rest, half)}{rest[half:][-half:]}" for rest in rests]
+    return [f"…{_truncate(rest, half)}{rest[half:][-half:]}" for rest in rests]
 
 
 def _shared_start(spellings: Sequence[Sequence[str]]) -> str:
@@ -57,10 +58,11 @@ def _shared_start(spellings: Sequence[Sequence[str]]) -> str:
 
 
 def _width(text: str) -> int:
+    """Return the width of text in columns, counting a wide East Asian character as two."""
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
 
 
-def _cut(text: str, width: int) -> str:
+def _truncate(text: str, width: int) -> str:
     if _width(text) <= width:
         return text
     kept = text[:width]
@@ -70,7 +72,10 @@ def _cut(text: str, width: int) -> str:
 
 
 def mentions(title: str, name: str) -> bool:
-    """Whether a title holds the name or a word of it, in any case, spacing, accents or spelling."""
+    """Return whether a title contains a name or a word of it.
+
+    Case, spacing, accents and small differences of spelling are ignored.
+    """
     in_title, in_name = _plain_words(title), _plain_words(name)
     whole, run_together = "".join(in_name), "".join(in_title)
     if not whole:
@@ -87,5 +92,6 @@ def mentions(title: str, name: str) -> bool:
 
 
 def _plain_words(text: str) -> list[str]:
+    """Split text into lower-case words and numbers, without accents."""
     bare = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     return re.findall(r"[^\W\d_]+|\d+", " ".join(_WORD_START.split(bare)).casefold())

@@ -1,4 +1,4 @@
-"""Filling a template into one page that holds all it needs and may fetch nothing."""
+"""Rendering a template into a self-contained HTML page that is not allowed to fetch anything."""
 
 import base64
 import hashlib
@@ -13,16 +13,18 @@ from arena.reports import bot_wording, figures, names, wording
 from arena.text import counted, listing, printable
 
 
-def _shown(value: object) -> object:
+def _printable_value(value: object) -> object:
+    """Make control characters harmless in each plain string that a template prints."""
     return printable(value, lines=True) if type(value) is str else value
 
 
 @cache
 def environment() -> jinja2.Environment:
+    """Return the Jinja environment of the report templates, with escaping and shared helpers."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("arena.reports"),
         autoescape=True,
-        finalize=_shown,
+        finalize=_printable_value,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -41,7 +43,10 @@ def _assets(assets: Sequence[str]) -> str:
 def render_page(
     template: str, styles: Sequence[str], scripts: Sequence[str], **context: object
 ) -> str:
-    """The page's policy lets only these scripts run, as a second line behind the escaping."""
+    """Render a template into one HTML page, with the named style sheets and scripts inlined.
+
+    The page's content security policy lets only these scripts run, in case escaping ever fails.
+    """
     script = _assets(scripts)
     return (
         environment()

@@ -1,7 +1,8 @@
-"""What everyone may be told of a reason for exclusion.
+"""Reducing the reason for a bot's exclusion to what everyone may be told.
 
-A reason is stored as text, and may quote the entry. It is shown only if it starts as one of
-Arena's own sentences does, and then less what it quotes. Any other reason is withheld.
+A reason is stored as text, and may quote the entry's code or file names. It is shown only if it
+starts like one of Arena's own sentences, and then without the quotations. Any other reason is
+withheld.
 """
 
 import builtins
@@ -15,7 +16,7 @@ _BEFORE_A_FAULT = re.compile(
     r"It faulted in all [\d,]+ qualifying matches \(\w+\)\. "
     r"|It had more than [\d,]+ strikes? \([a-z, ]+\)\. The last: "
 )
-# Each group is the entry's text, and is left out.
+# How Arena's own reasons start. Each captured group is text from the entry, and is left out.
 _OPENINGS = [
     re.compile(opening, re.DOTALL)
     for opening in (
@@ -38,7 +39,8 @@ _OPENINGS = [
     )
 ]
 _EXCEPTION = re.compile(r"(\w+)(?: in |: |\. |$)")
-# What the organiser has not installed concerns everyone. A name with more than letters may not.
+# A library that the organiser has not installed concerns everyone, so its name is shown. A name
+# with more than letters may be the entry's own module, and is not.
 _MISSING_LIBRARY = re.compile(r": No module named '[a-z]{2,16}'")
 _PLACE_IN_CODE = re.compile(r" It was in .*", re.DOTALL)
 _QUOTED = re.compile(r"""(?<!\w)(['"])(.*?)\1(?!\w)""")
@@ -46,12 +48,14 @@ _COMMON_NAMES = frozenset({"bot", "main", "node", "java", "ruby", "python", "pyt
 
 
 def public_reason(reason: str, bot: str) -> str:
+    """Return the reason for a bot's exclusion as shared reports show it, with nothing private."""
     if start := _BEFORE_A_FAULT.match(reason):
         return start[0] + (_own_words(reason[start.end() :], bot) or _REST_WITHHELD)
     return _own_words(reason, bot) or WITHHELD
 
 
 def _own_words(text: str, bot: str) -> str | None:
+    """Return only Arena's own words from a reason, or None if the reason is not recognised."""
     if text.startswith("Wrong parameters for "):
         return f"It does not take the `params` that it was given. {_REST_WITHHELD}"
     for opening in _OPENINGS:
@@ -61,7 +65,7 @@ def _own_words(text: str, bot: str) -> str | None:
             text = _PLACE_IN_CODE.sub("", text)
             return _QUOTED.sub(lambda name: f"'{_public_file(name[2], bot)}'", text)
     if raised := _EXCEPTION.match(text):
-        # Python's own names say what kind of thing happened. Any other is the entry's code.
+        # A built-in exception's name is safe to show. Any other name comes from the entry's code.
         kind = getattr(builtins, raised[1], None)
         if isinstance(kind, type) and issubclass(kind, BaseException):
             library = _MISSING_LIBRARY.search(text) if kind is ModuleNotFoundError else None
@@ -74,7 +78,10 @@ def _own_words(text: str, bot: str) -> str | None:
 
 
 def _public_file(name: str, bot: str) -> str:
-    """A file's name may hold an id, so it stays only if the bot's name has given it away."""
+    """Return a file name for a shared report, hiding all but its suffix if it may hold an id.
+
+    The name stays if it is a common one, or if the bot's name already shows it.
+    """
     path = PurePosixPath(name)
     suffix = path.suffix if re.fullmatch(r"\.[a-z]{1,5}", path.suffix) else ""
     stem = name.removesuffix(suffix)

@@ -1,4 +1,4 @@
-"""One match, move by move: in the terminal, or as a page of its own."""
+"""Showing one match move by move, in the terminal or as an HTML page of its own."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -27,6 +27,7 @@ _MARGIN = " " * 6
 
 
 def print_replay(match: StoredMatch) -> None:
+    """Print every event of a stored match, then the final position and the result."""
     steps, names, console = steps_of(match), seat_names(match), make_console()
     say(console, f"Match {match.id} in {match.division.name}", style="bold")
     say(console, f"{match.game.title}. {rules_in_words(match.division.rules)}")
@@ -63,6 +64,7 @@ def _print_indented(console: Console, lines: Iterable[str], style: str) -> None:
 
 
 def write_replay_page(match: StoredMatch, path: Path) -> None:
+    """Write a self-contained HTML page that steps through one stored match."""
     from arena.reports.pages import render_page
 
     page = render_page(

@@ -1,4 +1,4 @@
-"""What one contestant can learn from a division: habits, losses to watch, and faults."""
+"""Reviewing one bot's play in a division for its private page: habits, losses and faults."""
 
 import random
 from bisect import bisect
@@ -17,9 +17,9 @@ from arena.text import counted, listing, printable
 
 _MOST_JUDGED = 60  # matches
 _MOST_DRAWN = 200  # matches, when losses are rare
-_MOST_DIFFERING = (
-    0.2  # of the moves allowed: these take longest, and a weak bot shows its habits soon
-)
+# The share of the budget of moves that may differ from the expert's. Such moves take longest to
+# judge, and a weak bot shows its habits early.
+_MOST_DIFFERING = 0.2
 _MOST_HABITS = 3
 _MOST_LOSSES = 3
 _MOST_FAULTS_READ = 1000
@@ -27,45 +27,56 @@ _MOST_FAULTS_READ = 1000
 
 @dataclass
 class Review:
+    """The feedback on one bot in one division: its costliest habits, and matches to watch."""
+
     division: DivisionSummary
     line: Standing | None
-    """None if it is not rated here."""
+    """The bot's row of the ranking, or None if it is not rated in this division."""
     matches: int = 0
+    """How many of the bot's matches the coach judged."""
     moves: int = 0
-    """How many the coach judged, as with `matches`."""
+    """How many of the bot's moves the coach judged."""
     habits: list[tuple[Habit, str]] = field(default_factory=list)
-    """Each with its worst case in words."""
+    """The bot's costliest recurring mistakes, each with a description of its worst case."""
     to_watch: list[tuple[Featured, dict[int, str]]] = field(default_factory=list)
-    """Each with the coach's notes, by move. They still hold every seat's faults."""
+    """Matches to replay, each with the coach's notes by move number.
+
+    The matches still hold the other bots' fault details, which must be removed before showing.
+    """
     unrated_faults: list[FaultGroup] = field(default_factory=list)
-    """Those of a bot that struck out, which no ranking counts."""
+    """The faults of a bot that was excluded for its strikes, which no ranking lists."""
 
 
 def review(archive: Archive, division: DivisionSummary, bot: str, most_moves: int) -> Review:
-    """The coach starts no further match once it has judged `most_moves`."""
+    """Review a random sample of a bot's matches in one division, with the coach judging its moves.
+
+    The coach starts no further match once it has judged `most_moves` moves.
+    """
     played = next(each for each in archive.manifest.divisions if each.name == division.name)
     line = next((line for line in division.ranking if line.bot == bot), None)
     lineups = [x for x in archive.lineups(played, unrated_too=line is None) if bot in x.bots]
     found = Review(division, line)
 
-    faulted = _faulted(archive, played, lineups, bot)
+    faulted = _faulted_matches(archive, played, lineups, bot)
     if first := next(faulted, None):
         title = "Its first fault"
         found.to_watch.append((Featured(title, _result(first, bot), first, bot), {}))
         if line is None:
-            found.unrated_faults = _by_kind([first, *islice(faulted, _MOST_FAULTS_READ)], bot)
+            found.unrated_faults = _faults_by_kind(
+                [first, *islice(faulted, _MOST_FAULTS_READ)], bot
+            )
 
     judged: list[list[coach.JudgedMove]] = []
     losses: list[tuple[StoredMatch, list[coach.JudgedMove]]] = []
     differing = 0
-    for match in _drawn(archive, played, lineups, bot):
+    for match in _sampled_matches(archive, played, lineups, bot):
         seat, moves = match.bots.index(bot), []
         enough = found.moves >= most_moves or differing >= most_moves * _MOST_DIFFERING
         if can_coach(division.game) and not enough and len(judged) < _MOST_JUDGED:
             try:
                 judged.append(moves := coach.judge(match.game, match.steps(), seat))
             except BrokenMatch:
-                continue  # `arena verify` names the damage
+                continue  # skip a damaged match, which `arena verify` reports
             found.moves += len(moves)
             differing += sum(move.played != move.advice.best for move in moves)
         elif len(losses) >= _MOST_LOSSES:
@@ -83,10 +94,10 @@ def review(archive: Archive, division: DivisionSummary, bot: str, most_moves: in
     return found
 
 
-def _drawn(
+def _sampled_matches(
     archive: Archive, division: Division, lineups: Sequence[Lineup], bot: str
 ) -> Iterator[StoredMatch]:
-    """Some of the bot's matches, by lot, and the same ones every time."""
+    """Yield a random sample of the bot's stored matches, the same sample every time."""
     sizes = [len(lineup.deals) * division.players for lineup in lineups]
     starts = [0, *accumulate(sizes)]
     for number in random.Random(bot).sample(range(starts[-1]), min(starts[-1], _MOST_DRAWN)):
@@ -96,16 +107,18 @@ def _drawn(
             yield archive.match(division, lineups[at], rows[rotation])
 
 
-def _faulted(
+def _faulted_matches(
     archive: Archive, division: Division, lineups: Sequence[Lineup], bot: str
 ) -> Iterator[StoredMatch]:
+    """Yield the stored matches in which the bot made a fault."""
     for lineup in lineups:
         for row in archive.faulted_rows(lineup):
             if any(name == bot for name, _ in row.faults_of(lineup.bots)):
                 yield archive.match(division, lineup, row)
 
 
-def _by_kind(matches: Sequence[StoredMatch], bot: str) -> list[FaultGroup]:
+def _faults_by_kind(matches: Sequence[StoredMatch], bot: str) -> list[FaultGroup]:
+    """Count the bot's faults in these matches by kind, with the first of each as an example."""
     groups: dict[str, FaultGroup] = {}
     for match in matches:
         fault = next(each for each in match.faults if match.bots[each.seat] == bot)
@@ -122,6 +135,7 @@ def _result(match: StoredMatch, bot: str) -> str:
 def _loss(
     match: StoredMatch, moves: Sequence[coach.JudgedMove], bot: str
 ) -> tuple[Featured, dict[int, str]]:
+    """Return a lost match as a replay, with the coach's note on each costly move, by number."""
     notes = {
         move.number: printable(
             f"The expert plays {move.advice.best!r}, not {move.played!r}. {move.advice.why}"

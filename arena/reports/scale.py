@@ -1,4 +1,7 @@
-"""Axes. Positions are percentages, so that plots stretch with the page and their text does not."""
+"""Choosing the axes of plots.
+
+Positions are percentages, so that a plot stretches with the page while its text does not.
+"""
 
 import math
 import statistics
@@ -19,7 +22,10 @@ _MARGIN = 3.0
 
 @dataclass(frozen=True)
 class Scale:
-    """Maps `low` to `start` and `high` to `end`, and holds whatever lies beyond at the edge."""
+    """A plot's linear axis, which maps values from `low` to `high` onto `start` to `end`.
+
+    Calling a scale returns a value's position. A value out of range is placed at the edge.
+    """
 
     low: float
     high: float
@@ -30,16 +36,19 @@ class Scale:
         return self.unclipped(min(self.high, max(self.low, figure)))
 
     def unclipped(self, figure: float) -> float:
+        """Return a value's position, even if that lies beyond the ends of the axis."""
         share = (figure - self.low) / (self.high - self.low) if self.high > self.low else 0.5
         return round(self.start + share * (self.end - self.start), 2)
 
     @property
     def percent_ticks(self) -> list[float]:
+        """The tick values for an axis of shares: round percentages, as fractions from 0 to 1."""
         ticks = Scale(100 * self.low, 100 * self.high).ticks
         return [tick / 100 for tick in ticks if 0 <= tick <= 100]
 
     @property
     def ticks(self) -> list[int]:
+        """The tick values for the axis: a few round whole numbers within its range."""
         least = max(1.0, (self.high - self.low) / _MOST_TICKS)
         power = 10 ** math.floor(math.log10(least))
         step = next(power * size for size in (1, 2, 5, 10) if power * size >= least)
@@ -47,9 +56,9 @@ class Scale:
 
 
 def main_field(elos: Sequence[float], least_gap: float = _LEAST_GAP_ELO) -> tuple[float, float]:
-    """The range of ratings, less a few so remote that they would squash the rest together.
+    """Return the lowest and highest rating to plot, omitting outliers that would squash the rest.
 
-    A leader must be much more remote than a straggler to be left off: it is what people look for.
+    A leader must be much further out than a straggler to be omitted, since readers look for it.
     """
     kept = _without_tail(sorted(elos), least_gap)
     spare = len(elos) // 3 - (len(elos) - len(kept))
@@ -68,7 +77,10 @@ def main_field(elos: Sequence[float], least_gap: float = _LEAST_GAP_ELO) -> tupl
 
 
 def _without_tail(ascending: list[float], least_gap: float) -> list[float]:
-    """Less the stragglers of a large field, who may trail off with no gap between them."""
+    """Drop the weakest ratings of a large field if they would take up too much of the axis.
+
+    Such stragglers may trail off with no gap between them, so a search for gaps would miss them.
+    """
     if len(ascending) < _LARGE_FIELD:
         return ascending
     middle, strong = statistics.median(ascending), ascending[-1 - len(ascending) // 10]
@@ -78,22 +90,25 @@ def _without_tail(ascending: list[float], least_gap: float) -> list[float]:
 
 
 def elo_scale(rated: Sequence[Standing]) -> Scale:
-    return fitted([(s.elo, s.low, s.high) for s in rated if s.elo is not None])
+    """Return the axis for plotting a division's ratings and their intervals."""
+    return fit_scale([(s.elo, s.low, s.high) for s in rated if s.elo is not None])
 
 
 def score_scale(overall: Sequence[OverallStanding]) -> Scale:
+    """Return the axis for plotting the overall scores and their intervals."""
     scores = [(s.score, s.low, s.high) for s in overall if s.score is not None]
-    return fitted(scores, _SCORE_PER_ELO)
+    return fit_scale(scores, _SCORE_PER_ELO)
 
 
-def fitted(
+def fit_scale(
     estimates: Sequence[tuple[float, float | None, float | None]],
     elo: float = 1,
     *,
     whole_field: bool = False,
 ) -> Scale:
-    """Fits the main field's intervals, and leaves a gutter on a side that has bots beyond it.
+    """Return an axis that fits (estimate, low, high) triples, leaving out remote outliers.
 
+    A side with outliers gets a gutter to mark them in. With `whole_field`, no estimate is left out.
     `elo` is the size of one Elo point in the estimates' unit.
     """
     figures = [figure for figure, _, _ in estimates]

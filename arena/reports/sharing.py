@@ -1,4 +1,4 @@
-"""A summary as everyone may see it: with no contestant's code, error text or student id."""
+"""Removing what is private from a summary: contestants' code, error texts and student ids."""
 
 import re
 from collections.abc import Callable
@@ -21,45 +21,55 @@ _WHAT_HAPPENED = {
 }
 _ADDRESS = r"[\w.+-]{1,64}@[\w-]+\.[\w.-]+"
 _LONG_NUMBER = re.compile(r"\d{4,}(?!\.?\d)")  # but not the start of a version, such as 2026.1
-_SHORTEST_ID = 3  # a shorter one cannot be told from a setting
+_SHORTEST_ID = 3  # a shorter id cannot be told from a number in the config
 
 
 def for_sharing(summary: Summary) -> Summary:
-    """Every shared format is rendered from this. The terminal shows the summary itself."""
-    hide = _hider(summary)
+    """Return the summary without contestants' code, error texts, email addresses or student ids.
+
+    Every shared format is rendered from the result. Only the terminal and the private pages show
+    the full summary.
+    """
+    redact = _redactor(summary)
     excluded = (structs.replace(e, reason=public_reason(e.reason, e.bot)) for e in summary.excluded)
-    is_class = bool(summary.origin and summary.origin.student_ids)  # where a likeness accuses
+    # In a class, a public note that two entries are identical would be an accusation.
+    is_class = bool(summary.origin and summary.origin.student_ids)
     notes = (n for n in summary.notes if not (is_class and n.endswith("identical submissions.")))
     rounds = (
         replace(
-            kept,
+            past,
             ranking=tuple(
-                line | {"source": line["source"] and hide(line["source"])} for line in kept.ranking
+                line | {"source": line["source"] and redact(line["source"])}
+                for line in past.ranking
             ),
         )
-        for kept in summary.rounds
+        for past in summary.rounds
     )
     return replace(
         summary,
-        divisions=tuple(map(_division, summary.divisions)),
+        divisions=tuple(map(_public_division, summary.divisions)),
         excluded=tuple(excluded),
-        notes=tuple(hide(without_numbers(note)) for note in notes),
+        notes=tuple(redact(without_numbers(note)) for note in notes),
         rounds=tuple(rounds),
-        origin=summary.origin and _origin(summary.origin, hide),
+        origin=summary.origin and _public_origin(summary.origin, redact),
     )
 
 
 def public_fault(fault: Fault) -> Fault:
+    """Return a fault with its private details replaced by a stock sentence for its kind."""
     return Fault(fault.seat, fault.kind, fault.at, _WHAT_HAPPENED[fault.kind])
 
 
-def _division(division: DivisionSummary) -> DivisionSummary:
-    ranking, featured = map(_standing, division.ranking), map(_featured, division.featured)
+def _public_division(division: DivisionSummary) -> DivisionSummary:
+    ranking, featured = (
+        map(_public_standing, division.ranking),
+        map(_public_featured, division.featured),
+    )
     return replace(division, ranking=tuple(ranking), featured=tuple(featured))
 
 
-def _standing(line: Standing) -> Standing:
-    """With one group for each kind of fault, since their wordings no longer tell them apart."""
+def _public_standing(line: Standing) -> Standing:
+    """Return a bot's row without fault details, and so with one group for each kind of fault."""
     groups: dict[str, FaultGroup] = {}
     for group in line.fault_groups:
         kind = group.example.kind
@@ -69,26 +79,27 @@ def _standing(line: Standing) -> Standing:
     return replace(line, fault_groups=tuple(groups.values())) if groups else line
 
 
-def _featured(featured: Featured) -> Featured:
+def _public_featured(featured: Featured) -> Featured:
     faults = tuple(map(public_fault, featured.match.faults))
     return replace(featured, match=replace(featured.match, faults=faults))
 
 
-def _origin(origin: Origin, hide: Callable[[str], str]) -> Origin:
-    entries = {bot: replace(e, source=hide(e.source)) for bot, e in origin.entries.items()}
-    return replace(origin, entries=entries, config_text=hide(origin.config_text))
+def _public_origin(origin: Origin, redact: Callable[[str], str]) -> Origin:
+    entries = {bot: replace(e, source=redact(e.source)) for bot, e in origin.entries.items()}
+    return replace(origin, entries=entries, config_text=redact(origin.config_text))
 
 
-def _hider(summary: Summary) -> Callable[[str], str]:
-    """Blanks addresses, the roster's ids, and the long numbers in the entries' paths.
+def _redactor(summary: Summary) -> Callable[[str], str]:
+    """Return a function that blanks email addresses and likely student ids in a text.
 
-    A number stays if every path has it, as with the year, or if a bot's name shows it anyway.
+    The ids are those on the roster, and long numbers in the entries' paths. Such a number stays if
+    every path has it, as with the year, or if a bot's name shows it anyway.
     """
     origin = summary.origin
     if origin is None:
         return str
     paths = {entry.source for entry in origin.entries.values()}
-    paths.update(line["source"] for kept in summary.rounds for line in kept.ranking)
+    paths.update(line["source"] for past in summary.rounds for line in past.ranking)
     numbers = [set(_LONG_NUMBER.findall(path)) for path in paths if path and path != "house"]
     ids = set().union(*numbers) - (set.intersection(*numbers) if len(numbers) > 1 else set())
     ids -= {number for bot in origin.entries for number in _LONG_NUMBER.findall(bot)}

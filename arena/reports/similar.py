@@ -1,4 +1,4 @@
-"""similar.csv: hints of copying, for the organiser alone."""
+"""Writing similar.csv, the organiser's private list of hints of copying."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,6 +12,7 @@ SIMILAR_NAME = "similar.csv"
 
 
 def write_similar(folder: Path, hints: Sequence[Hint], say: Callable[[str], None]) -> None:
+    """Write the hints of copying to similar.csv, and tell the organiser if there are any."""
     path = folder / SIMILAR_NAME
     write_text(path, spreadsheet(Hint._fields, hints), private=True)
     if hints:

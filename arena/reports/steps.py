@@ -1,4 +1,4 @@
-"""A match as the steps that a replay shows, in the terminal and on a page alike."""
+"""Turning a stored match into the steps that a replay shows, in the terminal or on a page."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,27 +15,29 @@ from arena.store.match import StoredMatch
 from arena.text import listing, printable
 
 OUT = "out"
-"""The label of a seat that is out. One that has just gone out ends with ", now out"."""
+"""The label of an eliminated seat. The label of a seat just eliminated ends with ", now out"."""
 
 
 @dataclass(frozen=True)
 class ReplayStep:
-    """One event, and the table after it."""
+    """One step of a replay: an event in words, and a drawing of the position after it."""
 
     text: str
     scene: Scene
     move: int | None
-    """The move's number, from 1, if this is the first event that it caused."""
+    """The move's number, from 1, if this event is the first that a move caused. Else None."""
     seat: int | None
     private: bool
     fault: Fault | None
 
 
 def seat_names(match: StoredMatch) -> list[str]:
+    """Return the name of the bot in each seat, made safe to print."""
     return [printable(name) for name in match.bots]
 
 
 def steps_of(match: StoredMatch) -> list[ReplayStep]:
+    """Play a stored match back, and return a replay step for each of its events."""
     move_of_event, made = {}, 0
     for state, action in match.steps():
         if action is not None:
@@ -59,6 +61,7 @@ def steps_of(match: StoredMatch) -> list[ReplayStep]:
 
 
 def outcome(match: StoredMatch) -> str:
+    """Describe a match's result: who won and, with more than two seats, the other places."""
     names = seat_names(match)
     by_place = sorted(zip(match.places, names, strict=True))
     winners = [name for place, name in by_place if place == 1]
@@ -68,7 +71,7 @@ def outcome(match: StoredMatch) -> str:
 
 
 def who_had_the_luck(match: StoredMatch) -> str:
-    """Empty unless the match's division is adjusted for luck."""
+    """Describe whom the dice favoured in a match. Empty unless its division adjusts for luck."""
     if not match.division.luck:
         return ""
     from arena.house.luck import describe_luck, measure_luck  # late, since it needs numpy
@@ -78,7 +81,7 @@ def who_had_the_luck(match: StoredMatch) -> str:
 
 
 def last_scene(match: StoredMatch, steps: Sequence[ReplayStep]) -> Scene:
-    """The table once the last event is over, when a seat that is out holds nothing."""
+    """Return the drawing of a match's final position, marking seats that are out or forfeited."""
     forfeited = {fault.seat for fault in match.faults}
 
     def settled(row: Row) -> Row:
@@ -91,9 +94,9 @@ def last_scene(match: StoredMatch, steps: Sequence[ReplayStep]) -> Scene:
 
 
 def decided_by(match: StoredMatch, scene: Scene) -> str:
-    """The forfeits and the tie-break, which the table alone would not show.
+    """Describe any forfeit or tie-break that decided a match, which the final drawing hides.
 
-    A seat's label starts with what it holds. After a comma comes what would break a tie.
+    This reads the seats' labels in `scene`: the score comes first, and the tie-break after a comma.
     """
     names = seat_names(match)
     sentences = [
@@ -120,9 +123,10 @@ def decided_by(match: StoredMatch, scene: Scene) -> str:
 
 
 def viewer_data(match: StoredMatch, notes: Mapping[int, str] | None = None) -> dict[str, Any]:
-    """What viewer.js plays. `notes` has remarks on moves, by their numbers.
+    """Return a match as the JSON data that viewer.js plays. `notes` has remarks by move number.
 
-    Most rows outlast an event, so steps point into one list of them.
+    Most rows of the drawing stay the same from step to step, so steps index one shared list of
+    rows.
     """
     rows: dict[Row, int] = {}
     shown = steps_of(match)
@@ -155,6 +159,7 @@ def viewer_data(match: StoredMatch, notes: Mapping[int, str] | None = None) -> d
 
 
 def fault_text(fault: Fault) -> str:
+    """Return a fault in full: its message, the position that the bot faced, and its traceback."""
     position = f"The position that it faced:\n{fault.view}" if fault.view else ""
     parts = (part.strip("\n") for part in (fault.detail, position, fault.traceback))
     return printable("\n\n".join(filter(None, parts)), lines=True)

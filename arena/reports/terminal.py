@@ -1,4 +1,4 @@
-"""The summary on standard output."""
+"""Printing a league's summary to the terminal."""
 
 from collections.abc import Iterable
 
@@ -17,13 +17,14 @@ _LONGEST_DETAIL = 200
 
 
 def make_console() -> Console:
-    """One that reads no markup into what it prints."""
+    """Return a Rich console of a readable width that prints text literally, ignoring markup."""
     console = Console(markup=False, highlight=False, emoji=False)
     console.width = min(console.width, _MOST_COLUMNS) if console.is_terminal else 80
     return console
 
 
 def say(console: Console, *sentences: str, style: str = "") -> None:
+    """Print each sentence on lines of its own, wrapped to the console and made safe to print."""
     for sentence in sentences:
         for line in Text(printable(sentence), style).wrap(console, console.width, overflow="fold"):
             line.rstrip()
@@ -31,13 +32,13 @@ def say(console: Console, *sentences: str, style: str = "") -> None:
 
 
 def print_summary(summary: Summary) -> None:
+    """Print a league's rankings, verdicts, faults and exclusions, including private details."""
     console = make_console()
     say(console, f"{summary.name}: {wording.overview(summary)}", style="bold")
     say(console, *wording.warnings(summary), style="yellow")
     excluded = list(map(wording.exclusion, summary.excluded))
-    if (
-        many := len(excluded) > _MOST_FAULTS
-    ):  # at the end they would push the ranking off the screen
+    # A long list of exclusions goes first: at the end it would push the ranking off the screen.
+    if many := len(excluded) > _MOST_FAULTS:
         say(console, *excluded, style="yellow")
     for division in summary.divisions:
         _print_ranking(

@@ -1,4 +1,4 @@
-"""What the figures mean, in plain sentences that every format shares."""
+"""Sentences that explain a league's results, shared by every report format."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,13 +13,13 @@ _MOST_NAMED = 5
 _MANY_BOTS = 8  # in a smaller field, most are contenders
 _LEVEL_SCORES = 0.0005
 _OPEN_SIDES = {
-    "no_matches": "Not rated, for want of a match: {}.",
-    "one_cluster": "No interval, since one deal or line-up cannot show what is luck: {}.",
-    "never_wins": "No lower bound, having taken no point from the main field: {}.",
-    "never_loses": "No upper bound, having given no point to the main field: {}.",
-    "cut_off": "No interval, since only clean sweeps link them to the rest: {}.",
-    "anchor_never_wins": "No upper bound, since the anchor took no point from them: {}.",
-    "anchor_never_loses": "No lower bound, since the anchor gave them no point: {}.",
+    "no_matches": "Not rated, having played no match: {}.",
+    "one_cluster": "No interval, since one deal or line-up is too little to measure luck: {}.",
+    "never_wins": "No lower bound on Elo, having always lost to the main field: {}.",
+    "never_loses": "No upper bound on Elo, having always beaten the main field: {}.",
+    "cut_off": "No interval, since only one-sided results link them to the rest: {}.",
+    "anchor_never_wins": "No upper bound on Elo, having always beaten the anchor: {}.",
+    "anchor_never_loses": "No lower bound on Elo, having always lost to the anchor: {}.",
 }
 FAULT_KINDS = {
     "error": ("error", "errors"),
@@ -32,18 +32,23 @@ FAULT_KINDS = {
 
 @dataclass(frozen=True)
 class Verdict:
+    """The conclusion about who won a ranking: a headline, and the evidence for it."""
+
     headline: str
     detail: str
     clear: bool = False
+    """Whether the leader is ahead by more than luck explains."""
 
 
 def some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
+    """Join names into a phrase of at most `most` items, ending with "and N others" if need be."""
     if len(names) <= most:
         return listing(names)
     return listing([*names[: most - 1], f"{len(names) - most + 1} others"])
 
 
 def warnings(summary: Summary) -> Iterator[str]:
+    """Yield the warnings that head a report: the league is unfinished, or ran with no sandbox."""
     if summary.matches < summary.scheduled:
         yield (
             f"Incomplete: {summary.matches:,} of {summary.scheduled:,} matches have been played, "
@@ -59,18 +64,21 @@ def warnings(summary: Summary) -> Iterator[str]:
 
 
 def overview(summary: Summary) -> str:
+    """Return a phrase that names the round, if any, and counts the bots, divisions and matches."""
     parts = counted(len(summary.competitors), "bot"), counted(len(summary.divisions), "division")
     kept = [f"round {summary.rounds[-1].round}"] if summary.is_round else []
     return ", ".join([*kept, *parts, counted(summary.matches, "match", "matches")])
 
 
 def setting(division: DivisionSummary) -> str:
+    """Return a phrase that gives a division's game, number of players and number of matches."""
     played = counted(division.matches, "match", "matches")
     return f"{division.game.title}, {division.players} players, {played}"
 
 
 def verdict(summary: Summary, division: DivisionSummary) -> Verdict:
-    found = _verdict(summary, division)
+    """Return the conclusion about who won a division, and how sure that is."""
+    found = _plain_verdict(summary, division)
     if division.chasers and is_gauntlet(division):
         caveat = f"This rests only on matches against {some(division.opponents)}."
         return replace(found, detail=f"{found.detail} {caveat}")
@@ -78,16 +86,18 @@ def verdict(summary: Summary, division: DivisionSummary) -> Verdict:
         leader, margin = division.ranking[0].bot, f"{prizes.margin:g} Elo"
         return Verdict(
             f"{leader} takes first place",
-            f"Luck could have put it ahead, but the results rule out a rival {margin} better.",
+            f"Luck could have put it ahead, but the results show that no rival is {margin} better.",
         )
     return found
 
 
 def is_gauntlet(division: DivisionSummary) -> bool:
+    """Return whether the division's bots played only fixed opponents, and not each other."""
     return division.design == "gauntlet" and bool(division.opponents)
 
 
-def _verdict(summary: Summary, division: DivisionSummary) -> Verdict:
+def _plain_verdict(summary: Summary, division: DivisionSummary) -> Verdict:
+    """Return a division's verdict from its ratings alone, whatever its tournament format."""
     if not division.chasers:
         why = "No match has been played." if division.scheduled else "Too few bots could play."
         return Verdict("No ranking", why)
@@ -97,7 +107,9 @@ def _verdict(summary: Summary, division: DivisionSummary) -> Verdict:
     rivals = [gap for gap in division.chasers if gap.other in could_win]
     if close := [gap for gap in rivals if not gap.clear]:
         names = [leader.bot, *(gap.other for gap in rivals)]
-        return Verdict(f"Too close to call between {some(names, 3)}", _doubt(leader, close[0]))
+        return Verdict(
+            f"Too close to call between {some(names, 3)}", _close_call_detail(leader, close[0])
+        )
     lead = f"It is {whole(nearest.elo)} Elo ahead of {nearest.other}{_bounds(nearest)}"
     if leader.rank_high is not None and leader.rank_high > 1:
         return Verdict(
@@ -113,7 +125,8 @@ def _bounds(gap: Gap) -> str:
     return "" if gap.low is None and gap.high is None else f" (95% interval: {interval(gap)})"
 
 
-def _doubt(leader: Standing, gap: Gap) -> str:
+def _close_call_detail(leader: Standing, gap: Gap) -> str:
+    """Explain why the leader's gap over a rival is too close to call."""
     if not round(gap.elo):
         return f"{leader.bot} and {gap.other} are level."
     lead = f"{leader.bot} is {whole(gap.elo)} Elo ahead of {gap.other}{_bounds(gap)}"
@@ -121,6 +134,7 @@ def _doubt(leader: Standing, gap: Gap) -> str:
 
 
 def remedy(gap: Gap) -> str:
+    """Return a sentence on how many more matches would tell two close bots apart."""
     if gap.more_matches is None:
         if gap.low is None:
             return "There are too few matches to say how many more would tell them apart."
@@ -130,7 +144,7 @@ def remedy(gap: Gap) -> str:
 
 
 def overall_verdict(summary: Summary) -> Verdict:
-    """Only for a summary that `has_overall`."""
+    """Return the conclusion about who won over all divisions. `summary.has_overall` must hold."""
     leader, *rest = (line for line in summary.overall if line.rank)
     close = [line for line in rest if not _apart(leader, line)]
     gauntlets = [division.name for division in summary.divisions if is_gauntlet(division)]
@@ -143,7 +157,8 @@ def overall_verdict(summary: Summary) -> Verdict:
         names = some([line.bot for line in (leader, *close)], 3)
         headline = f"Too close to call overall between {names}"
         return Verdict(
-            headline, f"{scores} The gap could be luck.{_growth(leader, close[0])}{caveat}"
+            headline,
+            f"{scores} The gap could be luck.{_matches_to_settle(leader, close[0])}{caveat}",
         )
     verb = "wins" if summary.complete else "leads"
     ranked = 1 + len(rest)
@@ -156,11 +171,15 @@ def overall_verdict(summary: Summary) -> Verdict:
 
 
 def _apart(above: OverallStanding, below: OverallStanding) -> bool:
+    """Return whether one bot's interval of overall score lies wholly above another's."""
     return above.low is not None and below.high is not None and above.low > below.high
 
 
-def _growth(above: OverallStanding, below: OverallStanding) -> str:
-    """Intervals narrow with the square root of the number of matches."""
+def _matches_to_settle(above: OverallStanding, below: OverallStanding) -> str:
+    """Return a sentence on how many times more matches would separate two overall scores.
+
+    The estimate assumes that intervals narrow with the square root of the number of matches.
+    """
     if above.score is None or below.score is None or above.low is None or below.high is None:
         return ""
     gap = above.score - below.score
@@ -172,15 +191,19 @@ def _growth(above: OverallStanding, below: OverallStanding) -> str:
 
 
 def overall_notes(summary: Summary) -> Iterator[str]:
+    """Yield the notes below the overall ranking: what the score means, and who is not ranked."""
     yield "Score is the expected result against the other bots here, averaged over the divisions."
     if absent := [s.bot for s in summary.overall if not s.rank and s.bot in summary.competitors]:
-        yield f"Not ranked overall, for missing a division: {some(absent)}."
+        yield f"Not ranked overall, having missed a division: {some(absent)}."
 
 
 def close_calls(division: DivisionSummary) -> str | None:
-    """The runs of neighbours that cannot be told apart."""
+    """Return a sentence on which neighbours in a ranking are too close to tell apart.
+
+    Return None with fewer than three rated bots, where the verdict already says so.
+    """
     if len(division.rated) < 3:
-        return None  # the verdict says it all
+        return None
     runs: list[list[Standing]] = [[]]
     for line in division.rated:
         runs[-1].append(line)
@@ -201,9 +224,10 @@ def close_calls(division: DivisionSummary) -> str | None:
 
 
 def division_notes(division: DivisionSummary) -> Iterator[str]:
+    """Yield the notes below a division's ranking, on close calls and on how to read its figures."""
     if close := close_calls(division):
         yield close
-    yield from _on_fewer_matches(division)
+    yield from _luck_and_adaptive_notes(division)
     if is_gauntlet(division):
         yield (
             f"This is a gauntlet: the other bots played only {listing(division.opponents)}"
@@ -231,7 +255,8 @@ def division_notes(division: DivisionSummary) -> Iterator[str]:
         yield f"Rock, paper, scissors: {loop[0]} beats {beats}. One rating cannot show that."
 
 
-def _on_fewer_matches(division: DivisionSummary) -> Iterator[str]:
+def _luck_and_adaptive_notes(division: DivisionSummary) -> Iterator[str]:
+    """Yield notes on the two options that save matches: luck adjustment and adaptive play."""
     if division.luck == "adjusted":
         yield "Elo has the luck of the dice taken out. Wins and head-to-head results are as played."
     if prizes := division.prizes:
@@ -241,12 +266,12 @@ def _on_fewer_matches(division: DivisionSummary) -> Iterator[str]:
         yield (
             f"Adaptive play {state} {top} to within {prizes.margin:g} Elo"
             f"{f': {some(winners)}' if prizes.settled else ''}. Contenders played more, "
-            "so compare Elo, which is against the whole field, and not the share of wins."
+            "so compare bots by Elo, which is measured against the whole field, not by wins."
         )
 
 
 def advice(division: DivisionSummary) -> Iterator[str]:
-    """For the organiser: what would help when the top is too close to call."""
+    """Yield advice for the organiser on config options that would separate close leaders."""
     if division.chasers and division.ranking[0].rank_high != 1:
         from arena.house.luck import has_luck  # late, so that a replay does not wait for numpy
 
@@ -260,10 +285,12 @@ def advice(division: DivisionSummary) -> Iterator[str]:
 
 
 def _open_reasons(line: Standing) -> tuple[str, ...]:
+    """Return why a bot's interval lacks a bound, as keys of `_OPEN_SIDES`."""
     return ("cut_off",) if line.open_reasons == ("never_loses", "never_wins") else line.open_reasons
 
 
 def seat_advantage(division: DivisionSummary) -> str:
+    """Describe whether any seat won clearly more than an even share of a division's matches."""
     fair = 1 / division.players
     best = max(division.seats, key=lambda seat: seat.share)
     # Stricter than the interval, since the best of several seats was picked after the fact.
@@ -273,24 +300,27 @@ def seat_advantage(division: DivisionSummary) -> str:
         finding += f" of the wins where {percent(fair)} would be even."
     else:
         finding = f"No seat is clearly ahead of an even {percent(fair)} of the wins."
-    return f"{finding} Every bot plays each deal from every seat, so it favours nobody."
+    return f"{finding} Every bot plays each deal from every seat, so seating favours nobody."
 
 
 def faults_of(kind: str, count: int) -> str:
+    """Return a count of faults of one kind in words, such as "2 timeouts"."""
     return counted(count, *FAULT_KINDS[kind])
 
 
 def fault_summary(line: Standing) -> str:
+    """Return a bot's faults in words, such as "1 crash and 2 timeouts in 40 matches"."""
     kinds = listing(faults_of(kind, count) for kind, count in line.faults.items())
     return f"{kinds} in {counted(line.matches, 'match', 'matches')}"
 
 
 def faulty(summary: Summary) -> list[tuple[DivisionSummary, Standing]]:
-    """Those with the most faults first."""
+    """Return (division, ranking row) for each bot that has faults, those with the most first."""
     found = [(d, line) for d in summary.divisions for line in d.ranking if line.fault_groups]
     return sorted(found, key=lambda pair: -pair[1].fault_count)
 
 
 def exclusion(excluded: Exclusion) -> str:
+    """Return a sentence that says which bot is excluded, from what, and why."""
     where = "the league" if excluded.division is None else excluded.division
     return f"{excluded.bot} is excluded from {where}: {excluded.reason}"

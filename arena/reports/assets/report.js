@@ -1,4 +1,4 @@
-// Sorting, finding a bot and reading the heat map. The page shows everything without them.
+// Adds sorting, finding a bot and reading the heat map to the report, which is complete without them.
 (() => {
   "use strict";
   const MOST_BOTS_PRINTED_OPEN = 12;
@@ -14,7 +14,7 @@
       const [one, other] = pair.map((row) => row.cells[heading.cellIndex]);
       const [a, b] = [one.dataset.key, other.dataset.key];
       if (a === undefined) return sign * collator.compare(one.textContent, other.textContent);
-      // A missing figure goes last either way, and equal ones keep their ranks' order.
+      // A missing figure goes last either way, and equal figures stay in order of rank.
       const gap = a && b ? sign * (a - b) : !a - !b;
       return gap || pair[0].cells[0].dataset.key - pair[1].cells[0].dataset.key;
     });
@@ -47,7 +47,7 @@
     finder.value = id;
   }
 
-  // The hash names a bot's card, or a part of one.
+  // Open, highlight and scroll to the bot's card, or the part of a card, that a URL hash names.
   function follow(hash) {
     const target = document.getElementById(hash.slice(1));
     const card = target?.closest(".bot");
@@ -63,7 +63,7 @@
     follow(location.hash);
   }
 
-  // A closed list changes with every key. That only marks a bot, and Enter then opens it.
+  // A closed <select> fires "change" on every key, so typing only highlights a bot. Enter opens it.
   let typing = false;
   for (const kind of ["keydown", "keypress"]) {
     finder?.addEventListener(kind, (event) => {
@@ -82,12 +82,12 @@
   });
   document.addEventListener("click", ({ target }) => {
     const hash = target.closest("a")?.hash;
-    if (hash === location.hash) follow(hash);  // no hashchange will come
+    if (hash === location.hash) follow(hash);  // the hash is unchanged, so no hashchange will fire
   });
   addEventListener("hashchange", () => follow(location.hash));
   follow(location.hash);
 
-  // The bot whose line passes nearest, since a line is too thin to hit with a finger.
+  // Return the bot whose line passes nearest to a click, since a line is too thin to hit with a finger.
   function nearest(area, { clientX, clientY }) {
     const box = area.getBoundingClientRect();
     const x = (100 * (clientX - box.left)) / box.width;

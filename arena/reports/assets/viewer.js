@@ -1,5 +1,5 @@
 // The replay viewer. It draws rows of dice, tiles and text, and knows no game.
-// Other people's text only ever goes in through textContent.
+// Untrusted text is only ever inserted as text, never as HTML.
 (() => {
   "use strict";
   const viewer = document.getElementById("viewer");
@@ -59,7 +59,7 @@
     return row;
   }
 
-  // One step more than there are events: the last shows the result.
+  // Show one step. There is one step more than there are events: the last shows the result.
   function go(wanted) {
     const last = replay.steps.length;
     at = Math.max(0, Math.min(last, wanted));
@@ -136,11 +136,11 @@
   document.addEventListener("keydown", (event) => {
     const { target, key } = event;
     if (!keys[key] || event.altKey || event.ctrlKey || event.metaKey) return;
-    // The viewer's own lists keep only Up, Down and Space.
+    // Leave keys to form controls, except that the viewer's own drop-downs keep only Up, Down and Space.
     const own = viewer.contains(target) || target === picker;
     if (target.matches(own ? "input" : "select, input, textarea")) return;
     if (key === " " && target.matches("button, select")) return;
-    // Away from the viewer only the side arrows are taken, and only while it is in sight.
+    // With the focus outside the viewer, take only Left and Right, and only while it is on screen.
     const { top, bottom } = viewer.getBoundingClientRect();
     const beside = key.startsWith("Arrow") && top < innerHeight && bottom > 0;
     if (picker && !own && !beside) return;
