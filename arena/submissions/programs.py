@@ -1,8 +1,11 @@
-"""bot.yaml, which says how to run a bot written in another language."""
+"""Bots written in other languages: reading their bot.yaml, and making their scripts start."""
 
+import codecs
 import posixpath
 import re
 import shlex
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -12,14 +15,23 @@ from arena.config.nodes import ConfigError, ListNode, MapNode, Node, Scalar, ite
 from arena.config.sections import Section
 from arena.errors import UsageError
 from arena.games.registry import find_game
-from arena.submissions.files import Files, UnusableSubmission, quoted
+from arena.submissions.files import File, Files, UnusableSubmission, encoded, quoted, suffix
 
 MANIFEST = "bot.yaml"
 MOST_BYTES = 16 * 1024
+_SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
+_BINARIES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\2")
+_STARTED = re.compile(
+    rb"""(?m)(?:^|&&|;)[ \t]*(?:exec +)?((?:source|\.|\w*sh) +)?((?:"[^"\n]*"|\S)+)"""
+)
+"""Matches a command in a shell script: any `sh` or `source` before it, and its first word."""
+
+
+# Reading bot.yaml
 
 
 def _words(node: Node) -> list[str]:
-    """A list of words, or one line that is split as a shell would split it."""
+    """Return a command's words, from a YAML list or from one line split as a shell would."""
     if isinstance(node, Scalar):
         try:
             return shlex.split(node.text.replace("\\", "\\\\"))
@@ -31,6 +43,8 @@ def _words(node: Node) -> list[str]:
 
 
 class _Manifest(Section):
+    """The keys of a bot.yaml."""
+
     example = "command: [node, bot.js]"
 
     games: Annotated[
@@ -46,7 +60,10 @@ def _parse(data: bytes) -> Node:
 
 
 def has_command(data: bytes) -> bool:
-    """Whether a bot.yaml beside a bot.py is a manifest, and not that bot's own settings."""
+    """Return whether a bot.yaml has a `command` key.
+
+    Beside a bot.py, a bot.yaml without that key is taken to be the Python bot's own settings.
+    """
     try:
         root = _parse(data)
     except ConfigError:
@@ -54,8 +71,28 @@ def has_command(data: bytes) -> bool:
     return isinstance(root, MapNode) and root.get("command") is not None
 
 
+def read_manifest(files: Files) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Parse bot.yaml, and return the program's command and the canonical names of its games.
+
+    A mistake raises UnusableSubmission with its line number.
+    """
+    try:
+        root = _parse(files[MANIFEST].data)
+        manifest = _Manifest.read(root)
+        line = line_of(root, "command")
+        if any("\0" in word for word in manifest.command):
+            raise ConfigError(line, "the command holds a null character. Remove it.")
+        command = (_program(manifest.command[0], files, line), *manifest.command[1:])
+        try:
+            return command, tuple(sorted({find_game(name).name for name in manifest.games}))
+        except UsageError as error:
+            raise ConfigError(line_of(root, "games"), str(error)) from None
+    except ConfigError as mistake:
+        raise UnusableSubmission(f"{MANIFEST}:{mistake.line}: {mistake}") from None
+
+
 def _program(word: str, files: Files, line: int) -> str:
-    """The command's first word, as a bare name or as ./path."""
+    """Validate a command's first word, and return it as a bare program name or as ./path."""
     word = word.replace("\\", "/")
     if re.fullmatch(r"\w[\w.+-]*", word):
         return word
@@ -73,18 +110,61 @@ def _program(word: str, files: Files, line: int) -> str:
     )
 
 
-def read_manifest(files: Files) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """A program's command, and its games by their own names."""
-    try:
-        root = _parse(files[MANIFEST].data)
-        manifest = _Manifest.read(root)
-        line = line_of(root, "command")
-        if any("\0" in word for word in manifest.command):
-            raise ConfigError(line, "the command holds a null character. Remove it.")
-        command = (_program(manifest.command[0], files, line), *manifest.command[1:])
-        try:
-            return command, tuple(sorted({find_game(name).name for name in manifest.games}))
-        except UsageError as error:
-            raise ConfigError(line_of(root, "games"), str(error)) from None
-    except ConfigError as mistake:
-        raise UnusableSubmission(f"{MANIFEST}:{mistake.line}: {mistake}") from None
+# Repairing a program that was packed on Windows
+
+
+def with_slashes(command: Sequence[str], files: Files) -> tuple[str, ...]:
+    """Return the command with / for backslashes in each word that is the path of one of `files`."""
+    words = ((word, word.replace("\\", "/")) for word in command)
+    return tuple(path if posixpath.normpath(path) in files else word for word, path in words)
+
+
+def make_startable(given: Files, command: Sequence[str]) -> Files:
+    """Return a program's files with the damage that Windows does to scripts repaired.
+
+    Execute bits are restored. The scripts that `command` starts, directly or through other scripts,
+    get LF line endings where they need them.
+    """
+    files = dict(given)
+    own = command[0].removeprefix("./") if "/" in command[0] else None
+    words = map(posixpath.normpath, command[1:] if command[0] in _SHELLS else ())
+    script = next((path for path in words if path in files), None)
+    unreached = defaultdict(list)
+    for path in files.keys() - {own, script}:
+        unreached[encoded(posixpath.basename(path))].append(path)
+    started = [(path, path == own) for path in (own, script) if path]
+    for path, by_itself in started:
+        data = files[path].data
+        shell = path == script or _is_shell(path, data.removeprefix(codecs.BOM_UTF8))
+        files[path] = files[path]._replace(data=_fix_script(data, shell=shell, by_itself=by_itself))
+        for reader, word in _STARTED.findall(data) if shell else ():
+            found = unreached.pop(word.strip(b"\"'").rpartition(b"/")[2], ())
+            started += [(each, not reader) for each in found]
+    return {
+        path: File(data, executable or path == own or data.startswith((b"#!", *_BINARIES)))
+        for path, (data, executable) in files.items()
+    }
+
+
+def _is_shell(path: str, data: bytes) -> bool:
+    return suffix(path) == ".sh" or re.match(rb"#![^\n]*\b(ba|da|z|k)?sh\b", data) is not None
+
+
+def _fix_script(data: bytes, *, shell: bool, by_itself: bool) -> bytes:
+    """Return a script with its BOM, CRLF line endings or missing #! line fixed, where needed.
+
+    A script that can already start is left alone, so that a working bot keeps its fingerprint.
+    `shell` means that it is a shell script, and `by_itself` that it is executed directly.
+    """
+    plain = data.removeprefix(codecs.BOM_UTF8)
+    if data.startswith(_BINARIES) or not (shell or plain.startswith(b"#!")):
+        return data
+    lines = plain.split(b"\n")
+    if (by_itself and lines[0].endswith(b"\r")) or (shell and any(map(_has_harmful_cr, lines))):
+        plain = plain.replace(b"\r\n", b"\n")
+    return b"#!/bin/sh\n" + plain if by_itself and not plain.startswith(b"#!") else plain
+
+
+def _has_harmful_cr(line: bytes) -> bool:
+    """Return whether a shell script's line ends in a carriage return that would break it."""
+    return line.endswith(b"\r") and not (line.startswith(b"#") or line.endswith(b'"$@"\r'))
