@@ -74,11 +74,23 @@ def test_keys_left_out_or_blank_take_their_defaults(read):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends(read, encoding, line_end):
-    assert read(CLEAN.replace("\n", line_end).encode(encoding)) == read(CLEAN)
+    mark = "\ufeff" * encoding.endswith("e")  # Python writes the other encodings' marks itself
+    assert read((mark + CLEAN).replace("\n", line_end).encode(encoding)) == read(CLEAN)
 
 
-def test_an_old_code_page_is_harmless_in_a_comment(read):
-    assert read(("# café\n" + SMALL).encode("cp1252")).bots[0].use == "random"
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_with_no_mark_is_read_only_while_it_is_ascii(read, encoding):
+    assert read(SMALL.encode(encoding)) == read(SMALL)
+    with pytest.raises(UsageError, match=r"league\.yaml:1: .*UTF-8"):
+        read(CLEAN.encode(encoding))
+
+
+@pytest.mark.parametrize(
+    ("comment", "encoding"),
+    [("café…", "cp1252"), ("Лига Ѓ", "cp1251"), ("リーグ、一", "shift_jis"), ("联赛", "gbk")],
+)
+def test_an_old_code_page_is_harmless_in_a_comment(read, comment, encoding):
+    assert read(f"# {comment}\n{SMALL}".encode(encoding)).bots[0].use == "random"
 
 
 @pytest.mark.parametrize(

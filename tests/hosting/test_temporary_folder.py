@@ -175,7 +175,7 @@ def test_the_cap_holds_while_the_referee_stands_still(contest, parent):
 def test_folders_that_every_bot_could_read_are_refused(contest, monkeypatch, parent):
     (parent / "library.dist-info").mkdir()
     monkeypatch.setenv("PYTHONPATH", str(parent))
-    said = contest.configure(["steady", "random"]).run(status=1).stderr
+    said = contest.configure(["steady", "random"]).run_as_process(status=1).stderr
     assert "set TMPDIR to another folder" in said
 
 

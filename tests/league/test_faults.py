@@ -9,6 +9,7 @@ from tests.support import Contest, bot_source
 LIMITS = {"move_seconds": 0.2, "match_seconds": 9, "memory_mb": 150, "strikes": 1000}
 UNLUCKY = (1, 1, 2)
 MATCHES = {2: 12, 3: 36}
+GAUNTLET_MATCHES = 12
 
 # It remembers what it has seen and uses both kinds of generator, so it plays a match the same way
 # on a new host only if that host is caught up properly.
@@ -101,7 +102,7 @@ MISDEEDS = {
     "kills itself": ("os.kill(os.getpid(), 9)", "crash", "SIGKILL"),
     "junk on the wire": (JUNK, "crash", "only moves are expected"),
     "closes the wire": ("os.closerange(0, 99)\ntime.sleep(9)", "crash", "connection"),
-    "loops": ("while True: pass", "timeout", "0.2 s of CPU time on one move. It was in faulty.py"),
+    "loops": ("while True: pass", "timeout", "0.1 s of CPU time on one move. It was in faulty.py"),
     "loops in C": ("sum(range(10**12))", "timeout", "one move"),
     "swallows everything": (SWALLOWS, "timeout", "one move"),
     "blocks signals": (DEAFENED, "timeout", "one move"),
@@ -117,15 +118,41 @@ MISDEEDS = {
 }
 
 
+def gauntlet_of(folder, misdeeds, move_seconds):
+    """Play one league in which a bot for each misdeed meets the same dice and the same opponent."""
+    contest, bots = Contest(folder), ["bots/other.py"]
+    contest.add("other.py", bot_source())
+    for number, (name, misdeed) in enumerate(misdeeds.items()):
+        contest.add(f"{number}/faulty.py", faulty(misdeed))
+        bots.append({"use": f"bots/{number}/faulty.py", "name": name})
+    division = {"format": "gauntlet", "opponents": ["other"]}
+    limits = LIMITS | {"move_seconds": move_seconds}
+    matches = contest.configure(bots, GAUNTLET_MATCHES, division, limits=limits).play().matches
+    return {name: [match for match in matches if name in match.bots] for name in misdeeds}
+
+
+@pytest.fixture(scope="module")
+def matches_by_misdeed(tmp_path_factory):
+    """Each misdeed's matches. Those that fill memory need more time, so they play apart."""
+    hungry = {name: code for name, (code, kind, _) in MISDEEDS.items() if kind == "memory"}
+    others = {name: code for name, (code, _, _) in MISDEEDS.items() if name not in hungry}
+    return gauntlet_of(tmp_path_factory.mktemp("hungry"), hungry, 9) | gauntlet_of(
+        tmp_path_factory.mktemp("others"), others | {"raises": "1 / 0"}, 0.1
+    )
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="signals and stack dumps differ elsewhere")
 @pytest.mark.parametrize("name", MISDEEDS)
-def test_every_way_to_fail_ends_as_raising_does(contest, raising, name, monkeypatch):
-    misdeed, kind, words = MISDEEDS[name]
-    if kind == "memory":  # touching that much takes its own time
-        monkeypatch.setitem(LIMITS, "move_seconds", 9)
-    outcome = play(contest, misdeed)
-    assert without_kinds(outcome) == without_kinds(raising[2])
-    for _, fault, _ in outcome.faults():
+def test_every_way_to_fail_ends_as_raising_does(matches_by_misdeed, name):
+    def played(matches):
+        return [(m.moves, m.places, [fault.seat for fault in m.faults]) for m in matches]
+
+    _, kind, words = MISDEEDS[name]
+    own = matches_by_misdeed[name]
+    assert played(own) == played(matches_by_misdeed["raises"])
+    faults = [fault for match in own for fault in match.faults]
+    assert 2 <= len(faults) < len(own) / 2  # or the comparison would show little
+    for fault in faults:
         assert fault.kind == kind
         assert words in fault.detail
 

@@ -12,7 +12,6 @@ import pytest
 from arena.store.database import FORMAT
 from tests.support import arena, needs_sandbox
 
-pytestmark = pytest.mark.no_hosts
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))

@@ -200,7 +200,7 @@ def test_a_starter_called_bot_py_is_passed_over(contest):
     files = {f"hw-{name}/bot.py": HOOK + "given" for name in "abcd"}
     outcome = take(contest, files | {f"hw-{name}/mine.py": HOOK + name for name in "abc"})
     assert [code(name) for name in "abcd"] == ["a", "b", "c", "given"]
-    assert "the starter?" in outcome.entries[3].remarks[0]
+    assert "may be the unchanged starter" in outcome.entries[3].remarks[0]
 
 
 def test_canvas_keeps_numbered_files_that_the_code_opens(contest):

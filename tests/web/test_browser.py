@@ -102,7 +102,7 @@ def test_a_whole_contest(browser, contest, tmp_path):  # noqa: F811
         expect(ada.locator("#version-1 .pill")).to_have_text("Active")
         send(ada, BROKEN)
         expect(ada.locator("#version-2 .pill")).to_have_text("Rejected")
-        for part in ("The position", "view.bids[70]", "IndexError", "Mend it"):
+        for part in ("The position", "view.bids[70]", "IndexError", "Fix the error"):
             expect(ada.locator("#version-2")).to_contain_text(part)
         expect(ada.locator("#version-1 .pill")).to_have_text("Active")
         send(ada, DOUBTER)
