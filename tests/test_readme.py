@@ -11,6 +11,7 @@ from tests.support import ROOT, arena
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+@pytest.mark.slow
 def test_its_bot_plays_and_its_commands_run(tmp_path):
     ((_, source),) = blocks("../README.md", "python")
     folder = tmp_path

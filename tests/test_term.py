@@ -1,4 +1,4 @@
-"""A teacher's three commands, from each site's download of a class of forty to grades and pages."""
+"""A teacher's three commands, from each site's download of a class to grades and pages."""
 
 import csv
 import json
@@ -25,8 +25,8 @@ GRADES = "grades: [{name: pass, beats: random, max_deals: 40}]\n"
 SHARED = ("report.html", "report.md", "report.json", "rankings.csv")
 
 
-def week(folder, source, number, config):
-    download = write_class(folder / "downloads", source, number)
+def week(folder, source, number, config, size):
+    download = write_class(folder / "downloads", source, number, size=size)
     (folder / "roster.csv").write_bytes(download.roster.read_bytes())
     (folder / "league.yaml").write_text(config)
     arena("import", download.path, "--roster", "roster.csv", cwd=folder)
@@ -50,7 +50,7 @@ def assert_private(results, download, rows):
         assert not [
             secret for secret in marks + download.secrets if secret in words(text(results / name))
         ]
-    assert len(list(results.glob("feedback/*.html"))) == 40
+    assert len(list(results.glob("feedback/*.html"))) == len(download.pupils)
     frozen = {
         each.parent.name: text(each)
         for each in results.glob("submissions/*/*.py")
@@ -74,13 +74,14 @@ def content_of(results, bot):
 
 
 @pytest.mark.parametrize("source", ["moodle", "classroom"])
-def test_a_class_of_forty(tmp_path, source):
-    week(tmp_path, source, 1, CONFIG % 2)
+def test_a_small_class(tmp_path, source):
+    week(tmp_path, source, 1, CONFIG % 2, size=10)
 
 
+@pytest.mark.slow
 def test_grades_and_a_second_week_that_shows_progress(tmp_path):
-    first = week(tmp_path, "canvas", 1, CONFIG % 60)
-    second = week(tmp_path, "canvas", 2, CONFIG % 60 + GRADES)
+    first = week(tmp_path, "canvas", 1, CONFIG % 60, size=40)
+    second = week(tmp_path, "canvas", 2, CONFIG % 60 + GRADES, size=40)
     assert sum(row["pass"] == "yes" for row in second) >= 38
     assert all(
         now["version"] == "2"

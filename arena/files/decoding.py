@@ -26,8 +26,8 @@ def decode(data: bytes) -> Decoded:
     """Decode a text file, with Unix line ends and without invisible characters.
 
     It reads UTF-8, UTF-16 with a byte order mark, and the code pages of Excel's plain and
-    Macintosh CSV. Little-endian UTF-32 is read as UTF-16 whose zeros are then dropped, which is right
-    for all but emoji and the rarest letters. A damaged UTF-16 file raises UnicodeError.
+    Macintosh CSV. Little-endian UTF-32 is read as UTF-16 whose zeros are then dropped, which is
+    right for all but emoji and the rarest letters. A damaged UTF-16 file raises UnicodeError.
     """
     text, encoding = ftfy.guess_bytes(data)
     text = _NOT_IN_WINDOWS_1252.sub(UNREADABLE, _INVISIBLE.sub("", text))

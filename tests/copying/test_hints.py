@@ -132,7 +132,7 @@ def test_a_missing_or_broken_starter_stops_nothing(contest, given):
     said = []
     hints = hints_of(contest.configure(starter="given.py", matches=2), say=said.append)
     assert list(hints) == [("ann", "bob")]
-    assert any("do without the starter" in words for words in said) == (given is None)
+    assert any("the starter cannot be read" in words for words in said) == (given is None)
 
 
 def test_bots_that_often_crash_are_neither_alike_nor_blamed_for_the_sample(contest):

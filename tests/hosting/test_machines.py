@@ -66,6 +66,7 @@ calls.load()
 """
 
 
+@pytest.mark.slow
 @needs_sandbox
 @pytest.mark.parametrize(
     ("machine", "words"),
@@ -83,6 +84,7 @@ def test_a_sandbox_that_does_not_work_is_no_sandbox(contest, unusual, machine, w
     assert words in contest.configure(sandbox="required").run_as_process(status=1).stderr
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_entries_where_rules_do_not_take_are_the_machines_problem(contest, unusual):
     unusual(IGNORED_RULES.format("__import__('os').path.exists(f'{path}/entry.py')"))
@@ -136,6 +138,7 @@ def test_a_spawned_host_has_what_windows_needs(contest, portable_hosts):
 
 
 def test_a_blocked_bot_is_seen_where_all_are_called_running(contest, portable_hosts, monkeypatch):
+    monkeypatch.setattr("arena.runner.qualifier._MOST_STRIKES", 0)  # each strike is a wait
     monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
     monkeypatch.setattr("arena.hosting.portable._STATUS_IS_TELLING", False)
     contest.add("entry.py", bot_source("time.sleep(99)"))

@@ -45,8 +45,9 @@ def played(tmp_path_factory):
     add_program(contest, "stranded", "", command="no-such-runtime")
     bots = ["steady", "bots", str(ROOT / "examples/counter")]
     gauntlet = {"format": "gauntlet", "opponents": ["steady"]}
-    contest.configure(bots, 40, gauntlet, limits={"move_seconds": 0.2})
-    return contest, contest.play(workers=2)
+    # A program that fails on its first request is given the time to start, so keep that short.
+    contest.configure(bots, 40, gauntlet, limits={"move_seconds": 0.2, "startup_seconds": 1})
+    return contest, contest.play()
 
 
 @pytest.mark.parametrize("name", MISDEEDS)

@@ -107,6 +107,7 @@ public class Bot {
 """
 
 
+@pytest.mark.slow
 @needs_java
 @pytest.mark.parametrize("command", ["java Bot.java", "java Bot"])
 def test_java_uses_files_and_makes_garbage_within_its_memory(contest, command):
@@ -117,6 +118,7 @@ def test_java_uses_files_and_makes_garbage_within_its_memory(contest, command):
     assert "Picked up" not in (contest.results / "logs/entry.log").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @needs_node
 def test_node_is_told_the_limit_and_a_full_heap_is_a_memory_fault(contest):
     script = """
@@ -128,7 +130,8 @@ def test_node_is_told_the_limit_and_a_full_heap_is_a_memory_fault(contest):
 
 
 @needs_sandbox
-def test_a_silent_program_is_not_given_the_time_to_start(contest):
+def test_a_silent_program_is_not_given_the_time_to_start(contest, monkeypatch):
+    monkeypatch.setattr("arena.hosting.watch.sleep_allowance", lambda _: 0.05)
     add_program(contest, "sh run.sh", {"run.sh": "while read -r line; do :; done\n"})
     limits = {"move_seconds": 0.02, "startup_seconds": 600}
     assert_excluded(contest, "It read a request, and then slept", limits=limits)

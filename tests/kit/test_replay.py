@@ -9,7 +9,7 @@ from arena.errors import UsageError
 from arena.kit.replay.seats import Seats
 from arena.store.archive import open_archive
 from arena.submissions import intact
-from tests.support import ROOT, Contest, arena, bot_source, needs_node
+from tests.support import ROOT, Contest, arena, arena_process, bot_source, needs_node
 
 # Its moves rest on every source of chance and knowledge that a league gives a bot.
 MIXER = bot_source(
@@ -146,7 +146,8 @@ def test_a_fault_in_finish_happens_again(league):
 def test_a_breakpoint_stops_in_the_bot(league):
     match = league.match("limper", "steady")
     league.edit("limper.py", "        if view", "        breakpoint()\n        if view")
-    done = league.replay(match, "--debug", "limper", input="p view.dice\nq\n")
+    command = ["replay", "results", match.id, "--debug", "limper"]  # pytest has its own debugger
+    done = arena_process(*command, cwd=league.folder, input="p view.dice\nq\n")
     assert f"(Pdb) {match.events()[0].dice[0]}" in done.stdout
     assert "You left the debugger." in done.stderr
 

@@ -10,6 +10,8 @@ from arena.league.strikes import Strike, judge
 from arena.match import Fault
 from tests.league.schedules import schedule
 
+pytestmark = pytest.mark.no_hosts
+
 
 def names(count):
     return [f"bot{number:03}" for number in range(count)]

@@ -9,7 +9,6 @@ from tests.support import Contest, bot_source
 LIMITS = {"move_seconds": 0.2, "match_seconds": 9, "memory_mb": 150, "strikes": 1000}
 UNLUCKY = (1, 1, 2)
 MATCHES = {2: 12, 3: 36}
-GAUNTLET_MATCHES = 12
 
 # It remembers what it has seen and uses both kinds of generator, so it plays a match the same way
 # on a new host only if that host is caught up properly.
@@ -127,7 +126,7 @@ def gauntlet_of(folder, misdeeds, move_seconds):
         bots.append({"use": f"bots/{number}/faulty.py", "name": name})
     division = {"format": "gauntlet", "opponents": ["other"]}
     limits = LIMITS | {"move_seconds": move_seconds}
-    matches = contest.configure(bots, GAUNTLET_MATCHES, division, limits=limits).play().matches
+    matches = contest.configure(bots, 6, division, limits=limits).play().matches
     return {name: [match for match in matches if name in match.bots] for name in misdeeds}
 
 

@@ -1,5 +1,7 @@
 """A match is a pure function of the seed, the rules, the line-up, the deal and the rotation."""
 
+import pytest
+
 from arena.hosting.pool import HostPool
 from tests.support import bot_source
 
@@ -71,6 +73,7 @@ def test_all_challengers_in_a_gauntlet_meet_the_same_dice(contest):
     assert len(one) == 20 and one == two
 
 
+@pytest.mark.own_templates
 def test_host_starts_do_not_grow_with_the_matches(contest, tmp_path, monkeypatch):
     starts = []
     close = HostPool.close

@@ -83,7 +83,7 @@ def test_a_page_has_the_rank_the_habits_and_losses_and_is_repeatable(folder):
     (rank,) = (line.rank for line in summary.divisions[0].ranking if line.bot == "José")
     assert re.search(rf"It is {rank}\w\w of 3 in perudo-3p", page)
     assert "Bidding too high" in page  # most of its bids are drawn from all the legal ones
-    assert "it is 80 Elo behind steady over 300 matches (its lead: -120 to -40)." in page
+    assert "it is 80 Elo behind steady over 300 matches (its lead could be -120 to -40)." in page
     assert "merit" not in page
     replays = replays_in(page)
     assert len(replays) > 1

@@ -91,7 +91,7 @@ def test_a_clean_sweep_has_one_bound_and_says_why(tmp_path):
         lambda one, other, deal: other == "c" if "c" in (one, other) else deal % 2 == (one == "a"),
     )
     assert figures.interval(played.ranking[-1]).startswith("at most ")
-    assert "No lower bound, having taken no point from the main field: c." in notes(played)
+    assert "No lower bound on Elo, having always lost to the main field: c." in notes(played)
     assert not wording.verdict(summary, played).clear
 
 
@@ -138,7 +138,7 @@ def test_groups_that_never_met_are_ranked_apart(tmp_path):
         "–",
     ]
     assert "2 groups" in notes(played)
-    assert "for want of a match: e." in notes(played)
+    assert "having played no match: e." in notes(played)
     assert wording.verdict(summary, played).headline == "a leads its group"
 
 
@@ -160,5 +160,5 @@ def test_a_bot_that_lost_every_match_is_not_said_to_have_given_no_point(tmp_path
     _, played = two_seats(
         tmp_path, "abc", earlier_name_wins(100), design="gauntlet", opponents=("a",)
     )
-    assert "having given no point to the main field: a." in notes(played)
-    assert "only clean sweeps link them to the rest: b and c." in notes(played)
+    assert "having always beaten the main field: a." in notes(played)
+    assert "only one-sided results link them to the rest: b and c." in notes(played)

@@ -13,7 +13,6 @@ from arena.store.database import FORMAT
 from tests.support import arena, needs_sandbox
 
 
-
 @pytest.fixture(params=range(1, FORMAT + 1))
 def old(request, tmp_path):
     return shutil.copytree(Path(__file__).with_name(f"format-{request.param}"), tmp_path / "old")

@@ -1,4 +1,4 @@
-"""A made-up class of forty, as a download from each source and with its roster.
+"""A made-up class, as a download from each source and with its roster.
 
     download = write_class(tmp_path, "canvas")           # or "moodle", "moodle-flat", "classroom"
     arena("import", download.path, "--roster", download.roster, cwd=league_folder)
@@ -162,9 +162,12 @@ def _classroom(pupil, work, week):
     return files, row | {"name": pupil.name}, number
 
 
-def write_class(folder, source, week=1, *, as_zip=True):
-    """Write the download and its roster in `folder`. Classroom shows nobody as late."""
-    pupils = [Pupil(n, *name, _HABITS[n]) for n, name in enumerate(_NAMES)]
+def write_class(folder, source, week=1, *, as_zip=True, size=10):
+    """Write the download and its roster in `folder`. Classroom shows nobody as late.
+
+    The first nine pupils show every habit, and the class can have up to forty.
+    """
+    pupils = [Pupil(n, *name, _HABITS[n]) for n, name in enumerate(_NAMES[:size])]
     if week > 1:
         mended = ("late", "missing", "broken", "no bot")
         pupils = [each._replace(habit="plain") if each.habit in mended else each for each in pupils]

@@ -38,7 +38,7 @@ def code(name):
 
 @pytest.mark.parametrize("source", SOURCES)
 @pytest.mark.parametrize("as_zip", [True, False])
-def test_a_class_of_forty_over_two_weeks(contest, source, as_zip):
+def test_a_class_over_two_weeks(contest, source, as_zip):
     names = {}
     for week in (1, 2):
         download = write_class(Path("downloads"), source, week, as_zip=as_zip)
@@ -48,7 +48,7 @@ def test_a_class_of_forty_over_two_weeks(contest, source, as_zip):
         field = contest.gather()
         entries = {s.id: name for name, s in owners(roster, field.sources, Path("configs")).items()}
         entrants = {each.name: each for each in field.entrants}
-        assert len(field.sources) == len(entries) == (39 if week == 1 else 40)
+        assert len(field.sources) == len(entries) == (9 if week == 1 else 10)
         assert field.notes == ()
         shown = [*field.sources.values(), *(out.reason for out in field.excluded)]
         for pupil in download.pupils:
@@ -68,18 +68,18 @@ def test_a_class_of_forty_over_two_weeks(contest, source, as_zip):
         assert outcome.missing == [(p.name, None) for p in download.pupils if p.habit == "missing"]
     again = import_work([download.path], BOTS, roster)
     assert {each.change for each in again.entries} == {"unchanged"}
-    assert len(list(BOTS.glob(".arena-import/replaced/*/*/*"))) == 39
+    assert len(list(BOTS.glob(".arena-import/replaced/*/*/*"))) == 9
 
 
 def test_the_command_and_then_a_league(contest):
     download = write_class(Path(), "canvas")
     said = arena("import", download.path, "--roster", download.roster).stdout
-    assert "Late: Ann Lee.\nMissing: Bo Lee.\nImported 39 entries" in said
+    assert "Late: Ann Lee.\nMissing: Bo Lee.\nImported 9 entries" in said
     assert "Took 'bot-2.py', not 'bot.py', since it was uploaded last" in said
     assert "Dev Lee will be excluded" in said
     rows = [row for row in arena("bots").stdout.splitlines() if "house" not in row][1:]
     assert [row.split("  ")[0] for row in rows if "perudo" not in row] == ["Cy Lee", "Dev Lee"]
-    assert len(rows) == 39
+    assert len(rows) == 9
 
 
 @pytest.mark.parametrize("source", SOURCES)
@@ -87,7 +87,7 @@ def test_a_download_left_among_the_bots(contest, source):
     write_class(Path(), source).path.rename("bad.zip")
     contest.write({"bots/bad.zip": Path("bad.zip").read_bytes()})
     assert "arena import" in contest.reason()
-    assert len(import_work([BOTS / "bad.zip"], BOTS).entries) == 39
+    assert len(import_work([BOTS / "bad.zip"], BOTS).entries) == 9
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import json
 import random
 import shutil
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -18,6 +18,8 @@ from tests.web.served import DOUBTER, RANDOM
 
 pytestmark = pytest.mark.no_hosts
 
+MATCHES = 1200
+CHANCE = 50  # in Elo: about twice the standard error of the gap between two such leagues
 ENTRIES = {f"doubts-{share}": DOUBTER.replace("/ 3", f"/ {share}") for share in (2.6, 3, 4)}
 
 
@@ -28,7 +30,11 @@ def ranking(board):
 @pytest.mark.parametrize(("players", "seed"), [(2, 1), (4, 2)])
 def test_after_uploads_in_any_order_it_agrees_with_a_league(offline, contest, players, seed):
     entries = ENTRIES | {"again": DOUBTER + "\n"}
-    config = {"matches": 120, "division": {"players": players}, "anchor": "steady"}
+    config = {
+        "matches": MATCHES,
+        "division": {"players": players, "rules": {"dice": 3}},
+        "anchor": "steady",
+    }
     served = offline(bots=["steady"], **config)
     names, draw = list(entries), random.Random(seed)
     first_dealt = {}
@@ -54,12 +60,18 @@ def test_after_uploads_in_any_order_it_agrees_with_a_league(offline, contest, pl
     league = run_and_report(read_config(contest.config), contest.folder / "plain", Options(1))
     ladder = ranking(board)
     assert board.summary.complete and len({line.matches for line in ladder.values()}) == 1
-    for line in league.divisions[0].ranking:
-        other = ladder[line.bot]
-        assert (line.low or -1e9) <= (other.high or 1e9) and (other.low or -1e9) <= (
-            line.high or 1e9
-        )
-        assert other.matches >= 120
+    due = {line.bot: line.elo for line in league.divisions[0].ranking}
+    assert max(due.values()) - min(due.values()) > 3 * CHANCE  # or any ratings would agree
+    assert {bot: line.elo for bot, line in ladder.items()} == pytest.approx(due, abs=CHANCE)
+
+    # Chance hides a few wrong matches from the ratings, but not from the counts.
+    matches = served.matches(board)
+    latest = {bot: 2 if bot in names[:2] else 1 for bot in ladder}
+    assert all(match.versions == tuple(map(latest.get, match.bots)) for match in matches)
+    wins = Counter(match.bots[match.places.index(1)] for match in matches)
+    for bot, line in ladder.items():
+        assert line.matches == sum(bot in match.bots for match in matches) >= MATCHES
+        assert line.wins == wins[bot]
 
 
 def test_versions_are_compared_and_going_back_plays_nothing_again(offline):

@@ -8,11 +8,13 @@ import subprocess
 import sys
 
 import psutil
+import pytest
 
 from tests.support import arena, bot_source, needs_sandbox, wait_until
 from tests.web.served import DOUBTER, Server, Visitor
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_invite_submit_and_a_kill(contest):
     contest.configure(["random"], matches=20)

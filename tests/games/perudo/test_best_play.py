@@ -91,7 +91,12 @@ def guarantee(rules, seat, most_bids):
 
 
 @pytest.mark.parametrize(
-    ("preset", "value"), [("liars-dice", -7 / 258), ("pirate", -1 / 18), ("classic", -1 / 18)]
+    ("preset", "value"),
+    [
+        ("liars-dice", -7 / 258),
+        ("pirate", -1 / 18),
+        pytest.param("classic", -1 / 18, marks=pytest.mark.slow),
+    ],
 )
 def test_the_openers_value(preset, value):
     # Holding one seat to few bids keeps the programme small, and can only lower its guarantee.
