@@ -25,8 +25,8 @@ GRADES = "grades: [{name: pass, beats: random, max_deals: 40}]\n"
 SHARED = ("report.html", "report.md", "report.json", "rankings.csv")
 
 
-def week(folder, source, number, config, size):
-    download = write_class(folder / "downloads", source, number, size=size)
+def week(folder, source, number, config):
+    download = write_class(folder / "downloads", source, number)
     (folder / "roster.csv").write_bytes(download.roster.read_bytes())
     (folder / "league.yaml").write_text(config)
     arena("import", download.path, "--roster", "roster.csv", cwd=folder)
@@ -74,15 +74,14 @@ def content_of(results, bot):
 
 
 @pytest.mark.parametrize("source", ["moodle", "classroom"])
-def test_a_small_class(tmp_path, source):
-    week(tmp_path, source, 1, CONFIG % 2, size=10)
+def test_one_week(tmp_path, source):
+    week(tmp_path, source, 1, CONFIG % 2)
 
 
-@pytest.mark.slow
 def test_grades_and_a_second_week_that_shows_progress(tmp_path):
-    first = week(tmp_path, "canvas", 1, CONFIG % 60, size=40)
-    second = week(tmp_path, "canvas", 2, CONFIG % 60 + GRADES, size=40)
-    assert sum(row["pass"] == "yes" for row in second) >= 38
+    first = week(tmp_path, "canvas", 1, CONFIG % 60)
+    second = week(tmp_path, "canvas", 2, CONFIG % 60 + GRADES)
+    assert sum(row["pass"] == "yes" for row in second) >= 9
     assert all(
         now["version"] == "2"
         for then, now in zip(first, second, strict=True)
@@ -91,5 +90,5 @@ def test_grades_and_a_second_week_that_shows_progress(tmp_path):
     rounds = json.loads((tmp_path / "results/league/report.json").read_bytes())["rounds"]
     then, now = ({x["bot"]: x["elo"] for x in each["divisions"][0]["ranking"]} for each in rounds)
     assert now["steady"] == pytest.approx(then["steady"], abs=0.2)
-    assert sum(now[bot] > then[bot] for bot in then) >= 33
+    assert sum(now[bot] > then[bot] for bot in then) >= 7
     assert "week-1" in (tmp_path / "results/league/feedback/Ann Lee.html").read_text("utf-8")

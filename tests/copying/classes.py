@@ -202,12 +202,12 @@ def arena_bots():
 """
 
 
-def enter_class(contest, game, seed, **keys):
-    """Forty entries, a renamed copy of one and a hidden expert. Gives the pairs to be found."""
-    sources = grown(game, 40, seed)
+def enter_class(contest, game, seed, size=40, **keys):
+    """Enter a class, a renamed copy of one entry and a hidden expert. Return the pairs to find."""
+    sources = grown(game, size, seed)
     for number, source in enumerate(sources):
         contest.add(f"s{number:02}.py", source)
-    victim = random.Random(seed).randrange(40)
+    victim = random.Random(seed).randrange(size)
     contest.add("copy.py", renamed(sources[victim]))
     contest.add("sly.py", hidden_expert(game))
     (contest.folder / "starter.py").write_text(starter(game), encoding="utf-8")

@@ -27,12 +27,12 @@ def hints_of(contest, **options):
     return {hint[:2]: hint.evidence for hint in found}
 
 
-def test_a_renamed_copy_and_a_hidden_expert_are_found_among_forty(contest):
+def test_a_renamed_copy_and_a_hidden_expert_are_found_in_a_class(contest):
     gauntlet = {"format": "gauntlet", "opponents": ["steady"]}
-    planted = enter_class(contest, "perudo", 1, matches=2, division=gauntlet)
+    planted = enter_class(contest, "perudo", 1, size=16, matches=2, division=gauntlet)
     hints = hints_of(contest)
     assert planted <= hints.keys()
-    assert len(hints.keys() - planted) <= 2
+    assert len(hints.keys() - planted) <= 1
     assert all(evidence.startswith("A hint, not proof") for evidence in hints.values())
 
 

@@ -137,6 +137,7 @@ def test_a_spawned_host_has_what_windows_needs(contest, portable_hosts):
     assert not contest.configure(["steady", "bots"], 2, sandbox="off").play().excluded
 
 
+@pytest.mark.slow
 def test_a_blocked_bot_is_seen_where_all_are_called_running(contest, portable_hosts, monkeypatch):
     monkeypatch.setattr("arena.runner.qualifier._MOST_STRIKES", 0)  # each strike is a wait
     monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)

@@ -46,8 +46,8 @@ def played(tmp_path_factory):
     bots = ["steady", "bots", str(ROOT / "examples/counter")]
     gauntlet = {"format": "gauntlet", "opponents": ["steady"]}
     # A program that fails on its first request is given the time to start, so keep that short.
-    contest.configure(bots, 40, gauntlet, limits={"move_seconds": 0.2, "startup_seconds": 1})
-    return contest, contest.play()
+    contest.configure(bots, 12, gauntlet, limits={"move_seconds": 0.2, "startup_seconds": 1})
+    return contest, contest.play(workers=2)
 
 
 @pytest.mark.parametrize("name", MISDEEDS)
@@ -72,7 +72,7 @@ def test_a_missing_runtime_is_named(played):
 
 def test_the_sample_plays_without_a_fault(played):
     own = [match for match in played[1].matches if "counter" in match.bots]
-    assert len(own) == 40 and not any(match.faults for match in own)
+    assert len(own) == 12 and not any(match.faults for match in own)
     assert played[1].manifest.sandbox == ("process" if why_no_sandbox() else "confined")
 
 

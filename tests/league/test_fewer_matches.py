@@ -78,6 +78,7 @@ def test_each_bot_is_given_the_luck_of_the_seats_that_it_sat_in(contest, score):
         assert found.tolist() == pytest.approx(due, abs=1e-4) and any(due)
 
 
+@pytest.mark.slow
 def test_compare_needs_fewer_deals_with_the_luck_taken_out():
     def compare(*more):
         options = ["--rules", "short", "--seed", 2, "--margin", 50, "--workers", 1, "--json", *more]

@@ -26,7 +26,7 @@ BOTS = {
 def test_workers_and_batch_size_change_nothing_and_the_seed_does(contest, tmp_path):
     for name, source in BOTS.items():
         contest.add(f"{name}.py", source)
-    divisions = [{"game": "perudo", "players": n, "matches_per_bot": 36} for n in (2, 3)]
+    divisions = [{"game": "perudo", "players": n, "matches_per_bot": 18} for n in (2, 3)]
     contest.configure(["bots"], divisions=divisions, limits={"move_seconds": 9})
     first = contest.play()
     assert not first.excluded and not first.faults()

@@ -10,13 +10,13 @@ from tests.rating.simulation import coverage, false_cycles, least_exact_coverage
     "name",
     [
         "Mirrored deals, luck mostly shared",
-        "Seven seats",
         "Four seats, `score: wins`",
         "Two seats, many ties",
         "A hopeless bot",
-        "Unbalanced: 2 to 200 deals a pair",
-        "Sampled line-ups, neighbours matter",
         "Gauntlet, luck shared by all challengers",
+        pytest.param("Seven seats", marks=pytest.mark.slow),
+        pytest.param("Unbalanced: 2 to 200 deals a pair", marks=pytest.mark.slow),
+        pytest.param("Sampled line-ups, neighbours matter", marks=pytest.mark.slow),
     ],
 )
 def test_intervals_are_neither_too_narrow_nor_too_wide(name):

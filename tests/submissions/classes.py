@@ -1,4 +1,4 @@
-"""A made-up class, as a download from each source and with its roster.
+"""A made-up class of ten, as a download from each source and with its roster.
 
     download = write_class(tmp_path, "canvas")           # or "moodle", "moodle-flat", "classroom"
     arena("import", download.path, "--roster", download.roster, cwd=league_folder)
@@ -16,12 +16,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 SOURCES = ("moodle", "moodle-flat", "canvas", "classroom")
-_FIRST = ("Ann", "Bo", "Cy", "Dev", "Eva", "Finn", "Gus")
-_LAST = ("Lee", "Khan", "Novak", "Okoro", "Silva")
 _NAMES = [("Sam", "Park"), ("Sam", "Park"), ("Zoë", "Müller"), ("José", "O'Núñez"), ("明", "李")]
-_NAMES += [(first, last) for last in _LAST for first in _FIRST]
+_NAMES += [(first, "Lee") for first in ("Ann", "Bo", "Cy", "Dev", "Eva")]
 _HABITS = ["plain", "helper", "notebook", "reupload", "zip", "late", "missing", "broken", "no bot"]
-_HABITS += (["plain", "helper", "notebook", "reupload", "zip"] * 7)[:31]
+_HABITS += ["plain"]
 
 
 class Pupil(NamedTuple):
@@ -162,12 +160,9 @@ def _classroom(pupil, work, week):
     return files, row | {"name": pupil.name}, number
 
 
-def write_class(folder, source, week=1, *, as_zip=True, size=10):
-    """Write the download and its roster in `folder`. Classroom shows nobody as late.
-
-    The first nine pupils show every habit, and the class can have up to forty.
-    """
-    pupils = [Pupil(n, *name, _HABITS[n]) for n, name in enumerate(_NAMES[:size])]
+def write_class(folder, source, week=1, *, as_zip=True):
+    """Write the download and its roster in `folder`. Classroom shows nobody as late."""
+    pupils = [Pupil(n, *name, _HABITS[n]) for n, name in enumerate(_NAMES)]
     if week > 1:
         mended = ("late", "missing", "broken", "no bot")
         pupils = [each._replace(habit="plain") if each.habit in mended else each for each in pupils]

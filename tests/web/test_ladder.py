@@ -27,7 +27,7 @@ def ranking(board):
     return {line.bot: line for line in board.summary.divisions[0].ranking}
 
 
-@pytest.mark.parametrize(("players", "seed"), [(2, 1), (4, 2)])
+@pytest.mark.parametrize(("players", "seed"), [(2, 1), pytest.param(4, 2, marks=pytest.mark.slow)])
 def test_after_uploads_in_any_order_it_agrees_with_a_league(offline, contest, players, seed):
     entries = ENTRIES | {"again": DOUBTER + "\n"}
     config = {

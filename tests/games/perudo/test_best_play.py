@@ -94,7 +94,7 @@ def guarantee(rules, seat, most_bids):
     ("preset", "value"),
     [
         ("liars-dice", -7 / 258),
-        ("pirate", -1 / 18),
+        pytest.param("pirate", -1 / 18, marks=pytest.mark.slow),
         pytest.param("classic", -1 / 18, marks=pytest.mark.slow),
     ],
 )

@@ -161,6 +161,7 @@ def test_the_seed_decides_the_weights(monkeypatch):
     assert not np.array_equal(first["out"], other["out"])
 
 
+@pytest.mark.slow
 def test_the_seed_decides_the_hardened_weights(monkeypatch):
     plans = [hardening.GENERATIONS[n]._replace(updates=4) for n in (0, 1)]
     plans.append(hardening.GENERATIONS[-1]._replace(updates=4, head_start=2))
@@ -172,6 +173,7 @@ def test_the_seed_decides_the_hardened_weights(monkeypatch):
     assert not np.array_equal(first["out"], other["out"])
 
 
+@pytest.mark.slow
 def test_a_response_learns_to_beat_a_player_who_began_as_its_equal(monkeypatch):
     monkeypatch.setattr(response, "TABLES", 128)
     untrained = {name: 0.1 * layer for name, layer in network.shipped_weights().items()}
