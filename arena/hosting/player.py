@@ -120,7 +120,7 @@ class RequestHandler:
             self._seconds_unwatched = 0.0
             if len(seated_bots) > 1 and self._crowding.is_high():
                 return _CROWDED
-        if not events and (driver.found_a_listener or self._class_has_changed()):
+        if not events and (driver.needs_events or self._class_has_changed()):
             answer.listens = True
         return answer
 

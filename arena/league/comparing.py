@@ -17,7 +17,7 @@ from arena.runner.batching import UnitSize
 from arena.runner.units import Pace
 from arena.runner.workers import Executor
 from arena.store.records import Division
-from arena.store.writer import passing_store
+from arena.store.writer import in_memory_store
 
 NEW, OLD = "new", "old"
 _UNTIMED = Pace(1.0, 0)  # so that a first unit is one deal, however slow the bots are
@@ -54,7 +54,7 @@ def compare(
         *msgspec.structs.astuple(table), entrants=roles, format="compare", luck=luck
     )
     format = Compare(division, seed, test, conditions.limits.strikes)
-    with passing_store() as store:
+    with in_memory_store() as store:
         terms = RunInputs(seed, False, conditions, store.add_versions(entrants))
         plan = Schedule(store, terms, format, dict.fromkeys(roles, _UNTIMED))
         for _ in steps_to_play([plan]):

@@ -39,7 +39,7 @@ class Driver:
         self._nested_params = any(not _is_flat(value) for value in params.values())
         self._codes = MoveCodes(game)
         self._listed_code = self._codes.by_identity.get
-        self.found_a_listener = False
+        self.needs_events = False
         """Whether `move_again` has seen a bot instance set its own `observe` or `finish`.
 
         Such a bot must be sent events, even though its class does not ask for them.
@@ -79,7 +79,7 @@ class Driver:
         bot.seconds_left = seated.seconds_left
         move = bot.act(view)
         if "observe" in (own := bot.__dict__) or "finish" in own:
-            self.found_a_listener = True
+            self.needs_events = True
         code = self._listed_code(id(move))
         return self._codes.code(move, view) if code is None else code
 

@@ -201,7 +201,7 @@ def open_writer(folder: Path) -> Iterator[Writer]:
 
 
 @contextlib.contextmanager
-def passing_store() -> Iterator[Writer]:
+def in_memory_store() -> Iterator[Writer]:
     """Open a temporary store in memory, for matches that need not be kept."""
     with contextlib.closing(sqlite3.connect(":memory:")) as connection:
         connection.executescript(NEW_STORE)

@@ -17,7 +17,7 @@ from functools import cached_property
 
 from arena.errors import ArenaError, UsageError
 from arena.hosting.process import why_no_sandbox
-from arena.kit.check.loading import temporary_store
+from arena.kit.check.loading import temporary_submissions
 from arena.league import protection
 from arena.league.admission import check_names
 from arena.league.grading import house_examiners
@@ -69,7 +69,7 @@ def own_bots(setup: SiteSetup) -> list[str]:
 
     Mistakes in the config raise UsageError now, at start-up, rather than when the final is played.
     """
-    with temporary_store() as store:
+    with temporary_submissions() as store:
         own = gather(setup.league, store)
         house_examiners(setup.league, own, store, earlier=())
     enrol(setup.league, own, lambda _: None)

@@ -20,7 +20,7 @@ from tests.benchmarks.strength import header, row
 from training.perudo import response
 from training.perudo.players import Frozen
 from training.perudo.sparring import share_won
-from training.perudo.tables import DEFAULT_DUEL, Tables
+from training.perudo.tables import DEFAULT_DUEL, Simulator
 
 EXPERTS = {"expert@1": WEIGHTS_FILE, "expert@2": HARDENED_FILE}
 TABLES, MATCHES_EACH = 2000, 10
@@ -30,7 +30,7 @@ def response_wins(file, seed, updates):
     weights = shipped_weights(file)
     target = Frozen(weights)
     trained = Frozen(response.respond(target, weights, seed, updates))
-    tables = Tables(TABLES, np.random.default_rng((seed, 1)), DEFAULT_DUEL)
+    tables = Simulator(TABLES, np.random.default_rng((seed, 1)), DEFAULT_DUEL)
     return share_won(tables, trained, target, MATCHES_EACH)
 
 
@@ -46,7 +46,7 @@ def head_to_head(seats):
     )
     for players in seats:
         variety = DEFAULT_DUEL._replace(players={players: 1.0})
-        tables = Tables(TABLES, np.random.default_rng(players), variety)
+        tables = Simulator(TABLES, np.random.default_rng(players), variety)
         row(players, *cells(share_won(tables, new, old, MATCHES_EACH), TABLES * MATCHES_EACH))
 
 

@@ -22,7 +22,7 @@ from arena.lab.tuning.stages import StageRunner
 from arena.league.protection import choose_confinement
 from arena.match import Limits
 from arena.runner.executors import open_executor
-from arena.store.writer import passing_store
+from arena.store.writer import in_memory_store
 from tests.support import ROOT
 
 DOUBTER = ROOT / "bots" / "doubter.py"
@@ -57,7 +57,7 @@ def near(folder, runs=10):
     grid = [Candidate(f"from {a}", {"limit": float(a + b) / 2}) for a, b in pairwise(STEPS)]
     steps = list(map(float, STEPS))
     chosen = [grid[bisect_right(steps, tuned.params["limit"]) - 1] for tuned in found]
-    with passing_store() as store, open_executor(frozen, 1) as executor:
+    with in_memory_store() as store, open_executor(frozen, 1) as executor:
         play = StageRunner(setup, "grid", store, executor, lambda matches: None).play
         play(grid, 500)
         best = max(map(elo, grid))

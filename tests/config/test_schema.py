@@ -20,7 +20,7 @@ VALIDATOR = Draft202012Validator(SCHEMA)
 def test_the_shipped_schema_is_the_one_that_the_command_prints():
     Draft202012Validator.check_schema(SCHEMA)
     printed = subprocess.check_output([sys.executable, "-m", "arena", "schema"])
-    assert json.loads(printed) == SCHEMA, "Run: python -m arena.config.schema"
+    assert json.loads(printed) == SCHEMA, "Run: arena schema > arena/config/schema.json"
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.yaml")), ids=lambda path: path.name)

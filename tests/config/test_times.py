@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -45,3 +48,10 @@ def test_a_freeze_has_a_unit(read, written, seconds):
 def test_an_unclear_time_is_refused_with_its_cure(refusal, line, cure):
     said = refusal(LEAGUE + line)
     assert said.startswith("league.yaml:4:") and any(each in said for each in cure.split("|"))
+
+
+def test_a_zone_is_known_on_a_machine_without_zone_files():
+    code = "from arena.config.times import moment; print(moment('2027-07-01 18:00 Europe/Berlin'))"
+    without = os.environ | {"PYTHONTZPATH": ""}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=without, text=True)
+    assert printed.strip() == "2027-07-01 18:00:00+02:00"

@@ -64,6 +64,8 @@ def test_rosters_with_no_id_column(read):
         ("id,name,alias\n1,Ann Lee,\n2,Bo,ann lee\n", ":3: the alias 'ann lee' is also on line 2"),
         ("id,name,alias\n1234,Ann,bot 1234\n", "holds an id"),
         (b"PK\x03\x04", "as CSV"),
+        (PLAIN.encode("utf-16")[:-1], "it is damaged"),
+        ((PLAIN + "011,Łukasz\n").encode("utf-16-le"), ":4: .* unreadable letter"),
         pytest.param("id,name\n" + "1,A\n" * 5001, "5,000", id="too long"),
     ],
 )

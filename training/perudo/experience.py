@@ -9,7 +9,7 @@ from arena.house.expert.perudo import network
 from arena.house.expert.perudo.features import CALZA, CHALLENGE, Features
 from arena.house.expert.perudo.odds import Array
 from training.perudo.players import draw
-from training.perudo.tables import SEATS, FinishedRounds, Tables
+from training.perudo.tables import SEATS, FinishedRounds, Simulator
 
 
 class Hyperparameters(NamedTuple):
@@ -50,7 +50,11 @@ class DecisionBatch:
 
 
 def decide(
-    weights: network.Weights, tables: Tables, rows: Array, seen: Features, method: Hyperparameters
+    weights: network.Weights,
+    tables: Simulator,
+    rows: Array,
+    seen: Features,
+    method: Hyperparameters,
 ) -> DecisionBatch:
     """Sample the network's move, with exploration, at each of the tables `rows`, and return the
     record to learn from."""

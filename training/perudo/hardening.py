@@ -18,7 +18,7 @@ from training.perudo.learning import Learner
 from training.perudo.players import Frozen, Partners
 from training.perudo.response import METHOD, respond
 from training.perudo.sparring import Sparring
-from training.perudo.tables import SEATS, Tables, Variety
+from training.perudo.tables import SEATS, Simulator, Variety
 
 TABLES = 1536
 VARIETY = Variety({2: 0.93, 3: 0.02, 4: 0.035, 5: 0.003, 6: 0.012}, (0.7, 0.11, 0.13, 0.06), 0.93)
@@ -101,7 +101,7 @@ def next_generation(
     response = Learner(grown(start, rng), METHOD)
     member = POOL if pool else RESPONSE
 
-    def seating(tables: Tables, rows: Array) -> Array:
+    def seating(tables: Simulator, rows: Array) -> Array:
         duel, table = (
             rng.choice(POOL + 1, (len(rows), SEATS), p=shares)
             for shares in (plan.duel_shares, TABLE_SHARES)
@@ -110,7 +110,7 @@ def next_generation(
         return np.where(seated == POOL, member, seated)
 
     players = [learner, response, Partners(TABLES), *map(Frozen, (first, *pool))]
-    sparring = Sparring(Tables(TABLES, rng, VARIETY), players, seating)
+    sparring = Sparring(Simulator(TABLES, rng, VARIETY), players, seating)
     for update in range(plan.updates):
         if pool and update % POOL_TURN == 0:
             member = POOL + int(rng.integers(len(pool)))

@@ -9,7 +9,7 @@ from arena.house.expert.perudo.odds import Array
 from training.perudo.experience import DecisionBatch, Hyperparameters, decide, fill_returns
 from training.perudo.optimiser import Optimiser
 from training.perudo.players import Player, as_moves, look
-from training.perudo.tables import SEATS, FinishedRounds, Tables
+from training.perudo.tables import SEATS, FinishedRounds, Simulator
 
 STEPS_AT_ONCE = 8
 FACE_UNITS, OVERVIEW_UNITS = 64, 96
@@ -98,7 +98,7 @@ class Learner(Player):
         self._steps: list[DecisionBatch] = []
         self._tables = 0
 
-    def move(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
+    def move(self, tables: Simulator, rows: Array) -> tuple[Array, Array]:
         _, seen = look(tables, rows, self.weights)
         self._steps.append(decide(self.weights, tables, rows, seen, self._method))
         self._tables = len(tables.rows)

@@ -9,16 +9,16 @@ from arena.house.expert.perudo.odds import Array
 from training.perudo import population
 from training.perudo.batch_features import batch_features
 from training.perudo.spots import Spots
-from training.perudo.tables import CALZA_MOVE, CHALLENGE_MOVE, SEATS, FinishedRounds, Tables
+from training.perudo.tables import CALZA_MOVE, CHALLENGE_MOVE, SEATS, FinishedRounds, Simulator
 
 
 class Player:
     """The base class of a training player, which moves at many tables at once."""
 
-    def sit(self, tables: Tables, rows: Array) -> None:
+    def sit(self, tables: Simulator, rows: Array) -> None:
         """Prepare for the new matches that have just begun at the tables `rows`."""
 
-    def move(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
+    def move(self, tables: Simulator, rows: Array) -> tuple[Array, Array]:
         """Return the move of the seat to move at each of the tables `rows`, as arrays of quantities
         and faces."""
         raise NotImplementedError
@@ -34,11 +34,11 @@ class Partners(Player):
     def __init__(self, size: int) -> None:
         self._styles = np.zeros((size, SEATS, len(population.Style._fields)))
 
-    def sit(self, tables: Tables, rows: Array) -> None:
+    def sit(self, tables: Simulator, rows: Array) -> None:
         styles = population.draw_styles(tables.rng, len(rows) * SEATS)
         self._styles[rows] = styles.reshape(len(rows), *self._styles.shape[1:])
 
-    def move(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
+    def move(self, tables: Simulator, rows: Array) -> tuple[Array, Array]:
         styles = self._styles[rows, tables.seat[rows]]
         return population.choose(tables.spots(rows), styles, tables.rng)
 
@@ -51,7 +51,7 @@ class Frozen(Player):
         self._weights = {name: layer.astype(np.float32) for name, layer in weights.items()}
         self._rarest = rarest
 
-    def move(self, tables: Tables, rows: Array) -> tuple[Array, Array]:
+    def move(self, tables: Simulator, rows: Array) -> tuple[Array, Array]:
         spots, seen = look(tables, rows, self._weights)
         policy = network.judge(network.run(self._weights, seen).outputs, seen).policy
         chances = policy * (policy >= self._rarest * policy.max((0, 1)))
@@ -60,7 +60,7 @@ class Frozen(Player):
         return quantity, face
 
 
-def look(tables: Tables, rows: Array, weights: network.Weights) -> tuple[Spots, Features]:
+def look(tables: Simulator, rows: Array, weights: network.Weights) -> tuple[Spots, Features]:
     """Return the decisions waiting at the tables `rows`, both as `Spots` and as the inputs of the
     network `weights`."""
     spots = tables.spots(rows)
@@ -79,7 +79,7 @@ def draw(chances: Array, rng: np.random.Generator) -> Array:
 
 
 def as_moves(chosen: Array, seen: Features) -> tuple[Array, Array]:
-    """Convert the indices that `draw` returns into the quantities and faces that `Tables.play`
+    """Convert the indices that `draw` returns into the quantities and faces that `Simulator.play`
     takes."""
     slot, face = np.divmod(chosen // len(chosen), 6)
     calls = [slot == CHALLENGE, slot == CALZA], [CHALLENGE_MOVE, CALZA_MOVE]

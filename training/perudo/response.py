@@ -8,7 +8,7 @@ from training.perudo.growth import grown
 from training.perudo.learning import Learner
 from training.perudo.players import Frozen
 from training.perudo.sparring import Sparring, one_against_the_rest
-from training.perudo.tables import DEFAULT_DUEL, Tables
+from training.perudo.tables import DEFAULT_DUEL, Simulator
 
 TABLES = 1024
 METHOD = Hyperparameters(exploration=0.015, trace=0.5, belief_weight=0.25, value_weight=0.6)
@@ -24,7 +24,9 @@ def respond(target: Frozen, start: Weights, seed: int, updates: int) -> Weights:
     """
     rng = np.random.default_rng(seed)
     learner = Learner(grown(start, rng), METHOD)
-    sparring = Sparring(Tables(TABLES, rng, DEFAULT_DUEL), [learner, target], one_against_the_rest)
+    sparring = Sparring(
+        Simulator(TABLES, rng, DEFAULT_DUEL), [learner, target], one_against_the_rest
+    )
     for update in range(updates):
         for _ in range(learner.needs_steps()):
             sparring.step()

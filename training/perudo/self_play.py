@@ -9,7 +9,7 @@ from training.perudo.experience import Hyperparameters
 from training.perudo.learning import Learner, first_weights
 from training.perudo.players import Partners
 from training.perudo.sparring import Sparring
-from training.perudo.tables import SEATS, Tables
+from training.perudo.tables import SEATS, Simulator
 
 TABLES = 768
 SELF_PLAY = 0.45
@@ -20,13 +20,13 @@ ENTROPY = (0.035, 0.008)
 """The weight of the entropy bonus at the start of training and at the end."""
 
 
-def _seating(tables: Tables, rows: Array) -> Array:
+def _seating(tables: Simulator, rows: Array) -> Array:
     return tables.rng.random((len(rows), SEATS)) >= SELF_PLAY
 
 
 def learn(seed: int, updates: int) -> dict[str, Array]:
     """Train a new network for `updates` gradient steps, and return its weights."""
-    tables = Tables(TABLES, np.random.default_rng(seed))
+    tables = Simulator(TABLES, np.random.default_rng(seed))
     sparring = Sparring(tables, [Partners(TABLES)], _seating)
     seen = batch_features(tables.spots(tables.rows), np.float32)
     learner = Learner(first_weights(seen, tables.rng), METHOD)

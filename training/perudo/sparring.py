@@ -7,9 +7,9 @@ import numpy as np
 
 from arena.house.expert.perudo.odds import Array
 from training.perudo.players import Player
-from training.perudo.tables import SEATS, Tables
+from training.perudo.tables import SEATS, Simulator
 
-Seating = Callable[[Tables, Array], Array]
+Seating = Callable[[Simulator, Array], Array]
 """A function that seats the players for new matches at the given tables. It returns [table, seat]
 indices into the list of players."""
 
@@ -21,7 +21,7 @@ class Sparring:
     `players[0]` has no seat left in it.
     """
 
-    def __init__(self, tables: Tables, players: Sequence[Player], seating: Seating) -> None:
+    def __init__(self, tables: Simulator, players: Sequence[Player], seating: Seating) -> None:
         self.tables, self.players, self._seating = tables, list(players), seating
         self._seated = np.zeros((len(tables.rows), SEATS), np.int64)
         self._start(tables.rows)
@@ -54,12 +54,12 @@ class Sparring:
             player.sit(self.tables, rows)
 
 
-def one_against_the_rest(tables: Tables, rows: Array) -> Array:
+def one_against_the_rest(tables: Simulator, rows: Array) -> Array:
     """Seat `players[1]` everywhere. `Sparring` then gives seat 0 to `players[0]`."""
     return np.ones((len(rows), SEATS), np.int64)
 
 
-def share_won(tables: Tables, player: Player, rival: Player, matches_each: int) -> float:
+def share_won(tables: Simulator, player: Player, rival: Player, matches_each: int) -> float:
     """Return the share of matches that `player` wins, with `rival` in every other seat.
 
     Each table counts its first `matches_each` matches, since stopping all the tables at once would

@@ -86,7 +86,7 @@ class FinishedRounds(NamedTuple):
     regained by calza is scored on the same scale."""
 
 
-class Tables:
+class Simulator:
     """The state of `size` simultaneous Perudo matches, in arrays indexed by table and then by seat.
 
     Call `start` on a table before its first match, and again whenever its match is over.

@@ -28,7 +28,7 @@ def command(
     from arena.config import read_config
     from arena.copying import forbidden
     from arena.hosting.pool import Conditions
-    from arena.kit.check.loading import temporary_store
+    from arena.kit.check.loading import temporary_submissions
     from arena.league.protection import choose_confinement
     from arena.match import Limits
     from arena.runner.executors import open_executor
@@ -39,7 +39,7 @@ def command(
     league = read_config(config) if config else None
     confined = choose_confinement(league.sandbox if league else "auto", tell)
     conditions = Conditions(league.limits if league else Limits(), confined)
-    with temporary_store() as store:
+    with temporary_submissions() as store:
         field = gather(league, store) if league else available(store)
         barred = forbidden(league, field.entrants, store) if league else {}
         workers = min(all_cores(), 1 + len(field.entrants) // 16)  # a worker is slow to start

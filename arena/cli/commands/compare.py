@@ -84,7 +84,7 @@ def command(
 
     from arena.formats.compare import Comparison
     from arena.hosting.pool import Conditions, HostPool
-    from arena.kit.check.loading import temporary_store
+    from arena.kit.check.loading import temporary_submissions
     from arena.kit.compare import words
     from arena.kit.compare.matchup import MatchupArguments, prepare
     from arena.kit.compare.run import comparisons
@@ -106,7 +106,7 @@ def command(
     conditions = Conditions(Limits(), choose_confinement("auto", tell))
     say = tell if as_json else typer.echo
     result, interrupted = Comparison(), False
-    with temporary_store() as store:
+    with temporary_submissions() as store:
         with HostPool(store) as pool:
             matchup = prepare(request, pool, conditions)
         test = SequentialTest(margin, max_deals, adjusted=luck == "adjusted")

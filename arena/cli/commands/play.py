@@ -42,7 +42,7 @@ def command(
     from arena.games.options import make_rules
     from arena.games.registry import find_game
     from arena.hosting.pool import Conditions, HostPool
-    from arena.kit.check.loading import temporary_store
+    from arena.kit.check.loading import temporary_submissions
     from arena.kit.compare.settings import read_rule_choice
     from arena.kit.local import check_table
     from arena.kit.play import PlayerLeft, play_with_person
@@ -62,7 +62,7 @@ def command(
     _prepare_keyboard()
 
     status = 0
-    with temporary_store() as store, HostPool(store) as pool:
+    with temporary_submissions() as store, HostPool(store) as pool:
         rivals = [resolve_bot(bot, store) for bot in against]
         conditions = Conditions(Limits(), choose_confinement("auto", tell))
         try:

@@ -51,7 +51,7 @@ def command(
     ] = None,
 ) -> None:
     """Show a stored match move by move, debug a bot in it, or review a bot's moves."""
-    from arena.kit.check.loading import temporary_store
+    from arena.kit.check.loading import temporary_submissions
     from arena.kit.replay import debug as debugger
     from arena.kit.replay.seats import Seats
     from arena.kit.shell import show
@@ -64,7 +64,7 @@ def command(
         raise UsageError(
             f"{html} exists and is not an HTML file. Give --html a name such as match.html."
         )
-    with temporary_store() as scratch:
+    with temporary_submissions() as scratch:
         with open_archive(folder) as archive:
             match = archive.find(match_id)
             seats = Seats(archive, match, scratch)

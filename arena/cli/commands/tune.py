@@ -101,7 +101,7 @@ def command(
 
     from arena.files.names import folder_name
     from arena.hosting.pool import Conditions, HostPool
-    from arena.kit.check.loading import temporary_store
+    from arena.kit.check.loading import temporary_submissions
     from arena.kit.compare.matchup import MatchupArguments
     from arena.lab.tuning import words
     from arena.lab.tuning.page import write_page
@@ -117,7 +117,7 @@ def command(
 
     request = MatchupArguments(bot, bot, params, params, game, players, field or (), rules)
     conditions = Conditions(Limits(), choose_confinement("auto", tell))
-    with temporary_store() as store:
+    with temporary_submissions() as store:
         with HostPool(store) as pool:
             setup = set_up(
                 request, against or (), space, pool, conditions, adjusted=luck == "adjusted"

@@ -1,6 +1,6 @@
 """The house bot `expert@1`, which the coach also uses. `expert@2` is in the module `v2`.
 
-docs/experts.md describes how the experts play and how they were trained.
+docs/internals.md describes how the experts play and how they were trained.
 """
 
 from arena import Bot, hookimpl

@@ -13,7 +13,7 @@ from arena.submissions import resolve_bot
 
 
 @contextmanager
-def temporary_store() -> Iterator[Path]:
+def temporary_submissions() -> Iterator[Path]:
     """Yield a temporary path for frozen copies of bots, and delete it on exit."""
     with tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True) as folder:
         yield Path(folder, SUBMISSIONS_NAME)

@@ -11,7 +11,7 @@ from arena.copying import why_forbidden
 from arena.hosting.pool import Conditions
 from arena.kit.check import steps
 from arena.kit.check.evidence import Examination, Findings, LoadFailure
-from arena.kit.check.loading import temporary_store
+from arena.kit.check.loading import temporary_submissions
 from arena.kit.check.meter import MeteredPool
 from arena.kit.check.report import CheckStep, Outcome, Report
 from arena.kit.check.setting import find_entrant
@@ -34,7 +34,7 @@ def check(use: str, league: League | None, seconds: float, say: Callable[[str], 
     sandbox = "off" if league and league.sandbox == "off" else "auto"
     confined = program = forbidden = False
     notes: list[str] = []
-    with temporary_store() as store:
+    with temporary_submissions() as store:
         try:
             bot, notes = find_entrant(use, league, store)
             if league and (reason := why_forbidden(league, bot, store)):

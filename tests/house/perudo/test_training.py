@@ -20,7 +20,7 @@ from training.perudo.growth import grown
 from training.perudo.players import Frozen, Partners, look
 from training.perudo.sparring import Sparring, one_against_the_rest, share_won
 from training.perudo.spots import spot
-from training.perudo.tables import CALZA_MOVE, CHALLENGE_MOVE, DEFAULT_DUEL, Tables
+from training.perudo.tables import CALZA_MOVE, CHALLENGE_MOVE, DEFAULT_DUEL, Simulator
 
 CALLS = {CHALLENGE_MOVE: perudo.Challenge(), CALZA_MOVE: perudo.Calza()}
 
@@ -66,7 +66,7 @@ def assert_same(one, batch, row):
 
 def test_training_tables_show_the_network_what_the_referee_would():
     rng = np.random.default_rng(0)
-    tables = Tables(40, rng)
+    tables = Simulator(40, rng)
     tables.start(tables.rows)
     shadows = [Shadow(tables, row) for row in tables.rows]
     met = set()
@@ -99,7 +99,7 @@ def test_training_tables_show_the_network_what_the_referee_would():
 @pytest.mark.parametrize("kind", [Expert, HardenedExpert])
 def test_a_frozen_network_draws_from_the_mix_of_the_bot_that_ships_it(kind):
     rng = np.random.default_rng(2)
-    tables = Tables(14, rng, DEFAULT_DUEL._replace(presets=(0.25,) * 4))
+    tables = Simulator(14, rng, DEFAULT_DUEL._replace(presets=(0.25,) * 4))
     tables.start(tables.rows)
     shadows = [Shadow(tables, row) for row in tables.rows]
     frozen, dice_met = Frozen(network.shipped_weights(kind._network_file)), set()
@@ -128,7 +128,7 @@ def test_a_frozen_network_draws_from_the_mix_of_the_bot_that_ships_it(kind):
 
 def test_a_grown_network_plays_as_it_did():
     rng = np.random.default_rng(3)
-    sparring = Sparring(Tables(30, rng), [Partners(30)] * 2, one_against_the_rest)
+    sparring = Sparring(Simulator(30, rng), [Partners(30)] * 2, one_against_the_rest)
     for _ in range(20):
         sparring.step()
     small, tables = network.shipped_weights(), sparring.tables
@@ -140,7 +140,7 @@ def test_a_grown_network_plays_as_it_did():
 
 def test_backpropagation_agrees_with_finite_differences():
     rng = np.random.default_rng(1)
-    sparring = Sparring(Tables(8, rng), [Partners(8)] * 2, one_against_the_rest)
+    sparring = Sparring(Simulator(8, rng), [Partners(8)] * 2, one_against_the_rest)
     for _ in range(5):
         sparring.step()
     seen = batch_features(sparring.tables.spots(sparring.tables.rows), np.float64)
@@ -179,11 +179,13 @@ def test_a_response_learns_to_beat_a_player_who_began_as_its_equal(monkeypatch):
     untrained = {name: 0.1 * layer for name, layer in network.shipped_weights().items()}
     target = Frozen(untrained)
     trained = Frozen(response.respond(target, untrained, 0, 150))
-    assert share_won(Tables(400, np.random.default_rng(0), DEFAULT_DUEL), trained, target, 1) > 0.65
+    assert (
+        share_won(Simulator(400, np.random.default_rng(0), DEFAULT_DUEL), trained, target, 1) > 0.65
+    )
 
 
 def test_a_player_wins_half_of_its_matches_against_itself():
-    tables = Tables(500, np.random.default_rng(4), DEFAULT_DUEL)
+    tables = Simulator(500, np.random.default_rng(4), DEFAULT_DUEL)
     assert share_won(tables, Partners(500), Partners(500), 4) == pytest.approx(0.5, abs=0.04)
 
 
