@@ -31,7 +31,7 @@ class Dice(Protocol):
 
 
 class SeededDice:
-    """The referee's dice: each roll is a pure function of the deal's key and the roll's address.
+    """Reproducible dice: each roll is a hash of the match's secret key and the roll's identifier.
 
     Stored matches are replayed with these dice, so the algorithm must never change.
     """

@@ -51,9 +51,10 @@ def one_hot(value: object, choices: Sequence[object]) -> list[float]:
 
 @cache
 def _fields(view_type: type[View]) -> list[tuple[str, _Layout, _Layout | None]]:
-    """Return (name, layout, item layout) for each field of a view but `seat`.
+    """Return how to encode each field of a player's view, except `seat`, as numbers for a model.
 
-    The item layout is None unless the field is a variable-length tuple.
+    Each entry is (name, layout, item layout). The item layout is None unless the field is a
+    variable-length tuple.
     """
     view = inspect.type_info(view_type)
     assert isinstance(view, inspect.StructType)
@@ -75,7 +76,10 @@ def _without_metadata(kind: inspect.Type) -> inspect.Type:
 
 
 def _layout(kind: inspect.Type, depth: int) -> _Layout:
-    """Build the layout for a type. Rules, unsupported types and deep nesting get no features."""
+    """Work out how to encode values of a type as a fixed number of features for a model.
+
+    Rules, unsupported types and deep nesting get no features.
+    """
     match _without_metadata(kind) if depth < _DEEPEST else None:
         case inspect.BoolType():
             return _Layout(1, lambda value: [float(value)])
@@ -117,7 +121,7 @@ def _blank(layout: _Layout) -> list[float]:
 
 
 def _padded(item: _Layout, most: int) -> _Layout:
-    """Return the layout of a variable-length tuple: its length, then its items, padded with zeros.
+    """Return how to encode a variable-length tuple: its length, then its items, padded with zeros.
 
     A tuple longer than `most` keeps its last items, which are usually the most recent.
     """
@@ -141,7 +145,7 @@ def _joined(parts: Sequence[_Layout], split: Callable[[Any], Sequence[Any]]) -> 
 
 
 def _union(options: Sequence[tuple[tuple[type, ...], _Layout]]) -> _Layout:
-    """Return the layout of a union: for each member type, a flag and then the value or zeros."""
+    """Return how to encode a union: for each member type, a flag and then the value or zeros."""
 
     def write(value: Any) -> list[float]:
         features: list[float] = []

@@ -1,4 +1,4 @@
-"""Replay a match from its deal's key, its moves and its faults, and compare two such records."""
+"""Replay a match from the key to its dice, its moves and its faults, and compare two matches."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
@@ -29,7 +29,7 @@ class _Replayed(Match):
     """A match under replay, which makes no fallback moves by itself."""
 
     def _play_fallbacks(self) -> None:
-        """Do nothing: the transcript has the fallback moves, and a replay shows each in turn."""
+        """Make no automatic moves for forfeited seats: a replay shows the recorded ones in turn."""
 
 
 def replay(played: Transcript) -> Iterator[tuple[Match, Action | None]]:
@@ -62,7 +62,7 @@ def replay(played: Transcript) -> Iterator[tuple[Match, Action | None]]:
 
 
 class MatchDifference(NamedTuple):
-    """The first point at which two matches on the same deal differ."""
+    """The first point at which two matches played with the same dice differ."""
 
     position: Match
     """The first of the two matches, replayed up to the difference."""
@@ -73,7 +73,7 @@ class MatchDifference(NamedTuple):
 
 
 def first_difference(one: Transcript, other: Transcript) -> MatchDifference | None:
-    """Return where two matches on the same deal first differ, or None if they are the same."""
+    """Return where two matches with the same dice first differ, or None if they are the same."""
     for made, (position, _) in enumerate(replay(one)):
         here, there = ({(f.seat, f.kind) for f in m.faults if f.at == made} for m in (one, other))
         if here != there:

@@ -17,9 +17,10 @@ decode_faults = msgspec.msgpack.Decoder(tuple[Fault, ...]).decode
 
 
 class MatchRow(NamedTuple):
-    """One finished match of a line-up, as it is stored.
+    """One finished match, in the compact form of a database row.
 
-    In rotation r, seat s holds the line-up's bot number (s + r) % players.
+    The same bots play the same dice in each rotation of seats. In rotation r, seat s holds their
+    bot number (s + r) % players.
     """
 
     lineup: int
@@ -42,12 +43,12 @@ class MatchRow(NamedTuple):
         return [(bots[(fault.seat + self.rotation) % len(bots)], fault) for fault in faults]
 
     def is_sealed(self, key: bytes) -> bool:
-        """Return whether the row's checksum matches its contents and the deal's key."""
+        """Return whether this stored match's checksum fits its contents and the key to its dice."""
         return self.seal == _seal(key, self.rotation, self.moves, self.places, self.faults)
 
 
 class DealLuck(NamedTuple):
-    """How much the dice helped each bot of a line-up in one deal, summed over its rotations."""
+    """How much the dice helped each bot at one table, summed over the matches on those dice."""
 
     lineup: int
     deal: int
@@ -59,7 +60,7 @@ class DealLuck(NamedTuple):
     """
 
     def values(self) -> tuple[float, ...]:
-        """Return the numbers in `packed`."""
+        """Unpack the stored figures of how much the dice helped each bot, as floats."""
         return struct.unpack(f"<{len(self.packed) // 4}f", self.packed)
 
     def between(self, one: int, other: int, seats: int) -> float:
@@ -72,7 +73,7 @@ class DealLuck(NamedTuple):
 
 
 def seated(bots: Sequence[str], rotation: int) -> tuple[str, ...]:
-    """Return a line-up's bots in the order of their seats in this rotation."""
+    """Return the bots at one table in seat order, after rotating them by `rotation` seats."""
     return (*bots[rotation:], *bots[:rotation])
 
 

@@ -24,13 +24,16 @@ def seed_hash(seed: str) -> str:
 
 
 def table_key(seed: str, table: Table) -> str:
-    """Derive the key for all of a table's dice from the seed, the game, its rules and `twin`."""
+    """Derive the root key for a division's dice from the league's seed, the game and its rules.
+
+    `table.twin` goes in too, so that otherwise identical divisions get different dice.
+    """
     rules = changed_options(make_rules(find_game(table.game), table.rules))
     return hashed(seed, table.game, rules, table.twin).hex()
 
 
 def dice_key(table: str, names: Sequence[str | None], redeal: int = 0) -> bytes:
-    """Derive the key of a line-up's deals from its table's key and its bots' names.
+    """Derive the key for all the dice of a group of bots, from their names and the division's key.
 
     A name of None gives the same dice to whichever bot takes that position. Each value of `redeal`
     gives different dice.
@@ -39,17 +42,20 @@ def dice_key(table: str, names: Sequence[str | None], redeal: int = 0) -> bytes:
 
 
 def deal_key(dice: bytes, deal: int) -> bytes:
-    """Derive the key of one deal from its line-up's dice key and the deal's number."""
+    """Derive the key that fixes one match's dice, from its bots' key `dice` and the number `deal`.
+
+    The matches that only rotate those bots' seats share the key.
+    """
     return blake2s(b"%b deal %d" % (dice, deal)).digest()
 
 
 def single_match_key(seed: str) -> bytes:
-    """Derive the deal's key for a match that is played outside any league."""
+    """Derive the key that fixes the dice of a match played outside any league."""
     return blake2s(b"single match " + seed.encode("utf-8", "backslashreplace")).digest()
 
 
 def bot_seed(deal: bytes, seat: int) -> int:
-    """Derive the seed of a bot's random generators from the deal's key and the bot's seat.
+    """Derive the seed of a bot's random generators from the match's dice key and the bot's seat.
 
     The seed has 53 bits, so that JSON carries it exactly to any language.
     """
@@ -57,11 +63,17 @@ def bot_seed(deal: bytes, seat: int) -> int:
 
 
 def deal_id(deal: bytes, label: str) -> str:
-    """Return a deal's 80-bit id in hex. `label` tells apart line-ups that share their dice."""
+    """Return the 80-bit hex id of a deal: the matches of one group of bots on the same dice.
+
+    `label` tells apart groups of bots that share their dice.
+    """
     return blake2s(b"%b id %b" % (deal, label.encode())).hexdigest()[:20]
 
 
 def match_id(deal: str, rotation: int) -> str:
-    """Return a match's id: its rotation as one hex digit, followed by its deal's id."""
+    """Return a match's id: one hex digit for the rotation of seats, followed by the id `deal`.
+
+    The matches that the same bots play on the same dice share `deal`.
+    """
     # The rotation goes first, so that a short prefix tells a deal's matches apart.
     return f"{rotation:x}{deal}"

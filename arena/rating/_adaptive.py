@@ -1,7 +1,8 @@
-"""Choose the deals that an adaptive league plays next, favouring bots that may still win a prize.
+"""Choose which bots an adaptive league plays next, favouring those that may still win a prize.
 
-Every deal is played for one bot, which comes first in its line-up, against rivals drawn at random
-from the whole field. So the chance of any line-up is known, and weights can undo the uneven play.
+Every deal (a set of matches on the same dice) is played for one bot, which is listed first, against
+rivals drawn at random from the whole field. So the chance of any group of bots is known, and
+weights can undo the uneven play.
 """
 
 import math
@@ -29,7 +30,7 @@ SMALLEST_STEP = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """The deals that an adaptive league plays next, or its reason for stopping.
+    """The groups of bots that an adaptive league plays next, or its reason for stopping.
 
     Attributes:
         tables: Shape (deals, seats): the line-up of each new deal, which gets dice of its own. A
@@ -44,10 +45,11 @@ class Step:
 
 
 def field_weights(tables: NDArray[np.int32]) -> Floats:
-    """Return the `Results.weights` that undo the uneven play of deals chosen by `next_step`.
+    """Return rating weights that correct for an adaptive league playing some bots more than others.
 
-    A line-up could have been drawn for any of its bots, so its chance is proportional to the deals
-    that were played for all of them. Its weight is the inverse of that chance.
+    The result is `Results.weights` for the `tables` chosen by `next_step`. A group of bots could
+    have been drawn for any of its members, so its chance is proportional to the number of draws
+    made for all of them. Its weight is the inverse of that chance.
     """
     played = np.bincount(tables[:, 0], minlength=tables.max(initial=0) + 1)
     weights: Floats = 1 / played[tables].sum(axis=1)
@@ -58,7 +60,7 @@ def field_weights(tables: NDArray[np.int32]) -> Floats:
 def next_step(
     results: Results, *, matches_per_bot: int, prizes: int = 1, margin: float = 20.0, seed: int = 0
 ) -> Step:
-    """Choose an adaptive league's next deals from its results so far, which may be empty.
+    """Choose which bots an adaptive league plays next, from its results so far (possibly none).
 
     A prize is settled when no bot ranked below its holder can be `margin` Elo stronger.
     `matches_per_bot` is the budget, as an average over the bots. `seed`, which must not be
@@ -92,7 +94,7 @@ def next_step(
 
 
 def _growth_needed(evidence: Evidence, prizes: int, margin: float) -> Floats:
-    """Return the factor by which each bot's evidence must grow to settle the prizes.
+    """Return the factor by which each bot's match count must grow to be sure who wins the prizes.
 
     This assumes that the gaps stay as they are. The factor is 0 for a bot that is not in
     contention.
@@ -118,7 +120,10 @@ def _growth_needed(evidence: Evidence, prizes: int, margin: float) -> Floats:
 
 
 def _allot(growth: Floats, played: Ints, seats: int, left: int) -> Ints:
-    """Return how many new deals to play for each bot, with at most `left` in all."""
+    """Share out at most `left` new deals (sets of matches on the same dice) among the bots.
+
+    Bots whose results are furthest from deciding a prize get more.
+    """
     # A bot also learns from deals played for its rivals, but the weights favour the least played.
     worth = played + (seats - 1) * played.min()
     wanted = worth * np.where(growth > 1, np.clip(growth, LEAST_GROWTH, MOST_GROWTH) - 1, 0)
@@ -132,7 +137,7 @@ def _allot(growth: Floats, played: Ints, seats: int, left: int) -> Ints:
 
 
 def _draw(played: Ints, deals: Ints, seats: int, seed: int) -> NDArray[np.int32]:
-    """Draw `deals[i]` line-ups for each bot i: that bot, then distinct rivals in random order."""
+    """Draw opponents: `deals[i]` rows for each bot i, with i and then distinct random rivals."""
     tables = np.repeat(np.arange(len(deals)), deals)[:, None]
     # Unlike a Generator's methods, these raw bits are the same in every version of numpy.
     bits = np.random.PCG64([seed, int(played.sum())])

@@ -14,10 +14,10 @@ NEAR_VARIANCE_RATIO = 9
 
 
 def main_group(fitted: Fit, part: Ints) -> Ints:
-    """Return the largest group of bots in `part` that no clean sweep divides.
+    """Return the largest group of the bots in `part` whose rating gaps the results can all bound.
 
     Within such a group, chains of wins or ties lead both ways between any two bots. If there is no
-    group of two or more, return the whole part.
+    group of two or more, return all of `part`.
     """
     scored_on = fitted.scored_on[np.ix_(part, part)]
     candidates = [part[group] for group in groups(scored_on & scored_on.T)] or [part]

@@ -23,9 +23,10 @@ FEWEST_EFFECTIVE_CLUSTERS = 20
 
 
 class Scatter(NamedTuple):
-    """Sums over clusters of deals, from which the covariance of the strengths is estimated.
+    """Sums of the rating model's errors, from which the ratings' covariance is estimated.
 
-    A bot's residual in a cluster is its points less its expected points.
+    A cluster is an independent group of matches. A bot's residual in one is its points less its
+    expected points.
 
     Attributes:
         residuals: The sum of the outer products of the bots' residuals.
@@ -41,7 +42,11 @@ class Scatter(NamedTuple):
 
 
 def scatter(results: Results, chances: Floats, luck_shares: Floats | None = None) -> Scatter:
-    """Sum the bots' residuals over clusters, given each pair's expected score in `chances`."""
+    """Sum up how far the bots' points are from those expected, to estimate the ratings' covariance.
+
+    The differences are taken in each independent group of matches. `chances` has each pair's
+    expected score.
+    """
     bots, weight = results.bots, pair_weight(results)
     residuals, sizes = np.zeros((bots, bots)), np.zeros((bots, bots))
     fourth_powers, clusters = np.zeros(bots), np.zeros(bots, dtype=np.int64)
@@ -62,7 +67,10 @@ def scatter(results: Results, chances: Floats, luck_shares: Floats | None = None
 
 
 def covariance(results: Results, fitted: Fit) -> tuple[Floats, Ints]:
-    """Return the covariance of the strengths, and each bot's effective number of clusters."""
+    """Return the covariance of the bots' fitted ratings, and each bot's effective sample size.
+
+    Ratings are in log-odds, and a sample is a cluster: an independent group of matches.
+    """
     chances = win_chances(fitted.strengths)
     observed = scatter(results, chances, fitted.luck_shares)
     bread = fitted.inverse_information
@@ -83,9 +91,10 @@ def covariance(results: Results, fitted: Fit) -> tuple[Floats, Ints]:
 
 
 def _effective_clusters(observed: Scatter, units: Floats) -> Ints:
-    """Return each bot's effective number of clusters, by Satterthwaite's approximation.
+    """Return each bot's effective sample size, counted in independent groups of matches.
 
-    The count is lower when a few large residuals dominate, since the variance is then less certain.
+    This is Satterthwaite's approximation. The count is lower when a few large residuals dominate,
+    since the variance is then less certain.
     """
     squares = np.diag(observed.residuals)
     unevenness = observed.fourth_powers - squares**2 / np.maximum(observed.clusters, 1)
@@ -98,9 +107,9 @@ def _effective_clusters(observed: Scatter, units: Floats) -> Ints:
 
 
 def quantiles(clusters: Ints, error_rate: float) -> Floats:
-    """Return the half-width of a Student's t interval, in standard errors, per cluster count.
+    """Return the half-width of a Student's t interval, in standard errors, for each sample size.
 
-    A count below two is treated as two.
+    A size below two is treated as two.
     """
     # The quantile is slow, and a million pairs of bots share a few cluster counts.
     counts, positions = np.unique(np.maximum(clusters, 2), return_inverse=True)
@@ -109,13 +118,16 @@ def quantiles(clusters: Ints, error_rate: float) -> Floats:
 
 
 def half_widths(variances: Floats, clusters: Ints, error_rate: float) -> Floats:
-    """Return the half-width of each variance's Student's t interval; infinite below 2 clusters."""
+    """Return the half-width of a Student's t confidence interval for each of `variances`.
+
+    `clusters` has the sample sizes. The width is infinite for a size below two.
+    """
     widths = quantiles(clusters, error_rate) * np.sqrt(np.maximum(variances, 0))
     return np.where(clusters < 2, np.inf, widths)
 
 
 def lower_bounds(gaps: Floats, variances: Floats, clusters: Ints) -> Floats:
-    """Return the lower end of each gap's 95% interval, in log-odds.
+    """Return the lower end of the 95% interval of each rating gap between bots, in log-odds.
 
     The bound of a negative gap is lowered further, to allow for skew; see `SKEW`.
     """

@@ -1,9 +1,9 @@
-"""Compute confidence bounds on weighted sums of strengths, even for very lopsided results.
+"""Compute confidence bounds on rating gaps between bots, even for very lopsided results.
 
-Near a clean sweep, a gap's standard error grows faster than the gap, so more wins would lower the
-usual Wald bound (the Hauck-Donner effect). To prevent that, each lopsided pair's share of a
-variance is cut, on the side that would close its gap, just enough to keep that pair's own bound
-rising. Elsewhere the bounds are Wald's.
+When one bot wins nearly every match, the gap's standard error grows faster than the gap, so more
+wins would lower the usual Wald bound (the Hauck-Donner effect). To prevent that, each lopsided
+pair's share of a variance is cut, on the side that would close its gap, just enough to keep that
+pair's own bound rising. Elsewhere the bounds are Wald's, for any weighted sum of ratings.
 """
 
 from dataclasses import dataclass
@@ -38,10 +38,10 @@ class _Leads(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """The fitted strengths and their covariance, from which bots can be compared.
+    """The bots' fitted ratings and their covariance, which give confidence bounds on rating gaps.
 
-    Its methods take contrasts. A contrast is a row of weights on the strengths, such as 1 and -1
-    for the gap between two bots. `clusters` has each bot's effective number of clusters.
+    Its methods take contrasts. A contrast is a row of weights on the ratings, such as 1 and -1 for
+    the gap between two bots. `clusters` has each bot's effective sample size.
     """
 
     fitted: Fit
@@ -49,13 +49,20 @@ class Evidence:
     clusters: Ints
 
     def gaps(self, bots: Ints, others: Ints) -> tuple[Floats, Ints]:
-        """Return the contrast for each gap `bots[i] - others[i]`, and each gap's cluster count."""
+        """Express each rating gap `bots[i] - others[i]` as weights (1 and -1) on the ratings.
+
+        Also return each gap's sample size, which is the smaller of its two bots'.
+        """
         everyone = np.arange(len(self.clusters))
         contrasts = (everyone == bots[:, None]) * 1.0 - (everyone == others[:, None])
         return contrasts, np.minimum(self.clusters[bots], self.clusters[others])
 
     def intervals(self, contrasts: Floats, clusters: Ints) -> Floats:
-        """Return three rows: each contrast's value, its lower 95% bound and its upper bound."""
+        """Estimate weighted sums of ratings, such as the gap between two bots, with 95% intervals.
+
+        `contrasts` has a row of weights for each sum. Return three rows: the values, their lower
+        bounds and their upper bounds.
+        """
         values = contrasts @ self.fitted.strengths
         low, high = (
             side
@@ -69,9 +76,9 @@ class Evidence:
     def variances_below(
         self, contrasts: Floats, clusters: Ints, error_rate: float = ERROR_RATE
     ) -> Floats:
-        """Return the variance to use for each contrast's lower bound.
+        """Return the variance for the lower confidence bound of each weighted sum of ratings.
 
-        For the upper bound, pass the contrasts negated.
+        `contrasts` has a row of weights for each sum. For the upper bound, pass them negated.
         """
         variances = _variances(self.covariance, contrasts)
         whole = _variances(self._from_all_pairs, contrasts)
@@ -101,10 +108,11 @@ class Evidence:
         return above
 
     def _variance_share(self, pulls: Floats, whole: Floats, factors: Floats) -> Floats:
-        """Return the share of each contrast's variance that remains once lopsided pairs are cut.
+        """Return the factor that shrinks each rating gap's variance, to allow for lopsided results.
 
-        `pulls` is how far one more point for each bot would move the contrast, and `whole` is the
-        variance that all pairs together add to it.
+        Uncorrected, more wins by a bot that nearly always wins would lower its confidence bound.
+        `pulls` is how far one more point for each bot would move the gap (or other weighted sum of
+        ratings), and `whole` is the variance that all pairs of bots together add to it.
         """
         distinct, which = np.unique(factors, return_inverse=True)
         leads = self._lopsided(distinct[-1])
@@ -126,7 +134,7 @@ class Evidence:
 
     @cached_property
     def _error_growth(self) -> Floats:
-        """The rate at which each pair's standard error grows with its gap."""
+        """The rate at which the standard error of each two bots' rating gap grows with that gap."""
         return self._leads.error * np.tanh(self._leads.gap / 2)
 
     @cached_property
@@ -134,12 +142,18 @@ class Evidence:
         return self._covariance_from(self._leads)
 
     def _lopsided(self, quantile: float) -> _Leads:
-        """Return the pairs so lopsided that a bound this many standard errors out needs a cut."""
+        """Return the pairs of bots with results so one-sided that their bound needs correcting.
+
+        That is the lower confidence bound on their rating gap, `quantile` standard errors out.
+        """
         rows = np.flatnonzero(quantile * self._error_growth > TURN)
         return _Leads._make(column[rows] for column in self._leads)
 
     def _covariance_from(self, leads: _Leads) -> Floats:
-        """Return the covariance of the strengths that these pairs' noise causes, if independent."""
+        """Return the part of the ratings' covariance that comes from these pairs of bots' results.
+
+        This assumes that the pairs are independent.
+        """
         noise, bread = np.zeros_like(self.covariance), self.fitted.inverse_information
         noise[leads.leader, leads.trailer] = leads.noise
         return bread @ laplacian(noise + noise.T) @ bread
@@ -151,16 +165,21 @@ def _variances(covariance: Floats, contrasts: Floats) -> Floats:
 
 
 def _spare_noise(leads: _Leads, factors: Floats) -> Floats:
-    """Return how much of each pair's noise to cut, for a bound `factors` standard errors out."""
+    """Return how much variance to ignore for each pair of bots in which one nearly always wins.
+
+    Otherwise more wins would lower the confidence bound on their rating gap. That bound lies
+    `factors` standard errors out.
+    """
     widths = factors * leads.error
     return leads.noise * (1 - (_closing_widths(leads.gap, widths) / widths) ** 2)
 
 
 def _closing_widths(gaps: Floats, widths: Floats) -> Floats:
-    """Return how far below each positive gap its corrected lower bound lies.
+    """Return the distance from each positive rating gap down to its lower confidence bound.
 
-    `widths` are Wald's half-widths. Find the smaller gap at which, with the same noise, Wald's
-    bound would reach `TURN`. Beyond that gap, the bound follows its tangent.
+    The bound is corrected so that more wins never lower it. `widths` are the usual (Wald)
+    half-widths. Find the smaller gap at which, with the same noise, Wald's bound would reach
+    `TURN`. Beyond that gap, the bound follows its tangent.
     """
     in_score = widths * expit(gaps) * expit(-gaps)
     turn = np.minimum(np.arcsinh(TURN / (2 * in_score)), gaps)

@@ -28,7 +28,7 @@ MOST_LUCK = 0.9
 
 
 def deal_luck(luck: ArrayLike) -> NDArray[np.float32]:
-    """Pack the luck of some deals' matches as `Results.luck` holds it.
+    """Sum dice luck over the matches that share the same dice, in the layout of `Results.luck`.
 
     `luck` is indexed like `Results.places`: (deals, rotations, seats) for the chance of first
     place, or (deals, rotations, seats, seats) for the score of one entrant against another.
@@ -38,7 +38,10 @@ def deal_luck(luck: ArrayLike) -> NDArray[np.float32]:
 
 
 def fit_results(results: Results, deals: Ints | None = None) -> Fit:
-    """Fit strengths to all the deals, or only to `deals`, applying weights and removing luck."""
+    """Fit the bots' ratings to the match results, applying weights and subtracting dice luck.
+
+    `deals` selects the results to use, by index. The default is all of them.
+    """
     weight, units = pair_weight(results), pair_units(results)
     wins = weight * count_points(results, deals)
     raw = fit(wins, units=units)
@@ -55,9 +58,10 @@ def fit_results(results: Results, deals: Ints | None = None) -> Fit:
 
 
 def _luck_sums(results: Results, deals: Ints | None, chances: Floats) -> Floats:
-    """Return three sums for each pair, as upper triangles: luck, luck × surprise and luck².
+    """Return, for each pair of bots, the sums needed to regress their results on dice luck.
 
-    Surprise is points less expected points. Only the first sum is weighted.
+    The sums are upper triangles of luck, luck × surprise and luck², where surprise is points less
+    expected points. Only the first sum is weighted.
     """
     sums, units = np.zeros((3, *chances.shape)), pair_units(results)
     for pairs in pairs_by_deal(results, deals, luck_worth(results, chances)):
@@ -82,9 +86,10 @@ def _evenness(results: Results, raw: Fit) -> Floats:
 
 
 def _best_shares(evenness: Floats, products: Floats, squares: Floats) -> Floats:
-    """Return the share of each pair's luck to remove, from 0 to 1.
+    """Return the share of the measured dice luck to subtract from each two bots' results, 0 to 1.
 
-    The share is the regression slope of surprise on luck, among pairs of about the same evenness.
+    The share is the regression slope of unexpected points on luck, among pairs of bots that are
+    about as evenly matched.
     """
     slopes = [0.0]
     for level in EVENNESS[1:]:
@@ -96,11 +101,11 @@ def _best_shares(evenness: Floats, products: Floats, squares: Floats) -> Floats:
 
 
 def _spread_over_pairs(totals: Floats, raw: Fit) -> Floats:
-    """Split each bot's total luck among its pairs. The fit depends only on those totals.
+    """Split each bot's total dice luck among its opponents, to be subtracted from its points.
 
-    Split in proportion to information, luck can be held below every pair's expected points, which
-    keeps the strengths finite. Clipping each pair's own luck instead would bias a league with few
-    deals for each pair.
+    The fitted ratings depend only on the totals. Split in proportion to information, luck can be
+    held below every pair's expected points, which keeps the strengths finite. Clipping each pair's
+    own luck instead would bias a league with few deals for each pair.
     """
     moves = raw.inverse_information @ totals
     most = MOST_LUCK / np.maximum(win_chances(raw.strengths), 1e-12)

@@ -36,7 +36,10 @@ def pair_weight(results: Results) -> float:
 
 
 def pair_units(results: Results) -> Floats | float:
-    """Return the typical deal weight for each pair of bots: the smaller of the two bots' own."""
+    """Return the typical weight of a match in the ratings, for each pair of bots.
+
+    Each bot has its own typical weight, and a pair gets the smaller of the two.
+    """
     if results.weights is None or not results.deals:
         return 1.0
     seated, weights = results.tables.ravel(), np.repeat(results.weights, results.seats)
@@ -46,7 +49,10 @@ def pair_units(results: Results) -> Floats | float:
 
 
 def luck_worth(results: Results, chances: Floats) -> Floats:
-    """Return the points that a unit of luck is worth to each row's bot against each column's."""
+    """Return the factors that convert measured dice luck into points, for each bot against each.
+
+    The points are those of the row's bot against the column's.
+    """
     # A first place exceeds the winner's expected score against a rival by that rival's chance.
     return chances.T if results.score == "wins" else np.ones_like(chances)
 
@@ -72,9 +78,10 @@ def count_matches(results: Results) -> Ints:
 
 
 def pairs_by_cluster(results: Results, worth: Floats | None = None) -> Iterator[Pairs]:
-    """Yield pair results with one row for each pair in each cluster, in batches of whole clusters.
+    """Yield the total results of each pair of bots in each independent group of matches (cluster).
 
-    Within a batch, clusters are renumbered from 0 in ascending order, and `first < second`.
+    They come in batches of whole clusters. Within a batch, clusters are renumbered from 0 in
+    ascending order, and `first < second`.
     """
     unfinished: Pairs | None = None
     for chunk in pairs_by_deal(results, np.argsort(results.clusters, kind="stable"), worth):
@@ -95,10 +102,10 @@ def pairs_by_cluster(results: Results, worth: Floats | None = None) -> Iterator[
 def pairs_by_deal(
     results: Results, deals: Ints | None = None, worth: Floats | None = None
 ) -> Iterator[Pairs]:
-    """Yield pair results in chunks, with one row for each pair in each deal, over all rotations.
+    """Yield the total results of each pair of bots in each deal (set of matches on the same dice).
 
-    `deals` defaults to all of them. `worth` is the matrix from `luck_worth`, or a share of it.
-    Without `worth`, no luck is counted.
+    They come in chunks. `deals` defaults to all of them. `worth` is the matrix from `luck_worth`,
+    or a share of it. Without `worth`, no luck is counted.
     """
     deals = np.arange(results.deals) if deals is None else deals
     left, right = np.triu_indices(results.seats, 1)
@@ -144,7 +151,7 @@ def _renumbered(pairs: Pairs) -> Pairs:
 
 
 def _merge_repeats(pairs: Pairs, bots: int) -> Pairs:
-    """Sum the rows that have the same cluster and the same pair of bots."""
+    """Sum the rows of results that are for the same two bots in the same group of matches."""
     keys = (_renumbered(pairs).cluster * bots + pairs.first) * bots + pairs.second
     _, examples, groups = np.unique(keys, return_index=True, return_inverse=True)
     return pairs.take(examples)._replace(

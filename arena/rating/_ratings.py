@@ -198,7 +198,10 @@ def _rate_part(
 
 
 def _gaps_from_centre(evidence: Evidence, part: Ints, core: Ints) -> Floats:
-    """Return three rows: each bot's strength less the mean of `core`, and its two 95% bounds."""
+    """Return how far each bot in `part` is rated above the mean of the reference bots `core`.
+
+    The three rows are the gaps in log-odds, their lower 95% bounds and their upper bounds.
+    """
     contrasts = np.eye(len(evidence.clusters))[part]
     contrasts[:, core] -= 1 / len(core)
     clusters = np.minimum(evidence.clusters[part], evidence.clusters[core].max())

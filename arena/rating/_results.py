@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class Results:
-    """The places of every match of one division, grouped by deal.
+    """The finishing places in every match of one division, from which its bots are rated.
+
+    Matches are grouped by deal: the same bots on the same dice, once for each rotation of seats.
 
     Attributes:
         bots: Entrants are numbered 0 to `bots - 1`. Some may have no match.

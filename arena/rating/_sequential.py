@@ -98,9 +98,9 @@ class SequentialTest:
         return self.deals >= self.max_deals or self.verdict != "undecided"
 
     def add(self, score: float, luck: float = 0.0) -> None:
-        """Record the new bot's mean pairwise score in the next deal. Does nothing once `done`.
+        """Record the new bot's mean score against its rivals in the next set of same-dice matches.
 
-        `luck` is what the dice added to that mean.
+        `luck` is what the dice added to that mean. Does nothing once the test is `done`.
         """
         if not math.isfinite(luck):
             raise ValueError(f"a deal's luck must be finite, not {luck}")

@@ -1,4 +1,4 @@
-"""Trace how the ratings settled as deals were added."""
+"""Trace how the bots' ratings converged as more of a league's matches were played."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,7 @@ class Snapshot:
 def settling(
     results: Results, order: ArrayLike | None = None, anchor: int | None = None, steps: int = 7
 ) -> list[Snapshot]:
-    """Return the ratings at up to `steps` points in a league, each with twice the previous deals.
+    """Return up to `steps` snapshots of the ratings, each from twice the matches of the one before.
 
     The last snapshot uses every deal, and equals the result of `rate`. `order` lists the index of
     every deal once, earliest first. By default the deals are taken in the order given.
@@ -50,7 +50,11 @@ def settling(
 
 
 def _centred(fitted: Fit, anchor: int | None) -> tuple[Floats, Bools]:
-    """Return the strengths relative to their part's centre, and a mask of the centres' bots."""
+    """Return the ratings shifted so that the reference bots average 0, and a mask of those bots.
+
+    The reference bots are those whose mean is shown as 1500 Elo. Each group of bots that matches
+    link has its own, and is shifted separately.
+    """
     strengths = fitted.strengths.copy()
     central = np.zeros(len(strengths), dtype=np.bool_)
     for part in groups(fitted.connected):
@@ -63,9 +67,10 @@ def _centred(fitted: Fit, anchor: int | None) -> tuple[Floats, Bools]:
 def _aligned(
     strengths: Floats, parts: list[Ints], final: Floats, central: Bools
 ) -> tuple[float | None, ...]:
-    """Convert an earlier fit's strengths to Elo, aligned on the bots at the final fit's centre.
+    """Convert ratings fitted partway through a league to Elo, on the scale of the final ratings.
 
-    Choosing a new centre for each snapshot would make every bot's curve jump.
+    They are shifted so that the reference bots, `central`, have their final mean. Choosing new
+    reference bots for each snapshot would make every bot's curve jump.
     """
     elos: list[float | None] = [None] * len(strengths)
     for part in parts:

@@ -46,7 +46,7 @@ class Standings:
 
     @cached_property
     def deals(self) -> Counter[tuple[str, ...]]:
-        """How many deals each rated line-up has in the schedule."""
+        """How many deals (sets of matches on the same dice) each group of rated bots is to play."""
         deals: Counter[tuple[str, ...]] = Counter()
         for lineup in self.lineups:
             deals[lineup.bots] += len(lineup.deals)
@@ -58,15 +58,15 @@ class Standings:
         return sum(len(lineup.deals) for lineup in self.lineups) * self.division.players
 
     def rows(self, bots: tuple[str, ...], deal: int) -> list[MatchRow]:
-        """Return the stored matches of one deal of a line-up, or [] if it has not been played.
+        """Return the stored matches of these bots on one set of dice, or [] if not yet played.
 
-        The line-up need not be a rated one.
+        `deal` is the number of that set of dice. The bots need not be rated ones.
         """
         lineup = self._by_bots.get(bots)
         return self._store.rows_of_deal(lineup, deal) if lineup else []
 
     def luck(self, bots: tuple[str, ...], deal: int) -> DealLuck | None:
-        """Return the stored luck of one deal of a line-up, or None if it has not been measured."""
+        """Read how much one set of dice helped each of these bots, or None if not yet measured."""
         lineup = self._by_bots[bots].with_deals(range(deal, deal + 1))
         return next(iter(self._store.luck(lineup, self.division.luck)), None)
 

@@ -56,10 +56,11 @@ def _version(line: dict[str, Any]) -> tuple[str, int]:
 
 
 def _mean_elo_drop(pairs: list[tuple[dict[str, Any], dict[str, Any]]]) -> float:
-    """Return the weighted mean drop in Elo over (earlier line, later line) pairs.
+    """Return the weighted mean of how much Elo the same bots lost between two rounds of a contest.
 
-    A pair with narrower intervals weighs more. An unchanged anchor's interval has no width, so the
-    anchor alone decides the result.
+    Each pair is one bot's earlier and later row in the rankings. A pair with narrower intervals
+    weighs more. An unchanged anchor (the bot pinned at 1500) has an interval of no width, so it
+    alone decides the result.
     """
     weights = [1 / (_width(then) ** 2 + _width(now) ** 2 + 1e-6) for then, now in pairs]
     falls = (then["elo"] - now["elo"] for then, now in pairs)

@@ -89,7 +89,7 @@ class Tally:
         )
 
     def match(self, deal: int, rotation: int) -> StoredMatch:
-        """Read from the store the match at this deal index and rotation of the arrays."""
+        """Read one full match from the database, given its (deal, rotation) index in the arrays."""
         lineup = self._lineups[self._lines[deal]]
         row = self._store.rows_of_deal(lineup, self._deals[deal])[rotation]
         return self._store.match(self._division, lineup, row)
@@ -113,9 +113,9 @@ class Tally:
             self._sum_pending()
 
     def _add_luck(self, lineup: Lineup, deals: list[int]) -> None:
-        """Append the stored luck of these deals.
+        """Read from the database how much the dice helped these bots in `deals`, for the ratings.
 
-        A deal that an interrupted run did not measure gets zero luck, which biases no rating.
+        Matches that an interrupted run did not measure get zero luck, which biases no rating.
         """
         seats = self._division.players
         none = bytes(4 * (math.comb(seats, 2) + seats))
@@ -159,14 +159,15 @@ class Tally:
             alike[wording].count += 1
 
     def _by_bot(self) -> NDArray[np.int8]:
-        """Return the places indexed by position in the line-up instead of by seat."""
+        """Return every match's finishing places, with a column for each bot, not each seat."""
         turns = range(self._division.players)
         return np.stack([np.roll(self.by_seat[:, turn], turn, axis=1) for turn in turns], axis=1)
 
     def _clusters(self) -> NDArray[np.int32]:
-        """Return a cluster number for each deal, the same for deals that are not independent.
+        """Label the deals (sets of matches on the same dice) so that dependent ones share a number.
 
-        Deals may depend on each other if they share dice, or share a line-up that was sampled.
+        The ratings' intervals need this. Deals may depend on each other if they share dice, or
+        share a randomly sampled group of bots.
         """
         number_of: dict[bytes, int] = {}
         dice = [number_of.setdefault(lineup.dice, len(number_of)) for lineup in self._lineups]

@@ -11,7 +11,10 @@ from arena.games.values import Action, Event, Faulted
 
 
 class _WatchedDice:
-    """A wrapper for dice that fails the check if the game rolls the same address twice."""
+    """A wrapper for dice that fails the check if a game uses the same roll identifier twice.
+
+    The identifier, (major, minor), fixes the faces, so such a roll would repeat the earlier one.
+    """
 
     def __init__(self, dice: Dice) -> None:
         self._dice = dice

@@ -18,7 +18,7 @@ def _tiles(tiles: Iterable[int], marked: int | None) -> tuple[Piece, ...]:
 
 
 def _stack_label(stack: Sequence[int], stacks: Sequence[Sequence[int]]) -> str:
-    """Return a stack's label: its worms, and its highest tile if a rival has as many worms."""
+    """Return a caption for a player's tiles: the worms, and the highest tile if a rival ties."""
     held = sum(map(worms, stack))
     level = stack and sum(sum(map(worms, each)) == held for each in stacks) > 1
     return counted(held, "worm") + (f", highest tile {max(stack)}" if level else "")

@@ -48,7 +48,10 @@ class Appraisal:
         return {self._move(index): policy.item(index) / total for index in kept}
 
     def price(self, move: Action) -> Price:
-        """Return the estimated chance that `move` is right, and the move's expected worth."""
+        """Estimate the chance that a Perudo move's claim is true, and the move's expected value.
+
+        Calza aside, the value is the chance of not losing a die this round.
+        """
         view, judged = self._view, self._judged
         if not isinstance(move, Bid):
             at = (CALZA if isinstance(move, Calza) else CHALLENGE, view.bids[-1][1].face - 1, 0)

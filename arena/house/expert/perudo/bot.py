@@ -109,7 +109,7 @@ def _clip(chance: float) -> float:
 
 
 def _as_if_challenged(price: Price) -> Price:
-    """Reprice a move that is sure to be challenged: its worth is its chance of being right."""
+    """Value a Perudo move that is sure to be challenged by the chance that its claim is true."""
     return Price(price.belief, price.belief)
 
 

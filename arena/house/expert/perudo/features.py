@@ -133,11 +133,12 @@ def _column(
     standing: int,
     calza: bool,
 ) -> bytes:
-    """Return one face's part of `Features`, packed as float64 bytes.
+    """Return the Perudo network's inputs for the moves on one die face, packed as float64 bytes.
 
-    In order: its slots' quantities, legality and odds, then its features, ending in zeros that the
-    caller fills in from the bids. `held` is the own dice that count for the face, and `span` its
-    legal quantities. `standing` is the last bid's quantity if that bid names this face, or else 0.
+    In order: the moves' quantities, legality and odds, then the face's features, ending in zeros
+    that the caller fills in from the bids. `held` is the own dice that count for the face, and
+    `span` its legal quantities. `standing` is the last bid's quantity if that bid names this face,
+    or else 0.
     """
     (least, most), wild = span, face != JOKER and not palifico
     # Bids far below the expected count waste a turn, so the window starts nearer to it.

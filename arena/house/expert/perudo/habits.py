@@ -23,7 +23,7 @@ Marks = tuple[tuple[Any, Any], ...]
 
 
 def bid_marks(backing: Any, safety: Any, height: Any, rise: Any, opens: Any, picks: Any) -> Marks:
-    """Return one bid's marks for the eight bidding habits.
+    """Score one Perudo bid on eight measures of its bidder's habits, such as honesty and boldness.
 
     `backing` is the `surplus` (z-score) of the face in the bidder's cup, and `safety` the chance
     that the bid is true given that cup. `height` is the bid's surplus over all the dice, and `rise`
@@ -44,10 +44,10 @@ def bid_marks(backing: Any, safety: Any, height: Any, rise: Any, opens: Any, pic
 
 
 def answer_marks(odds: Any, called: Any) -> Marks:
-    """Return the marks, for the four calling habits, of a player who called a bid or raised it.
+    """Score a Perudo player's choice to call or raise a bid, to measure how readily it calls.
 
-    `odds` is the chance that the bid is true given that player's cup. Each habit covers one range
-    of odds.
+    `odds` is the chance that the bid is true given that player's cup. There are four scores, each
+    for one range of odds.
     """
     return (
         (odds < 0.3, 2.0 * called - 1.5),
@@ -86,7 +86,7 @@ class Habits:
         return [s / n for s, n in zip(self._sums[seat], self._moves[seat], strict=True)]
 
     def honesty(self, seat: int) -> float:
-        """Return how well the seat's cup has backed the faces that it picked to bid on."""
+        """Return a Perudo player's honesty: how well its dice backed the faces it chose to bid."""
         return self._sums[seat][HONESTY] / self._moves[seat][HONESTY]
 
     def learn(self, finished: RevealedRound, rules: Rules) -> None:

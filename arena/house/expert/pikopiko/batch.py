@@ -14,7 +14,10 @@ _CHUNK = 43  # turns solved together: more would not fit the processor's cache
 
 
 class SolvedTurns(NamedTuple):
-    """The expected payoff under best play from each stage of many turns, as [stage, turn]."""
+    """The expected payoff under best play from each state of many Piko Piko turns.
+
+    Each array is [stage, turn].
+    """
 
     best: Array
     """The expected payoff of the better of stopping and rolling on."""
@@ -24,7 +27,7 @@ class SolvedTurns(NamedTuple):
 
 @cache
 def _prefixes(aside: int, group: int) -> list[tuple[Array, Array]]:
-    """Arrange one group's rolls as a prefix tree (trie), with one face at each depth.
+    """Arrange a table of possible dice rolls as a prefix tree (trie), with one face at each depth.
 
     Returns two arrays for each depth after the first: each node's parent, and how many dice show
     that depth's face. Rolls that agree on their first faces then share the work of choosing among

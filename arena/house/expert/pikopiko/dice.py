@@ -48,7 +48,7 @@ class Stage(NamedTuple):
 
 @dataclass(frozen=True)
 class Group:
-    """The stages that have the same number of faces set aside and the same number of dice left.
+    """The states of a Piko Piko turn with equally many faces set aside and equally many dice left.
 
     They share one table of rolls. A new face is one that has not been set aside yet.
     """
@@ -83,7 +83,7 @@ def _rolls(new_faces: int, dice: int) -> tuple[Array, Array]:
 
 
 class Stages:
-    """The graph of a turn: every reachable stage, numbered, and where each keep leads."""
+    """The graph of a Piko Piko turn: every reachable state, numbered, and where each move leads."""
 
     def __init__(self) -> None:
         stages = [Stage.of(())]

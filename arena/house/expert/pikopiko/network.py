@@ -105,7 +105,10 @@ def _rectify(values: Array) -> Array:
 
 
 def _final_prospects(scores: Array) -> Array:
-    """Return finished matches' prospects from their [seat, table] scores, with ties shared."""
+    """Return each seat's share of the win and share of rivals beaten, in finished matches.
+
+    `scores` is [seat, table]. Ties are shared.
+    """
     winners = scores == scores.max(axis=0)
     margin = np.sign(scores[:, None] - scores).sum(axis=1)
     return np.stack([winners / winners.sum(axis=0), 0.5 + margin / (2 * len(scores) - 2)])

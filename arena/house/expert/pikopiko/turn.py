@@ -17,7 +17,7 @@ _EAGER = 2
 
 @dataclass(frozen=True)
 class _Layer:
-    """The possible rolls of several stages, concatenated so that numpy handles them in one call."""
+    """The possible rolls from several states of a turn, concatenated for one numpy call."""
 
     stages: Array
     starts: Array
@@ -28,7 +28,7 @@ class _Layer:
 
     @classmethod
     def of(cls, members: list[tuple[Group, int]]) -> "_Layer":
-        """Build a layer from stages that are given as (group, index in the group) pairs."""
+        """Gather the possible rolls from some states of a turn, given as (group, index) pairs."""
         options = [np.take_along_axis(g.options[..., i], g.rolls.T, axis=1) for g, i in members]
         for table in options:
             table[0, 0] = all_stages().nowhere + 1  # where `_stop_values` puts a bust
@@ -40,21 +40,26 @@ class _Layer:
         )
 
     def average(self, by_roll: Array) -> Array:
-        """Return each stage's expectation of `by_roll`, which has a number for each roll."""
+        """Return the expectation of `by_roll` over the dice rolls from each state of a turn.
+
+        `by_roll` has a number for each possible roll.
+        """
         return np.add.reduceat(by_roll * self.chances, self.starts)
 
     def best_average(self, values: Array) -> Array:
-        """Return each stage's expected value of rolling and then keeping the best face, given the
-        `values` of the later stages."""
+        """Return the expected value of rolling, then keeping the best face, in each turn state.
+
+        `values` has the values of the later states.
+        """
         return self.average(values.take(self.options, mode="clip").max(axis=0))
 
 
 @cache
 def _layers() -> tuple[list[_Layer], dict[int, _Layer]]:
-    """Return all the stages that can roll, as layers in the order in which they are solved.
+    """Return the states of a Piko Piko turn that can roll, in batches, in the order of solving.
 
-    The list has the late stages, one layer for each number of faces set aside. The dict has a layer
-    for each early stage, by stage number, so that these can be solved on demand.
+    The list has the late states, one batch for each number of faces set aside. The dict has a batch
+    for each early state, by its number, so that these can be solved on demand.
     """
     members = [
         [(group, i) for group in groups for i in range(len(group.stages))]
@@ -66,8 +71,10 @@ def _layers() -> tuple[list[_Layer], dict[int, _Layer]]:
 
 
 def _stop_values(payoffs: Array) -> Array:
-    """Return the payoff of stopping at each stage, followed by two more entries: -inf for an
-    impossible keep, and the payoff of a bust."""
+    """Return the payoff of stopping in each state of a Piko Piko turn.
+
+    Two more entries follow: -inf for an impossible move, and the payoff of a bust.
+    """
     return np.concatenate([payoffs[all_stages().ending], (-np.inf, payoffs[BUST])])
 
 

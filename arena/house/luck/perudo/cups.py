@@ -55,9 +55,10 @@ def matching_dice(counts: Array, wild: Array | int) -> Array:
 
 
 def _cup_traits(matching: Array, named: Array | int) -> Array:
-    """Return the traits that describe each cup, as [trait, face, cup], from its `matching_dice`.
+    """Return features of each Perudo cup, such as holding three of a face, for valuing the cup.
 
-    `named` is the last bid's face, or 0 before the first bid.
+    `matching` comes from `matching_dice`, and `named` is the last bid's face, or 0 before the first
+    bid. The result is [trait, face, cup].
     """
     steps = [matching >= count for count in range(1, 6)]
     longest = matching == matching.max(axis=0)
@@ -72,8 +73,10 @@ def _cup_traits(matching: Array, named: Array | int) -> Array:
 
 @cache
 def _mean_traits(dice: int) -> Array:
-    """Return the exact mean of each trait over all cups of `dice` dice, as
-    [trait, face, wild, last bid's face]."""
+    """Return the exact mean of each feature of a Perudo cup, over all rolls of `dice` dice.
+
+    The result is [trait, face, wild, last bid's face].
+    """
     cups = [list(map(cup.count, FACES)) for cup in combinations_with_replacement(FACES, dice)]
     chances = [factorial(dice) / prod(map(factorial, cup)) / 6**dice for cup in cups]
     both = [matching_dice(np.array(cups), wild) for wild in (0, 1)]
@@ -109,8 +112,10 @@ class Knowledge:
         return at_least(self._needed - found, unseen, self._bid_wild)
 
     def traits(self) -> Array:
-        """Return the traits of each cup that is looked at, less their exact means, as
-        [trait, face, look]."""
+        """Return how far each Perudo cup's features are from their exact means over all rolls.
+
+        The result is [trait, face, look], where a look is a player's first sight of its cup.
+        """
         cup, dice = self._cup(self.moments.seat), self.dice[self._each, self.moments.seat]
         holds = self._bid_holds((cup * self._named).sum(axis=0), self._unseen - dice)
         news = 2 * self._named * (holds - self._bid_holds(0, self._unseen))
@@ -154,8 +159,10 @@ class Knowledge:
         return found
 
     def transfers(self) -> Array:
-        """Return the three ways in which a unit of risk can move to the acting seat, as
-        [transfer, seat, moment]: from the previous seat, from the next, or evenly from all others.
+        """Return three patterns by which the risk of losing a die can shift to the acting player.
+
+        One unit of risk comes from the previous seat, from the next, or evenly from all others. The
+        result is [transfer, seat, moment].
         """
         own, before, after = (_SEATS[:, seat] for seat in self.moments[1:4])
         others = (self.dice > 0).T - own

@@ -49,7 +49,7 @@ _CUP_AT[CUPS @ _PLACES] = np.arange(len(CUPS))
 
 
 class Duels(NamedTuple):
-    """What the playouts found about the duels (rounds with two seats left) in several matches."""
+    """Each seat's simulated risk of losing the Perudo rounds that have two players left."""
 
     rounds: Array
     """Whether each round is a duel."""
@@ -63,10 +63,10 @@ class Duels(NamedTuple):
 
 
 def _evidence(tables: Styles, situations: Array, bids: Array) -> Array:
-    """Return each move's log-likelihood under each style, as [move, style], in units of 1 /
-    `_GRAIN`.
+    """Return the log-likelihood of each Perudo move under each rule-of-thumb style of play.
 
-    The bidding styles come first, and then the calling styles. A call is 0 in `bids`.
+    The result is [move, style], in units of 1 / `_GRAIN`. The bidding styles come first, and then
+    the calling styles. A call is 0 in `bids`.
     """
     called = bids == 0
     agreed = tables.variants @ (tables.bids[:, situations] == bids)
@@ -77,11 +77,11 @@ def _evidence(tables: Styles, situations: Array, bids: Array) -> Array:
 
 
 def _earlier(evidence: Array, player: Array, look: Array, players: Array, looks: Array) -> Array:
-    """Sum the evidence from the moves that each of `players` made before the matching one of
-    `looks`.
+    """Sum the log-likelihoods of each player's earlier moves, to infer its style of play so far.
 
-    `evidence`, `player` and `look` have a row for each move: its log-likelihoods, who made it, and
-    how many looks came before it.
+    Each of `players` is taken at the matching one of `looks` (moments when a player first sees its
+    cup). `evidence`, `player` and `look` have a row for each move: its log-likelihoods, who made
+    it, and how many looks came before it.
     """
     order = np.argsort(player, kind="stable")
     keys = (player << 32 | look)[order]
@@ -124,10 +124,10 @@ def _play_out(tables: Styles, bids_at: Array, calls_at: Array, last: Array) -> t
 
 
 def _risks(tables: Styles, evidence: Array, mine: Array, theirs: Array, last: Array) -> Array:
-    """Return the share of playouts that the seat to move loses, as [look, cup].
+    """Simulate two-player Perudo rounds, and return how often the player to move loses.
 
-    `mine` and `theirs` are the cup numbers of that seat and of its rival, as [look, playout, cup]
-    or a shape that broadcasts to it.
+    The result is a share of the playouts, as [look, cup]. `mine` and `theirs` are the cup numbers
+    of that seat and of its rival, as [look, playout, cup] or a shape that broadcasts to it.
     """
     starts = situation(_DICE[theirs], mine), situation(_DICE[mine], theirs)
     sides = np.array(np.broadcast_arrays(*starts))
@@ -158,8 +158,11 @@ def _risk_of_openings(tables: Styles, evidence: Array, cups: Array) -> Array:
 
 
 def _risk_of_answers(tables: Styles, evidence: Array, cups: Array, bid: Array) -> Array:
-    """Return how much its cup adds to the chance of losing of the seat that answers a duel's
-    opening bid, compared with the mean over all cups of that size."""
+    """Return how unlucky the second player's cup is, in each two-player Perudo round.
+
+    That is its chance of losing as it faces the opening bid, less the mean over all cups of that
+    size.
+    """
     (mine, theirs), added = cups, np.zeros(len(bid))
     for dice in np.unique(_DICE[mine]).tolist():
         (looks,), (possible,) = np.nonzero(_DICE[mine] == dice), np.nonzero(dice == _DICE)
@@ -185,8 +188,10 @@ def study_duels(rules: Rules, rounds: Rounds, looks: Moments, moves: Moves) -> D
     mover = rounds.match[moves.round] * MOST_PLAYERS + moves.seat
 
     def known_at(chosen: Array) -> tuple[Array, Array]:
-        """Return the evidence of style so far, and the cups, of the seat that looks and of its
-        rival, at each of the `chosen` looks."""
+        """Return both players' log-likelihoods for each style of play so far, and their cups.
+
+        `chosen` indexes the moments at which a player first sees its cup. That player comes first.
+        """
         seats, round_of = np.array([looks.seat, looks.before])[:, chosen], looks.round[chosen]
         players = rounds.match[round_of] * MOST_PLAYERS + seats
         return _earlier(by_move, mover, moves.looks, players, chosen), cup_of[round_of, seats]

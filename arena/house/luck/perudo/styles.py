@@ -59,8 +59,11 @@ def quantity_and_face(number: Array) -> tuple[Array, Array]:
 
 
 def situation(rival_dice: Array, cup: Array) -> Array:
-    """Return the index in the style tables of holding `cup` against `rival_dice` dice, before any
-    bid. For the situation after a bid, add that bid's number."""
+    """Return the index of a two-player Perudo position in the lookup tables of simple strategies.
+
+    The position is holding `cup` against `rival_dice` dice, before any bid. For the position after
+    a bid, add that bid's number.
+    """
     numbers: Array = ((rival_dice - 1) * len(CUPS) + cup) * BIDS
     return numbers
 
@@ -81,9 +84,10 @@ def _legal_raises(raises: Raises, jokers: Jokers) -> Array:
 
 
 class _Options:
-    """The bids that a style weighs in every situation, as [option, situation] arrays.
+    """The bids that a simple strategy chooses among in every two-player Perudo position.
 
-    Option 0 is the last bid, and the other options are the lowest legal raises.
+    The arrays are [option, situation]. Option 0 is the last bid, and the other options are the
+    lowest legal raises.
     """
 
     def __init__(self, raises: Raises, jokers: Jokers) -> None:
@@ -134,7 +138,10 @@ class _Options:
 
 
 def _bidding(options: _Options, chances: Array) -> Iterator[list[Array]]:
-    """Yield each bidding style as a list of its variants, each with a bid for every situation."""
+    """Yield each rule-of-thumb way to bid in Perudo, as lookup tables from position to bid.
+
+    Each way is a list of tables, one for each of its variants.
+    """
     for hope, trust in product((8, 10, 12), (0, 27)):
         margins = options.margins(hope, trust)
         yield from ([options.best_raise(margins, reach)] for reach in (4, 8, 12))

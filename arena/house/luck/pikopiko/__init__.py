@@ -56,7 +56,10 @@ def _pair_chances(shares: Array, handicaps: Array) -> Array:
 def _shifts_and_tiles(
     rules: Rules, players: int, turns: Turns, rolls: Rolls
 ) -> tuple[Shifts, Array]:
-    """Return the `Shifts` of every turn, and the number of tiles on the grill before each turn."""
+    """Return how each turn's rolls changed its chances of each tile or a bust, as `Shifts`.
+
+    Also return the number of tiles on the grill before each turn.
+    """
     tables, parts = tables_before(turns, rules, players), []
     for start in range(0, len(turns.match), _CHUNK):
         chunk = np.arange(start, min(start + _CHUNK, len(turns.match)))

@@ -17,10 +17,10 @@ _POINTS = np.array([points(face) for face in FACES])
 
 
 def _choices(stage: Array, counts: Array) -> Array:
-    """Return the stage that the novice reaches from a roll, for each side of its coin, as
-    [coin, ...].
+    """Return the two states of a Piko Piko turn that a simulated novice may move to after a roll.
 
-    `counts` is the roll, as [..., face]. A roll with no new face leads to `Stages.nowhere`.
+    The novice picks between them by a coin toss, so the result is [coin, ...]. `counts` is the
+    roll, as [..., face]. A roll with no new face leads to `Stages.nowhere`.
     """
     stages, faces = all_stages(), np.arange(len(FACES))
     options = stages.after[stage[..., None], faces, counts]
@@ -32,11 +32,11 @@ def _choices(stage: Array, counts: Array) -> Array:
 
 @cache
 def _ending_chances(need_worm: bool) -> tuple[Array, Array]:
-    """Return the novice's chance of each ending, as two arrays of
-    [stage, lowest tile on the grill, ending].
+    """Return the chance of each way that a Piko Piko turn can end, if a simulated novice plays it.
 
-    The first applies on reaching the stage, when the novice may stop, and the second on rolling
-    from the stage.
+    Both arrays are [stage, lowest tile on the grill, ending], where a stage is a point within the
+    turn. The first applies on reaching the stage, when the novice may stop, and the second on
+    rolling from the stage.
     """
     stages = all_stages()
     endings = np.append(stages.ending, BUST)  # for `nowhere`
