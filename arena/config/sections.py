@@ -20,7 +20,7 @@ from arena.text import did_you_mean, listing
 
 
 class UnknownKey(ValueError):
-    """A key that its section does not have.
+    """Raised for a key in a YAML file that its section does not allow.
 
     The caller, which knows the section's name, turns this into a ConfigError with `placed`.
     """

@@ -123,7 +123,10 @@ class _CopySearch:
         yield from same_code(self._outlines, self._starters)
 
     def divisions(self) -> list[Division]:
-        """Return the divisions to sample moves in: each game's smallest table that has an entry."""
+        """Return the divisions in which to compare bots' moves for copying, one for each game.
+
+        Each is the game's division with the fewest seats, among those with a contestant's bot.
+        """
         chosen: dict[str, Division] = {}
         for division in sorted(self._manifest.divisions, key=lambda each: each.players):
             if self._entries.keys() & self._manifest.rated(division):
@@ -133,9 +136,10 @@ class _CopySearch:
     def move_findings(
         self, division: Division, executor: Executor | None, paces: Paces
     ) -> Iterator[_Finding]:
-        """Yield each entry that moves like the expert, `steady` or another entry in a division.
+        """Yield the signs of copying in the moves that a division's entries make.
 
-        All entries play a few sample matches, and only the suspects play more.
+        An entry is flagged if it moves like another entry, or like the house bot `expert` or
+        `steady`. All entries play a few sample matches, and only the suspects play more.
         """
         game = division.game
         rated = [self._entries[n] for n in self._manifest.rated(division) if n in self._entries]
@@ -172,9 +176,10 @@ class _CopySearch:
                 yield one, other, f"in {game}, {evidence}"
 
     def _edited_independently(self, one: str, other: str) -> bool:
-        """Return whether two entries are small edits of a starter that share no rare statement.
+        """Return whether two entries look like independent small edits of a starter bot.
 
-        A starter has few obvious improvements, so independent edits often play alike.
+        They do if their edits share no rare statement. A starter has few obvious improvements, so
+        independent edits often play alike.
         """
         edits, differ = self._rare_edits, self._outlines[one] != self._outlines[other]
         return differ and one in edits and other in edits and not edits[one] & edits[other]

@@ -101,7 +101,10 @@ def _public_path(path: str) -> str:
 
 @cache
 def _expert_shapes() -> frozenset[int]:
-    """Return the hashes of the house expert's own statements, ignoring their numbers."""
+    """Return hashes of the built-in expert bot's statements, for spotting copies of its code.
+
+    The hashes ignore the numbers in the statements.
+    """
     modules = Modules(sources := Sources(_EXPERT_FOLDER))
     statements = (
         statement
@@ -113,7 +116,10 @@ def _expert_shapes() -> frozenset[int]:
 
 
 def _copied_tables(sources: Sources) -> Iterator[str]:
-    """Yield the entry's files that hold an array of the expert's, even renamed or recompressed."""
+    """Yield the entry's files that hold a copy of one of the built-in expert bot's data arrays.
+
+    A copy is found even if it was renamed or recompressed.
+    """
     files = (sources.folder / path for path in sources.paths if not path.startswith("arena/"))
     sized = (file for file in files if _MIN_ARRAY_BYTES < file.stat().st_size < _MAX_TABLE_BYTES)
     for file in islice(filter(zipfile.is_zipfile, sized), _MAX_TABLES):

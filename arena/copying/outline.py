@@ -83,7 +83,10 @@ def _split_statements(tokens: list[str], ends: str) -> Iterator[list[str]]:
 
 
 def _canonical(node: ast.AST, scope: Scope) -> tuple[str, str, int]:
-    """Return a syntax node as canonical text with its numbers, the same without, and its size."""
+    """Convert a syntax node to text that ignores its author's choice of names, for hashing.
+
+    Return that text, the same text with its numbers blanked, and the count of nodes.
+    """
     match node:
         case ast.Constant(value=bool() | None | str() as value):
             return repr(value), repr(value), 1

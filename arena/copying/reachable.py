@@ -52,7 +52,10 @@ class Modules:
         return None
 
     def _candidate_files(self, dotted: str, user: Module) -> Iterator[tuple[str, list[str]]]:
-        """Yield each file that could define a dotted name, deepest first, with the name's rest."""
+        """Yield each file that could define a name such as `a.b.c`, the deepest module first.
+
+        Each comes with the parts of the name that remain to be looked up inside that file.
+        """
         words = dotted.split(".")
         for cut in range(len(words) - 1, 0, -1):
             name = ".".join(words[:cut])
@@ -95,7 +98,10 @@ class ReachableCode:
                     self._add(list(statements))
 
     def _add(self, statements: list[SourceStatement]) -> None:
-        """Mark statements as reached and queue the names they use. Hold back uncalled methods."""
+        """Record statements as reachable by the bot, and queue the names that they use.
+
+        A method's statements wait until some reachable statement mentions the method.
+        """
         for statement in statements:  # the list grows as methods turn out to be called
             method = statement.context.method
             if id(statement) in self._added or (statement.context.optional and not self._optional):

@@ -22,7 +22,7 @@ def max_suspect_group(entries: int) -> int:
 
 
 def shape_of(outline: Outline) -> tuple[int, ...]:
-    """Return a key that is equal for two outlines whose code differs only in its numbers."""
+    """Return a key that is equal for two bots whose code differs only in its numbers."""
     return tuple(sorted(statement.shape for statement in outline))
 
 
@@ -58,9 +58,9 @@ def same_code(
 def rare_starter_edits(
     outlines: Mapping[str, Outline], starters: Sequence[Outline]
 ) -> dict[str, set[OutlineStatement]]:
-    """Map each entry that is a lightly edited starter to the rare statements among its edits.
+    """Map each entry that is a lightly edited starter bot to the unusual statements it added.
 
-    A statement is rare if at most two different outlines have it.
+    A statement is unusual if at most two entries have it, counting entries with equal code once.
     """
     shapes = [set(shape_of(starter)) for starter in starters if starter]
     own = _own_statements(outlines.values(), starters)
@@ -78,7 +78,7 @@ def rare_starter_edits(
 def _own_statements(
     codes: Iterable[Outline], starters: Sequence[Outline]
 ) -> dict[Outline, set[OutlineStatement]]:
-    """Map each outline to the statements that its author wrote: those that are in no starter.
+    """Map each entry's hashed code to the statements that its author added to the starter bots.
 
     A starter's statement with only its numbers changed still counts as the starter's.
     """

@@ -52,7 +52,10 @@ _MIN_CHOICES = 40
 
 
 class Sample(msgspec.Struct, frozen=True):
-    """A digest of one bot's sample matches: the moves made, and how many were expert-like."""
+    """A summary of one bot's play in a few sample matches, used to detect copying.
+
+    It holds checksums of the moves, and how many of them the house expert might have made too.
+    """
 
     matches: tuple[int | None, ...]
     """A checksum of each match's moves, or None if it had a fault."""
@@ -84,7 +87,7 @@ class _Transcript(NamedTuple):
 
 
 def house_bot(name: str, module: str) -> Entrant:
-    """Return an entrant called `name` for the house bot in `module`.
+    """Return one of Arena's built-in bots, the one in `module`, as an entrant called `name`.
 
     Callers start `name` with a tab, so that it cannot clash with a real entrant's.
     """
@@ -103,7 +106,7 @@ def steady_plays(game: str) -> bool:
 
 
 class Sampler:
-    """Collects samples of bots' play at one division's table, from the cache or by playing.
+    """Collects samples of bots' moves in one division, to compare them for signs of copying.
 
     With no executor, only cached samples are returned.
 
@@ -151,7 +154,7 @@ class Sampler:
     def _samples(
         self, wanted: Sequence[tuple[Entrant, range]], only_rotation: int | None
     ) -> dict[str, Sample]:
-        """Return each bot's sample of the wanted deals, playing any that the cache lacks."""
+        """Return a summary of each bot's moves in the wanted matches, playing any not cached."""
         keys = {
             bot.name: ("moves", bot.fingerprint, deals.start, self._setting)
             for bot, deals in wanted
@@ -179,7 +182,10 @@ class Sampler:
         return Unit(self._table, bots, self._conditions, [lineup], only_rotation=only_rotation)
 
     def _sample(self, rows: Sequence[MatchRow], entrant: Entrant) -> Sample:
-        """Reduce a bot's played matches to checksums and a count of its expert-like moves."""
+        """Summarise a bot's matches as checksums of the moves, for comparing with other bots'.
+
+        The summary also counts the moves that the house expert might have made too.
+        """
         choices = as_expert = 0
         judged = entrant.plugin.kind != "house" and steady_plays(self._table.game)
         faultless = (row for row in rows if judged and not row.faults)
@@ -232,9 +238,9 @@ def same_moves_evidence(one: Sample, other: Sample) -> str:
 def worth_more_matches(
     samples: Mapping[str, Sample], starters: Sequence[Sample], house: Sequence[Sample]
 ) -> set[str]:
-    """Return the names of the entries whose first matches are suspect enough to sample further.
+    """Return the names of the entries that need more sample matches, as they may be copies.
 
-    These entries played like the expert, like a house bot or like another entry.
+    In their first matches, they played like the expert, like a house bot or like another entry.
     """
     seen = Counter(each.matches for each in (*samples.values(), *house))
     shared = {name for group in _identical_groups(samples, starters) for name in group}
@@ -266,7 +272,10 @@ def same_moves(
 def _identical_groups(
     samples: Mapping[str, Sample], starters: Sequence[Sample]
 ) -> Counter[tuple[str, ...]]:
-    """Count, for each small group of entries, the matches that only that group plays alike."""
+    """Count the sample matches in which a few entries, and no others, made identical moves.
+
+    The counts are keyed by those entries' names, and are evidence of copying.
+    """
     starter_matches = {match for starter in starters for match in enumerate(starter.matches)}
     players: dict[tuple[int, int], list[str]] = defaultdict(list)
     for name, sample in samples.items():

@@ -77,7 +77,10 @@ class Scope:
         return ""
 
     def string_value(self, node: ast.AST) -> str:
-        """Return the value of `node` if it is a short string of known pieces, else empty."""
+        """Return the string that an expression evaluates to, if the source alone shows it.
+
+        Return an empty string if any piece is unknown, or if the result is too long.
+        """
         between, pieces = "", list[ast.expr]()
         match node:
             case ast.Constant(value=str(text)):
@@ -119,11 +122,12 @@ def _import_bindings(node: ast.Import | ast.ImportFrom, package: str) -> Iterato
 
 
 class BranchClassifier:
-    """Tells which branches of one function, or of a module's top level, depend on a setting.
+    """Tells which branches of a bot's code may never run, since a flag or setting guards them.
 
-    A test that uses the function's required arguments, values computed from them, or random numbers
-    depends on play, so its branch is expected to run. Any other test, such as `if DEBUG:`, is taken
-    for a setting, and its branch may never run.
+    It covers one function, or a module's top level. A test that uses the function's required
+    arguments, values computed from them, or random numbers depends on play, so its branch is
+    expected to run. Any other test, such as `if DEBUG:`, is taken for a setting, and its branch may
+    never run.
     """
 
     def __init__(self, function: ast.FunctionDef | ast.AsyncFunctionDef | None = None) -> None:
@@ -141,7 +145,10 @@ class BranchClassifier:
                         self._play_names |= _identifiers(to) - {"self"}
 
     def depends_on_setting(self, node: ast.AST) -> bool:
-        """Return whether `node` is an `if`, `while`, `and` or `or` that a setting decides."""
+        """Return whether `node` is a branch that a flag such as `DEBUG` decides, and not the game.
+
+        A branch is an `if`, `while`, `and` or `or`.
+        """
         match node:
             case ast.If(
                 test=ast.Compare(ops=[ast.Is()], comparators=[ast.Constant(value=None)]),
@@ -287,9 +294,10 @@ class Module:
                 self._add_block(getattr(node, block, ()), inner)
 
     def _records_of(self, node: ast.AST, context: StatementContext) -> Iterator[SourceStatement]:
-        """Yield the record of one statement, and a second for any parts that depend on a setting.
+        """Yield a record of the names and strings that one Python statement uses.
 
-        In `x = a if DEBUG else b`, the second record holds `a` and `b`, and is marked optional.
+        Parts that run only under some setting get a second record, marked optional. In `x = a if
+        DEBUG else b`, that record holds `a` and `b`.
         """
         scope, optional = context.scope, list[ast.AST]()
         for pending, here in ([node], context), (optional, replace(context, optional=True)):

@@ -95,7 +95,7 @@ class _BotEnvironment:
         self.note_submodules()
 
     def note_submodules(self) -> None:
-        """Add the loaded submodules of the bot's packages to the modules that are swapped."""
+        """Note the bot's submodules, so that they are in `sys.modules` only while it runs."""
         self._names |= {name for name in list(sys.modules) if name.partition(".")[0] in self._names}
 
     @contextlib.contextmanager
@@ -117,13 +117,19 @@ class _BotEnvironment:
                 self._modules = self._swap(callers)
 
     def _swap(self, modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
-        """Put `modules` in `sys.modules`, and return those that had the bot's module names."""
+        """Replace the entries of `sys.modules` that have the bot's module names with `modules`.
+
+        Return the entries removed, so that they can be restored.
+        """
         removed = {name: sys.modules.pop(name) for name in self._names if name in sys.modules}
         sys.modules.update(modules)
         return removed
 
     def wrap(self, kind: type[Bot]) -> type[Bot]:
-        """Return a subclass of the bot whose constructor and hooks run inside `entered()`."""
+        """Return a subclass of the bot that runs with its own directory, import path and modules.
+
+        Its constructor and the methods that Arena calls each run inside `entered()`.
+        """
 
         def wrap_method(name: str) -> Callable[..., Any]:
             @functools.wraps(getattr(kind, name))

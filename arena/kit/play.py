@@ -80,7 +80,7 @@ def play_with_person(
 
 
 def _start(queue: HostQueue, pool: HostPool, game: Game, conditions: Conditions) -> Host:
-    """Start an opponent's host, or raise an error if it does not load or plays another game."""
+    """Start an opponent bot's process. Raise an error if it does not load or plays another game."""
     name = queue.entrant.name
     try:
         host = pool.host(queue.entrant, game.name, conditions, queue.place)
@@ -101,9 +101,9 @@ def _distinct(names: Sequence[str], keep: int) -> list[str]:
 
 
 class _Terminal(Host):
-    """A stand-in for a bot's host, which asks the person at the terminal for each move.
+    """A stand-in for a bot's process, which asks the person at the terminal for each move.
 
-    The referee treats it as any other host, so the person sees only what a bot would see.
+    The referee treats it like any bot, so the person sees only what a bot would see.
     """
 
     def __init__(self, game: Game, names: Sequence[str]) -> None:

@@ -67,7 +67,7 @@ class Decisions:
 
 
 def _columns(divisions: Sequence[Division], id_length: int) -> Columns:
-    """Return the dtype of each array, wide enough for every one of these divisions."""
+    """Return the dtype of each array of the training set, wide enough for all these divisions."""
     views = [Match(*each.game_and_rules(), each.players, b"").view() for each in divisions]
     names = [name for division in divisions for name in division.entrants]
     return {
@@ -89,7 +89,7 @@ def _choices(stored: StoredMatch) -> Iterator[tuple[State, Action]]:
 
 
 def _block(match: StoredMatch, columns: Columns) -> dict[str, NDArray[Any]]:
-    """Return one match's rows of each array."""
+    """Return one match's training data: arrays by name, with a row for each move a bot chose."""
     block = {name: np.zeros(len(match.moves), kind) for name, kind in columns.items()}
     seats: list[int] = []
     for row, (state, move) in enumerate(_choices(match)):

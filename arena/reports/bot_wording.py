@@ -25,9 +25,10 @@ def standing(division: DivisionSummary, line: Standing) -> str:
 
 
 def _ranks_differ(above: Standing, below: Standing) -> bool:
-    """Return whether both ends of one bot's range of ranks are better than the other bot's.
+    """Return whether one bot's best and worst plausible ranks each beat the other bot's.
 
-    Ranges of ranks are more cautious than the test of one pair, so this confirms a lead.
+    These ranges of ranks are more cautious than a test of the two bots alone, so this confirms a
+    lead.
     """
     ends = (above.rank_low, below.rank_low), (above.rank_high, below.rank_high)
     return all((better or 0) < (worse or 0) for better, worse in ends)

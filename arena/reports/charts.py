@@ -55,7 +55,7 @@ def expected_score(line: Standing, other: Standing) -> float:
 
 
 def seat_scale(seats: Sequence[Share]) -> Scale:
-    """Return the axis for the seats' shares of wins, centred on an even share."""
+    """Return the axis for plotting how often each seat wins, centred on an even share."""
     fair = 1 / len(seats)
     ends = [end for s in seats for end in (s.share, s.low, s.high) if end is not None]
     reach = max(0.03, *(abs(end - fair) for end in ends))
@@ -125,14 +125,20 @@ def settling(division: DivisionSummary) -> SettlingPlot | None:
 
 
 def label_heights(ends: Mapping[str, float]) -> dict[str, float]:
-    """Return the heights of the top few bots' labels, near their lines' ends but spaced out."""
+    """Return the vertical positions of the top few bots' labels in a line plot.
+
+    Each label is near the end of its bot's line, but spaced out from the others.
+    """
     count = _MOST_LABELLED if len(ends) <= _MOST_LABELLED else _LABELLED_IN_A_CROWD
     labelled = sorted(list(ends)[:count], key=ends.__getitem__)
     return dict(zip(labelled, spread([ends[bot] for bot in labelled], _LABEL_HEIGHT), strict=True))
 
 
 def spread(heights: Sequence[float], apart: float) -> list[float]:
-    """Move ascending heights just enough to leave `apart` between them, within 0 and 100."""
+    """Move labels' vertical positions just far enough apart that the labels do not overlap.
+
+    `heights` must be ascending. The results are at least `apart` from each other, within 0 and 100.
+    """
     moved: list[float] = []
     for height in heights:
         moved.append(max(height, moved[-1] + apart) if moved else height)

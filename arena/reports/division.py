@@ -112,9 +112,10 @@ def _standings(
 
 
 def _sampling_order(tally: Tally, weighted: bool) -> NDArray[np.intp]:
-    """Return an order of the deals in which every prefix is a fair sample, for the settling plot.
+    """Order a division's results so that every prefix is a fair sample of the whole.
 
-    Every line-up's first deal comes first, then every second deal, and so on. Weighted deals are
+    This is for the plot of Elo against matches played. It returns indices of deals (sets of dice):
+    the first deal of every group of bots, then every second deal, and so on. Weighted deals are
     fair only in their own proportions, so they are just shuffled.
     """
     scattered = np.arange(len(tally.deals), dtype=np.uint32) * np.uint32(2654435769)
@@ -157,7 +158,7 @@ def _fault_groups(tally: Tally, bot: int) -> tuple[FaultGroup, ...]:
 def _seat_shares(tally: Tally) -> tuple[Share, ...]:
     """Return each seat's share of the wins, with its 95% interval. A shared win is split.
 
-    As in the ratings, the interval treats clusters of related deals as independent, not matches.
+    As in the ratings, the interval allows for matches with related dice not being independent.
     """
     if not len(tally.deals):
         return ()

@@ -55,10 +55,10 @@ def _close_finish(tally: Tally, order: Sequence[int]) -> Iterator[Featured]:
 
 
 def _margin(match: StoredMatch) -> float:
-    """Return how far apart a match's top two finished, by the numbers that start their labels.
+    """Return the gap between the final scores of a match's top two bots, to find close finishes.
 
-    The labels come from the game's drawing of the final position. If they have no such numbers, the
-    margin is infinite unless first place was tied.
+    A score is the number that starts a seat's label in the game's drawing of the final position.
+    Without such numbers, the gap is infinite unless first place was tied.
     """
     if match.places.count(1) > 1:
         return 0

@@ -30,10 +30,10 @@ def write_all(archive: Archive, summary: Summary) -> None:
 
 
 def reports_folder(archive: Archive) -> Path:
-    """Return the folder in which to write the reports of an archive's run or round.
+    """Return the folder in which to write the reports of a league's stored results.
 
-    A round, or an old store that was set aside, gets its own folder, so that the current reports
-    are not overwritten.
+    A named round, or an old match database that was set aside, gets its own folder, so that the
+    current reports are not overwritten.
     """
     folder = archive.folder if archive.path.name == STORE_NAME else archive.path.with_suffix("")
     return folder if archive.round is None else folder / ROUNDS_NAME / archive.round

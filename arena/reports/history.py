@@ -101,7 +101,10 @@ def history(division: DivisionSummary, rounds: Sequence[RoundRanking]) -> Rounds
 
 
 def _paths(points: Sequence[RoundPoint]) -> list[str]:
-    """Return the SVG `points` of a bot's line, broken wherever a new Elo scale starts."""
+    """Return the SVG `points` of the line that plots a bot's Elo over a contest's rounds.
+
+    The line is split wherever a round's Elo is on a new scale.
+    """
     joined = groupby(points, key=lambda point: point.scale)
     return [" ".join(f"{point.x},{point.y}" for point in each) for _, each in joined]
 

@@ -24,7 +24,7 @@ MOST_IN_HEAT_MAP = 64
 
 @dataclass(frozen=True)
 class Replay:
-    """A featured match on a page, with its division and the data that the viewer plays."""
+    """A match that the HTML report offers to replay, with its division and the viewer's data."""
 
     division: DivisionSummary
     featured: Featured

@@ -111,7 +111,7 @@ class Featured:
 
 @dataclass(frozen=True)
 class Prizes:
-    """The top places that an adaptive division tried to settle, and whether it settled them."""
+    """How many top places a division played extra matches to decide, and whether it succeeded."""
 
     places: int
     margin: float
@@ -234,5 +234,5 @@ class Summary:
 
     @property
     def has_overall(self) -> bool:
-        """Whether an overall table would say more than one division's ranking does."""
+        """Whether to show a ranking over all divisions: there are several, and it ranks a bot."""
         return len(self.divisions) > 1 and any(line.rank for line in self.overall)

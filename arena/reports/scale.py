@@ -77,7 +77,7 @@ def main_field(elos: Sequence[float], least_gap: float = _LEAST_GAP_ELO) -> tupl
 
 
 def _without_tail(ascending: list[float], least_gap: float) -> list[float]:
-    """Drop the weakest ratings of a large field if they would take up too much of the axis.
+    """Drop the lowest of many bots' ratings from a plot if they would take up too much axis.
 
     Such stragglers may trail off with no gap between them, so a search for gaps would miss them.
     """

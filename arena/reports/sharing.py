@@ -69,7 +69,10 @@ def _public_division(division: DivisionSummary) -> DivisionSummary:
 
 
 def _public_standing(line: Standing) -> Standing:
-    """Return a bot's row without fault details, and so with one group for each kind of fault."""
+    """Return a bot's row of a ranking without the private details of its faults.
+
+    Faults that were grouped by their wording are merged into one group for each kind.
+    """
     groups: dict[str, FaultGroup] = {}
     for group in line.fault_groups:
         kind = group.example.kind

@@ -256,7 +256,7 @@ def division_notes(division: DivisionSummary) -> Iterator[str]:
 
 
 def _luck_and_adaptive_notes(division: DivisionSummary) -> Iterator[str]:
-    """Yield notes on the two options that save matches: luck adjustment and adaptive play."""
+    """Yield a report's notes if a division corrected for luck or gave contenders more matches."""
     if division.luck == "adjusted":
         yield "Elo has the luck of the dice taken out. Wins and head-to-head results are as played."
     if prizes := division.prizes:
@@ -285,7 +285,7 @@ def advice(division: DivisionSummary) -> Iterator[str]:
 
 
 def _open_reasons(line: Standing) -> tuple[str, ...]:
-    """Return why a bot's interval lacks a bound, as keys of `_OPEN_SIDES`."""
+    """Return why a bot's Elo interval has no upper or lower bound, as keys of `_OPEN_SIDES`."""
     return ("cut_off",) if line.open_reasons == ("never_loses", "never_wins") else line.open_reasons
 
 

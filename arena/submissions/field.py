@@ -66,7 +66,7 @@ def gather(league: League, store: Path, earlier: Sequence[Entrant] = ()) -> Fiel
 
 
 def available(store: Path) -> Field:
-    """Return the field of all house bots, all installed bots and every entry in ./bots."""
+    """Return every bot available without a config: built in, installed, or in ./bots."""
     finder = Finder(Path.cwd(), _private_paths(store))
     anywhere = BotChoice(_BOTS_FOLDER, "")
     paths = entries_in(finder.base / _BOTS_FOLDER, finder.private)
@@ -126,15 +126,19 @@ def kept_version(use: str, name: str, earlier: Sequence[Entrant]) -> str:
 
 
 def _private_paths(store: Path) -> set[Path]:
-    """Return the paths that no frozen copy may include: `store` and the results around it."""
+    """Return the results folder's paths, which must be left out when a submission is copied.
+
+    They are `store`, which holds the copies, and the results around it.
+    """
     results = real(store).parent
     return {real(store), results, *(results / name for name in _RESULTS)}
 
 
 def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> tuple[Plugin, str, str]:
-    """Freeze one entry, and return its plugin, a digest for spotting copies, and a note.
+    """Save a copy of one entry's code, and return how to load it, a hash and a note.
 
-    The note says why the bot's file was chosen over others, and is empty if there was no choice.
+    The hash is for spotting duplicates. The note says why the bot's file was chosen over others,
+    and is empty if there was no choice.
     """
     origin = candidate.origin
     if isinstance(origin, str):
@@ -157,7 +161,10 @@ def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> tuple[Pl
 def _build_field(
     candidates: Iterable[EntrySource], finder: Finder, store: Path, earlier: Sequence[Entrant] = ()
 ) -> Field:
-    """Name and freeze the entries and return them as a Field, excluding the unusable ones."""
+    """Name the entries, save a copy of each one's code, and return them as a league's bots.
+
+    Unusable entries are listed as excluded.
+    """
     named = assign_names(candidates)
     for name, candidate in named.items():
         if isinstance(candidate.origin, str):

@@ -30,7 +30,7 @@ _Packed = list[tuple[bytes, bytes, bool]]
 
 
 def _folder(store: Path, content: str) -> Path:
-    """Return the folder of a frozen copy, after checking that `content` is a digest."""
+    """Return the folder of a submission's saved copy, after checking that `content` is a hash."""
     if not re.fullmatch("[0-9a-f]{32}", content):
         raise ArenaError(f"{content!r} is not the digest of a frozen submission.")
     return store / content
@@ -68,7 +68,7 @@ def _discard(path: Path) -> None:
 
 
 def _install(draft: Path, store: Path, content: str) -> None:
-    """Move a draft folder into place as the frozen copy, replacing a damaged copy if need be."""
+    """Rename a temporary folder to be a submission's saved copy, replacing any damaged copy."""
     folder = store / content
     try:
         draft.rename(folder)
@@ -133,9 +133,9 @@ def pack(store: Path, content: str) -> bytes:
 
 
 def unpack(data: bytes, store: Path, content: str) -> None:
-    """Freeze in `store` a copy that `pack` encoded.
+    """Decode a submission's files that `pack` encoded, and save a copy of them in `store`.
 
-    Raise ArenaError unless its digest is `content`.
+    Raise ArenaError unless their hash is `content`.
     """
     _folder(store, content)
     damaged = f"The copy of submission {content} that arrived is damaged"

@@ -78,7 +78,7 @@ _WHOLE_CLASS = (
 
 @dataclass(frozen=True)
 class Shape:
-    """A submission ready to freeze: its kind of plugin, and its files laid out for the loader."""
+    """A submission's files laid out for loading, and its kind: file, folder, package or program."""
 
     kind: Literal["file", "folder", "package", "program"]
     files: Files
@@ -108,10 +108,10 @@ class _NoMainFile(UnusableSubmission):
 
 
 def shape_of(path: Path, private: Set[Path]) -> Shape:
-    """Read the submission at `path` (a folder, zip, .py file or notebook) and return its Shape.
+    """Read the submission at `path`, find its bot, and return its files laid out for loading.
 
-    Paths in `private` are left out of a folder. Raises UnusableSubmission if there is no usable
-    bot.
+    `path` is a folder, zip, .py file or notebook. Paths in `private` are left out of a folder.
+    Raises UnusableSubmission if there is no usable bot.
     """
     if is_folder(path):
         return shape_of_files(read_folder(path, private), may_hold_zip=True)
@@ -138,11 +138,11 @@ def _paths_in_zip(path: Path) -> list[str]:
 
 
 def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
-    """Return the Shape of a submission's files, or raise UnusableSubmission.
+    """Find the bot in a submission's files and lay them out for loading.
 
-    Files that already form a plugin are taken as they stand. Otherwise, or if the main file clearly
-    has no hook, they are searched for the bot. With `may_hold_zip`, a lone zip is unwrapped as a
-    folder would be.
+    Files that can already be loaded are taken as they stand. Otherwise, or if the main file clearly
+    has no `arena_bots` hook, they are searched for the bot. With `may_hold_zip`, a lone zip is
+    unwrapped as a folder would be. Raises UnusableSubmission if there is no usable bot.
     """
     if list(files) == [REASON_FILE]:
         raise UnusableSubmission(
@@ -174,9 +174,10 @@ def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
 
 
 def _shape_as_given(files: Files, *, may_hold_zip: bool = False) -> Shape:
-    """Return the Shape of files that already form a plugin, or raise _NoMainFile.
+    """Return a submission ready to load if its main file is obvious, or raise _NoMainFile.
 
-    Wrapping folders are removed one at a time, along with any READMEs and the like beside them.
+    The main file is a bot.py, a bot.yaml or the only .py file. Wrapping folders are removed one at
+    a time, along with any READMEs and the like beside them.
     """
     while not any(name.lower() in MAIN_FILES for name in files):
         code = sorted(name for name in files if suffix(name) == ".py")
@@ -227,7 +228,7 @@ def _module_name(stem: str) -> str:
 
 
 def _plugin_folder(given: Files) -> Shape:
-    """Return the Shape of files with a bot.py or bot.yaml at the top: a folder or a program."""
+    """Return a submission with a bot.py or bot.yaml at the top, as a Python bot or a program."""
     files = dict(given)
     for name in sorted(given):
         proper = MAIN_FILES.get(name.lower(), name)
@@ -283,7 +284,10 @@ def _not_a_plugin(name: str) -> UnusableSubmission:
 
 
 class _FoundBot(NamedTuple):
-    """The result of a search for the bot. `taken` and `choice` are as in Shape."""
+    """The bot that a search of a submission found: its files, its main file, and why that one.
+
+    `taken` and `choice` are as in Shape.
+    """
 
     files: Files
     """The bot's files, laid out with a bot.py or bot.yaml at the top."""
@@ -292,7 +296,7 @@ class _FoundBot(NamedTuple):
 
 
 def _shape_by_search(files: Files) -> Shape | None:
-    """Search the files for a bot and return its Shape, or None if there is no bot."""
+    """Search a submission's files for a bot, and return it laid out for loading, or None."""
     if is_a_class(files):
         raise UnusableSubmission(_WHOLE_CLASS)
     found = _find_bot(files)
@@ -425,7 +429,10 @@ def _explain_choice(taken: str, rivals: list[str], why: str) -> str:
 
 
 def without_rivals(files: Files, taken: str) -> Files:
-    """Return the files without the possible bots other than `taken`, unless the code uses them."""
+    """Return a submission's files without any other bots than the chosen file, `taken`.
+
+    Another bot's file stays if the remaining code uses it.
+    """
     rivals = {path for path in possible_bots(files) if path != taken and not _is_manifest(path)}
     rivals -= {path for path in rivals if path.endswith("__init__.py")}
     modules = {path for path in rivals if suffix(path) == ".py"}
@@ -460,7 +467,7 @@ def _lay_out(given: Files, taken: str) -> Files:
 
 
 def _bot_root(files: Files, taken: str) -> str:
-    """Return the folder that becomes the top of the plugin whose bot is the file `taken`.
+    """Return which folder of a submission to use as the root for the bot in the file `taken`.
 
     This is the file's own folder, or a higher one if that folder is a package or its code refers to
     files higher up.

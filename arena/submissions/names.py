@@ -93,7 +93,7 @@ def _without_repeats(candidates: Iterable[EntrySource]) -> Iterator[EntrySource]
 
 
 def _house_names(candidate: EntrySource) -> tuple[str, ...]:
-    """Return the reserved names that an entry may take: none, unless it is a house bot.
+    """Return the names reserved for built-in bots that an entry may take: none, unless it is one.
 
     `expert@1` may also be called `expert`, so that it gets the same dice as it did under that name.
     """

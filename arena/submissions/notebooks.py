@@ -224,7 +224,10 @@ def _replace_magic(lines: list[str], at: int) -> bool:
 
 
 def _record_effects(node: ast.AST, now: _Effects, later: _Effects) -> None:
-    """Add the effects of running `node` to `now`, and those of its function bodies to `later`."""
+    """Record which global names a piece of notebook code reads, assigns or may change.
+
+    What running `node` does goes in `now`, and what its function bodies do goes in `later`.
+    """
     children = list(ast.iter_child_nodes(node))
     if isinstance(node, (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)):
         now.binds.add(node.name)
@@ -289,7 +292,10 @@ def _record_block(
 
 
 def _merge(inner: _Effects, outer: _Effects, local: set[str]) -> None:
-    """Add the effects in `inner` to `outer`, except those on the names in `local`."""
+    """Add the names that nested code reads, assigns or may change to those of the outer code.
+
+    The names in `local` are left out.
+    """
     for name, names in vars(inner).items():
         getattr(outer, name).update(names - local)
 
@@ -336,7 +342,10 @@ def _bot_code(name: str, statements: list[_CellStatement]) -> Iterator[str]:
 
 
 def _needed_statements(statements: Sequence[_CellStatement]) -> list[_CellStatement]:
-    """Return, in order, the statements that define or change anything the hook depends on."""
+    """Return, in order, the notebook's statements that its bot needs.
+
+    They define or change something that the `arena_bots` hook depends on.
+    """
     changers = defaultdict(list)
     for position, names in enumerate(_changes(statements)):
         for name in names:

@@ -45,7 +45,7 @@ def installed_bots() -> list[Installed]:
 
 
 def shape_of_package(bot: Installed, private: Set[Path]) -> Shape:
-    """Read an installed bot's whole top-level package or module, and return it as a Shape."""
+    """Read an installed bot's whole top-level package or module, and return its files to copy."""
     top = re.split("[.:]", bot.target)[0]
     if not re.fullmatch(r"\w+(\.\w+)*(:\w+(\.\w+)*)?", bot.target) or top == "arena":
         raise UnusableSubmission(

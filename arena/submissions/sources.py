@@ -45,7 +45,10 @@ class EntrySource:
 
     @cached_property
     def location(self) -> Origin:
-        """The origin, with links resolved in its parent folders but not in its last part."""
+        """The entry's path, with links resolved in its parent folders but not in its last part.
+
+        A house bot or an installed bot has no path, so its `origin` is returned unchanged.
+        """
         origin = self.origin
         return real(origin.parent) / origin.name if isinstance(origin, Path) else origin
 
@@ -102,7 +105,7 @@ class Finder:
         return [self.at(path, choice, listed=False) for path in paths]
 
     def at(self, path: Path, choice: BotChoice, *, listed: bool = True) -> EntrySource:
-        """Return the EntrySource for a path, shown relative to `base` where possible."""
+        """Return a record of the entry at `path`, which is shown relative to `base` if possible."""
         relative = path.is_relative_to(self.base) and not Path(choice.use).is_absolute()
         source = (path.relative_to(self.base) if relative else path).as_posix()
         if path.name == "..":
@@ -192,7 +195,7 @@ class Finder:
 
 
 def installed_source(bot: Installed, choice: BotChoice) -> EntrySource:
-    """Return the EntrySource for an installed bot."""
+    """Return a record of where an installed bot comes from: its distribution and version."""
     return EntrySource(bot, printable(f"{bot.distribution} {bot.version}"), choice)
 
 
@@ -245,7 +248,7 @@ def _is_plugin_folder(path: Path) -> bool:
 
 
 def _holds_several_plugins(folder: Path) -> bool:
-    """Return whether a folder directly holds two or more plugins.
+    """Return whether a folder directly holds two or more separate bots.
 
     Its own bot.py or bot.yaml does not count. Nor does a zip beside that file, since the zip may be
     the bot's data.
@@ -257,7 +260,7 @@ def _holds_several_plugins(folder: Path) -> bool:
 
 
 def _is_clearly_a_plugin(path: Path) -> bool:
-    """Return whether a path is a zip, a plugin folder or a .py file that defines the hook."""
+    """Return whether a path is clearly a bot: a zip, a bot's folder or a .py with `arena_bots`."""
     if path.suffix.lower() != ".py":
         return path.suffix.lower() == ".zip" or _is_plugin_folder(path)
     try:

@@ -41,9 +41,9 @@ def everything(setup: SiteSetup, records: Records) -> IO[bytes]:
 
 
 def _files(setup: SiteSetup) -> list[Path]:
-    """List the files to back up, with the boards (snapshots of results) first.
+    """List the files to back up, with the saved snapshots of results first.
 
-    The stores are copied later, so they hold every match that a copied board names.
+    The match databases are copied later, so they hold every match that a copied snapshot names.
     """
     found = []
     for folder, inner, names in os.walk(setup.folder):

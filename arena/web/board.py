@@ -61,7 +61,7 @@ class Board(msgspec.Struct):
 
 
 class BoardArchive(Archive):
-    """A read-only view of a store of matches, limited to one board's manifest and deals."""
+    """A read-only view of the match database, limited to what one snapshot of results covers."""
 
     def __init__(
         self, folder: Path, connection: sqlite3.Connection, manifest: Manifest, lineups: Lineups
@@ -80,7 +80,7 @@ class BoardArchive(Archive):
 def open_board(
     setup: SiteSetup, kind: Kind, manifest: Manifest, lineups: Lineups
 ) -> Iterator[Archive]:
-    """Open the ladder's or the final's store for reading, limited to these line-ups' deals."""
+    """Open the ladder's or the final's match database to read only the matches in `lineups`."""
     folder = setup.folder if kind == "final" else setup.ladder
     with contextlib.closing(connect_to_read(folder / STORE_NAME)) as connection:
         yield BoardArchive(folder, connection, manifest, lineups)
@@ -114,9 +114,9 @@ def write_board(setup: SiteSetup, board: Board) -> None:
 
 
 def read_board(setup: SiteSetup, kind: Kind) -> Board | None:
-    """Return the saved board, or None if it is missing or this Arena cannot decode it.
+    """Return the saved snapshot of results, or None if it is missing or cannot be decoded.
 
-    The engine then writes a new board.
+    The engine then writes a new snapshot.
     """
     try:
         packed = board_path(setup, kind).read_bytes()

@@ -1,4 +1,7 @@
-"""The gradebook of a served contest: from the final, or before that from the ladder, ungraded."""
+"""Building the CSV table of contestants' grades and ranks for a contest run on the website.
+
+It comes from the final's results. Before the final, it comes from the ladder's, with no grades.
+"""
 
 from msgspec.structs import replace
 
@@ -15,7 +18,7 @@ from arena.web.setup import SiteSetup
 
 
 def gradebook_of(setup: SiteSetup, records: Records, board: Board) -> str:
-    """Return the gradebook for a board's results, as CSV text.
+    """Return each contestant's grades and ranks in a snapshot of results, as CSV text.
 
     Unlike the gradebook.csv that the final writes, it also covers contestants who were disqualified
     or had no upload accepted.

@@ -1,4 +1,7 @@
-"""The file of copying hints, which the organiser's page requests and the engine writes."""
+"""The file that lists bots suspected of copying, which the engine writes for the organiser.
+
+The organiser's page requests the list.
+"""
 
 from collections.abc import Mapping
 
@@ -15,7 +18,7 @@ _NAME = "hints.json"
 
 
 class Hints(msgspec.Struct):
-    """The hints of copying that were found among one set of active versions."""
+    """The signs of copying that were found among the contestants' active bots at one time."""
 
     answers: str = ""
     """The `field_of` hash of the config and active versions that the hints were requested for."""

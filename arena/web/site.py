@@ -54,7 +54,7 @@ class CachedBoard:
 
     @cached_property
     def tables(self) -> list[dict[str, list[Lineup]]]:
-        """For each division, a dict from a bot's name to the line-ups that it plays in."""
+        """For each division, a dict from a bot's name to the groups of bots that it plays in."""
         found: list[dict[str, list[Lineup]]] = []
         for division in self.board.summary.divisions:
             found.append({})
@@ -125,7 +125,10 @@ class Site:
         self.seed_hash = self._commit_to_the_seed()
 
     def _commit_to_the_seed(self) -> str:
-        """Return the hash of the final's seed, first drawing a secret seed if there is none."""
+        """Return the hash of the random seed for the contest's final, which commits to its dice.
+
+        If there is no seed yet, a secret one is drawn first.
+        """
         if self.league.seed is not None:
             return seed_hash(self.league.seed)
         folder, seed, revealed = self.setup.folder, None, False

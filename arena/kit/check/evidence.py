@@ -63,7 +63,7 @@ class Findings:
 
 
 class Examination:
-    """The playing part of a check, which tries one bot out within a budget of `seconds`."""
+    """The part of `arena check` that loads a bot and plays its test matches, within `seconds`."""
 
     def __init__(
         self, pool: MeteredPool, conditions: Conditions, league: League | None, seconds: float
@@ -102,11 +102,15 @@ class Examination:
         return evidence
 
     def _after(self, share: float) -> float:
-        """Return the monotonic time at which this share of the budget, from now, will be spent."""
+        """Return the monotonic time that lies this share of the check's time budget from now."""
         return time.monotonic() + share * self._seconds
 
     def _load(self) -> None:
-        """Record the bot's games, and the tables of each game that it loads for."""
+        """Load the bot, and record which games it plays and the setups in which to test it.
+
+        A setup is a game's rules and number of seats. A game that the bot fails to load for gets
+        none.
+        """
         evidence = self._evidence
         evidence.games = sorted(self._try_loading(None))
         tables = tables_for(evidence.games, self._league)
@@ -123,7 +127,7 @@ class Examination:
             return []
 
     def _spar(self, sparring: Sparring) -> None:
-        """Play one match at every table, and then more until there are enough or time is short."""
+        """Play one practice match in each game setup, then more until enough or time is short."""
         tables = self._evidence.tables
         per_game = Counter(table.game for table in tables)
         wanted = {t.name: max(MATCHES_A_GAME // per_game[t.game], 2 * t.players) for t in tables}
@@ -139,10 +143,10 @@ class Examination:
                 sparring.play(table, range(first, dealt[table.name]))
 
     def _qualify(self, matches: Sequence[SparringMatch]) -> None:
-        """Play the league's qualifier at the tables where the bot faulted, worst table first.
+        """Play a league's qualifying matches in each game setup where the bot failed in practice.
 
-        A fault only costs a match. It takes a failed qualifier to show that a league would exclude
-        the bot.
+        The setup with the highest rate of faults goes first. A fault only costs a match. It takes a
+        failed qualifier to show that a league would exclude the bot.
         """
         played = Counter(match.table.name for match in matches)
         faulted = Counter(match.table.name for match in matches if match.fault)

@@ -1,4 +1,7 @@
-"""A pool of hosts that records one bot's time, memory and output, and stops at a deadline."""
+"""Running bots' processes for `arena check`, recording one bot's time, memory and output.
+
+Play stops at a deadline.
+"""
 
 import math
 import re
@@ -42,9 +45,10 @@ class PeakUsage:
 
 
 class BotOutput:
-    """The end of what a bot has printed, and the audit's notices found in that output.
+    """The end of what a bot has printed, and the warnings about its behaviour found there.
 
-    A league's log keeps the start of the output instead.
+    The warnings are audit notices, such as of a forbidden write. A league's log keeps the start of
+    the output instead.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -59,7 +63,7 @@ class BotOutput:
         self._tail = (self._tail + text)[-_TAIL_BYTES:]
 
     def clear(self) -> None:
-        """Discard the output so far, but keep the audit's notices."""
+        """Discard the bot's output so far, but keep the warnings about its behaviour."""
         self._tail = b""
 
     def last(self) -> str:
@@ -69,7 +73,10 @@ class BotOutput:
 
 
 class MeteredPool(HostPool):
-    """A pool of hosts for `bot` and its opponents, which records the usage and output of `bot`."""
+    """A pool of bot processes that records the time, memory and output of `bot` alone.
+
+    It runs the opponents of `bot` too.
+    """
 
     def __init__(self, submissions: Path, bot: Entrant) -> None:
         super().__init__(submissions)
@@ -94,7 +101,7 @@ class MeteredPool(HostPool):
             raise OutOfTime
 
     def start_afresh(self) -> None:
-        """End every host and discard the output, so that the next match starts in new processes."""
+        """End every bot's process and discard the output, so that the next match starts afresh."""
         self.close()
         self.output.clear()
 
@@ -104,7 +111,7 @@ class MeteredPool(HostPool):
 
 
 class _MeteredHost:
-    """A wrapper around a host, which records the time and memory that each answer took."""
+    """A wrapper around a bot's process, which records the time and memory that each answer took."""
 
     def __init__(self, host: Host, pool: MeteredPool) -> None:
         self._host, self._pool = host, pool

@@ -35,10 +35,10 @@ class Repeats:
 
 
 def play_again(sparring: Sparring, matches: Sequence[SparringMatch], seconds: float) -> Repeats:
-    """Replay matches on new hosts for about `seconds`, and return any difference in the play.
+    """Play matches again in new bot processes, and return any difference in the bot's moves.
 
-    The matches are replayed last first: a few alone, and then many in batches of another size. That
-    exposes a bot whose moves depend on its other matches.
+    This takes about `seconds`. The matches are replayed last first: a few alone, and then many in
+    batches of another size. That exposes a bot whose moves depend on its other matches.
     """
     repeats, enough = Repeats(), sparring.seconds + seconds
     done: list[tuple[list[SparringMatch], list[SparringMatch]]] = []
@@ -73,7 +73,11 @@ def _batches(sparring: Sparring, matches: Sequence[SparringMatch]) -> list[list[
 def _batches_of_a_game(
     sparring: Sparring, matches: Sequence[SparringMatch]
 ) -> Iterator[list[SparringMatch]]:
-    """Yield the first few matches singly, and then half of each table's others in batches."""
+    """Yield batches of one game's matches to play again, to test that the bot repeats its moves.
+
+    The first few matches come singly. Of the rest, about half of those with the same rules and
+    number of seats come in larger batches.
+    """
     yield from ([match] for match in matches[:_MOST_ALONE])
     by_table = defaultdict(list)
     for match in matches[_MOST_ALONE:]:

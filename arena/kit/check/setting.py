@@ -1,4 +1,7 @@
-"""Choosing what to check: the bot as a league would enter it, and the tables to play it at."""
+"""Choosing what `arena check` tests: the bot as a league would enter it, and the game setups.
+
+A setup, or table, is a game with its rules and number of seats.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -51,7 +54,11 @@ def _is_here(choice: BotChoice, league: League) -> bool:
 
 
 def tables_for(games: Sequence[str], league: League | None) -> list[Table]:
-    """Return the league's tables for these games or, with no league, every size and preset."""
+    """Return the setups (game, rules and number of seats) in which to test a bot at these games.
+
+    They are the league's divisions or, with no league, every number of seats with every rule
+    preset.
+    """
     if league:
         return [each.table() for each in empty_divisions(league) if each.game in games]
     in_turn = zip_longest(*(_every_table(find_game(name)) for name in sorted(games)))
@@ -59,10 +66,10 @@ def tables_for(games: Sequence[str], league: League | None) -> list[Table]:
 
 
 def _every_table(game: Game) -> list[Table]:
-    """Return a table for every combination of a game's sizes and rule presets.
+    """Return a setup to test a bot in for each of a game's player counts and rule presets.
 
-    The smallest and largest sizes come first, under varied presets, since a slow bot may not reach
-    every table.
+    The smallest and largest counts come first, under varied presets, since a slow bot may not reach
+    every setup.
     """
     smallest, *larger = game.players
     sizes = [smallest, *reversed(larger)]

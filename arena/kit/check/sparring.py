@@ -41,7 +41,10 @@ class SparringMatch:
 
 
 class Sparring:
-    """Plays the pool's bot against house bots, and keeps the matches and the time they took."""
+    """Plays practice matches of the bot being checked against Arena's built-in bots.
+
+    It keeps the matches and the time that they took.
+    """
 
     def __init__(
         self, pool: MeteredPool, conditions: Conditions, partners: Mapping[str, Sequence[Entrant]]
@@ -66,9 +69,9 @@ class Sparring:
         return max(int(_BATCH_SECONDS / (seconds + 1e-9)), 1)
 
     def play(self, table: Table, numbers: Sequence[int]) -> list[SparringMatch]:
-        """Play the matches with these numbers side by side, as a league does, and return them.
+        """Play the numbered practice matches side by side, as a league does, and return them.
 
-        After two strikes, the remaining matches are skipped and are not returned.
+        After two timeouts, crashes or memory faults, the rest are skipped and are not returned.
         """
         bot, partners = self.pool.bot, self._partners[table.game]
         dice = dice_key(table_key(_SEED, table), [str(table.players)])

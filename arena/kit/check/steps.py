@@ -76,7 +76,10 @@ def loads(evidence: Findings, *, program: bool) -> CheckStep:
 
 
 def plays_legally(evidence: Findings) -> CheckStep:
-    """Return the step that reports errors, illegal moves, crashes and tables not reached."""
+    """Return the section of the check's report on the bot's errors, illegal moves and crashes.
+
+    It also warns of any game setups that the check had no time to play.
+    """
     reached = {match.table.name for match in evidence.matches}
     played = f"{counted(len(evidence.matches), 'match', 'matches')} against house bots"
     missed = [table.name for table in evidence.tables if table.name not in reached]
@@ -96,7 +99,7 @@ def plays_legally(evidence: Findings) -> CheckStep:
 
 
 def _tables(evidence: Findings) -> str:
-    """Describe the tables played: by name for a league's divisions, or else by their number."""
+    """Describe the game setups that the bot was tested in: by division name, or else by count."""
     return (
         list_tables([table.name for table in evidence.tables])
         if evidence.by_config
@@ -105,7 +108,7 @@ def _tables(evidence: Findings) -> str:
 
 
 def keeps_limits(evidence: Findings, limits: Limits) -> CheckStep:
-    """Return the step that compares the bot's peak time and memory with the limits.
+    """Return the section of the check's report on the bot's peak time and memory against limits.
 
     This also clears each figure in `evidence.usage` whose limit a fault may have broken.
     """

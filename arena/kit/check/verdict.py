@@ -122,9 +122,10 @@ def _conclusion(
 def _on_strikes(
     matches: Sequence[SparringMatch], league: League | None, limits: Limits
 ) -> list[str]:
-    """Return a sentence on the strike limit if the bot had strikes, or else an empty list.
+    """Return a warning that timeouts, crashes and memory faults can get the bot excluded.
 
-    The sentence names the divisions that the bot would be put out of at its present rate.
+    The list holds one sentence, or none if the bot had no such faults. The sentence names the
+    divisions that the bot would be put out of at its present rate.
     """
     played = Counter(match.table.name for match in matches)
     strikes = Counter(b.table.name for b in matches if b.fault and b.fault.is_strike)

@@ -1,4 +1,4 @@
-"""Turning the arguments of `arena compare` into a table and its bots, validated before any play."""
+"""Turning the arguments of `arena compare` into bots and a game setup, validated before play."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -41,7 +41,7 @@ class MatchupArguments:
 
 @dataclass(frozen=True)
 class Matchup:
-    """A validated comparison, ready to play: the table, its bots and their limits."""
+    """A comparison of two bots, ready to play: the game setup, all its bots and their limits."""
 
     table: Table
     entrants: tuple[Entrant, ...]
@@ -54,7 +54,7 @@ class Matchup:
 
 
 def prepare(request: MatchupArguments, pool: HostPool, conditions: Conditions) -> Matchup:
-    """Find and load the bots, choose the game and the table, and return the matchup.
+    """Set up a comparison of two bots: load them, and choose the game, rules and other seats.
 
     A mistake in the arguments raises UsageError here, before any match is played.
     """
@@ -93,7 +93,7 @@ def prepare(request: MatchupArguments, pool: HostPool, conditions: Conditions) -
 
 
 def load_or_explain(bot: Entrant, game: str | None, pool: HostPool, conditions: Conditions) -> Host:
-    """Load the bot and return its host, or raise an error that names the bot and says why."""
+    """Start a bot's process and return it, or raise an error that names the bot and says why."""
     try:
         with pool.batch():
             return load(bot, game, pool, conditions)

@@ -21,7 +21,7 @@ def comparisons(
     workers: int | None = None,
     batch: int = UnitSize.matches,
 ) -> Generator[Comparison, None, None]:
-    """Play the matchup, and yield the comparison so far as play goes on. The last is the result.
+    """Play two bots against each other, and yield the running result. The last one is final.
 
     Closing the generator ends every process that it started.
     """
@@ -31,9 +31,9 @@ def comparisons(
 
 
 def workers_that_fit(matchup: Matchup) -> int:
-    """Return how many workers fit in memory, from one up to the number of cores.
+    """Return how many worker processes fit in memory, from one up to the number of cores.
 
-    Each worker keeps a host for every bot in every seat.
+    Each worker keeps a process for every bot in every seat.
     """
     needed = min(matchup.memory, memory_budget(1))
     return next((n for n in range(all_cores(), 1, -1) if memory_budget(n) >= needed), 1)

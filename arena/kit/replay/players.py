@@ -1,4 +1,4 @@
-"""Running the bot being debugged: a Python bot in this process, and a program in a host."""
+"""Running the bot being debugged: a Python bot in this process, a bot.yaml program in another."""
 
 import contextlib
 import sys
@@ -81,7 +81,7 @@ def _check_game(games: Sequence[str], game: Game) -> None:
 
 
 class _Hosted:
-    """A bot.yaml program being debugged in a host. Its output is printed after each call."""
+    """A bot.yaml program being debugged in a subprocess. Its output is printed after each call."""
 
     def __init__(self, host: Host, pool: HostPool, seat: Seat) -> None:
         self._host, self._pool, self._seat = host, pool, seat

@@ -34,7 +34,7 @@ class Seats:
     """Finds the seat and the code that a bot's name or path refers to in one stored match."""
 
     def __init__(self, archive: Archive, match: StoredMatch, scratch: Path) -> None:
-        """`scratch` is an empty folder in which to freeze copies of the bots' current code."""
+        """`scratch` is an empty folder in which to save copies of the bots' current code."""
         self._archive, self._match, self._scratch = archive, match, scratch
         self._entrants = {entrant.name: entrant for entrant in archive.manifest.entrants}
         # The match may be from an earlier run, so use the versions that played it.
@@ -95,7 +95,7 @@ class Seats:
         )
 
     def same_code(self, played: Plugin, present: Plugin) -> bool:
-        """Return whether the plugin that played the match has the same code as `present`."""
+        """Return whether the bot that played the stored match has the same code as `present`."""
         if played.kind == present.kind == "file":  # compare bytes: a digest covers the name too
             old = folder_of(played, self._archive.submissions) / played.target
             new = next(folder_of(present, self._scratch).glob("*.py"), old)
@@ -103,7 +103,7 @@ class Seats:
         return (played.target, played.content) == (present.target, present.content)
 
     def _is_newcomer(self, present: Entrant) -> bool:
-        """Return whether the bot is neither a house bot nor named like one of the entrants."""
+        """Return whether a bot is new to the league: not built in, nor named like an entrant."""
         return present.plugin.kind != "house" and present.name not in self._entrants
 
     def code_of(self, bot: str) -> BotLocation:
@@ -153,7 +153,7 @@ class Seats:
                     yield folder
 
     def _frozen_code(self, entrant: Entrant) -> BotLocation:
-        """Return the location of the entrant's frozen copy, which must be intact."""
+        """Return where the league saved its copy of a bot's code. The copy must be intact."""
         store = self._archive.submissions
         folder = folder_of(entrant.plugin, store)
         if not intact(store, entrant.plugin.content):

@@ -49,9 +49,9 @@ class Tuned:
 
 
 class Retest(SequentialTest):
-    """The test of the search's winner against the untuned bot, over a fixed number of deals.
+    """The test of the best params found against the untuned bot, over a fixed number of matches.
 
-    It never stops early, since stopping while the winner is ahead would overstate its lead.
+    It never stops early, since stopping while the tuned bot is ahead would overstate its lead.
     """
 
     def __init__(self, deals: int, *, adjusted: bool = False) -> None:

@@ -45,7 +45,10 @@ class Candidate:
 
     @property
     def can_play(self) -> bool:
-        """Whether the candidate has finished a match without a fault, and has not struck out."""
+        """Whether the bot works with these params: it has finished a match without a fault.
+
+        It must also not have been excluded for too many timeouts, crashes or memory faults.
+        """
         return not self.struck_out and self.faults < self.matches
 
 

@@ -1,4 +1,4 @@
-"""Turning the arguments of `arena tune` into tables and opponents, validated before any play."""
+"""Turning the arguments of `arena tune` into a bot, its opponents and a game, validated first."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -44,19 +44,22 @@ class TuningSetup:
 
     @property
     def search_conditions(self) -> Conditions:
-        """The conditions that candidates play under, with the search's own strike limit."""
+        """The limits and sandbox setting for the matches of the parameter search.
+
+        The search has its own limit on a bot's timeouts, crashes and memory faults.
+        """
         conditions = self.matchup.conditions
         limits = msgspec.structs.replace(conditions.limits, strikes=_STRIKES)
         return msgspec.structs.replace(conditions, limits=limits)
 
     def bot(self, name: str, params: Mapping[str, Any]) -> Entrant:
-        """Return the bot as an entrant called `name`, with `params` over its starting params."""
+        """Return the bot being tuned as `name`, with `params` overriding its starting params."""
         return Entrant.of(
             name, self.start.plugin, {**self.start.params, **params}, self.start.source
         )
 
     def retest(self, params: Mapping[str, Any]) -> Matchup:
-        """Return the matchup of the bot with these params against the untuned bot."""
+        """Return the setup for comparing the bot, given these params, with the untuned bot."""
         return replace(self.matchup, entrants=(self.bot(NEW, params), *self.matchup.entrants[1:]))
 
 

@@ -22,7 +22,10 @@ _UNTIMED = Pace(1.0, 0)  # assume a new candidate is slow, so that its first uni
 
 
 class TuningStage(Format):
-    """The format of one stage of a search: all candidates play the same deals and opponents."""
+    """The tournament format for one round of a parameter search.
+
+    Every set of params being tried plays the same opponents with the same dice.
+    """
 
     def __init__(self, division: Division, tables: Sequence[tuple[str, ...]], deals: int) -> None:
         super().__init__(division)
@@ -60,7 +63,10 @@ class StageRunner:
         self._paces: dict[str, Pace] = {}
 
     def play(self, candidates: Sequence[Candidate], deals: int) -> None:
-        """Play until each candidate has `deals` deals at every table, and update its results."""
+        """Play matches with each set of params being tried, and update its results.
+
+        Play goes on until each has played `deals` sets of dice against every group of opponents.
+        """
         if not candidates:
             return
         setup, store = self._setup, self._store
@@ -94,7 +100,10 @@ class StageRunner:
         self._advanced(sum(each.matches for each in candidates) - counted)
 
     def _score(self, candidate: Candidate, standings: Standings) -> None:
-        """Recount the candidate's matches, points and faults, taking out luck if that was asked."""
+        """Recount the matches, points and faults of one set of params from the stored matches.
+
+        The points are corrected for the luck of the dice, if that was asked for.
+        """
         rivals = standings.division.players - 1
         candidate.matches = candidate.faults = 0
         candidate.points = 0.0

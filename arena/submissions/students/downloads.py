@@ -87,7 +87,7 @@ def read_downloads(
 
 
 def _opened(source: OnDisk, stack: ExitStack) -> Item:
-    """Return an archive opened as a folder of items, or any other source unchanged."""
+    """Open a zip of students' work to be read like a folder. Return anything else unchanged."""
     if not source.path.is_file() or suffix(source.name) not in (".zip", *ARCHIVES):
         return source
     with damage_explained():

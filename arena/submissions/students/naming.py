@@ -123,7 +123,10 @@ def _claim(name: str) -> str:
 def _arrivals(
     works: Sequence[StudentWork], roster: Sequence[Student]
 ) -> list[tuple[Person, Student | None]]:
-    """Return each work's author, with details added from the roster, and their row if found."""
+    """Match the author of each piece of handed-in work to the class roster.
+
+    Return each author, with details added from the roster, and their roster row or None.
+    """
     authors = [work.person for work in works]
     rows = match(authors, roster)
     listed = {form for student in roster for form in spellings(student.name)}

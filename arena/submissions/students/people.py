@@ -33,12 +33,18 @@ class Person:
 
 
 def keys_of(kinds: Iterable[str], value: str) -> frozenset[Key]:
-    """Return a case-folded key of each kind for `value`, or no keys if `value` is empty."""
+    """Return (kind, case-folded value) pairs for identifying a student, one for each of `kinds`.
+
+    A kind is "account" or "id", for example. An empty `value` gives no pairs.
+    """
     return frozenset((kind, _folded(value)) for kind in kinds if value)
 
 
 def labelled(label: str) -> Person:
-    """Return the Person for a file's label, which may be a name, alias, account, id or address."""
+    """Return a record of the student whom a file's name identifies, for matching to the roster.
+
+    `label` may be a name, alias, account, id or email address.
+    """
     numbers = {("id", number) for number in re.findall(r"(?<![^\W_])\d{3,}(?![^\W_])", label)}
     return Person(label, keys_of(("account", "alias", "label"), label) | numbers)
 
@@ -81,12 +87,12 @@ def with_namesakes(people: Sequence[Person]) -> list[bool]:
 
 
 def _certain(person: Person) -> set[Key]:
-    """Return the keys that identify a person by themselves, which is all but bare ids."""
+    """Return the identifiers that are enough alone to match a student: all but bare id numbers."""
     return {key for key in person.keys if key[0] != "id"}
 
 
 def _numbers(person: Person) -> set[str]:
-    """Return the values of a person's keys, of any kind, without leading zeros."""
+    """Return all of a student's identifiers without leading zeros, for comparing id numbers."""
     return {value.lstrip("0") for _, value in person.keys}
 
 
@@ -104,7 +110,10 @@ def _share_a_word(first: Person, second: Person) -> bool:
 
 
 def _nothing_against(first: Person, second: Person) -> bool:
-    """Return whether no lasting key, such as an account, shows two people to be different."""
+    """Return whether two student records could be one person: no permanent identifier conflicts.
+
+    An account name is one such identifier.
+    """
     for kind in _LASTING:
         one, other = ({key for key in each.keys if key[0] == kind} for each in (first, second))
         if one and other and one.isdisjoint(other) and not _is_label(first, second, kind):
@@ -113,7 +122,7 @@ def _nothing_against(first: Person, second: Person) -> bool:
 
 
 def _is_label(first: Person, second: Person, kind: str) -> bool:
-    """Return whether either person's key of this kind is merely a copy of their name."""
+    """Return whether either student's identifier of this kind is merely a copy of their name."""
     return any((kind, _folded(each.name)) in each.keys for each in (first, second))
 
 

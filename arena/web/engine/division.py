@@ -36,7 +36,10 @@ class LadderDivision:
         self._seated: dict[str, Version] | None = None
 
     def seat(self, terms: RunInputs, tried: Mapping[str, Qualification]) -> None:
-        """Admit the qualified versions in `terms`, and rebuild the schedule if they changed."""
+        """Enter the bot versions that qualified for this division, and reschedule if they changed.
+
+        The versions come from `terms`, and their results in the qualifying matches from `tried`.
+        """
         name, seated = self.division.name, {}
         self.terms, self.excluded = terms, []
         for bot, version in terms.versions.items():
@@ -55,19 +58,19 @@ class LadderDivision:
             self.plan = self.plan_with(terms, self.wanted)
 
     def plan_with(self, terms: RunInputs, wanted: DealCounts) -> Schedule:
-        """Return a schedule that plays the `wanted` deals with the bot versions in `terms`."""
+        """Return a schedule of the `wanted` matches, played by the bot versions in `terms`."""
         ladder = Ladder(self.division, terms.versions, wanted, self._share)
         return plan_for(self._store, terms, ladder, self._paces)
 
     def timed(self, paces: Mapping[str, Pace]) -> None:
-        """Record the bots' latest measured speeds, which size units and share out time."""
+        """Record the bots' latest speeds, used to size batches of matches and share out time."""
         self._paces.update(paces)
         self._share.seconds.update({bot: pace.seconds for bot, pace in paces.items()})
 
     def record_strike_outs(self) -> bool:
-        """Store which versions have had too many strikes, and return whether there were any.
+        """Save which bot versions are excluded for too many serious faults. Return whether any are.
 
-        Once stored, a version stays out even when its opponents change.
+        Once saved, a version stays excluded even when its opponents change.
         """
         struck_out = self.plan.exclusions()
         for each in struck_out:
@@ -75,7 +78,10 @@ class LadderDivision:
         return bool(struck_out)
 
     def _strike_out(self, version: Version) -> str:
-        """Return the key in the store's metadata that marks this version as struck out here."""
+        """Return the database key that records a bot version's exclusion from this division.
+
+        It is set when the version has too many serious faults: timeouts, crashes or memory faults.
+        """
         conditions, bot = self.terms.conditions, version.entrant
         setting = table_key("", self.division), match_terms(self.division, conditions)
         which = bot.name, bot.fingerprint, version.number
@@ -93,6 +99,6 @@ class LadderDivision:
         return matches
 
     def unsettled(self) -> set[str]:
-        """Return the names of the bots that still have scheduled deals to play."""
+        """Return the names of the bots that still have scheduled matches to play."""
         have = self.plan.standings.deals
         return {bot for bots, deals in self.wanted.items() if have[bots] < deals for bot in bots}

@@ -1,4 +1,7 @@
-"""The ladder's entrants: the config's bots and the active uploads, copied and qualified."""
+"""The bots on the live ladder: copying their code, and playing their qualifying matches.
+
+They are the config's own bots and each contestant's active upload.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
@@ -22,7 +25,7 @@ from arena.web.setup import SiteSetup
 
 
 class LadderField:
-    """The ladder's entrants, with their qualifier results and the workers that play them.
+    """The bots on the live ladder, their qualifying results, and the workers that run them.
 
     Workers start when `executor` is first used, and `rest` ends them.
     """
@@ -59,7 +62,7 @@ class LadderField:
         return dict(sorted((found | self._own).items()))
 
     def version(self, upload: Upload) -> Version | None:
-        """Return an upload as a playable version, copying it into the ladder's folder once.
+        """Return an upload as a bot version ready to play, copying its code for the ladder once.
 
         Return None if its file has been lost or damaged since it was accepted.
         """
@@ -72,9 +75,9 @@ class LadderField:
         return self._frozen.get(upload.key)
 
     def tried(self, versions: Iterable[Version]) -> dict[str, Qualification]:
-        """Return each version's qualifier result by bot name, running any that is not cached.
+        """Return how each bot version did in its qualifying matches, playing them if not cached.
 
-        Pass at most one version of each bot.
+        The results are keyed by bot name, so pass at most one version of each bot.
         """
         bots = {(v.entrant.name, v.entrant.fingerprint): v.entrant for v in versions}
         if new := {key: bot for key, bot in bots.items() if key not in self._tried}:

@@ -1,4 +1,7 @@
-"""Playing the final: an ordinary league of the active versions, in the main results folder."""
+"""Playing the contest's final: an ordinary league of each contestant's active upload.
+
+Its results go in the main results folder.
+"""
 
 import os
 import time
@@ -32,7 +35,7 @@ def play_final(
     uploads: Mapping[str, list[Upload]],
     say: Callable[[str], None],
 ) -> None:
-    """Play the final and write its board, unless it is already played with these entries.
+    """Play the contest's final and save its results, unless already done with these entries.
 
     If the entries have changed, as after a disqualification, the stored matches are reused.
     """

@@ -1,7 +1,7 @@
 """Measuring how much Elo each new version of a bot has gained over the previous version.
 
-The previous version is rated alongside the current entrants, in the same line-ups that the new
-version has played. It first plays any of those line-ups that it has missed. Those extra matches do
+The previous version is rated alongside the current entrants, against the same opponents that the
+new version has met. It first plays any of those matches that it has missed. Those extra matches do
 not affect anyone's rank.
 """
 
@@ -44,9 +44,10 @@ def comparisons_due(
     uploads: Mapping[str, list[Upload]],
     history: History,
 ) -> Iterator[VersionComparison]:
-    """Yield a comparison for each active version whose gain is due to be measured.
+    """Yield a comparison with its previous version for each bot whose Elo gain needs measuring.
 
-    It is due each time that the version's matches have doubled, and once more when all are played.
+    The gain is measured each time that the active version's matches have doubled, and once more
+    when all are played.
     """
     name, terms = ladder.division.name, ladder.terms
     played, unsettled = ladder.matches_by_bot(), ladder.unsettled()
@@ -65,12 +66,16 @@ def comparisons_due(
 
 
 def showing_of(history: History, bot: str, division: str, version: int) -> VersionRating:
-    """Return a version's rating record in the history, adding an empty record if it has none."""
+    """Return a bot version's rating record from `history`, adding an empty one if it has none."""
     return history.setdefault(bot, {}).setdefault(division, {}).setdefault(version, VersionRating())
 
 
 def measure(store: Reader, ladder: LadderDivision, comparisons: list[VersionComparison]) -> None:
-    """Rate all the earlier versions in one fit, and write each gain into its `showing` record."""
+    """Compute how much Elo each compared bot has gained over its previous version.
+
+    All the previous versions are rated in one fit. Each gain is written into its comparison's
+    `showing` record.
+    """
     division, compared = ladder.division, {each.bot for each in comparisons}
     enough = _MATCHES_TO_PLACE_A_RIVAL / division.matches_per_bot
     lines = [
@@ -90,8 +95,8 @@ def measure(store: Reader, ladder: LadderDivision, comparisons: list[VersionComp
 
 
 def _as_earlier(line: Lineup, bot: str) -> Lineup:
-    """Return the line-up with `bot` renamed, so that its earlier version is rated separately.
+    """Rename `bot` among the bots at one table, so that its earlier version is rated separately.
 
-    The new name starts with a tab, which no entrant's name can.
+    Return the renamed copy. The new name starts with a tab, which no entrant's name can.
     """
     return replace(line, bots=tuple(f"\t{bot}" if name == bot else name for name in line.bots))

@@ -34,7 +34,7 @@ _MOST_COMPARED_AT_ONCE = 10
 
 
 class LiveLadder:
-    """Plays the active versions against each other, and publishes the results as boards."""
+    """Plays the contestants' current bots against each other, and publishes the rankings."""
 
     def __init__(
         self, setup: SiteSetup, records: Records, store: Writer, field: LadderField
@@ -93,7 +93,7 @@ class LiveLadder:
             write_hints(setup, Hints(asked, found))
 
     def _seat(self, uploads: Mapping[str, list[Upload]]) -> None:
-        """Qualify and seat the active versions in each division, if any of them has changed."""
+        """Enter the current bot versions in each division that they qualify for, if any changed."""
         versions = self._field.active(uploads)
         if self._terms and versions == self._terms.versions:
             return
@@ -110,7 +110,7 @@ class LiveLadder:
         self._comparing = iter(())
 
     def _play_a_step(self) -> bool:
-        """Play the next step of every division, and return whether there was anything to play."""
+        """Play every division's next batch of matches, and return whether there were any."""
         plans = [ladder.plan for ladder in self._divisions.values() if ladder.plan.advance()]
         if plans:
             executor = self._field.executor
@@ -136,13 +136,13 @@ class LiveLadder:
                     break
 
     def _measure(self) -> None:
-        """Compute the gains of all the version comparisons whose matches have been played."""
+        """Compute each bot's Elo gain over its previous version, where the matches are played."""
         while self._compared:
             name, comparisons = self._compared.popitem()
             measure(self._store, self._divisions[name], comparisons)
 
     def _publish(self, *, settled: bool) -> None:
-        """Rate the ladder, and write its board unless the contest is frozen or closed."""
+        """Rate the ladder's bots and publish the results unless the contest is frozen or closed."""
         began, ladders = time.monotonic(), self._divisions.values()
         self._measure()
         lineups = {ladder.division.name: ladder.lineups for ladder in ladders}

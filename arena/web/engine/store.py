@@ -1,4 +1,4 @@
-"""Reading the ladder's store by line-up, rather than in the order of its recorded schedule."""
+"""Reading the ladder's stored matches by which bots played, and not in their scheduled order."""
 
 from collections.abc import Iterator, Mapping
 
@@ -17,9 +17,9 @@ _PLAYED = """
 
 
 class LadderStore(Writer):
-    """A view of the ladder's store that shows a schedule only the line-ups it wants now.
+    """A view of the ladder's match database with only the matches that a schedule wants now.
 
-    The matches of replaced versions therefore cost no time or memory.
+    The matches of replaced bot versions therefore cost no time or memory.
     """
 
     def __init__(self, store: Writer, terms: RunInputs, ladder: Ladder) -> None:
@@ -27,7 +27,10 @@ class LadderStore(Writer):
         self._keys, self._wanted = LineupKeys(terms, ladder), ladder.wanted
 
     def steps(self, division: Division) -> Iterator[list[Lineup]]:
-        """Yield a single step, with each wanted line-up's deals up to the last one stored."""
+        """Yield one list of the wanted line-ups (bots at one table) that have stored matches.
+
+        Each line-up lists its sets of dice up to the last set stored.
+        """
         step = []
         for bots, deals in self._wanted.items():
             new = self._keys.keyed(LineupDeals(bots, range(deals)))
@@ -40,5 +43,5 @@ class LadderStore(Writer):
 def plan_for(
     store: Writer, terms: RunInputs, ladder: Ladder, paces: Mapping[str, Pace]
 ) -> Schedule:
-    """Return a schedule for a ladder division that reuses its line-ups' stored matches."""
+    """Return a schedule for a ladder division that reuses the matches already stored."""
     return Schedule(LadderStore(store, terms, ladder), terms, ladder, paces)

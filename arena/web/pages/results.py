@@ -42,12 +42,15 @@ def _unless_unchanged(response: Response) -> Response:
 
 
 def archive_of(board: Board) -> AbstractContextManager[Archive]:
-    """Open the stored matches that a board's results are based on, as a context manager."""
+    """Open the stored matches that a snapshot of results is based on, as a context manager."""
     return open_board(site().setup, board.kind, board.manifest, board.lineups)
 
 
 def _board() -> CachedBoard | None:
-    """Return the latest results that this visitor may see. The organiser sees a held final."""
+    """Return the contest's latest results that this visitor may see.
+
+    Only the organiser sees the final's results while they are held back.
+    """
     account = visitor()
     return site().latest(held_too=bool(account and account.is_organiser))
 
@@ -61,10 +64,11 @@ def _division_number(shown: CachedBoard) -> int:
 def _part(
     shown: CachedBoard, template: str, which: object, more: Callable[[], Any] = dict
 ) -> Markup:
-    """Render the part of a page that shows results, cached by board, template and `which`.
+    """Render the part of a page that shows results, or return it from the cache.
 
-    All visitors share the cache, so the template must not depend on who is asking. `more` returns
-    extra template variables, and is called only when rendering.
+    Each snapshot of results caches its parts by template and `which`. All visitors share the cache,
+    so the template must not depend on who is asking. `more` returns extra template variables, and
+    is called only when rendering.
     """
     if (template, which) not in shown.pages:
         context = {"board": shown.board, "summary": shown.board.summary, "which": which}
@@ -120,7 +124,7 @@ def _opponents(shown: CachedBoard, number: int, name: str) -> list[tuple[str, st
 
 @routes.get("/replay/<kind>/<int:table>/<int:number>")
 def replay(kind: str, table: int, number: int) -> ResponseReturnValue:
-    """Show the replay viewer for match `number` of the line-up whose id is `table`."""
+    """Show the replay viewer for match `number` of the group of bots whose id is `table`."""
     shown = site().board("ladder") if kind == "ladder" else _board()
     if not shown or shown.board.kind != kind:
         abort(404)
@@ -132,9 +136,10 @@ def replay(kind: str, table: int, number: int) -> ResponseReturnValue:
 
 
 def _match(board: Board, table: int, number: int) -> tuple[StoredMatch, int]:
-    """Return a line-up's match by its number from 1, and how many matches the line-up has.
+    """Return one stored match of a group of bots, and how many matches that group has played.
 
-    The details of faults that the visitor may not see are removed.
+    `table` is the group's id, and `number` counts from 1. The details of faults that the visitor
+    may not see are removed.
     """
     for division in board.manifest.divisions:
         for line in board.lineups[division.name]:
@@ -172,9 +177,9 @@ def projector() -> ResponseReturnValue:
 
 
 def _top_table(shown: CachedBoard, number: int) -> list[dict[str, Any]]:
-    """Return replay data for one match of the highest-ranked line-up, or an empty list.
+    """Return replay data for one match between a division's top-ranked bots, or an empty list.
 
-    If possible, the match has no fault and the line-up's best bot won it.
+    If possible, the match has no fault and the best of those bots won it.
     """
     places = {bot: place for place, bot in enumerate(shown.lines[number])}
     lineups = shown.board.lineups[shown.board.summary.divisions[number].name]

@@ -25,12 +25,12 @@ def time_left(deadline: float) -> str:
 
 
 def state(board: Board) -> str:
-    """Return "settled" if all a board's matches are played, or else text such as "40% played"."""
+    """Return "settled" if all scheduled matches are played, or else text such as "40% played"."""
     return "settled" if board.summary.complete else f"{min(int(100 * board.progress), 99)}% played"
 
 
 def verdict(board: Board, division: DivisionSummary) -> wording.Verdict:
-    """Return the headline and detail that sum up a division's results on a board.
+    """Return the headline and detail that say who leads or has won a division.
 
     The ladder names a leader and never a winner, even when all its matches are played.
     """

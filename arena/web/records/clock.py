@@ -1,4 +1,7 @@
-"""A contest's deadline and freeze: as in the config, unless the organiser has moved them."""
+"""A contest's deadline, and the time before it at which the live ranking stops updating.
+
+Both are as in the config, unless the organiser has moved them.
+"""
 
 import time
 from datetime import UTC, datetime, tzinfo
@@ -31,7 +34,7 @@ class Clock:
         self._database.set(self._setting, str(deadline))
 
     def _changes(self) -> list[float]:
-        """Return the times of the freeze and the deadline, leaving out any that has passed."""
+        """Return when the live ranking freezes and when the contest closes, omitting past times."""
         if (deadline := self.deadline) is None:
             return [float("inf")] * 2
         now = time.time()
