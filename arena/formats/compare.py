@@ -61,7 +61,7 @@ class Compare(Format):
         return "gauntlet"
 
     def dice(self, bots: tuple[str, ...]) -> Sequence[str | None]:
-        """Choose the dice without any bot's name, so that a seed deals the same to any two bots."""
+        """Choose the dice without bot names, so that a seed gives any two bots the same dice."""
         return None, str(self.division.players)
 
     @property
@@ -82,10 +82,10 @@ class Compare(Format):
         ]
 
     def lineups(self, deal: int) -> list[tuple[str, ...]]:
-        """Return a deal's line-ups: a random seating, and the same with the two bots swapped.
+        """Return the seatings for one set of dice: a random one, and that with new and old swapped.
 
-        Rotation alone never changes who sits after whom, which would favour one of the two. At two
-        seats one line-up is enough.
+        Rotating the seats never changes who sits after whom, which would favour one of the two
+        compared bots. At two seats one seating is enough.
         """
         new, old = self._new, self._old
         if self.division.players == 2:
@@ -100,7 +100,10 @@ class Compare(Format):
         return [order, tuple({new: old, old: new}.get(bot, bot) for bot in order)]
 
     def has_seen_enough(self, standings: Standings) -> bool:
-        """Score newly played deals, up to the first unplayed one. Return whether play can stop."""
+        """Feed new results to the test of which bot is stronger, and return whether play can stop.
+
+        Results are taken in schedule order, up to the first that is not yet played.
+        """
         while not self.done:
             deal, players = self._test.deals, self.division.players
             lineups = self.lineups(deal)

@@ -38,7 +38,10 @@ def design_for(entrants: int, players: int, matches_per_bot: int) -> Design:
 
 
 def round_robin(names: Sequence[str], players: int, matches_per_bot: int) -> _Lines:
-    """Return a balanced round robin as (line-up, number of deals) pairs. `names` must be sorted."""
+    """Return a balanced round-robin schedule: the bots at each table, and how much they play.
+
+    The amount is a number of deals (sets of dice). `names` must be sorted.
+    """
     count = len(names)
     if count < players:
         return []
@@ -60,7 +63,10 @@ def round_robin(names: Sequence[str], players: int, matches_per_bot: int) -> _Li
 def gauntlet_tables(
     opponents: Sequence[str], players: int, matches_per_bot: int
 ) -> dict[tuple[str, ...], int]:
-    """Return the groups of opponents that every challenger meets, with each group's deal count."""
+    """Return the groups of fixed opponents that every other bot must play, and how much.
+
+    Each group maps to its number of deals (sets of dice).
+    """
     others = players - 1
     if math.perm(len(opponents), others) * players <= max(matches_per_bot, 100) or others == 1:
         tables = list(permutations(opponents, others))
@@ -103,11 +109,12 @@ def from_lowest(table: Sequence[_Entrant]) -> tuple[_Entrant, ...]:
 
 
 def _base_blocks(count: int, players: int, bases: int) -> Iterator[list[tuple[int, ...]]]:
-    """Yield `bases` base line-ups of the numbers below `count`, in blocks that share few entrants.
+    """Yield `bases` seating patterns from which to build a schedule where bots meet evenly.
 
-    The caller shifts each base line-up through all the numbers, modulo `count`. After that, how
-    often a and b meet, or b sits after a, depends only on b − a. So balance is a matter of using
-    each difference equally often, and a greedy choice does that well.
+    Bots are numbers below `count`, and the patterns come in blocks that each use few bots. The
+    caller shifts each pattern through all the numbers, modulo `count`. After that, how often a and
+    b meet, or b sits after a, depends only on b − a. So balance is a matter of using each
+    difference equally often, and a greedy choice does that well.
     """
     met, after = [0] * count, [0] * count
     size = min(max(BLOCK, players + 1), count)
@@ -122,7 +129,11 @@ def _base_blocks(count: int, players: int, bases: int) -> Iterator[list[tuple[in
         return [(b - a) % count for a, b in zip(table, [*table[1:], table[0]], strict=True)]
 
     def imbalance(uses: list[int], added: list[int]) -> int:
-        """Return how much the differences in `added` would raise the sum of squares of `uses`."""
+        """Score how much a candidate seating would unbalance the schedule. Lower is better.
+
+        The score is the rise in the sum of squares of `uses`, the count of each gap between bots'
+        numbers, once the gaps in `added` are counted.
+        """
         return sum(times * (2 * uses[gap] + times) for gap, times in Counter(added).items())
 
     while bases > 0:

@@ -12,7 +12,10 @@ DealCounts = Mapping[tuple[str, ...], int]
 
 
 class LineupDeals(NamedTuple):
-    """A range of deals for one line-up of bots. Each deal is played once in every rotation."""
+    """A request that the bots at one table play a range of deals (numbered sets of dice).
+
+    Each deal is played once in every rotation of the bots round the seats.
+    """
 
     bots: tuple[str, ...]
     deals: range
@@ -51,11 +54,11 @@ class Format(ABC):
         """Return the kind of schedule, such as "complete" or "sampled", used for these entrants."""
 
     def inherit(self, played: DealCounts, outdated: DealCounts) -> list[LineupDeals]:
-        """Return a first step for a new schedule that reuses the deals played in earlier runs.
+        """Return matches from earlier runs with which to begin a new schedule, so they are reused.
 
-        Return an empty list if `next` alone would lose none of them. `played` holds the stored
-        deals of the bots' current versions, and `outdated` the deals that the same entrants played
-        before one of them changed.
+        Return an empty list if `next` alone would lose none of them. `played` counts the stored
+        deals (sets of dice) of the bots' current versions, and `outdated` the deals that the same
+        entrants played before one of them changed.
         """
         return []
 
@@ -81,6 +84,9 @@ class Format(ABC):
 
 
 def lines_beyond(have: DealCounts, wanted: DealCounts) -> list[LineupDeals]:
-    """Return the deals that take each line-up from its count in `have` to its count in `wanted`."""
+    """Return what each table of bots must still play to get from `have` to `wanted`.
+
+    Both count deals (sets of dice) by table.
+    """
     lines = (LineupDeals(bots, range(have.get(bots, 0), deals)) for bots, deals in wanted.items())
     return [line for line in lines if line.deals]

@@ -42,7 +42,7 @@ class Gauntlet(Format):
         return [name for name in names if name in self.division.opponents]
 
     def _wanted(self, names: Sequence[str], have: DealCounts) -> DealCounts:
-        """Return the number of deals that each line-up of a challenger and opponents should reach.
+        """Return how many sets of dice each bot should play against each group of fixed opponents.
 
         If the groups of opponents are only a sample, the groups already played in `have` are kept,
         and topped up from the usual sample.

@@ -8,9 +8,9 @@ from arena.formats.format import DealCounts
 
 
 def grown(have: DealCounts, names: Sequence[str], deals_each: int) -> DealCounts:
-    """Return the schedule `have` with deals added, until every entrant has at least `deals_each`.
+    """Return the schedule `have`, extended until each bot plays at least `deals_each` sets of dice.
 
-    The entrant that lacks the most deals is seated with the entrants that it has met least.
+    The bot that is furthest short is seated with the bots that it has met least.
     """
     names = in_hash_order(names)
     number = {name: position for position, name in enumerate(names)}
@@ -36,7 +36,10 @@ def grown(have: DealCounts, names: Sequence[str], deals_each: int) -> DealCounts
 
 
 class _Balance:
-    """Counts that keep a growing schedule even: deals lacking, meetings and seat neighbours."""
+    """Counts how much each bot must still play, and whom it has met and sat beside.
+
+    The counts are used to choose new tables that keep a growing schedule even.
+    """
 
     def __init__(self, count: int, deals_each: int) -> None:
         self.lacks = [deals_each] * count

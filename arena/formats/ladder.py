@@ -45,7 +45,7 @@ def even_schedule(names: Sequence[str], players: int, matches_per_bot: int) -> D
 
 @dataclass
 class TimeShare:
-    """The account of playing time that stops a slow bot from taking over a division's ladder.
+    """Tracks each bot's playing time, so that a slow bot cannot take over a contest's live ranking.
 
     A bot's debt is the seconds that it has used and not yet been forgiven. Debts are kept by name,
     so a new version of a bot inherits them.
@@ -62,20 +62,23 @@ class TimeShare:
         return self.step_seconds / _TURNS_A_STEP
 
     def forgive_a_turn(self) -> None:
-        """Reduce every bot's debt of playing time by one turn, which is a fixed part of a step."""
+        """Reduce the playing time held against each bot by a fixed amount, so slow bots play again.
+
+        The amount is one turn, a fixed fraction of the time that a batch of matches takes.
+        """
         for bot, debt in self.debts.items():
             self.debts[bot] = max(0.0, debt - self.turn_seconds)
 
     def in_debt(self, bots: Sequence[str]) -> bool:
-        """Return whether any of these bots owes more than one turn of playing time."""
+        """Return whether any of these bots has used more than its share of playing time."""
         return any(self.debts[bot] > self.turn_seconds for bot in bots)
 
     def deal_seconds(self, bots: Sequence[str]) -> float:
-        """Estimate the seconds that one deal of this line-up takes, in all its rotations."""
+        """Estimate the seconds that these bots take to play one set of dice from every seat."""
         return len(bots) * sum(self.seconds[bot] for bot in bots) + 1e-6
 
     def charge(self, bots: Sequence[str], deals: int) -> float:
-        """Add the cost of these deals to each bot's debt, and return their expected seconds."""
+        """Charge each bot the time to play `deals` sets of dice. Return the expected seconds."""
         for bot in bots:
             used = deals * len(bots) * self.seconds[bot]
             self.debts[bot] = min(self.debts[bot], self.turn_seconds) + used
@@ -83,9 +86,9 @@ class TimeShare:
 
 
 class Ladder(Format):
-    """The format of a live ladder, which plays the schedule `wanted` in steps of a few seconds.
+    """The format of a contest's live ranking, which plays `wanted` a few seconds' worth at a time.
 
-    The bots with the fewest deals go first, so a new version catches up quickly.
+    The bots that have played least go first, so a new version of a bot catches up quickly.
     """
 
     def __init__(
@@ -107,7 +110,7 @@ class Ladder(Format):
         return design_for(len(names), self.division.players, self.division.matches_per_bot)
 
     def dice(self, bots: tuple[str, ...]) -> Sequence[str | None]:
-        """Choose the dice by the bots' versions, so that no upload meets dice dealt before it."""
+        """Seed the dice from the bots' versions, so that a new upload never meets old dice."""
         return [self._version_ids[bot] for bot in bots]
 
     def next(self, standings: Standings) -> list[LineupDeals]:
@@ -124,9 +127,10 @@ class Ladder(Format):
         return self._step([lacking[bot] for bot in sorted(lacking, key=had.__getitem__)], have)
 
     def _step(self, turns: list[list[tuple[str, ...]]], have: DealCounts) -> list[LineupDeals]:
-        """Choose about one step's seconds of deals, from each bot's unfinished line-ups in `turns`.
+        """Choose the next few seconds' worth of matches, sharing the playing time among the bots.
 
-        A slow bot sits out until its debt of time is forgiven, unless there is time to spare.
+        `turns` lists, for each bot, the tables at which it has matches left. A slow bot sits out
+        until its debt of time is forgiven, unless there is time to spare.
         """
         share, spent = self._share, 0.0
         share.forgive_a_turn()

@@ -54,9 +54,9 @@ class RoundRobin(Format):
 
 
 def _rotated_like(have: DealCounts, wanted: DealCounts) -> DealCounts:
-    """Return `wanted` with each line-up rotated to match its form in `have`, if it is there.
+    """Return the schedule `wanted`, with each seating rotated to match one already played, if any.
 
-    A rotated line-up has other dice, so this lets the stored deals be reused.
+    A rotated seating gets other dice, so this lets the stored matches in `have` be reused.
     """
     rotated = {from_lowest(bots): bots for bots in sorted(have, key=have.__getitem__)}
     return {rotated.get(from_lowest(bots), bots): deals for bots, deals in wanted.items()}

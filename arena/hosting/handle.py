@@ -167,7 +167,7 @@ class Host(ABC):
         return reply, self._cpu - before
 
     def _give_up(self, loss: HostLost, matches: int, *, stuck: bool) -> NoReturn:
-        """End the bot's process and raise `loss`, adding the match and the line that it was at.
+        """End a bot's failed process and raise `loss`, adding the match and line of code it was at.
 
         With `stuck`, the process is first asked for its stack.
         """
@@ -188,7 +188,7 @@ class Host(ABC):
         raise loss
 
     def _may_come_of_sharing(self, loss: HostLost) -> bool:
-        """Return whether other matches in the same process could have caused this loss.
+        """Return whether a bot process's failure could be due to the other matches that it played.
 
         A program's crash counts as its own unless its output mentions a shortage. It may have
         crashed on the closing line of an earlier match, which a retry alone would not repeat.
@@ -198,7 +198,7 @@ class Host(ABC):
         return True
 
     def _advice(self, loss: HostLost) -> str:
-        """Return a hint for the bot's author to append to the detail of `loss`, if any."""
+        """Return a hint for the bot's author about why its process failed, if there is one."""
         return ""
 
     def _fetch_stack(self) -> None:

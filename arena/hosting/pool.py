@@ -93,9 +93,9 @@ class HostPool:
 
     @contextlib.contextmanager
     def batch(self) -> Iterator[None]:
-        """Keep every host requested in this block from eviction, and pause them all at its end.
+        """Keep the bot processes requested in this block from eviction, and pause them at its end.
 
-        If the block raises, every host in the pool is ended.
+        If the block raises, every process in the pool is ended.
         """
         try:
             yield

@@ -122,7 +122,7 @@ class SpawnedProcess:
             return ProcessUsage(0, 0, False)
 
     def pause(self) -> None:
-        """Do nothing, since a paused process could not notice that its referee was killed."""
+        """Leave the bot's process running: if paused, it would not notice the referee's death."""
 
     def dump_stack(self) -> None:
         """Do nothing, because no portable signal can ask a process for its stack."""

@@ -105,7 +105,7 @@ class ProgramHost(Host):
         super()._logged(_JAVAS_ECHO.sub(b"", output))
 
     def _explain(self, loss: HostLost) -> None:
-        """Add to `loss` what the program's output reveals about its timeout or crash."""
+        """Add to the error `loss` what a bot program's output says about its timeout or crash."""
         output = self._tail.decode(errors="replace").strip()
         if loss.kind == "timeout":
             loss.detail += self._why_unanswered()

@@ -89,7 +89,7 @@ class PythonHost(Host):
         return ""
 
     def _loss_from(self, reply: object, playing: bool) -> HostLost:
-        """Return the HostLost that stands for a GaveUp message or an unexpected reply."""
+        """Return the exception for a bot's process that gives up or sends an unexpected reply."""
         # During play, giving up costs a process and so must be a strike, which "error" is not.
         if not isinstance(reply, wire.GaveUp) or (playing and reply.kind == "error"):
             return HostLost("crash", JUNK, sure=False)

@@ -18,9 +18,9 @@ class SharingRecord:
         self._recurrences: Counter[str] = Counter()
 
     def too_many(self, matches: int) -> None:
-        """Halve the limit on matches at once, after a process failed with none of them to blame.
+        """Halve how many matches a bot's process may play at once, after it failed under load.
 
-        `matches` is how many that process held.
+        `matches` is how many that process held. None of them was to blame by itself.
         """
         self.at_once = max(min(matches, self.at_once or matches) // 2, 1)
 

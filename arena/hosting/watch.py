@@ -123,7 +123,7 @@ class Watchdog:
             raise HostLost("timeout", f"It gave no answer in {most:g} s by the clock.")
 
     def _check_silence(self, slept: float) -> None:
-        """Raise HostLost if a program has slept too long since it read its first request.
+        """Raise HostLost if a bot's program has slept too long since it read its first request.
 
         By then it has started, so a match's sleep allowance applies, and not only the start-up one.
         """
@@ -135,7 +135,7 @@ class Watchdog:
 
 
 def death(status: int) -> HostLost:
-    """Return the HostLost that describes a bot's process ending with this exit status."""
+    """Return the exception that explains why a bot's process ended, given its exit status."""
     if status >= 0:
         return HostLost("crash", f"Its process exited with status {status}.")
     names = {int(number): number.name for number in signal.Signals}

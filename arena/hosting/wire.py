@@ -98,7 +98,7 @@ class Answer(msgspec.Struct, tag=2, array_like=True, gc=False):
 
 
 class GaveUp(msgspec.Struct, tag=3, array_like=True):
-    """A host's last message, when the plugin would not load or the bot reached a limit."""
+    """The last message from a bot's process, sent if the bot would not load or reached a limit."""
 
     kind: Literal["error", "timeout", "memory", "crowded"]
     detail: Detail

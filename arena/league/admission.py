@@ -47,9 +47,10 @@ def empty_divisions(league: League) -> tuple[Division, ...]:
 
 
 def luck_version_of(game: str, where: str = "--luck") -> int:
-    """Return the version of a game's measure of luck, or raise UsageError if it has none.
+    """Return the version number of the code that measures the luck of the dice in this game.
 
-    `where` names the option or config line that asked for it, to begin the error message.
+    Raise UsageError if the game has no such code. `where` names the option or config line that
+    asked for it, to begin the error message.
     """
     from arena.house.luck import luck_version  # imported here, since it loads numpy
 
@@ -60,9 +61,10 @@ def luck_version_of(game: str, where: str = "--luck") -> int:
 
 
 def check_names(league: League, field: Field) -> None:
-    """Raise UsageError for an unknown anchor or opponent, or a division with too few entries.
+    """Raise UsageError if the config names an unknown bot, or a division has too few entries.
 
-    These are the organiser's mistakes that can be found before any bot is started.
+    The names checked are the rating anchor and the fixed opponents. These are the organiser's
+    mistakes that can be found before any bot is started.
     """
     names = [entrant.name for entrant in field.entrants] + [out.bot for out in field.excluded]
     wanted = [(league.anchor_where, "anchor", league.anchor)] if league.anchor else []
@@ -111,7 +113,7 @@ def admit(league: League, field: Field, tried: Mapping[str, Qualification]) -> A
 
 
 def _check_enough(choice: DivisionChoice, division: Division, names: Sequence[str]) -> None:
-    """Raise UsageError if `names` lacks one of the division's opponents, or is too short."""
+    """Raise UsageError if `names` has too few bots for a division, or lacks a fixed opponent."""
     for name in choice.opponents:
         if name not in names:
             raise UsageError(

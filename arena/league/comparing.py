@@ -41,11 +41,11 @@ def compare(
     executor: Executor,
     batch: int = UnitSize.matches,
 ) -> Iterator[Comparison]:
-    """Compare the first bot with the second, yielding the running result as matches are played.
+    """Play two bots to find the stronger, yielding the running result as matches finish.
 
-    The last value is the final result. Any further bots fill the other seats, and no match is kept.
-    Comparisons that share an executor must have tables of different names, which keeps their hosts
-    apart. To stop before the end, close the executor.
+    The last value is the final result. Any bots after the first two fill the other seats, and no
+    match is kept. Comparisons that share an executor must have tables of different names, which
+    keeps their bots' processes apart. To stop before the end, close the executor.
     """
     luck = luck_version_of(table.game) if test.adjusted else 0
     entrants = in_roles(bots)

@@ -29,7 +29,10 @@ _RESULTS: dict[str, GradeResult] = {
 def house_examiners(
     league: League, field: Field, submissions: Path, earlier: Sequence[Entrant]
 ) -> tuple[Entrant, ...]:
-    """Return the house bots that grading needs, to beat or to fill seats, that are not entrants."""
+    """Return the built-in bots that are not in the league, but are needed to grade contestants.
+
+    Each is either a bot that contestants must beat, or one that fills the spare seats.
+    """
     names = [entrant.name for entrant in field.entrants]
     found = {name: resolve_bot(name, submissions) for name in _FIELD if league.grades}
     for grade in league.grades:
@@ -66,7 +69,7 @@ def grades_due(
     tried: Mapping[str, Qualification],
     executor: Executor,
 ) -> Iterator[Grade]:
-    """Yield a grade for each contestant and each grade in the config, playing as needed.
+    """Yield whether each contestant beats each bot that a grade names, playing matches as needed.
 
     A comparison that an earlier run made is reused. A bot that did not qualify gets "no".
     """
@@ -92,7 +95,10 @@ def _decided(
     known: Mapping[str, Grade],
     executor: Executor,
 ) -> Grade:
-    """Return the grade with its result, from `known` if there, or else by playing a comparison."""
+    """Decide whether a contestant beats the bot that a grade names, and return the filled-in grade.
+
+    An earlier result in `known` is reused. Otherwise the two bots play a comparison.
+    """
     bots = [terms.versions[name].entrant for name in names]
     arrival = terms.versions[grade.bot].arrival if terms.secret else 0
     seed = f"{terms.seed}+{arrival}" if arrival else terms.seed

@@ -18,7 +18,7 @@ _Earlier = tuple[Manifest, Division]
 
 
 def house_bots_in(store: Reader) -> list[Entrant]:
-    """Return the house bots that the store's runs used, as entrants or to grade, latest first."""
+    """Return the built-in bots that earlier runs entered or used for grading, latest first."""
     bots: list[Entrant] = []
     for run in store.runs():
         examiners = sorted(run.versions.keys() - {each.name for each in run.entrants})
@@ -27,9 +27,10 @@ def house_bots_in(store: Reader) -> list[Entrant]:
 
 
 def with_schedule(store: Writer, terms: RunInputs, division: Division) -> Division:
-    """Return the division with its latest stored schedule if nothing changed, or a new one.
+    """Give a division its stored schedule of matches if nothing has changed, or else a new one.
 
-    A new schedule may begin with a step that reuses the deals played in earlier runs.
+    Return the updated division. A new schedule may begin with matches played in earlier runs, so
+    that they are reused.
     """
     wanted = table_key(terms.seed, division), match_terms(division, terms.conditions)
     earlier = [
@@ -51,7 +52,7 @@ def with_schedule(store: Writer, terms: RunInputs, division: Division) -> Divisi
 
 
 def _is_unchanged(terms: RunInputs, division: Division, run: Manifest, old: Division) -> bool:
-    """Return whether a division has the same settings, versions and strike limit as before."""
+    """Return whether a division's settings, bot versions and fault limit match an earlier run's."""
     outcome = ("name", "design", "schedule", "inherited", "redealt", "settled")
     return (
         replace(division, **{field: getattr(old, field) for field in outcome}) == old
@@ -63,11 +64,11 @@ def _is_unchanged(terms: RunInputs, division: Division, run: Manifest, old: Divi
 def _played(
     store: Reader, terms: RunInputs, division: Division, earlier: Sequence[_Earlier]
 ) -> tuple[DealCounts, DealCounts]:
-    """Count the rated deals that earlier runs stored for each line-up of the present entrants.
+    """Count how much each group of the present bots played in earlier runs, to reuse those matches.
 
-    Return two counts: for line-ups whose bots are all unchanged, and for line-ups in which a bot
-    has since changed. A bot that struck out is left out, since how much it played depends on
-    timing.
+    Return two counts of rated deals (sets of dice) by line-up: for line-ups whose bots are all
+    unchanged, and for those in which a bot has since changed. A bot that was excluded for its
+    faults is left out, since how much it played depends on timing.
     """
     played: dict[tuple[str, ...], int] = {}
     outdated: dict[tuple[str, ...], int] = {}

@@ -28,10 +28,10 @@ _DEALS_AT_ONCE = 5000
 
 
 def deals_of(format: Format, line: Lineup, numbers: list[int]) -> Deals:
-    """Return the given deals of a line-up in the form that the runner takes.
+    """Describe some matches of the bots at one table, in the form that workers need to play them.
 
-    If the format gives every challenger the same dice, each challenger's line-ups get a separate
-    group of hosts, so that no opponent's process meets those dice twice.
+    If the format gives every challenger the same dice, each challenger's matches get a separate
+    group of bot processes, so that no opponent's process meets those dice twice.
     """
     shared = format.dice(line.bots)[0] is None
     hosts = f"{format.division.name}\n{line.bots[0]}" if shared else None
@@ -41,7 +41,7 @@ def deals_of(format: Format, line: Lineup, numbers: list[int]) -> Deals:
 def measurements_of(
     store: Reader, division: Division, lines: Iterable[Lineup], *, again: bool
 ) -> Iterator[Measurement]:
-    """Return tasks that measure the luck of these line-ups' stored deals.
+    """Return worker tasks that measure how much the dice helped each bot in these stored matches.
 
     They cover the deals not yet measured or, with `again`, only the deals already measured.
     """
@@ -58,9 +58,10 @@ def measurements_of(
 
 
 class Schedule:
-    """One division's progress through its schedule: what is played, what is due, who is out.
+    """Tracks one division's matches: which are played, which are due, and which bots are excluded.
 
-    It first goes through the steps already in the store, and then asks the format for more.
+    It first goes through the batches of matches (steps) that are already in the store, and then
+    asks the tournament format for more.
     """
 
     def __init__(
@@ -87,10 +88,10 @@ class Schedule:
         self._judge()
 
     def advance(self) -> int:
-        """Move to the first unfinished step, and return how many matches it has left, or 0.
+        """Move to the first unfinished batch of matches, and return how many it has left, or 0.
 
-        Matches whose luck is still to be measured count too. Do not call this while any of the
-        division's units is being played.
+        Matches whose luck is still to be measured count too. Do not call this while a worker is
+        playing any of the division's matches.
         """
         if self._enough:
             return 0
@@ -106,7 +107,10 @@ class Schedule:
         return deals * self._division.players
 
     def _deals_due(self) -> int:
-        """Count the step's deals left to play or, if none, the deals whose luck is unmeasured."""
+        """Count the deals (sets of dice) that the current batch of the schedule has yet to play.
+
+        If all are played, count those whose luck has yet to be measured.
+        """
         to_play = sum(len(deals.numbers) for pass_ in PASSES for deals in self._missing(pass_))
         self._unmeasured = []
         if not to_play and (version := self._division.luck):
@@ -125,7 +129,7 @@ class Schedule:
             self._reused[line.bots] += stored
 
     def _read_step(self) -> None:
-        """Reload the current step's deal counts and strikes from the store."""
+        """Reload from the store how much of the current batch is played, and its serious faults."""
         store = self._store
         self._stored = [
             known if known == len(line.deals) else sum(1 for _ in store.stored_deals(line))
@@ -135,16 +139,17 @@ class Schedule:
         self._judge()
 
     def _judge(self) -> None:
-        """Work out who has struck out, and rebuild `standings` without those entrants."""
+        """Find the bots with too many serious faults, and rebuild `standings` without them."""
         self._strike_outs = judge(self._strikes, self._limit)
         names = self._strike_outs.remaining(self._division.entrants)
         division = replace(self._division, design=self.format.design(names))
         self.standings = Standings(self._store, division, names, joined(self._steps))
 
     def _missing(self, pass_: int) -> Iterator[Deals]:
-        """Yield the deals of one pass over the current step that still need to be played.
+        """Yield the deals (sets of dice) still to be played in one pass over the current batch.
 
-        A struck-out bot's deals are needed only as far as the strike that put it out.
+        A bot that is excluded for serious faults needs to play only as far as the fault that put it
+        out.
         """
         for position, (line, stored) in enumerate(zip(self._step, self._stored, strict=True)):
             here = len(self._steps), pass_, position
@@ -160,9 +165,10 @@ class Schedule:
                 yield deals_of(self.format, line, [deal for deal in some if deal not in have])
 
     def passes(self, size: UnitSize, skipped: Callable[[int], object]) -> list[Iterator[Unit]]:
-        """Return a lazy iterator of units (workers' tasks) for each pass over the current step.
+        """Split the current batch's unplayed matches into worker tasks, with an iterator per pass.
 
-        `skipped` is called with the number of matches whenever some turn out not to be needed.
+        The iterators are lazy. `skipped` is called with the number of matches whenever some turn
+        out not to be needed.
         """
 
         def needless(deals: Deals) -> bool:
@@ -177,12 +183,12 @@ class Schedule:
         return [self._batcher.units(some, size, needless) for some in work]
 
     def measurements(self) -> Iterator[Measurement]:
-        """Return the tasks that measure the luck of the current step's unmeasured deals."""
+        """Return worker tasks that measure dice luck in the current batch's unmeasured matches."""
         lines = (line for line, _ in self._unmeasured if not self._enough)
         return measurements_of(self._store, self._division, lines, again=False)
 
     def add(self, done: Played | Measured) -> None:
-        """Store a worker's result, and update the bots' paces and strike counts from it."""
+        """Store a worker's result, and update each bot's measured speed and serious faults."""
         if isinstance(done, Measured):
             self._store.add_luck(self._division.luck, done.luck)
         else:
@@ -203,7 +209,7 @@ class Schedule:
         return self._division.players * sum(self._reused[bots] for bots in self.standings.deals)
 
     def exclusions(self) -> list[Exclusion]:
-        """Return an exclusion for each entrant that has had too many strikes in this division."""
+        """Return a record of each bot excluded from the division for too many serious faults."""
         return [
             Exclusion(
                 last.bot,
@@ -216,10 +222,11 @@ class Schedule:
 
 
 def steps_to_play(plans: Sequence[Schedule]) -> Iterator[int]:
-    """Advance the schedules and yield how many matches are due, until no format wants more.
+    """Move each division on to its next batch of matches, and yield how many are due in all.
 
-    The caller must play them with `play_step` after each yield. The same step is due again if
-    strikes cut some of its units short.
+    This repeats until no tournament format wants more. The caller must play the matches with
+    `play_step` after each yield. The same batch is due again if bots' faults cut some of its tasks
+    short.
     """
     while missing := sum(plan.advance() for plan in plans):
         yield missing
@@ -231,7 +238,7 @@ def play_step(
     size: UnitSize,
     skipped: Callable[[int], object] = lambda matches: None,
 ) -> Iterator[Played]:
-    """Play the current step of every schedule, and yield each unit's result once it is stored.
+    """Play every division's current batch of matches, and yield each task's result once stored.
 
     `skipped` is called with counts of matches that were due but are not played, because they are no
     longer needed or only had their luck to be measured.

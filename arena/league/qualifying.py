@@ -18,7 +18,7 @@ from arena.store.writer import Writer
 
 
 class Qualifying:
-    """Tries entrants out at a league's tables, using the store as a cache of earlier passes."""
+    """Checks that each bot loads and can finish a trial match, caching the passes in the store."""
 
     def __init__(
         self, tables: tuple[Table, ...], conditions: Conditions, cluster: str | None
@@ -37,7 +37,7 @@ class Qualifying:
         executor: Executor,
         progress: bool,
     ) -> dict[str, Qualification]:
-        """Return each entrant's qualifier result by name, trying out any with no stored pass."""
+        """Play trial matches for bots that have not passed before. Return all results by name."""
         found = {e.name: known for e in entrants if store and (known := self._passed(store, e))}
         untried = {entrant.name: entrant for entrant in entrants if entrant.name not in found}
         trials = (Trial(entrant, self._tables, self._conditions) for entrant in untried.values())
@@ -50,7 +50,7 @@ class Qualifying:
         return found
 
     def record(self, store: Writer) -> None:
-        """Save the results of the qualifiers that `qualify` ran, without the bots' output."""
+        """Save the results of the trial matches that `qualify` played, without the bots' output."""
         store.add_qualifications(
             (entrant, self._key_of(entrant), encode(msgspec.structs.replace(result, output={})))
             for entrant, result in self._tried

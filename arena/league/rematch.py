@@ -37,7 +37,11 @@ class ChangedMove(NamedTuple):
 
 
 def cannot_play_again(archive: Archive, entrant: Entrant) -> bool:
-    """Return whether the entrant's stored code is missing or changed, or its house version gone."""
+    """Return whether the exact code that a bot played with is no longer available to run again.
+
+    Either its stored copy is missing or changed, or it is a built-in bot's version that Arena
+    lacks.
+    """
     plugin = entrant.plugin
     if plugin.kind == "house":
         return f"{plugin.target}@{plugin.content}" not in NAMES
@@ -82,9 +86,10 @@ def _play_again(
     executor: Executor,
     checked: Callable[[int], object],
 ) -> Iterator[tuple[Lineup, ChangedMove]]:
-    """Play these line-ups' stored deals again, and yield (deal, first changed move) pairs.
+    """Have the bots play stored matches again, and yield the first move that differs in each.
 
-    There is a pair for each match that differs. The deal is given as a line-up with just that deal.
+    Each move is paired with its line-up (the bots at the table), narrowed to the deal of that
+    match.
     """
     lineups, format = {line.id: line for line in lines}, format_of(division)
     stored: dict[tuple[int, int, int], MatchRow] = {}

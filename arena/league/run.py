@@ -236,7 +236,7 @@ class Run:
 
 
 def _as_it_stands(begun: Manifest, plans: Sequence[Schedule]) -> Manifest:
-    """Return the run's first manifest, updated with the progress and strike-outs since then."""
+    """Return the run's record, updated with each division's progress and newly excluded bots."""
     voided = (
         f"{plan.format.division.name} is not rated: after strike-outs, it {shortage.need}."
         for plan in plans

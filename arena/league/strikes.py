@@ -42,9 +42,9 @@ class StrikeOuts(NamedTuple):
     """The strike counts of the entrants that are still in."""
 
     def needed_until(self, table: Sequence[str]) -> Point | None:
-        """Return the schedule point after which a line-up with a struck-out bot need not play.
+        """Return where in the schedule one of these bots was excluded for its faults, or None.
 
-        Later deals could not change who is out. Return None if all the line-up's bots are still in.
+        Their later matches together need not be played, since those could not change who is out.
         """
         return next((last.point for last in self.out if last.bot in table), None)
 
@@ -54,16 +54,21 @@ class StrikeOuts(NamedTuple):
 
 
 def deals_in(pass_: int, line: Lineup) -> range:
-    """Return the deals of a line-up that belong to one of the two passes over a step.
+    """Return the part of one table's deals (sets of dice) that is played in the given pass.
 
-    Pass 0 has the first twentieth of them (at least 1 and at most 20), and pass 1 has the rest.
+    Each batch of a schedule is played in two passes, so that an interrupted league can rank
+    everyone. Pass 0 has the first twentieth of the deals (at least 1 and at most 20), and pass 1
+    has the rest.
     """
     first = min(max(len(line.deals) // 20, 1), _MOST_IN_FIRST_PASS)
     return line.deals[first:] if pass_ else line.deals[:first]
 
 
 def strikes_in(store: Reader, number: int, step: Sequence[Lineup]) -> Iterator[Strike]:
-    """Yield the strikes in the stored matches of one step. `number` is the step's number."""
+    """Yield the timeouts, memory faults and crashes in the stored matches of one scheduled batch.
+
+    `number` is the batch's position in the schedule.
+    """
     for position, line in enumerate(step):
         for row in store.faulted_rows(line):
             point = number, int(row.deal in deals_in(1, line)), position, row.deal
@@ -73,9 +78,10 @@ def strikes_in(store: Reader, number: int, step: Sequence[Lineup]) -> Iterator[S
 
 
 def judge(strikes: Iterable[Strike], limit: int) -> StrikeOuts:
-    """Work out which entrants are out for having more than `limit` strikes, in schedule order.
+    """Work out which bots are excluded for more than `limit` timeouts, memory faults and crashes.
 
-    Once an entrant is out, every strike from its matches is discarded, its opponents' too.
+    These strikes are counted in schedule order. Once a bot is out, every strike from its matches is
+    discarded, its opponents' too.
     """
     walk = sorted(strikes, key=lambda strike: strike.point)
     out: list[Strike] = []

@@ -1,4 +1,4 @@
-"""Deriving a line-up's two keys: one decides its dice, and one names its matches in the store."""
+"""Deriving two hashes for the bots at a table: their dice's seed and their database key."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -58,7 +58,10 @@ def match_terms(division: Division, conditions: Conditions) -> tuple[object, ...
 
 
 class LineupKeys:
-    """Derives the dice key and the storage key of each line-up in one division."""
+    """Derives two hashes for the bots at each table of a division.
+
+    One seeds their dice, and the other is the database key of their matches.
+    """
 
     def __init__(self, terms: RunInputs, format: Format) -> None:
         self._terms, self._format = terms, format
@@ -66,7 +69,11 @@ class LineupKeys:
         self._match_terms = match_terms(format.division, terms.conditions)
 
     def keyed(self, line: LineupDeals) -> NewLineup:
-        """Return a line-up's deals with its dice key, storage key and versions, ready to store."""
+        """Prepare one table's scheduled matches to be saved in the database.
+
+        This adds the bots' version numbers, the hash that seeds their dice, and the key under which
+        their results are stored.
+        """
         bots = line.bots
         versions = [self._terms.versions[bot] for bot in bots]
         dice = dice_key(self._table, self._format.dice(bots), self.redeal(bots))
@@ -75,11 +82,11 @@ class LineupKeys:
         return NewLineup(key, bots, tuple(version.number for version in versions), dice, line.deals)
 
     def redeal(self, bots: tuple[str, ...]) -> int:
-        """Return the number that is hashed into a line-up's dice to renew them, or 0 for none.
+        """Return a salt that gives these bots new dice once one of them has changed, or 0 for none.
 
         Under a secret seed, no version of a bot may meet dice that were dealt before it arrived, so
-        this is the latest arrival in the line-up. A bot's first version does not count if its name
-        is hashed into the dice, because those dice cannot have been dealt without it.
+        the salt is the latest arrival among the bots. A bot's first version does not count if its
+        name is hashed into the dice, because those dice cannot have been dealt without it.
         """
         if not self._terms.secret:
             return 0

@@ -47,7 +47,10 @@ def problems_in(archive: Archive, checked: Callable[[int], object]) -> Iterator[
 
 
 def wrong_luck(archive: Archive, executor: Executor) -> Iterator[str]:
-    """Measure each luck-adjusted division again, and yield a sentence for each that differs."""
+    """Recompute the stored luck of the dice, and yield a message per division where it differs.
+
+    Only divisions whose results are adjusted for luck are checked.
+    """
     for division in (each for each in archive.manifest.divisions if each.luck):
         if division.luck != luck_version_of(division.game, division.name):
             yield f"{division.name} was adjusted by a measure of luck that is not installed."
@@ -115,9 +118,10 @@ def _in_lineup(
     due: bool,
     checked: Callable[[int], object],
 ) -> Iterator[str]:
-    """Yield a sentence for each wrong or missing match of a line-up.
+    """Yield a message for each wrong or missing match in the stored results of one table of bots.
 
-    If `due`, every deal must be stored. Otherwise only a partly stored deal lacks matches.
+    If `due`, every scheduled match must be stored. Otherwise a match counts as missing only if
+    another with the same dice is stored.
     """
 
     def match_id(deal: int, rotation: int) -> str:

@@ -71,7 +71,10 @@ class Driver:
         return self._codes.code(move, view) if code is None else code
 
     def move_again(self, seated: SeatedBot, view: Any) -> int:
-        """Do `wake` and `act` in one faster call, for an existing bot with no new events to see."""
+        """Ask a bot for its move by a faster path, if it exists already and has no new events.
+
+        This does the work of `wake` and `act` in one call.
+        """
         switch, bot = self._switch, seated.bot
         switch.current = seated
         if switch.numpy is not None:

@@ -79,9 +79,10 @@ class Switch:
     """
 
     def __init__(self, *, released: bool = False) -> None:
-        """Create a switch. `released` selects Arena 0.1's behaviour, to repeat its matches.
+        """Set up the routing of global random functions to each match's own generators.
 
-        In that mode seeding at import is ignored, and numpy always keeps its PCG64.
+        `released` selects Arena 0.1's behaviour, to repeat its matches. In that mode seeding at
+        import is ignored, and numpy always keeps its PCG64.
         """
         self._released = released
         self.current = self._at_import = self._in_numpy = Generators(0)
@@ -124,7 +125,7 @@ class Switch:
         setattr(module, name, function)
 
     def _noted(self, name: str, call: Callable[..., Any], seeding: _Seeding) -> Callable[..., Any]:
-        """Wrap `call` so that `seeding` records each call made while the bot is being imported."""
+        """Wrap a random generator's function, to detect whether the bot seeds it while imported."""
 
         def noted(*args: Any, **kwargs: Any) -> Any:
             result = call(*args, **kwargs)
@@ -171,7 +172,10 @@ class Switch:
         self.follow()
 
     def _as_plain_numpy(self, name: str) -> Callable[..., Any]:
-        """Wrap a numpy state function so that it first gives the match numpy's usual MT19937."""
+        """Wrap a `numpy.random` function that seeds, gets or sets state, to act as outside Arena.
+
+        The wrapper first switches the match to numpy's usual generator, MT19937.
+        """
         numpy, function = self.numpy, getattr(self.numpy, name)
 
         def plain(*args: Any, **kwargs: Any) -> Any:

@@ -32,7 +32,7 @@ _LINEUPS_AT_ONCE = 50_000
 
 @dataclass(frozen=True)
 class Batcher:
-    """Cuts one division's deals into units for workers, sized by how fast its bots play."""
+    """Splits one division's matches into tasks for workers, sized by how fast its bots play."""
 
     table: Table
     entrants: Mapping[str, Entrant]
@@ -47,7 +47,7 @@ class Batcher:
     def units(
         self, work: Iterable[Deals], size: UnitSize, skip: ShouldSkip = lambda deals: False
     ) -> Iterator[Unit]:
-        """Yield units that cover the deals in `work`, except the deals for which `skip` is true."""
+        """Yield worker tasks for the matches in `work`, except those for which `skip` is true."""
         work = (deals for deals in work if deals.numbers)
         if self._all_fit_by_seat(size):
             yield from self._by_seat(work, size, skip)
@@ -58,9 +58,9 @@ class Batcher:
             yield from cut(some, size, skip)
 
     def is_best_taken_whole(self, matches: int, size: UnitSize) -> bool:
-        """Return whether this many matches should be batched in one pass, not split into several.
+        """Return whether to play this many matches in one pass, to save restarting bots' processes.
 
-        That is so when the field is played by rotation, where each pass restarts every host, and
+        That is so when there are too many bots to keep their processes running between passes, and
         the matches will take only a few minutes.
         """
         if self._all_fit_by_seat(size):
@@ -69,11 +69,11 @@ class Batcher:
         return matches * each <= size.workers * MOST_SECONDS
 
     def _all_fit_by_seat(self, size: UnitSize) -> bool:
-        """Return whether one worker can keep a host in every seat for every entrant."""
+        """Return whether one worker has room to run a process per seat for every bot at once."""
         return not self._too_many_by_seat({(name, None) for name in self.paces}, size)
 
     def _too_many_by_seat(self, members: set[Member], size: UnitSize) -> bool:
-        """Return whether a host per seat for each member is more than one worker should run."""
+        """Return whether a process per seat for each of these bots is too much for one worker."""
         if not size.workers:  # a cluster
             return False
         players = self.table.players
@@ -84,7 +84,10 @@ class Batcher:
         return hosts > most or memory > size.memory
 
     def _by_rotation(self, work: list[Deals], size: UnitSize, skip: ShouldSkip) -> Iterator[Unit]:
-        """Yield units that play one rotation at a time, each with many deals among few entrants."""
+        """Yield worker tasks for when there are too many bots to keep all their processes running.
+
+        Each task has many matches among few bots, and plays one rotation of the seats at a time.
+        """
         for deals in Packer(work, self.paces, size).packs(skip):
             members = set().union(*map(members_of, deals))
             at_once = min(size.matches, size.matches_per_host * len(members))
@@ -93,7 +96,7 @@ class Batcher:
             )
 
     def _by_seat(self, work: Iterable[Deals], size: UnitSize, skip: ShouldSkip) -> Iterator[Unit]:
-        """Yield units that play all rotations at once, filled with deals in schedule order."""
+        """Yield worker tasks filled in schedule order, in which each bot has a process per seat."""
         builder = _UnitBuilder(self.paces, size)
         for rest in work:
             while rest.numbers and not skip(rest):
@@ -113,7 +116,10 @@ class Batcher:
 
 
 class _UnitBuilder:
-    """The deals chosen so far for one unit played by seat, with running totals of their cost."""
+    """Collects matches for one worker task, with running totals of their time and memory.
+
+    It counts a process per seat for each bot.
+    """
 
     def __init__(self, paces: Mapping[str, Pace], size: UnitSize) -> None:
         self.deals: list[Deals] = []
@@ -124,7 +130,7 @@ class _UnitBuilder:
         self._matches = self._memory = 0
 
     def room_for(self, deals: Deals) -> int:
-        """Return how many of these deals fit in the unit. An empty unit takes at least one."""
+        """Return how many of these sets of dice fit in the task: at least one if it is empty."""
         size, players = self._size, len(deals.bots)
         new = members_of(deals) - self._members
         hosts = players * (len(self._members) + len(new))

@@ -20,7 +20,7 @@ _MATCHES_A_TASK = 256
 
 
 class PlayedDeal(NamedTuple):
-    """One finished deal: its line-up's dice key, and the rows of its matches."""
+    """The finished matches played with one set of dice, and the key to recreate the dice."""
 
     dice: bytes
     rows: list[MatchRow]
@@ -35,7 +35,7 @@ class Measurement(msgspec.Struct, frozen=True, tag=True):
 
 
 class Measured(msgspec.Struct, tag=True):
-    """A worker's result for a Measurement: the luck of each deal, and the table's name."""
+    """A worker's report of how much each set of dice helped each bot, with the division's name."""
 
     table: str
     luck: list[DealLuck]
@@ -53,14 +53,17 @@ class _Transcript(NamedTuple):
 
 
 def measurements(table: Table, deals: Iterable[PlayedDeal]) -> Iterator[Measurement]:
-    """Split finished deals into tasks for measuring their luck, of about 256 matches each."""
+    """Split finished matches into worker tasks that measure dice luck, about 256 to a task."""
     rest = iter(deals)
     while some := list(islice(rest, max(_MATCHES_A_TASK // table.players, 1))):
         yield Measurement(table, some)
 
 
 def measure(task: Measurement) -> Measured:
-    """Replay the task's deals, and return each bot's luck in each, summed over the rotations."""
+    """Replay the task's matches, and return how much each set of dice helped each bot.
+
+    A bot's luck is summed over the matches that share those dice, one for each seat.
+    """
     import numpy as np  # imported here, since most workers never need it
 
     from arena.house.luck import measure_luck

@@ -29,7 +29,7 @@ _LAST_ROUND_STRETCH = 1.5
 
 
 class Packer:
-    """Groups deals into packs that each involve few entrants. Each pack becomes one unit."""
+    """Groups matches into worker tasks that each involve few bots, so that few processes start."""
 
     def __init__(self, work: Iterable[Deals], paces: Mapping[str, Pace], size: UnitSize) -> None:
         self._left = dict(enumerate(work))
@@ -43,9 +43,9 @@ class Packer:
             self._players = len(deals.bots)
 
     def packs(self, skip: ShouldSkip) -> Iterator[list[Deals]]:
-        """Yield the deals of each unit in turn, leaving out the deals for which `skip` is true.
+        """Yield the matches for each worker task in turn, without those for which `skip` is true.
 
-        Packs are made in rounds of one for each worker. The last round shares the remaining work
+        Tasks are made in rounds of one for each worker. The last round shares the remaining work
         evenly, so that no worker stands idle.
         """
         size = self._size
@@ -62,9 +62,9 @@ class Packer:
                     yield self._pack(paces, share if is_last else None)
 
     def _pack(self, paces: Mapping[str, Pace], share: float | None) -> list[Deals]:
-        """Remove and return the deals for one unit, about `share` seconds of play.
+        """Remove and return about `share` seconds' worth of the remaining matches, for one task.
 
-        If `share` is None, take enough play to make starting the unit's hosts worthwhile.
+        If `share` is None, take enough play to make starting the bots' processes worthwhile.
         """
         taken: dict[int, Deals] = {}
         seconds, room = 0.0, _MOST_MATCHES // self._players
@@ -85,11 +85,11 @@ class Packer:
         return _in_order(taken)
 
     def _grow_members(self) -> Iterator[tuple[set[Member], list[int]]]:
-        """Choose a unit's members (bots) one at a time, so that few members fill many line-ups.
+        """Choose the bots for one worker task one by one, so that few bots cover many matches.
 
-        Start with the bots of the first remaining line-up, and then add whichever bot comes nearest
-        to completing the most others. After each addition, yield the members so far and the
-        positions of the line-ups whose bots have just all become members.
+        Start with the bots of the first remaining table, and then add whichever bot comes nearest
+        to completing the most other tables. After each addition, yield the bots so far and the
+        schedule positions of the tables that they have just completed.
         """
         first = sorted(members_of(next(iter(self._left.values()))))
         members: set[Member] = set()
@@ -107,14 +107,14 @@ class Packer:
             yield members, complete
 
     def _next_member(self, wanted: Counter[Member], members: set[Member]) -> Member | None:
-        """Return the highest-scoring member in `wanted` that the unit has room for, or None."""
+        """Return the next bot to add to a worker task: the most wanted one that fits, or None."""
         paces, size = self._paces, self._size
         room = size.pooled_memory - memory_of(members, paces) if len(members) < size.hosts else 0
         ranked = sorted(wanted, key=lambda member: (-wanted[member], member[0]))
         return next((member for member in ranked if memory_of([member], paces) <= room), None)
 
     def _worthwhile_seconds(self, members: Iterable[Member]) -> float:
-        """Return how many seconds a unit must play for its hosts' start-up to be a small cost."""
+        """Return how many seconds a task must play for starting its bots to be a small cost."""
         size = self._size
         each = (
             size.seconds_per_host + _PLAY_TO_STARTUP * self._paces[m[0]].startup for m in members

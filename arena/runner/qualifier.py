@@ -20,7 +20,7 @@ _MOST_STRIKES = 3  # kept low, since each strike may take seconds
 
 
 class Trial(msgspec.Struct, frozen=True, tag=True):
-    """A worker's task of trying one entrant out at each of a league's tables."""
+    """A worker's task of checking that one bot loads and can finish a match in each division."""
 
     entrant: Entrant
     tables: tuple[Table, ...]
@@ -48,10 +48,10 @@ def sparring_partners(count: int) -> list[Entrant]:
 
 
 def load(entrant: Entrant, game: str | None, pool: HostPool, conditions: Conditions) -> Host:
-    """Return the entrant's host for seat 0, with the bot loaded. Raise HostLost if that fails.
+    """Load a bot in a process for seat 0, and return its handle. Raise HostLost if that fails.
 
-    If `game` is None or a game that the bot does not play, the host is already stopped, and is good
-    only for reading `ready.games`.
+    If `game` is None or a game that the bot does not play, the process is already stopped, and the
+    handle is good only for reading `ready.games`.
     """
     host = pool.host(entrant, game, conditions, (0, None))
     if game not in host.ready.games:
@@ -90,7 +90,7 @@ def _games_of(trial: Trial, pool: HostPool) -> list[str]:
 
 
 def _first_host(trial: Trial, game: str | None, pool: HostPool) -> Host:
-    """Call `load` in a pool batch of its own, so that the host is paused afterwards."""
+    """Load the bot that is on trial, and return its process, paused until it is needed."""
     with pool.batch():
         try:
             return load(trial.entrant, game, pool, trial.conditions)

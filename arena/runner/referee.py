@@ -46,10 +46,10 @@ class Referee:
         self._queues: dict[Hashable, HostQueue] = {}
 
     def queue(self, entrant: Entrant, place: Hashable, group: Hashable = None) -> HostQueue:
-        """Return the queue of the entrant's host for `place`, which is a seat or a rotation.
+        """Return the queue of matches waiting for one of a bot's processes, creating it if needed.
 
-        Each place and group has a host of its own. An entrant that is to meet the same dice again
-        in the same place must be given another `group`.
+        A bot has a process for each `place` (a seat or a rotation) and `group`. A bot that is to
+        meet the same dice again in the same place must be given another `group`.
         """
         key = entrant.name, place, group
         if key not in self._queues:
@@ -58,7 +58,7 @@ class Referee:
         return self._queues[key]
 
     def seat(self, key: bytes, queues: Sequence[HostQueue]) -> HostedMatch:
-        """Create a match with the dice of `key`, whose seats are played by these queues' hosts."""
+        """Create a match with dice seeded by `key`, and give each seat a bot process's queue."""
         match = HostedMatch(self._game, self._rules, len(queues), key)
         match.seats = [HostedSeat(match, number, queue) for number, queue in enumerate(queues)]
         return match
@@ -69,11 +69,11 @@ class Referee:
         most_strikes: int,
         earlier: Sequence[Faults] = (),
     ) -> list[bool]:
-        """Play the deals' matches in place, and return for each deal whether it was played.
+        """Play matches in place, and return for each deal (same-dice group) whether it was played.
 
-        A deal is not played if one of its bots had more than `most_strikes` strikes in the deals
-        before it. `earlier` holds each deal's faults from rotations that are already over, which
-        count too.
+        A deal is not played if one of its bots had more than `most_strikes` serious faults in the
+        deals before it. `earlier` holds each deal's faults from its matches that are already over,
+        which count too.
         """
         matches = [match for deal in deals for match in deal]
         limited = any(queue.sharing.at_once for queue in self._queues.values())
@@ -88,10 +88,11 @@ class Referee:
     def _play_one_by_one(
         self, deals: Sequence[Sequence[HostedMatch]], most_strikes: int, earlier: Sequence[Faults]
     ) -> list[bool]:
-        """Finish the matches singly, in order, and return for each deal whether it was played.
+        """Finish the matches one at a time, in order, after a bot's process has failed.
 
-        This is the slow path, taken once a host has been in trouble. Deals are skipped once one of
-        their bots has more than `most_strikes` strikes.
+        This is the slow path. Return for each deal (the matches that share dice) whether it was
+        played. Deals are skipped once one of their bots has more than `most_strikes` serious
+        faults.
         """
         strikes = Strikes(most_strikes)
         played = []
@@ -108,7 +109,7 @@ class Referee:
         return played
 
     def _play_side_by_side(self, matches: Sequence[HostedMatch]) -> None:
-        """Advance all the matches together, each until it ends or waits for a troubled host.
+        """Advance all the matches together, each until it ends or needs a bot process that failed.
 
         The bots are told their results last, so that this takes few messages.
         """
@@ -125,9 +126,10 @@ class Referee:
                 self._ask_together(queue, seats)
 
     def _ask_together(self, queue: HostQueue, seats: list[HostedSeat]) -> None:
-        """Ask one host about all these seats in one message, unless its queue is troubled.
+        """Ask a bot's process for its moves in many matches at once, unless it has failed before.
 
-        If the host is lost, a seat forfeits only when it is surely to blame.
+        Seats whose matches are over are told the result instead. If the process fails now, a seat
+        forfeits only when it is surely to blame.
         """
         if seats and not queue.troubled:
             try:
@@ -148,10 +150,10 @@ class Referee:
                 seat.queue.sharing.cleared()
 
     def _ask_alone(self, seat: HostedSeat) -> None:
-        """Ask a host about one seat, first replaying the match to the host if it is new.
+        """Ask a bot's process about just one match, first replaying the match to it if it is new.
 
-        If the host is lost and the seat is not surely to blame, the seat gets a second try. It
-        forfeits only if that happens again, on a host that has had no other match.
+        If the process fails and the match is not surely to blame, the bot gets a second try. It
+        forfeits only if that happens again, in a process that has had no other match.
         """
         try:
             host = self._host(seat.queue)
@@ -165,7 +167,7 @@ class Referee:
             seat.doubted = True
 
     def _host(self, queue: HostQueue) -> Host:
-        """Return the queue's host, starting it if needed. Raise HostLost if it does not start."""
+        """Return the bot process for this queue, starting it if needed, or raise HostLost."""
         entrant, game = queue.entrant, self._game.name
         try:
             queue.host = queue.host or self._pool.host(entrant, game, self._conditions, queue.place)
@@ -177,13 +179,13 @@ class Referee:
         return queue.host
 
     def _lose(self, queue: HostQueue) -> None:
-        """Record that the queue's host is gone, so that its matches go on singly on a new host."""
+        """Record that a bot's process is gone, so that its matches go on singly in a new one."""
         queue.troubled = True
         queue.host = None
         queue.losses += 1
 
     def _ask(self, host: Host, seats: list[HostedSeat]) -> None:
-        """Ask a host for these seats' moves and play them, or tell it their matches' results.
+        """Ask a bot's process for its moves in these seats and play them, or tell it the results.
 
         The seats must all be due to move, or all be waiting for the result.
         """
@@ -205,7 +207,7 @@ class Referee:
                 self._dismiss(seat)
 
     def _play_moves(self, host: Host, seats: list[HostedSeat], answer: Answer) -> None:
-        """Play each move in a host's answer, or forfeit its seat, and requeue each match."""
+        """Play each move that a bot sent, or record a forfeit, and requeue each match."""
         actions = self._game.actions
         known = len(actions)
         move_limit, match_limit = self._limits.move_seconds, self._limits.match_seconds
@@ -234,9 +236,9 @@ class Referee:
                 self._forfeit(seat, forfeit.kind, forfeit.detail, forfeit.traceback)
 
     def _time_out(self, host: Host, seat: HostedSeat, used: float) -> None:
-        """Forfeit a seat that is over a time limit, or retry it alone if its host is shared.
+        """Forfeit a bot for exceeding a time limit, or retry if its process had other matches too.
 
-        This catches overruns that the host did not report itself, such as a pause between two
+        This catches overruns that the process did not report itself, such as a pause between two
         moves.
         """
         detail = out_of_time(self._limits, used > self._limits.move_seconds)
@@ -248,7 +250,7 @@ class Referee:
         self._forfeit(seat, "timeout", detail)
 
     def _route(self, match: HostedMatch) -> None:
-        """Queue a match for the seat to move or, once over, for each seat that wants the result."""
+        """Queue a match for the bot to move or, once over, for each bot that wants the result."""
         if match.to_move is not None:
             seat = match.seats[match.to_move]
             seat.queue.to_move.append(seat)
@@ -262,7 +264,7 @@ class Referee:
                 self._dismiss(seat)
 
     def _dismiss(self, seat: HostedSeat) -> None:
-        """Mark a seat as finished, and let its host forget the match without hearing the result."""
+        """Mark a bot as done with a match, which its process may forget without the result."""
         seat.finished = True
         if seat.queue.host:
             seat.queue.host.drop(seat)
@@ -276,6 +278,6 @@ class Referee:
             self._route(seat.match)
 
     def _blame(self, seat: HostedSeat, loss: HostLost) -> None:
-        """Make a seat forfeit its match for having caused the loss of its host."""
+        """Make a bot forfeit the match in which its process crashed or broke a limit."""
         seat.decisions += not seat.match.result
         self._forfeit(seat, loss.kind, loss.detail, loss.traceback)

@@ -68,7 +68,7 @@ class HostedMatch(Match):
 
 
 def waves(matches: Sequence[HostedMatch]) -> Iterator[list[HostedMatch]]:
-    """Split the matches into waves to play in turn, so that no host gets too many at once.
+    """Split the matches into groups to play in turn, so that no bot process gets too many at once.
 
     Only a bot that has failed under load has such a limit: its `sharing.at_once`.
     """
@@ -89,7 +89,7 @@ def waves(matches: Sequence[HostedMatch]) -> Iterator[list[HostedMatch]]:
 
 
 def connected_queues(matches: Sequence[HostedMatch]) -> list[list[HostQueue]]:
-    """Return the matches' host queues in independent groups, which share no match.
+    """Group the bot processes' queues so that no match spans two groups, and each can play alone.
 
     The groups are the connected components of the graph in which a match links its seats' queues.
     """

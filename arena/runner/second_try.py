@@ -20,10 +20,10 @@ from arena.runner.seating import HostedMatch, HostedSeat
 
 
 def retry_doubtful_forfeits(host: Host, answer: Answer, sharing: SharingRecord) -> None:
-    """Force a retry, by ending the host and raising HostLost, if a forfeit may be due to sharing.
+    """Force a retry if a bot's error may have been caused by other matches in the same process.
 
-    A doubtful forfeit stands, and is counted in `sharing`, if the host has had only one match or if
-    the same error has recurred reliably before.
+    This ends the process and raises HostLost. Such an error stands, and is counted in `sharing`, if
+    the process has had only one match or if the same error has recurred reliably before.
     """
     for forfeit in answer.forfeits.values():
         if forfeit.doubtful:
@@ -33,7 +33,7 @@ def retry_doubtful_forfeits(host: Host, answer: Answer, sharing: SharingRecord) 
 
 
 def try_again(host: Host, kind: FaultKind, detail: str) -> NoReturn:
-    """End the host and raise HostLost with no match to blame, so its matches are retried alone."""
+    """End a bot's process and raise HostLost blaming no match, so that each is retried alone."""
     host.stop()
     raise HostLost(kind, detail, sure=False)
 
@@ -63,10 +63,10 @@ def catch_up(host: Host, seat: HostedSeat) -> None:
 
 
 def reduce_matches_at_once(wave: Sequence[HostedMatch]) -> None:
-    """Halve how many matches a bot's host gets at once, if it lost a host without a strike.
+    """Halve how many matches a bot's process gets at once, if it seems to have failed from load.
 
-    `wave` is the matches that were just played side by side. A loss that earned no strike when they
-    were retried alone suggests that the host had too many.
+    `wave` is the matches that were just played side by side. Load is the likely cause if the
+    process failed then, but the bot had no serious fault when they were retried alone.
     """
     held = Counter(seat.queue for match in wave for seat in match.seats if seat.queue.losses)
     struck = {bot for match in wave for bot, fault in match.faults_by_bot() if fault.is_strike}

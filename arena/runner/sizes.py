@@ -47,23 +47,27 @@ class UnitSize:
 
     @property
     def pooled_memory(self) -> int:
-        """The bytes shared by all the running units that are played one rotation at a time.
+        """The memory budget, in bytes, that all workers share when a league has very many bots.
 
-        A single unit may take the whole amount, and the others then wait.
+        It covers the tasks that play one rotation of the seats at a time. A single task may take
+        the whole amount, and the others then wait.
         """
         return min(max(self.workers, 2) * self.memory, self.machine_memory)
 
 
 def members_of(deals: Deals) -> set[Member]:
-    """Return the (bot, host group) pairs that need hosts to play these deals."""
+    """Return the bots that need processes to play these matches, as (bot, process group) pairs."""
     return {(bot, deals.hosts) for bot in deals.bots}
 
 
 def memory_of(members: Iterable[Member], paces: Mapping[str, Pace]) -> int:
-    """Estimate the bytes needed to run one host (bot process) for each of these members."""
+    """Estimate the bytes of memory needed to run one process for each of these bots."""
     return sum(own_memory(paces[bot].memory) for bot, _ in members)
 
 
 def seconds_per_deal(deals: Deals, paces: Mapping[str, Pace]) -> float:
-    """Estimate the seconds that one deal of this line-up takes in all its rotations. Never 0."""
+    """Estimate the seconds that these bots take to play one set of dice from every seat.
+
+    The estimate is never 0.
+    """
     return len(deals.bots) * sum(paces[bot].seconds for bot in deals.bots) + 1e-6

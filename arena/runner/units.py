@@ -38,7 +38,7 @@ A small league goes on to use those hosts. A large league would not, so more wou
 
 
 class Deals(msgspec.Struct, frozen=True, array_like=True):
-    """Some deals of one line-up (the bots at a table, in order), as a worker needs them."""
+    """The bots at one table and the sets of dice for them to play, as sent to a worker."""
 
     lineup: int
     """The line-up's id, which is copied into each row."""
@@ -100,9 +100,10 @@ class Played(msgspec.Struct, tag=True):
 
 
 def play_unit(unit: Unit, pool: HostPool) -> Played:
-    """Play a unit's deals on the pool's hosts, and return the finished matches as rows.
+    """Play one worker task's matches with the pool's bot processes, and return them as rows.
 
-    A deal is left out if one of its bots has already had too many strikes in this unit.
+    The matches of a set of dice are left out if one of their bots has already had too many serious
+    faults in this task.
     """
     play = _play_by_rotation if unit.by_rotation else _play_by_seat
     # The garbage collector resumes only once the matches are freed, so it never scans them.
@@ -115,7 +116,7 @@ def play_unit(unit: Unit, pool: HostPool) -> Played:
 
 
 class _Deal(NamedTuple):
-    """One deal of a unit, which collects its rows as its rotations are played."""
+    """One set of dice in a worker's task, which collects the results of its matches."""
 
     line: Deals
     number: int
@@ -131,9 +132,9 @@ def _deals_of(unit: Unit) -> list[_Deal]:
 
 
 def _play_by_seat(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pace]]:
-    """Play all of a unit's rotations at once, and return the finished deals and the bots' paces.
+    """Play all of a task's matches at once, and return the results and the bots' time and memory.
 
-    Each entrant has a host for each seat, and those hosts stay running for later units.
+    Each bot has a process for each seat, and those processes stay running for later tasks.
     """
     only = unit.only_rotation
     with pool.batch():
@@ -142,9 +143,10 @@ def _play_by_seat(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pa
 
 
 def _play_by_rotation(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pace]]:
-    """Play a unit one rotation at a time, and return the finished deals and the bots' paces.
+    """Play a task's matches one seat rotation at a time, which needs fewer processes at once.
 
-    Each entrant has one host at a time, and gets a new host for each rotation.
+    Each bot has one process, which is replaced for each rotation. Return the results, and the bots'
+    measured time and memory.
     """
     deals = _deals_of(unit)
     paces: dict[str, Pace] = {}
@@ -169,10 +171,10 @@ def _play_by_rotation(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str
 def _play_batch(
     unit: Unit, pool: HostPool, deals: list[_Deal], rotations: Sequence[int]
 ) -> tuple[list[_Deal], dict[str, Pace]]:
-    """Play the given rotations of these deals under one referee, and append each deal's rows.
+    """Play each set of dice (deal) in the given seat rotations, and append the results to it.
 
-    Return the deals that were played, and the bots' paces. A deal is dropped if one of its bots has
-    had too many strikes.
+    Return the deals that were played, and the bots' measured time and memory. A deal is dropped if
+    one of its bots has had too many serious faults.
     """
     entrants = {entrant.name: entrant for entrant in unit.entrants}
     referee = Referee(pool, *unit.table.game_and_rules(), unit.conditions)

@@ -58,9 +58,9 @@ class Archive(Reader):
         )
 
     def lineups(self, division: Division, *, unrated_too: bool = False) -> list[Lineup]:
-        """Return a division's line-ups in schedule order.
+        """Return a division's schedule in order: the bots at each table, and which dice they play.
 
-        Line-ups with an excluded entrant are left out, unless `unrated_too` is set.
+        Tables with an excluded bot are left out, unless `unrated_too` is set.
         """
         rated = set(self.manifest.rated(division))
         lines = joined(self.steps(division))

@@ -43,9 +43,10 @@ def set_aside(folder: Path) -> Path | None:
 
 
 def _read_what_carries_over(old: sqlite3.Connection, carried: dict[str, list[Any]]) -> None:
-    """Fill `carried` with the rows that a new store must keep from the old, keyed by SQL target.
+    """Read the rows that a new database must keep from the old: the secret seed and the used dice.
 
-    The most important rows are read first, since a damaged store may fail at any point.
+    They go into `carried`, keyed by SQL target. The most important rows are read first, since a
+    damaged store may fail at any point.
     """
     meta = dict(old.execute("SELECT name, value FROM meta"))
     if meta.get("secret") != meta.get("revealed"):

@@ -86,7 +86,7 @@ class Reader:
         return Version(msgspec.json.decode(entrant, type=Entrant), number, arrival, bool(replaces))
 
     def steps(self, division: Division) -> Iterator[list[Lineup]]:
-        """Yield a division's schedule one step at a time: the line-ups requested together."""
+        """Yield a division's stored schedule, as a list of seatings for each planned batch."""
         stored = self._connection.execute(
             "SELECT step, id, bots, versions, dice, label, first, deals "
             "FROM schedule JOIN lineups ON id = lineup WHERE schedule = ? ORDER BY position",
@@ -99,9 +99,10 @@ class Reader:
             ]
 
     def rows(self, lineup: Lineup, *, broken_deals_too: bool = False) -> Iterator[list[MatchRow]]:
-        """Yield a line-up's stored matches in batches of whole deals, by deal and then rotation.
+        """Yield the stored matches of the bots at one table, in batches and in schedule order.
 
-        A deal that lacks some of its rotations is left out, unless `broken_deals_too` is set.
+        The matches that share a set of dice (a deal) stay together. A deal that lacks some of them
+        is left out, unless `broken_deals_too` is set.
         """
         players = len(lineup.bots)
         query = f"SELECT {_COLUMNS} FROM matches WHERE {_OF_DEALS} ORDER BY deal, rotation"
@@ -117,7 +118,10 @@ class Reader:
                 yield rows
 
     def rows_of_deal(self, lineup: Lineup, deal: int) -> list[MatchRow]:
-        """Return one deal's matches in rotation order, or an empty list unless all are stored."""
+        """Return the matches that these bots played with one set of dice, by seat rotation.
+
+        Return an empty list unless all of them are stored.
+        """
         return next(self.rows(lineup.with_deals(range(deal, deal + 1))), [])
 
     def faulted_rows(self, lineup: Lineup) -> Iterator[MatchRow]:
@@ -130,16 +134,16 @@ class Reader:
         return map(MatchRow._make, self._connection.execute(query, asked))
 
     def stored_deals(self, lineup: Lineup) -> Iterator[int]:
-        """Yield, in order, the numbers of the line-up's deals that are stored in every rotation."""
+        """Yield, in order, the numbers of the sets of dice that these bots have fully played."""
         query = f"SELECT deal FROM matches WHERE {_OF_DEALS} GROUP BY deal HAVING count(*) = ?"
         asked = lineup.id, lineup.deals.start, lineup.deals.stop, len(lineup.bots)
         return (deal for (deal,) in self._connection.execute(query, asked))
 
     def luck(self, lineup: Lineup, version: int) -> list[DealLuck]:
-        """Return the stored luck of the line-up's deals, in deal order.
+        """Return the stored figures for how much each set of dice helped the bots at one table.
 
-        Only deals that were measured with this `version` of the game's measure of luck are
-        included.
+        They come in schedule order, and include only those measured with this `version` of the
+        game's measure of luck.
         """
         query = (
             f"SELECT lineup, deal, packed FROM luck WHERE {_OF_DEALS} AND version = ? ORDER BY 2"
@@ -168,7 +172,10 @@ class Reader:
 
 
 def joined(steps: Iterable[Iterable[Lineup]]) -> list[Lineup]:
-    """Flatten a schedule's steps into one list, merging a line-up's consecutive ranges of deals."""
+    """Flatten a schedule's batches into one list, merging entries that continue one table's play.
+
+    Two entries merge if they have the same bots and consecutive ranges of deals (sets of dice).
+    """
     lines: list[Lineup] = []
     latest: dict[int, int] = {}
     for step in steps:

@@ -38,7 +38,7 @@ class Division(Table, frozen=True, kw_only=True):
     """Whether the format had its answer, and stopped, before the budget of matches was spent."""
 
     def table(self) -> Table:
-        """Return only the division's table: its name, game, rules and number of seats."""
+        """Return only what a match needs from the division: its name, game, rules and seats."""
         return Table(*(getattr(self, name) for name in Table.__struct_fields__))
 
 
@@ -136,7 +136,10 @@ class Round(NamedTuple):
     """The round's divisions, as they appeared in its own report.json."""
 
     def is_called(self, name: str) -> bool:
-        """Compare names ignoring case, since a round's name becomes a folder."""
+        """Return whether this saved run has the given name.
+
+        Case is ignored, since the name becomes a folder.
+        """
         return self.name.casefold() == name.casefold()
 
 

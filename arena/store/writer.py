@@ -22,7 +22,7 @@ _LOCK_NAME = ".lock"
 
 
 class NewLineup(NamedTuple):
-    """A line-up and its deals, ready to be added to a schedule.
+    """A schedule entry that is not yet saved: the bots at one table, and the dice that they play.
 
     Its matches are stored under `key`, a hash of everything that could change their results.
     """
@@ -87,7 +87,7 @@ class Writer(Reader):
         return versions
 
     def qualification(self, entrant: Entrant, conditions: bytes) -> bytes | None:
-        """Return the stored result of the entrant's qualifier under these conditions, or None."""
+        """Return the stored result of a bot's trial matches under these conditions, or None."""
         result: bytes | None = self._first(
             "SELECT result FROM qualifications WHERE (bot, fingerprint, conditions) = (?, ?, ?)",
             *(entrant.name, entrant.fingerprint, conditions),
@@ -116,7 +116,7 @@ class Writer(Reader):
         )
 
     def add_step(self, schedule: int, lines: Iterable[NewLineup]) -> list[Lineup]:
-        """Append a step of line-ups to a schedule, and return them with their ids and labels."""
+        """Append a batch of seatings to a stored schedule, and return them with ids and labels."""
         with self._connection as connection:
             position, step = connection.execute(
                 "SELECT position + 1, step + 1 FROM schedule WHERE schedule = ? "
@@ -134,7 +134,7 @@ class Writer(Reader):
         return lineups
 
     def _lineup(self, line: NewLineup) -> Lineup:
-        """Return the stored line-up with this line's key, adding it to the store if it is new."""
+        """Return the database's record of the bots at one table, inserting it if its key is new."""
         execute = self._connection.execute
         known = execute("SELECT id, versions, label FROM lineups WHERE key = ?", (line.key,))
         number, versions, label = known.fetchone() or (None, None, None)
@@ -153,12 +153,15 @@ class Writer(Reader):
         return Lineup(number, line.bots, line.versions, line.dice, label, line.deals)
 
     def add(self, rows: Iterable[MatchRow]) -> None:
-        """Store played matches, which must make up whole deals. Existing rows are replaced."""
+        """Store played matches, replacing any existing rows.
+
+        The matches that share a set of dice must all be given together.
+        """
         with self._connection as connection:
             connection.executemany("INSERT OR REPLACE INTO matches VALUES (?,?,?,?,?,?,?,?)", rows)
 
     def add_luck(self, version: int, luck: Iterable[DealLuck]) -> None:
-        """Store the luck of some deals, under the version of the measure that produced it."""
+        """Store how much some sets of dice helped each bot, with the measuring code's version."""
         with self._connection as connection:
             connection.executemany(
                 "INSERT OR REPLACE INTO luck VALUES (?, ?, ?, ?)",

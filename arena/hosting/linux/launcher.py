@@ -55,7 +55,7 @@ class _Template:
             )
 
     def ask(self, request: ForkRequest | int, files: list[int]) -> int:
-        """Ask the template to fork a process, or to end the one with this pid.
+        """Ask the parent of the bots' processes to fork a new one, or to end the one with this pid.
 
         Return its reply: the new pid or a negated errno for a fork, and the exit status for an end.
         """
