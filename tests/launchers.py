@@ -19,6 +19,8 @@ from arena.hosting.protocols import ProcessUsage
 from arena.plugins.generators import Switch
 from arena.plugins.loader import LoadError, check_params, load_bots
 
+NOT_BOTS = (sys.prefix, sys.base_prefix, str(Path(__file__).parent.parent / "arena"))
+
 
 class NoProcesses:
     """A launcher that runs Python bots inside the test's own process.
@@ -60,7 +62,7 @@ class PretendProcess:
     def _load(self):
         spec, folder = self._spec, Path(self._spec.folder)
         try:
-            with forgetting_modules_in(folder.parent if spec.plugin.kind != "house" else None):
+            with forgetting_bots():
                 bots = load_bots(spec.plugin, folder)
             if not (kind := bots.get(spec.game)):
                 return wire.Ready(list(bots))
@@ -112,15 +114,16 @@ class PretendProcess:
 
 
 @contextlib.contextmanager
-def forgetting_modules_in(folder):
-    """Undo the import of anything under `folder`, so that two bots can each have a `helper`."""
+def forgetting_bots():
+    """Undo the import of any bot's modules, so that two bots can each have their own `helper`."""
     path, known = sys.path[:], set(sys.modules)
     try:
         yield
     finally:
         sys.path[:] = path
-        for name in set(sys.modules) - known if folder else ():
-            if (getattr(sys.modules[name], "__file__", None) or "").startswith(str(folder)):
+        for name in set(sys.modules) - known:
+            file = getattr(sys.modules[name], "__file__", None)
+            if file and not file.startswith(NOT_BOTS):
                 del sys.modules[name]
 
 

@@ -8,7 +8,6 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import tempfile
 import textwrap
 import time
 import warnings
@@ -27,7 +26,7 @@ from arena.league.run import Options, Run
 from arena.store.archive import open_archive
 from arena.store.database import connect_to_read
 from arena.store.writer import locked
-from tests.launchers import forgetting_modules_in
+from tests.launchers import forgetting_bots
 
 ROOT = Path(__file__).parent.parent
 ARENA = [sys.executable, "-P", "-m", "arena"]
@@ -57,7 +56,7 @@ def arena(*arguments, cwd=".", status=0, input="", env=None):
         mock.patch.multiple(sys, argv=command, **streams),
         mock.patch.dict(os.environ, env or {}),
         warnings.catch_warnings(),
-        forgetting_modules_in(tempfile.gettempdir()),
+        forgetting_bots(),
         pytest.raises(SystemExit) as ended,
     ):
         try:
