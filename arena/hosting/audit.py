@@ -54,7 +54,7 @@ class Notice(NamedTuple):
 
 
 def notices_in(output: bytes) -> list[Notice]:
-    """Return the notices of forbidden or unrepeatable acts that a bot's process wrote to its log."""
+    """Return the notices of forbidden or unrepeatable acts that a bot's process has logged."""
     return [
         Notice(*(part.decode(errors="replace") for part in parts))
         for parts in _LINE.findall(output)
