@@ -143,9 +143,9 @@ class Run:
             return self._given_seed
         if store.meta("secret") is None:
             self._options.say(
-                f"Drew a new secret seed for {self._folder}. If you have already published a "
-                "seed's hash, this is not that seed: stop, and run again from the folder where you "
-                "ran `arena seed`, with the same --out."
+                f"Drew a new secret seed for {self._folder}. For a contest, publish its hash. "
+                "If you meant to keep using an earlier seed, stop, and run again from the folder "
+                "where you ran `arena seed`, with the same --out."
             )
         return store.secret_seed()
 

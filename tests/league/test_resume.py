@@ -159,6 +159,17 @@ def test_a_run_says_which_secret_seed_it_uses_and_when_that_is_new(contest):
     assert published not in said and "Drew a new secret seed" in said
 
 
+def test_the_seed_command_says_when_it_draws_a_new_seed(contest):
+    contest.configure(["random", "steady"], 2, seed=None)
+    first, again, elsewhere = (
+        arena("seed", contest.config, "--out", out)
+        for out in (contest.results, contest.results, contest.results.with_name("elsewhere"))
+    )
+    assert f"Drew a new secret seed for {contest.results}." in first.stderr
+    assert again.stdout == first.stdout and "new secret seed" not in again.stderr
+    assert elsewhere.stdout != first.stdout and "Drew a new secret seed" in elsewhere.stderr
+
+
 def test_ctrl_c_while_the_reports_are_written_still_writes_them(contest, monkeypatch):
     def interrupt(summary):
         monkeypatch.undo()

@@ -45,6 +45,7 @@ def command(
 
     with locked(folder):
         with open_writer(folder) as store:
+            is_new = store.meta("secret") is None
             seed, played = store.secret_seed(), store.run() is not None
             if reveal:
                 secret.reveal(store, seed, league, folder)
@@ -54,6 +55,11 @@ def command(
             from arena.reports import write_reports
 
             write_reports(folder)
+    if is_new:
+        tell(
+            f"Drew a new secret seed for {folder.absolute()}. If you wanted an earlier seed, "
+            "run this command from the same folder as before, with the same --out."
+        )
     if spent:
         tell(f"The seed is revealed. Its SHA-256 hash is {seed_hash(seed)}.")
         tell("A new or changed bot now needs `arena run --fresh`, which draws a new seed.")
