@@ -160,7 +160,9 @@ def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> ConfigError:
         "Line this up with its neighbours, and put a space after each '-' and ':'.",
     )
     problem = error.context if "duplicate anchor" in said else error.problem
-    return ConfigError(line, f"this is not valid YAML: {problem}. {cure}")
+    # A token such as <block end> means nothing to someone who has not read PyYAML.
+    detail = "" if "<block" in said else f": {problem}"
+    return ConfigError(line, f"this is not valid YAML{detail}. {cure}")
 
 
 class _TooLarge(ConfigError):

@@ -59,7 +59,10 @@ def moment(text: str, usual_zone: tzinfo | None = None) -> datetime:
             return early if zone else early.astimezone()
     except (ValueError, OverflowError, OSError) as error:
         raise ValueError(f"cannot be {text!r}: {error}. Write it as in {_EXAMPLE}.") from None
-    raise ValueError(f"is {text!r}, when the clocks change. Give an offset such as +01:00.")
+    raise ValueError(
+        f"is {text!r}, a time that is skipped or repeated when the clocks change. "
+        "Choose another time, or give an offset such as +01:00 in place of the time zone."
+    )
 
 
 def _zone(name: str) -> tzinfo | None:
@@ -76,4 +79,6 @@ def _zone(name: str) -> tzinfo | None:
     if known := zones.get(name.lower().replace(" ", "_")):
         return zoneinfo.ZoneInfo(known)
     cure = did_you_mean(name[:60], zones.values()) or " Write one such as Europe/Berlin, or UTC."
+    if re.fullmatch(r"[A-Z]{2,4}T", name):
+        cure = " Abbreviations are ambiguous, so write a name such as Europe/Berlin, or UTC."
     raise ValueError(f"has the unknown time zone {name!r}.{cure}")

@@ -1,5 +1,6 @@
 """Gathering a league's hints of copying, from its entries' code and from their moves."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -208,9 +209,11 @@ def _configured_starter(
         path = str(league.starter.path.absolute())
         starter = resolve_bot(path, submissions, say=lambda words: None)
     except (ArenaError, OSError) as error:
+        found = os.path.lexists(league.starter.path)
+        why = str(error) if found else f"there is nothing at {league.starter.path}."
         say(
-            f"{league.starter.where}: the starter cannot be read, "
-            f"so hints of copying may flag code that came from it. {error}"
+            f"{league.starter.where}: the starter cannot be read: {why} Fix it, or delete "
+            "`starter`. Until then, hints of copying may flag code that came from the starter."
         )
         return []
     return [Entrant.of("\tgiven starter", starter.plugin, {}, starter.source)]

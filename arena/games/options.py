@@ -45,6 +45,21 @@ def options_of(rules: Rules) -> dict[str, Any]:
     return msgspec.structs.asdict(rules)
 
 
+def name_rules(game: Game, choice: Mapping[str, Any]) -> str:
+    """Name rules by the nearest preset and any changes, as in 'classic with calza=false'."""
+    options = options_of(make_rules(game, choice))
+    changes = {
+        name: [
+            f"{key}={str(value).lower() if isinstance(value, bool) else value}"
+            for key, value in options.items()
+            if value != getattr(preset, key)
+        ]
+        for name, preset in game.presets.items()
+    }
+    nearest = min(changes, key=lambda name: len(changes[name]))
+    return f"{nearest} with {listing(changes[nearest])}" if changes[nearest] else nearest
+
+
 def changed_options(rules: Rules) -> dict[str, Any]:
     """Return only the options that differ from their defaults.
 

@@ -72,21 +72,21 @@ def review(
     mistakes = [verdict for verdict in judged if verdict.advice.cost >= LEAST_COST]
     mistakes.sort(key=lambda verdict: -verdict.advice.cost)
     opening = f"{names[seat]} made {counted(len(judged), 'move')}."
-    least = f"{LEAST_COST:.0%} or more in the chance of winning the match"
+    least = f"the chance of winning the match by {100 * LEAST_COST:g} percentage point or more"
     if not mistakes:
         kind = "exact figures" if all(v.advice.exact for v in judged) else "estimates"
-        return _wrap(f"{opening} No mistakes found: by the expert's {kind}, none cost {least}.")
+        return _wrap(f"{opening} No mistakes found: by the expert's {kind}, none lowered {least}.")
 
     shown = mistakes[:_MOST_SHOWN]
     cut = f" Here are the costliest {len(shown)}." if len(shown) < len(mistakes) else ""
     return "\n\n".join(
         [
-            _wrap(f"{opening} {len(mistakes):,} cost {least}.{cut}"),
+            _wrap(f"{opening} Of those, {len(mistakes):,} lowered {least}.{cut}"),
             *(_describe(game, verdict, names) for verdict in shown),
             _wrap(
                 f"Moves are judged only on what {names[seat]} could see, not on how the dice fell. "
-                "An exact cost is solved for; an estimate comes from the expert's model of the "
-                "rest of the match. A cost of 5% is a fall such as from 40% to 35%."
+                "The estimates come from the expert's model of the rest of the match. "
+                "A cost of 5 percentage points is a fall such as from 40% to 35%."
             ),
         ]
     )
@@ -116,7 +116,8 @@ def explain(game: Game, verdict: JudgedMove, names: Sequence[str]) -> str:
 
 def _describe(game: Game, verdict: JudgedMove, names: Sequence[str]) -> str:
     advice = verdict.advice
-    cost = f"{advice.cost:.1%} (exact)" if advice.exact else f"about {advice.cost:.1%} (estimate)"
+    points = f"{100 * advice.cost:.1f} percentage points"
+    cost = f"{points} (exact)" if advice.exact else f"about {points} (estimate)"
     *lines, why = explain(game, verdict, names).split("\n")
     body = textwrap.indent("\n".join([*lines, _wrap(why)]), "  ")
     return f"Move {verdict.number} cost {cost}\n{body}"

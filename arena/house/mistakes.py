@@ -46,17 +46,21 @@ CHALLENGES_READILY = Mistake(
     "Challenging too readily", "Count your own dice and the jokers, and raise if the bid is likely."
 )
 BELIEVES_READILY = Mistake(
-    "Raising instead of challenging", "Challenge when the last bid is less sound than any raise."
+    "Raising instead of challenging",
+    "Challenge when every raise is more likely to cost you a die than a challenge is.",
 )
 CALLS_CALZA = Mistake("Calling calza at poor odds", "An exact count is rarer than it seems.")
 MISSES_CALZA = Mistake("Missing a calza", "Call it when the bid is the likeliest count.")
 BIDS_WEAK_FACE = Mistake(
     "Bidding on a face that you hold few of", "Prefer the faces that your own cup backs up."
 )
-BIDS_HIGH = Mistake("Bidding too high", "A smaller bid is more often true when it is challenged.")
+BIDS_HIGH = Mistake(
+    "Bidding too high",
+    "In these positions a lower bid, even a bluff, was less likely to cost you a die.",
+)
 BIDS_TAMELY = Mistake(
     "Bidding too tamely",
-    "Leave the next player a hard choice, or the bidding comes back to you too high.",
+    "Raise further, so that the next player must take a risk before your turn comes again.",
 )
 
 

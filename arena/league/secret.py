@@ -40,6 +40,6 @@ def check_unspent(store: Writer, seed: str, entrants: Iterable[Entrant]) -> None
     known = json.loads(store.meta(_KNOWN_AT_REVEAL) or "[]")
     if changed := [identity[0] for identity in _identities(entrants) if identity not in known]:
         raise ArenaError(
-            f"The seed has been revealed, so a bot that is new or changed since could know the "
+            "These bots were added or changed after the seed was revealed, so they could know the "
             f"dice: {shorten(listing(changed), 200)}. Use --fresh to play with a new seed."
         )

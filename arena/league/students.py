@@ -29,9 +29,9 @@ def enrol(league: League, field: Field, say: Callable[[str], None]) -> list[Enro
     strays = [n for n, source in field.sources.items() if source != "house" and n not in expected]
     if strays:
         say(
-            "These entries match no single student on the roster, so the gradebook leaves them "
-            f"out: {shorten(listing(strays), 300)}. Follow the advice that `arena import` printed, "
-            "or put each entry's name in the roster's `alias` column."
+            "The gradebook leaves out these entries, because each fits either no student on the "
+            f"roster or several: {shorten(listing(strays), 300)}. Follow the advice that "
+            "`arena import` printed, or put each entry's name in the roster's `alias` column."
         )
     bot_of = {student.line: bot for bot, student in owner_of.items()}
     unclaimed = {re.sub(r" \(\d+\)$", "", name) for name in strays}

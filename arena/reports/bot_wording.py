@@ -14,7 +14,7 @@ def standing(division: DivisionSummary, line: Standing) -> str:
     if line.rank_low != line.rank_high:
         word = "or" if line.rank_high - line.rank_low == 1 else "to"
         places = f"{ordinal(line.rank_low)} {word} {ordinal(line.rank_high)}"
-        sentences.append(f"Its true place could be {places}.")
+        sentences.append(f"Its true rank could be {places}.")
     above = next((s for s in division.ranking if s.lead and s.lead.other == line.bot), None)
     if above and above.lead:
         sentences.append(_gap_sentence(above.lead, "behind", above.bot, _ranks_differ(above, line)))

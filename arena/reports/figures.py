@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from arena.games import Statistic
-from arena.games.options import changed_options
+from arena.games.options import changed_options, name_rules
+from arena.games.registry import find_game
 from arena.reports.model import DivisionSummary, Gap, OverallStanding, Share, Standing, Summary
 from arena.store.records import Division
 
@@ -110,6 +111,11 @@ def rules_in_words(rules: Mapping[str, object]) -> str:
     """Return a sentence that lists a game's rule options, or an empty string if it has none."""
     options = (f"{k}: {str(v).lower() if isinstance(v, bool) else v}" for k, v in rules.items())
     return f"Played with {', '.join(options)}." if rules else ""
+
+
+def rules_by_name(game: str, rules: Mapping[str, object]) -> str:
+    """Return a sentence that names a game's rules by their preset, or "" if it has no options."""
+    return f"Rules: {name_rules(find_game(game), rules)}." if rules else ""
 
 
 def duration(milliseconds: float | None) -> str:

@@ -12,7 +12,7 @@ _NOTABLE_LUCK = 0.1
 
 @dataclass(frozen=True)
 class OpponentList:
-    """A titled list of a bot's opponents, such as "Best against", with its score against each."""
+    """A titled list of a bot's opponents, such as "Best scores against", with the bot's scores."""
 
     title: str
     shown: list[tuple[str, Meeting]]
@@ -28,7 +28,10 @@ def extremes(line: Standing) -> tuple[list[OpponentList], str]:
     if not best:
         return [], ""
     if count and best[count - 1][1].score > worst[count - 1][1].score:
-        lists = [_top("Best against", best, count), _top("Worst against", worst, count)]
+        lists = [
+            _top("Best scores against", best, count),
+            _top("Worst scores against", worst, count),
+        ]
     elif len(best) <= 2 * _MOST_SHOWN:
         lists = [_top("Against", best, len(best))]
     else:  # most opponents have the same score, so none of those is the best or the worst
@@ -36,9 +39,9 @@ def extremes(line: Standing) -> tuple[list[OpponentList], str]:
         above, below = ([m for m in each[:count] if m[1].score != common] for each in (best, worst))
         usual = [met for met in best if met[1].score == common]
         lists = [
-            OpponentList("Best against", above, 0),
+            OpponentList("Best scores against", above, 0),
             _top("Against most", usual, 1),
-            OpponentList("Worst against", below, 0),
+            OpponentList("Worst scores against", below, 0),
         ]
     lists = [each for each in lists if each.shown]
     fewest = min(met.matches for each in lists for _, met in each.shown)

@@ -15,11 +15,11 @@ _LEVEL_SCORES = 0.0005
 _OPEN_SIDES = {
     "no_matches": "Not rated, having played no match: {}.",
     "one_cluster": "No interval, since one deal or line-up is too little to measure luck: {}.",
-    "never_wins": "No lower bound on Elo, having always lost to the main field: {}.",
-    "never_loses": "No upper bound on Elo, having always beaten the main field: {}.",
+    "never_wins": "{} always lost to the other bots, so the true Elo could be far lower.",
+    "never_loses": "{} always beat the other bots, so the true Elo could be far higher.",
     "cut_off": "No interval, since only one-sided results link them to the rest: {}.",
-    "anchor_never_wins": "No upper bound on Elo, having always beaten the anchor: {}.",
-    "anchor_never_loses": "No lower bound on Elo, having always lost to the anchor: {}.",
+    "anchor_never_wins": "{} always beat the anchor, so the true Elo could be far higher.",
+    "anchor_never_loses": "{} always lost to the anchor, so the true Elo could be far lower.",
 }
 FAULT_KINDS = {
     "error": ("error", "errors"),
@@ -162,7 +162,7 @@ def overall_verdict(summary: Summary) -> Verdict:
         )
     verb = "wins" if summary.complete else "leads"
     ranked = 1 + len(rest)
-    among = f", of the {ranked} that play every division" * (2 * ranked <= len(summary.overall))
+    among = f", but only {ranked} bots play every division" * (2 * ranked <= len(summary.overall))
     return Verdict(
         f"{leader.bot} {verb} overall{among}",
         f"{scores} The gap is more than luck explains.{caveat}",
@@ -192,9 +192,12 @@ def _matches_to_settle(above: OverallStanding, below: OverallStanding) -> str:
 
 def overall_notes(summary: Summary) -> Iterator[str]:
     """Yield the notes below the overall ranking: what the score means, and who is not ranked."""
-    yield "Score is the expected result against the other bots here, averaged over the divisions."
+    yield (
+        "Score is a bot's chance of finishing ahead of another bot in this table, "
+        "averaged over the divisions."
+    )
     if absent := [s.bot for s in summary.overall if not s.rank and s.bot in summary.competitors]:
-        yield f"Not ranked overall, having missed a division: {some(absent)}."
+        yield f"This table has only bots that play every division, so it leaves out {some(absent)}."
 
 
 def close_calls(division: DivisionSummary) -> str | None:
@@ -217,7 +220,7 @@ def close_calls(division: DivisionSummary) -> str | None:
         if len(run) > 1
     ]
     if named:
-        return f"Neighbours too close to call: {'; '.join(named)}."
+        return f"Too close to call: {'; '.join(named)}."
     if any(line.rank_low != line.rank_high for line in division.rated):
         return "Taken pair by pair, every bot is ahead of the next by more than luck explains."
     return "Every bot is clearly ahead of the next."
@@ -277,11 +280,14 @@ def advice(division: DivisionSummary) -> Iterator[str]:
 
         cures = []
         if division.luck == "raw" and has_luck(division.game):
-            cures.append("`luck: adjusted` would narrow the intervals with no new match")
+            cures.append(
+                "`luck: adjusted` would narrow the intervals without more matches, "
+                "although in some games only a little"
+            )
         if division.design in ("complete", "sampled") and len(division.rated) >= _MANY_BOTS:
             cures.append("`format: adaptive` would spend the matches on the contenders")
         if cures:
-            yield f"To tell the leaders apart, {', and '.join(cures)}."
+            yield f"To tell the leaders apart, edit the division in the config: {'; '.join(cures)}."
 
 
 def _open_reasons(line: Standing) -> tuple[str, ...]:

@@ -100,7 +100,7 @@ class Finder:
             raise choice_error(
                 choice,
                 f"{choice.use!r} matches {len(paths)} bots, which cannot share one name. "
-                "Remove the name, or give one plugin's path.",
+                "Remove the name, or give one bot's path.",
             )
         return [self.at(path, choice, listed=False) for path in paths]
 
@@ -140,7 +140,7 @@ class Finder:
         if not paths:
             raise choice_error(
                 choice,
-                f"{choice.use!r} matches no plugin. Paths start from {self.base}. "
+                f"{choice.use!r} matches no bot. Paths start from {self.base}. "
                 "Fix the path, or put a bot there.",
             )
         return paths
@@ -189,7 +189,7 @@ class Finder:
         names = [*house.VERSIONS, *(bot.name for bot in self.installed), *more_names]
         cure = (
             did_you_mean(use.lower(), names + paths)
-            or f" Give a plugin's path, or one of {listing(names, 'or')}."
+            or f" Give a bot's path, or one of {listing(names, 'or')}."
         )
         return choice_error(choice, f"unknown bot {choice.use!r}.{cure}")
 

@@ -108,6 +108,7 @@ class Client:
                 raise kind(f"{not_arena} It said: {refusal.code} {refusal.reason}.") from None
         except (OSError, http.client.HTTPException) as error:
             why = getattr(error, "reason", error)
-            raise _Unreachable(f"Cannot reach {self._url}: {why}.") from None
+            cure = "Check the address, or ask the organiser whether the site is running."
+            raise _Unreachable(f"Cannot reach {self._url}: {why}. {cure}") from None
         except ValueError:
             raise ArenaError(not_arena) from None

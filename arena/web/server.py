@@ -3,6 +3,7 @@
 import ipaddress
 import json
 import logging
+import shlex
 import socket
 import sqlite3
 import tempfile
@@ -123,5 +124,9 @@ def _announce(site: Site, url: str, say: Callable[[str], None]) -> None:
     except sqlite3.Error as error:  # on a full disk the pages can still be read
         return say(f"No new link for the organiser, but the earlier ones work: {error}.")
     print(f"The organiser's link: {link(url, token)}", flush=True)
-    say("Earlier links still work. To revoke them: arena invite CONFIG --organiser --replace")
+    where = shlex.join([str(league.path), "--out", str(site.setup.folder)])
+    say(
+        "If you had an organiser's link before, it still works. "
+        f"To revoke old links: arena invite {where} --organiser --replace"
+    )
     return say(f"Everything is kept in {site.setup.folder}. Ctrl-C stops it, and loses nothing.")

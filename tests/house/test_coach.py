@@ -77,7 +77,8 @@ def test_only_the_five_costliest_are_shown_in_order():
         state.apply(steps[-1][1])
     verdicts = sorted(coach.judge(PIKO, steps, 1), key=lambda verdict: -verdict.advice.cost)
     opening, *shown, _ = coach.review(PIKO, steps, 1, NAMES[:2]).split("\n\n")
-    assert opening.startswith("rival made 8 moves. 8 cost 1% or more")
+    assert opening.startswith("rival made 8 moves. Of those, 8 lowered the chance of winning")
+    assert "by 1 percentage point or more" in " ".join(opening.split())
     assert [int(text.split()[1]) for text in shown] == [v.number for v in verdicts[:5]]
 
 

@@ -40,7 +40,13 @@ def test_a_bot_opens_and_leads_to_its_first_fault(visit, league):
     assert not card.get_by_text("Bust rate").is_visible()
     page.locator("#overall").get_by_role("link", name="curie").click()
     card.get_by_text("Bust rate").wait_for()
-    for text in ("Best against", "Worst against", "Time a move", "curie.py", "arena replay"):
+    for text in (
+        "Best scores against",
+        "Worst scores against",
+        "Time a move",
+        "curie.py",
+        "arena replay",
+    ):
         assert text in card.inner_text()
     card.get_by_role("link", name="Watch its first fault").first.click()
     assert page.inner_text(".caption") == "curie forfeits: error."

@@ -77,8 +77,11 @@ def test_a_large_field_with_no_tail_is_shown_whole():
 @pytest.mark.parametrize(
     ("won", "expected"),
     [
-        ([6] * 2 + [3] * 3 + [1] * 15, [("Best against", 3, 2), ("Worst against", 3, 12)]),
-        ([6] + [0] * 19, [("Best against", 1, 0), ("Against most", 1, 18)]),
+        (
+            [6] * 2 + [3] * 3 + [1] * 15,
+            [("Best scores against", 3, 2), ("Worst scores against", 3, 12)],
+        ),
+        ([6] + [0] * 19, [("Best scores against", 1, 0), ("Against most", 1, 18)]),
         ([3, 3], [("Against", 2, 0)]),
     ],
 )

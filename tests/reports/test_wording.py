@@ -42,7 +42,7 @@ def test_an_overall_win_among_a_few_says_so(tmp_path):
     summary, _ = two_seats(tmp_path, "ab", earlier_name_wins(76), copies=2)
     unranked = (OverallStanding(bot, None, None, None, None) for bot in "cd")
     verdict = wording.overall_verdict(replace(summary, overall=(*summary.overall, *unranked)))
-    assert verdict.headline == "a wins overall, of the 2 that play every division"
+    assert verdict.headline == "a wins overall, but only 2 bots play every division"
 
 
 def test_a_small_lead_is_too_close_and_says_what_would_settle_it(tmp_path):
@@ -65,7 +65,7 @@ def test_neighbours_are_listed_in_runs(tmp_path):
 
     summary, played = two_seats(tmp_path, "abcd", first_wins)
     assert wording.verdict(summary, played).headline == "a wins"
-    assert wording.close_calls(played) == "Neighbours too close to call: b and c."
+    assert wording.close_calls(played) == "Too close to call: b and c."
     assert "It is clearly behind a" in bot_wording.standing(played, played.ranking[1])
     assert "It is level with c." in bot_wording.standing(played, played.ranking[1])
 
@@ -91,7 +91,7 @@ def test_a_clean_sweep_has_one_bound_and_says_why(tmp_path):
         lambda one, other, deal: other == "c" if "c" in (one, other) else deal % 2 == (one == "a"),
     )
     assert figures.interval(played.ranking[-1]).startswith("at most ")
-    assert "No lower bound on Elo, having always lost to the main field: c." in notes(played)
+    assert "c always lost to the other bots, so the true Elo could be far lower." in notes(played)
     assert not wording.verdict(summary, played).clear
 
 
@@ -160,5 +160,5 @@ def test_a_bot_that_lost_every_match_is_not_said_to_have_given_no_point(tmp_path
     _, played = two_seats(
         tmp_path, "abc", earlier_name_wins(100), design="gauntlet", opponents=("a",)
     )
-    assert "having always beaten the main field: a." in notes(played)
+    assert "a always beat the other bots, so the true Elo could be far higher." in notes(played)
     assert "only one-sided results link them to the rest: b and c." in notes(played)

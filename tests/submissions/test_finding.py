@@ -110,7 +110,7 @@ def test_copies_are_pointed_out(contest):
     [
         ("stedy", "unknown bot 'stedy'. Did you mean 'steady'?"),
         ("../bots/aa.py", "Did you mean '../bots/a.py'?"),
-        ("../elsewhere/*", "matches no plugin"),
+        ("../elsewhere/*", "matches no bot"),
         ("../bots/a\0*", "no file or folder"),
         ({"use": "../bots/*", "name": "all"}, "cannot share one name"),
         ({"use": "../bots/a.py", "name": "steady"}, "a house bot's name"),

@@ -124,7 +124,7 @@ def test_namesakes_are_never_guessed(contest):
     files = {f"Sam Park_{n}_assignsubmission_file/bot.py": f"{HOOK}{n}" for n in (1001, 1002)}
     roster = roster_of("id,name\n07,Sam Park\n08,Sam Park\n")
     outcome = take(contest, files, roster)
-    assert "Put 1001 in the student's `account` column" in outcome.entries[0].remarks[0]
+    assert "put 1001 in the student's `account` column" in outcome.entries[0].remarks[0]
     assert ids_by_entry(contest, roster) == {}
     roster = roster_of("id,name,account\n07,Sam Park,1002\n08,Sam Park,1001\n")
     assert {code(n): id for n, id in ids_by_entry(contest, roster).items()} == {

@@ -124,7 +124,7 @@ def test_a_whole_contest(browser, contest, tmp_path):  # noqa: F811
         projector = visit(f"{server.url}/projector")
         expect(projector.locator("tbody tr")).to_have_count(3)
         organiser.get_by_role("button", name="Close now").click()
-        expect(organiser.locator("#state")).to_contain_text("Held back")
+        expect(organiser.locator("#state")).to_contain_text("results are held back")
         expect(ada.locator("#closed")).to_contain_text("The deadline has passed")
         organiser.get_by_role("button", name="Publish the results").click()
 

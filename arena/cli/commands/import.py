@@ -39,7 +39,8 @@ def command(
     from arena.submissions.students import import_work, read_roster
     from arena.submissions.students.importing import REPLACED
 
-    outcome = import_work(sources, into, read_roster(roster) if roster else ())
+    students = read_roster(roster) if roster else []
+    outcome = import_work(sources, into, students)
     entries = outcome.entries
     rows = [
         (each.name, each.change + ", late" * each.late, each.taken or "(no bot)")
@@ -65,5 +66,10 @@ def command(
     for source in sources:
         if source.resolve().is_relative_to(into.resolve()) and source.exists():
             tell(f"Now move {source} out of {into}, or a league will take it for an entry.")
+    if students and outcome.missing and not any(" " in student.name for student in students):
+        tell(
+            f"Every name on the roster was read as one word, such as {students[0].name!r}. "
+            "If the names are in two columns, call those columns `first name` and `last name`."
+        )
     if not roster:
         tell("With --roster, entries get full names and you see who is missing.")

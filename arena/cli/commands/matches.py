@@ -46,7 +46,7 @@ def command(
                     cure = " It was excluded: `arena check` shows its faults."
                 if archive.history and round is None:
                     cure += " If it played in an earlier round, add --round NAME."
-                raise UsageError(f"No rated entrant in {folder} is called {name!r}.{cure}")
+                raise UsageError(f"No rated bot in {folder} is called {name!r}.{cure}")
         fitting = (
             match
             for match in archive.matches(holding=wanted)

@@ -50,4 +50,4 @@ def command(
         if feedback:
             tell("The coach is reviewing each contestant's matches.")
             pages = counted(len(write_feedback(archive, summary)), "private page")
-            tell(f"{pages}, each for its contestant alone: {out / FEEDBACK_NAME}")
+            tell(f"Wrote {pages} to {out / FEEDBACK_NAME}. Give each contestant only their own.")

@@ -70,7 +70,8 @@ def _referee_again(archive: "Archive", total: int, workers: int | None) -> bool:
     else:
         print(f"Verified {matches}: every move is legal, and every place follows from the moves.")
         adjusted = any(division.luck for division in archive.manifest.divisions)
-        print(f"The schedule{', and the luck of each deal,' * adjusted} came out the same again.")
+        luck = " So does the stored luck of each deal." if adjusted else ""
+        print(f"The stored schedule agrees with the config and the seed.{luck}")
     if bar.done > total:
         print(
             f"{bar.done - total:,} of them are not rated, since they include a bot that struck out."

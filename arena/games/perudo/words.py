@@ -9,7 +9,7 @@ from arena.games.perudo.rules import View
 from arena.games.values import Event
 from arena.text import counted
 
-MOVE_HELP = "Type a quantity and a face (3 4, or three fours; ones are jokers), or c to challenge."
+MOVE_HELP = "Type a quantity and a face (3x4, or three fours; ones are jokers), or c to challenge."
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _SINGULARS = ("", "joker", *_NUMBERS[1:6])
 _PLURALS = ("", "jokers", "twos", "threes", "fours", "fives", "sixes")

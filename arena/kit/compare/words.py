@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 from arena.formats.compare import Comparison
-from arena.games.options import changed_options, make_rules
+from arena.games.options import name_rules
 from arena.games.registry import find_game
 from arena.kit.compare.matchup import Matchup
 from arena.league.comparing import NEW, OLD
@@ -16,10 +16,7 @@ from arena.text import counted, listing, printable
 def table_in_words(table: Table) -> str:
     """Describe a table by its game, rules and size, as in 'Perudo (classic), 2 players'."""
     game = find_game(table.game)
-    rules = make_rules(game, table.rules)
-    changes = (f"{key}={value}" for key, value in changed_options(rules).items())
-    preset = next((name for name, each in game.presets.items() if each == rules), None)
-    return f"{game.title} ({preset or ', '.join(changes)}), {table.players} players"
+    return f"{game.title} ({name_rules(game, table.rules)}), {table.players} players"
 
 
 def opening(matchup: Matchup, seed: str) -> str:
@@ -46,6 +43,23 @@ def lead(estimate: Estimate) -> str:
     return f"{_signed(estimate.elo)} Elo (95% interval: {bounds})"
 
 
+def gap(estimate: Estimate) -> str:
+    """Return a clause that says how far a bot is ahead or behind, with the 95% interval."""
+    if not _signed(estimate.elo).startswith("-"):
+        return f"its lead is {lead(estimate)}"
+    low, high = estimate.low, estimate.high
+    if low is None:
+        bounds = "no bounds yet" if high is None else f"at best {_sided(high)}"
+    else:
+        bounds = f"at worst {_sided(low)}" if high is None else f"{_sided(low)} to {_sided(high)}"
+    return f"it is {_signed(estimate.elo)[1:]} Elo behind (95% interval: {bounds})"
+
+
+def _sided(elo: float) -> str:
+    signed = _signed(elo)
+    return f"{signed[1:]} {'behind' if signed.startswith('-') else 'ahead'}"
+
+
 def _signed(elo: float) -> str:
     return f"{round(elo, 1) or 0.0:+.1f}" if abs(elo) < 20 else f"{elo:+.0f}"
 
@@ -66,9 +80,10 @@ def conclusion(
     if interrupted:
         headline = f"Interrupted. This is how {new} stood against {old}."
     ahead, level, behind = (result.scores.get(score, 0) for score in (1, 0.5, 0))
+    standing = gap(result.estimate)
     lines = [
         headline,
-        f"Its lead is {lead(result.estimate)}.",
+        f"{standing[0].upper()}{standing[1:]}.",
         f"In {counted(result.matches, 'match', 'matches')} ({counted(result.deals, 'deal')}) "
         f"it finished ahead in {ahead:,}, level in {level:,} and behind in {behind:,}.",
     ]

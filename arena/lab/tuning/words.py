@@ -26,7 +26,7 @@ def opening(setup: TuningSetup, seed: str) -> list[str]:
 def headline(tuned: Tuned) -> str:
     """Return the sentence that says whether the winner beat the untuned bot in the retest."""
     gain = tuned.retest.estimate
-    start = "the starting params" if tuned.setup.start.params else "its defaults"
+    start = "the starting params" if tuned.setup.start.params else "the untuned bot"
     best = f"the best of {counted(len(tuned.candidates), 'candidate')}"
     if gain.low is not None and gain.low > 0:
         return f"Better: {best} is stronger than {start}."
@@ -38,8 +38,8 @@ def headline(tuned: Tuned) -> str:
 def evidence(tuned: Tuned) -> str:
     """Return the sentence that gives the winner's lead over the untuned bot in the retest."""
     matches = counted(tuned.retest.matches, "match", "matches")
-    lead = words.lead(tuned.retest.estimate)
-    return f"Head to head with the untuned bot, in {matches} on fresh dice, its lead is {lead}."
+    gap = words.gap(tuned.retest.estimate)
+    return f"Head to head with the untuned bot, in {matches} on fresh dice, {gap}."
 
 
 def to_paste(tuned: Tuned) -> str:
@@ -56,7 +56,10 @@ def remarks(tuned: Tuned) -> list[str]:
             f"{faulted[0].trouble}"
         )
     if (low := tuned.retest.estimate.low) is None or low <= 0:
-        lines.append("So keep the params that you have, or search again with more --matches.")
+        lines.append(
+            "So keep the params that you have, or search again with more --matches. "
+            "The best candidate's params are shown only for reference."
+        )
     if not _SWEEP < (score := tuned.candidates[0].score) < 1 - _SWEEP:
         lines.append(
             f"The best candidate {'lost' if score < 0.5 else 'won'} nearly every match against "

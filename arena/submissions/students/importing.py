@@ -94,10 +94,15 @@ def _write(
     remarks = list(entry.remarks)
     if roster and not student:
         marks = sorted({value for _, value in work.person.keys})
+        problem = (
+            "Another student has the same name, so Arena cannot tell which row is theirs. To fix it"
+            if person.has_namesake
+            else "Not on the roster. Add a row for them. If the roster spells the name differently"
+        )
         remarks.append(
-            f"{'Not told apart from a namesake' if person.has_namesake else 'Not'} on the roster. "
-            f"Put {' or '.join(marks) or work.person.name} in the student's `account` column."
-            + " Or give the assignment's grading worksheet as the roster."
+            f"{problem}, put {' or '.join(marks) or work.person.name} in the student's `account` "
+            "column, which you may need to add."
+            + " You can also give the assignment's grading worksheet as the roster."
             * any(kind == "moodle" for kind, _ in work.person.keys)
         )
     late = work.late or bool(student and student.late and student.keys & work.person.keys)

@@ -25,7 +25,7 @@ _HEADINGS = {
 }
 """The headings that each field's column may have, best first, in lower case and letters only."""
 _NO_STUDENT = re.compile(r"(?i)points possible|student, test|test student|total:?")
-_UNREADABLE = re.compile(f"[\\x01-\\x08\\n\\ud800-\\udfff{UNREADABLE}]")
+_UNREADABLE = re.compile(f"[\\x01-\\x08\\ud800-\\udfff{UNREADABLE}]")
 _PARTICIPANT = re.compile(r"(?i)(?:participante? ?|teilnehmer\D*|deelnemer ?)(\d+)")
 
 
@@ -85,9 +85,12 @@ def _students(path: Path, headings: Sequence[str], rows: Rows) -> list[Student]:
         if any(cells[len(headings) :]):
             cure = 'Put quotes round a name with a comma in it, as in "Lee, Ann".'
             raise mistake(path, line, f"this row has more cells than the header. {cure}")
-        if any(map(_UNREADABLE.search, row.values())):
-            cure = "Close its quotes, and save the file as CSV UTF-8."
-            raise mistake(path, line, f"a cell has a line break or an unreadable letter. {cure}")
+        if any("\n" in cell for cell in row.values()):
+            cure = "Remove it, or close the cell's quotes."
+            raise mistake(path, line, f"a cell has a line break. {cure}")
+        if garbled := next(filter(_UNREADABLE.search, row.values()), None):
+            said = f"{shorten(garbled, 60)!r} has an unreadable letter."
+            raise mistake(path, line, f"{said} Save the file as CSV UTF-8.")
         if {"sisloginid", "id"} <= {*headings} and not row.get("id"):
             continue  # Canvas's "Points Possible" row, in any language
         if any(row.values()) and not any(map(_NO_STUDENT.fullmatch, row.values())):

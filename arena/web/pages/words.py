@@ -25,8 +25,9 @@ def time_left(deadline: float) -> str:
 
 
 def state(board: Board) -> str:
-    """Return "settled" if all scheduled matches are played, or else text such as "40% played"."""
-    return "settled" if board.summary.complete else f"{min(int(100 * board.progress), 99)}% played"
+    """Say how many of the scheduled matches are played, as in "all played" or "40% played"."""
+    share = "all" if board.summary.complete else f"{min(int(100 * board.progress), 99)}%"
+    return f"{share} played"
 
 
 def verdict(board: Board, division: DivisionSummary) -> wording.Verdict:

@@ -74,8 +74,8 @@ class Expert(Bot):
         theirs, ours = prices
         cost = (_clip(ours.value) - _clip(theirs.value)) * stake(view.dice_counts, view.seat)
         why = (
-            f"The move played {_describe(played, theirs)}; the expert's {_describe(best, ours)}. "
-            "These figures are estimates."
+            f"The {played.type} that was played {_describe(played, theirs)}. "
+            f"The expert's {best.type} {_describe(best, ours)}. These figures are estimates."
         )
         return Advice(best, _clip(cost), False, why)
 
@@ -116,7 +116,8 @@ def _as_if_challenged(price: Price) -> Price:
 def _describe(move: Action, price: Price) -> str:
     if isinstance(move, Bid):
         return (
-            f"is true {price.belief:.0%} of the time "
-            f"and gets through the round {_clip(price.value):.0%} of the time"
+            f"is true {price.belief:.0%} of the time, "
+            f"and avoids losing a die in this round {_clip(price.value):.0%} of the time"
         )
-    return f"{'is exact' if isinstance(move, Calza) else 'wins'} {price.belief:.0%} of the time"
+    outcome = "is right" if isinstance(move, Calza) else "costs the bidder a die"
+    return f"{outcome} {price.belief:.0%} of the time"
