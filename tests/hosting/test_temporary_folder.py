@@ -15,7 +15,7 @@ from arena.hosting import temporary
 from tests.hosting.both import assert_excluded
 from tests.support import ARENA, bot_source, needs_sandbox, wait_until
 
-pytestmark = needs_sandbox
+pytestmark = [pytest.mark.own_templates, needs_sandbox]
 
 
 @pytest.fixture(autouse=True)

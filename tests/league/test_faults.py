@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from arena.match import Fault, Strikes
 from tests.support import Contest, bot_source
 
 LIMITS = {"move_seconds": 0.2, "match_seconds": 9, "memory_mb": 150, "strikes": 1000}
@@ -217,6 +218,18 @@ def test_raising_in_finish_forfeits_the_match(contest):
     assert 0 < len(outcome.faults()) < 30
     for _, fault, match in outcome.faults():
         assert (fault.at, match.places[fault.seat]) == (len(match.moves), 2)
+
+
+@pytest.mark.parametrize(
+    ("kind", "strikes_out"),
+    [("timeout", True), ("memory", True), ("crash", True), ("error", False), ("illegal", False)],
+)
+def test_only_the_three_serious_faults_are_strikes(kind, strikes_out):
+    strikes = Strikes(limit=2)
+    strikes.add([("bot", Fault(0, kind, 0, ""))] * 2)
+    assert not strikes.out
+    strikes.add([("bot", Fault(0, kind, 0, ""))])
+    assert strikes.any_out(["bot"]) == strikes_out
 
 
 def test_too_many_strikes_exclude_a_bot_whatever_the_order_of_play(contest, tmp_path):
