@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -11,6 +12,10 @@ from tests.launchers import NoProcesses, SharedTemplates
 from tests.support import Contest
 
 LAUNCHER = "arena.hosting.pool.make_launcher"
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk through all the imported libraries
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -78,6 +78,7 @@ def test_one_week(tmp_path, source):
     week(tmp_path, source, 1, CONFIG % 2)
 
 
+@pytest.mark.slow
 def test_grades_and_a_second_week_that_shows_progress(tmp_path):
     first = week(tmp_path, "canvas", 1, CONFIG % 60)
     second = week(tmp_path, "canvas", 2, CONFIG % 60 + GRADES)

@@ -143,6 +143,7 @@ def start(contest, command, act=WAITS):
     return psutil.Popen([*command, *arguments], stderr=subprocess.DEVNULL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [ARENA, [ARENA[0], "-c", PORTABLE]], ids=["forked", "spawned"])
 def test_the_folder_ends_with_a_killed_referee(contest, parent, command):
     with start(contest, command) as run:
@@ -153,6 +154,7 @@ def test_the_folder_ends_with_a_killed_referee(contest, parent, command):
     wait_until(lambda: not list(parent.iterdir()))
 
 
+@pytest.mark.slow
 def test_the_cap_holds_while_the_referee_stands_still(contest, parent):
     act = f"""
         os.chdir(os.environ["TMPDIR"])
@@ -172,6 +174,7 @@ def test_the_cap_holds_while_the_referee_stands_still(contest, parent):
             run.kill()
 
 
+@pytest.mark.slow
 def test_folders_that_every_bot_could_read_are_refused(contest, monkeypatch, parent):
     (parent / "library.dist-info").mkdir()
     monkeypatch.setenv("PYTHONPATH", str(parent))

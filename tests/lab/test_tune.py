@@ -174,6 +174,7 @@ def test_taking_the_luck_out_changes_the_scores_but_not_the_winner(tuning):
     assert raw.retest.estimate != adjusted.retest.estimate
 
 
+@pytest.mark.slow
 def test_neither_an_interruption_nor_the_workers_change_the_result(tuning, monkeypatch):
     played, play_unit = [], workers.play_unit
 

@@ -161,6 +161,7 @@ def test_the_others_finish_a_larger_table_after_a_crash(contest, raising):
     assert without_kinds(play(contest, "os._exit(1)", 3)) == without_kinds(raising[3])
 
 
+@pytest.mark.slow
 def test_plain_processes_give_the_same_matches(contest, raising, portable_hosts):
     contest.add("faulty.py", faulty("if view.seat: os._exit(1)\nwhile True: pass"))
     contest.add("other.py", bot_source())

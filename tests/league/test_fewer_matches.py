@@ -122,6 +122,7 @@ def test_an_adaptive_league_plays_the_contenders_most_and_stops_when_settled(ada
     assert not problems(folder)
 
 
+@pytest.mark.slow
 def test_it_gives_one_digest_for_any_workers_and_across_a_kill(adaptive, contest, monkeypatch):
     class Killed(BaseException):
         pass

@@ -24,6 +24,7 @@ def matches_of(matches):
     return Counter(bot for match in matches for bot in match.bots)
 
 
+@pytest.mark.slow
 def test_the_rest_play_on_when_two_strike_out(contest, tmp_path):
     for number in range(9):
         contest.add(f"bot{number}.py", bot_source(CRASHES if number < 2 else "", f"N = {number}"))

@@ -29,7 +29,7 @@ if not self.told:
 FIELD = ["random", "steady", {"use": "steady", "name": "twin"}, "bots/*"]
 
 
-@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_short_of_memory_the_matches_and_strike_outs_are_the_same(contest, monkeypatch, workers):
     contest.add("clumsy.py", bot_source("if self.rng.random() < 0.02: 1 / 0"))
     contest.add("crashes.py", bot_source("if view.seat and self.rng.random() < 0.1: os._exit(1)"))

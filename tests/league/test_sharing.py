@@ -74,11 +74,15 @@ def played(outcome):
     return outcome.record()
 
 
-@pytest.mark.parametrize("habit", HABITS)
+@pytest.mark.parametrize(
+    "habit",  # waiting for the lock takes seconds
+    [pytest.param(each, marks=[pytest.mark.slow] * (each == "a lock")) for each in HABITS],
+)
 def test_what_only_adds_up_across_matches_changes_no_match(contest, undisturbed, habit):
     assert played(league(contest, entry(HABITS[habit]), move_seconds=0.5).play()) == undisturbed
 
 
+@pytest.mark.slow
 def test_open_weights_play_alike_in_a_check_and_on_any_workers(contest, undisturbed, monkeypatch):
     import numpy as np
 

@@ -122,6 +122,7 @@ def test_only_the_ratios_of_weights_matter_and_real_points_stay_real():
     assert settling(results)[-1].elo == pytest.approx([line.elo for line in lines])
 
 
+@pytest.mark.slow
 def test_the_interval_of_whoever_leads_ten_level_bots_allows_for_its_luck():
     rng, field = np.random.default_rng(0), Field((0,) * 10, schedule=round_robin(10, 2, 20))
     held = {False: 0, True: 0}

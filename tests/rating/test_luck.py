@@ -111,6 +111,7 @@ def test_malformed_luck_and_weights_are_refused(change, message):
         replace(duels(2, {(0, 1): (1, 1)}), **change)
 
 
+@pytest.mark.slow
 def test_a_comparison_needs_far_fewer_deals_and_stays_valid():
     raw, level, ahead = (
         lucky_comparisons(elo, dice, runs=100, margin=20)

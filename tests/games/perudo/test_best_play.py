@@ -17,6 +17,8 @@ from arena.games.perudo import Bid, State
 from arena.games.registry import find_game
 from tests.games.table import Loaded
 
+pytestmark = pytest.mark.slow
+
 FACES = range(1, 7)
 
 
@@ -94,8 +96,8 @@ def guarantee(rules, seat, most_bids):
     ("preset", "value"),
     [
         ("liars-dice", -7 / 258),
-        pytest.param("pirate", -1 / 18, marks=pytest.mark.slow),
-        pytest.param("classic", -1 / 18, marks=pytest.mark.slow),
+        ("pirate", -1 / 18),
+        ("classic", -1 / 18),
     ],
 )
 def test_the_openers_value(preset, value):

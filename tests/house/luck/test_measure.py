@@ -61,6 +61,7 @@ def test_a_match_has_the_same_luck_in_any_batch(name, players, rules):
         assert again.wins.tobytes() == wins[order].tobytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "players", "count", "most"),
     [
