@@ -72,7 +72,8 @@ def run_league(
     named in a warning.
     """
     from arena.config import read_config
-    from arena.contest import results_folder, run_and_report
+    from arena.contest.running import run_and_report
+    from arena.contest.setup import results_folder
     from arena.errors import ArenaError, UsageError
     from arena.league.run import Options
     from arena.text import printable

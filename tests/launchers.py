@@ -68,7 +68,7 @@ class PretendProcess:
                 return wire.Ready(list(bots))
             check_params(kind, spec.params)
         except LoadError as error:
-            return wire.GaveUp("error", str(error))
+            return wire.GaveUp("error", str(error), public=error.public)
         game = find_game(spec.game)
         self._handler = handler = RequestHandler(
             kind, spec.params, game, spec.limits, folder, Switch(), self._marker

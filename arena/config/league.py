@@ -3,12 +3,17 @@
 Each `where` is the `file:line` that an error about that part should name.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
 from arena.match import Limits
+from arena.store.records import Division
+
+USUAL_MATCHES_PER_BOT = 1000
+MOST_ROUNDS = 100
 
 
 @dataclass(frozen=True)
@@ -20,27 +25,6 @@ class BotChoice:
     where: str
     name: str | None = None
     params: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class DivisionChoice:
-    """One item of the config's `divisions`: a game, its rules and seats, and how to rank bots."""
-
-    name: str
-    game: str
-    """The game's canonical name, whichever of its names the config used."""
-    players: int
-    rules: dict[str, Any]
-    """The value of every rule option of the game, defaults included."""
-    where: str
-    matches_per_bot: int = 1000
-    score: Literal["places", "wins"] = "places"
-    format: Literal["round-robin", "gauntlet", "adaptive"] = "round-robin"
-    opponents: tuple[str, ...] = ()
-    opponents_where: str = ""
-    luck: Literal["raw", "adjusted"] = "raw"
-    prizes: int = 1
-    margin: float = 20.0
 
 
 @dataclass(frozen=True)
@@ -56,6 +40,17 @@ class GradeChoice:
 
 
 @dataclass(frozen=True)
+class RoundChoice:
+    """One round that the config proposes for a served contest."""
+
+    name: str
+    deadline: datetime | None
+    """It has no `tzinfo` if the config gives no zone, and is then in this machine's."""
+    freeze_seconds: float
+    where: str
+
+
+@dataclass(frozen=True)
 class ContestChoice:
     """The config's `contest` section: how `arena serve` runs the contest."""
 
@@ -63,6 +58,8 @@ class ContestChoice:
     freeze_seconds: float = 0.0
     uploads_per_day: int = 20
     joining: Literal["invite", "code"] = "invite"
+    rounds: tuple[RoundChoice, ...] = ()
+    """The rounds, oldest first. A plain `deadline`, or none, is one round called final."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +80,8 @@ class League:
     text: str
     """The text of the config file."""
     bots: tuple[BotChoice, ...]
-    divisions: tuple[DivisionChoice, ...]
+    divisions: tuple[Division, ...]
+    """The divisions' settings, with no entrants yet."""
     seed: str | None = None
     anchor: str | None = None
     anchor_where: str = ""
@@ -94,3 +92,9 @@ class League:
     house_code: Literal["allowed", "forbidden"] = "allowed"
     grades: tuple[GradeChoice, ...] = ()
     contest: ContestChoice = field(default_factory=ContestChoice)
+    division_lines: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    """The line of each key of each division, by (name, key). The key "" is the division itself."""
+
+    def where(self, division: Division, key: str = "") -> str:
+        """Return the `file:line` of a division, or of one of its keys, to begin an error with."""
+        return f"{self.path}:{self.division_lines[division.name, key]}"

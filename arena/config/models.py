@@ -5,19 +5,23 @@ from decimal import Decimal
 from functools import partial
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
-from pydantic import BeforeValidator, Field, WithJsonSchema
+from pydantic import BeforeValidator, Field, WithJsonSchema, create_model
 
 from arena.config import scalars, times
+from arena.config.league import MOST_ROUNDS, USUAL_MATCHES_PER_BOT
 from arena.config.nodes import MapNode, Node, is_blank, items, shown, squeezed
 from arena.config.sections import Section
 from arena.files.names import LONGEST_NAME
+from arena.formats import FORMATS
+from arena.formats.format import Option
 from arena.match import Limits
 
 MOST_MATCHES_PER_BOT = 100_000_000
 MOST_DIVISIONS = 100
 
 Score = Literal["places", "wins"]
-Format = Literal["round-robin", "gauntlet", "adaptive"]
+_FORMATS = [each for each in FORMATS.values() if each.summary]
+_FORMAT_NAMES = [each.name for each in _FORMATS]
 Luck = Literal["raw", "adjusted"]
 SandboxChoice = Literal["auto", "required", "off"]
 HouseCode = Literal["allowed", "forbidden"]
@@ -51,6 +55,17 @@ Seconds = Annotated[
 ]
 Whole = BeforeValidator(scalars.whole_number)
 Listed = BeforeValidator(items)
+Moment = Annotated[
+    datetime | None,
+    BeforeValidator(lambda node: times.moment(scalars.keyword(node))),
+    WithJsonSchema({"type": ["string", "null"]}),
+]
+Freeze = Annotated[
+    float,
+    Field(ge=0, le=366 * 86_400),
+    BeforeValidator(times.duration),
+    WithJsonSchema({"type": ["string", "number"]}),
+]
 
 
 class _ConfigSection(Section):
@@ -63,7 +78,7 @@ class _ConfigSection(Section):
     def homes(cls) -> dict[str, str]:
         return {
             squeezed(key): f" It belongs {section.home}."
-            for section in _ConfigSection.__subclasses__()
+            for section in (DivisionWithOptions, *_ConfigSection.__subclasses__())
             for key in section.model_fields
         }
 
@@ -102,31 +117,44 @@ class DivisionSection(_ConfigSection):
         None, description="The game's rules: a preset's name, or options that may include 'preset'."
     )
     matches_per_bot: Annotated[int, Field(ge=1, le=MOST_MATCHES_PER_BOT), Whole] = Field(
-        1000, description="The matches that each bot plays, rounded up to a balanced schedule."
+        USUAL_MATCHES_PER_BOT,
+        description="The matches that each bot plays, rounded up to a balanced schedule.",
     )
     score: Annotated[Score, _one_of(Score)] = Field(
         "places", description="places: rate the whole finishing order. wins: rate only who won."
     )
-    format: Annotated[Format, _one_of(Format)] = Field(
-        "round-robin",
-        description="round-robin: all play all. gauntlet: each entrant plays only the opponents. "
-        "adaptive: play until the prizes are settled.",
-    )
-    opponents: Annotated[list[EntrantName], Listed] = Field(
-        [], description="A gauntlet's opponents, by their names as entrants."
+    format: Annotated[
+        str,
+        BeforeValidator(partial(scalars.choice, choices=_FORMAT_NAMES)),
+        WithJsonSchema({"enum": [*_FORMAT_NAMES], "type": "string"}),
+    ] = Field(
+        "round-robin", description=" ".join(f"{each.name}: {each.summary}." for each in _FORMATS)
     )
     luck: Annotated[Luck, _one_of(Luck)] = Field(
         "raw",
         description="raw: rate the results as they are. adjusted: correct them for dice luck.",
     )
-    prizes: Annotated[int, Field(ge=1, le=10_000), Whole] = Field(
-        1, description="How many top places an adaptive division must settle."
-    )
-    margin: Annotated[
-        float,
-        Field(ge=0.1, le=1000),
-        BeforeValidator(partial(scalars.number, units={"elo": Decimal(1)})),
-    ] = Field(20, description="A gap in Elo that an adaptive division need not settle.")
+
+
+def _option_field(option: Option) -> Any:
+    """Return the (type, field) pair that declares a format's option to pydantic."""
+    bounds, units = Field(ge=option.least, le=option.most), {option.unit: Decimal(1)}
+    kinds = {
+        tuple: Annotated[tuple[EntrantName, ...], Listed],
+        str: Name,
+        int: Annotated[int, bounds, Whole],
+        float: Annotated[float, bounds, BeforeValidator(partial(scalars.number, units=units))],
+    }
+    return kinds[type(option.default)], Field(option.default, description=option.description)
+
+
+DivisionWithOptions = create_model(
+    "DivisionSection",
+    __base__=DivisionSection,
+    __doc__=DivisionSection.__doc__,
+    **{option.key: _option_field(option) for each in _FORMATS for option in each.options},
+)
+"""DivisionSection, with the keys that each format declares."""
 
 
 class LimitsSection(_ConfigSection):
@@ -170,24 +198,29 @@ class GradeSection(_ConfigSection):
     )
 
 
+class RoundSection(_ConfigSection):
+    """One item of `rounds`: a deadline, and the final that follows it."""
+
+    example = "{name: week-1, deadline: 2027-03-01 18:00 Europe/Berlin}"
+    home = "in an item of 'rounds'"
+
+    name: Name = Field(description="The round's name, which everyone sees.")
+    deadline: Moment = Field(description="When the round's uploads close and its final is played.")
+    freeze: Freeze = Field(0, description="This round's freeze. Default: the contest's.")
+
+
 class ContestSection(_ConfigSection):
     """The settings for a contest that `arena serve` runs."""
 
     example = "deadline: 2027-03-01 18:00 Europe/Berlin"
     home = "under 'contest'"
 
-    deadline: Annotated[
-        datetime | None,
-        BeforeValidator(lambda node: times.moment(scalars.keyword(node))),
-        WithJsonSchema({"type": ["string", "null"]}),
-    ] = Field(None, description="When uploads close and the final is played.")
-    freeze: Annotated[
-        float,
-        Field(ge=0, le=366 * 86_400),
-        BeforeValidator(times.duration),
-        WithJsonSchema({"type": ["string", "number"]}),
-    ] = Field(
+    deadline: Moment = Field(None, description="When uploads close and the final is played.")
+    freeze: Freeze = Field(
         0, description="How long before the deadline the public ladder stops changing, as in 1 h."
+    )
+    rounds: Annotated[list[RoundSection], Field(max_length=MOST_ROUNDS), Listed] = Field(
+        [], description="Several rounds in place of one deadline, oldest first."
     )
     uploads_per_day: Annotated[int, Field(ge=1, le=100_000), Whole] = Field(
         20, description="How many uploads each contestant may make in any 24 hours."
@@ -214,7 +247,9 @@ class LeagueSection(_ConfigSection):
         description="The bots to enter."
     )
     divisions: Annotated[
-        list[DivisionSection], Field(min_length=1, max_length=MOST_DIVISIONS), Listed
+        list[DivisionWithOptions],  # type: ignore[valid-type]
+        Field(min_length=1, max_length=MOST_DIVISIONS),
+        Listed,
     ] = Field(description="The rankings to play for. Each takes every entrant that plays its game.")
     anchor: EntrantName | None = Field(
         None, description="The entrant whose rating is fixed at 1500."

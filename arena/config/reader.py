@@ -1,26 +1,31 @@
 """Building a League from a config file, with the checks that involve more than one key."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
 
 from arena.config import document
 from arena.config.league import (
     BotChoice,
     ContestChoice,
-    DivisionChoice,
     GradeChoice,
     League,
     NamedFile,
+    RoundChoice,
 )
-from arena.config.models import DivisionSection, LeagueSection
+from arena.config.models import ContestSection, DivisionSection, DivisionWithOptions, LeagueSection
 from arena.config.nodes import ConfigError, Node, items, line_of, node_at
 from arena.config.rules import read_rules
 from arena.errors import UsageError
 from arena.files.names import folder_name
+from arena.formats import FORMATS
 from arena.games.registry import find_game
 from arena.match import Limits
+from arena.store.records import Division
 from arena.text import did_you_mean, listing
 
 _GRADEBOOK_COLUMNS = ("id", "name", "bot", "status", "reason", "version")
@@ -28,8 +33,13 @@ _GRADEBOOK_COLUMNS = ("id", "name", "bot", "status", "reason", "version")
 
 def read_league(path: Path) -> League:
     """Read a YAML config as a League. A mistake raises UsageError, with its line and its fix."""
+    return league_of(path, _contents(path))
+
+
+def league_of(path: Path, contents: bytes) -> League:
+    """Read a config's contents as a League, as if they were in the file `path`."""
     try:
-        text = document.text_of(_contents(path))
+        text = document.text_of(contents)
         return _league(path, text, document.parse(text))
     except ConfigError as mistake:
         raise UsageError(f"{path}:{mistake.line}: {mistake}") from None
@@ -65,16 +75,19 @@ def _league(path: Path, text: str, root: Node) -> League:
         BotChoice(bot.use.strip(), f"{path}:{line_of(node, 'use')}", bot.name, bot.params)
         for bot, node in zip(config.bots, items(node_at(root, "bots")), strict=True)
     )
-    divisions: dict[str, DivisionChoice] = {}
+    divisions: dict[str, Division] = {}
+    lines: dict[tuple[str, str], int] = {}
     for section, node in zip(config.divisions, items(node_at(root, "divisions")), strict=True):
-        division = _division(path, section, node)
+        division = _division(section, node, divisions.values())
         first = divisions.setdefault(division.name.casefold(), division)
         if first is not division:
             raise ConfigError(
                 line_of(node, "name"),
-                f"the division at {first.where} is also called {first.name!r}. "
+                f"the division at {path}:{lines[first.name, '']} is also called {first.name!r}. "
                 f"Give this one a name of its own, as in 'name: {division.name}-b'.",
             )
+        keys = "", *DivisionWithOptions.model_fields
+        lines |= {(division.name, key): line_of(node, key) for key in keys}
     return League(
         name=config.name or folder_name(path.stem),
         path=path,
@@ -90,9 +103,33 @@ def _league(path: Path, text: str, root: Node) -> League:
         starter=_named_file(path, config.starter, line_of(root, "starter")),
         house_code=config.house_code,
         grades=_grades(path, config, root, divisions),
-        contest=ContestChoice(*dict(config.contest).values())
-        if config.contest
-        else ContestChoice(),
+        contest=_contest(path, config.contest, node_at(root, "contest")),
+        division_lines=lines,
+    )
+
+
+def _contest(path: Path, section: ContestSection | None, node: Node) -> ContestChoice:
+    section = section or ContestSection.model_construct()
+    if section.rounds and section.deadline:
+        cure = "Make that deadline the first of the rounds."
+        raise ConfigError(line_of(node, "deadline"), f"there is a deadline beside rounds. {cure}")
+    rounds: list[RoundChoice] = []
+    for number, each in enumerate(section.rounds):
+        line = partial(line_of, node, "rounds", number)
+        if any(each.name.casefold() == other.name.casefold() for other in rounds):
+            raise ConfigError(line("name"), f"two rounds are called {each.name!r}. Rename one.")
+        before = rounds[-1].deadline if rounds else None
+        if before and each.deadline and each.deadline.timestamp() <= before.timestamp():
+            raise ConfigError(
+                line("deadline"),
+                f"{each.name} does not end after {rounds[-1].name}. List the rounds oldest first.",
+            )
+        freeze = each.freeze if "freeze" in each.model_fields_set else section.freeze
+        rounds.append(RoundChoice(each.name, each.deadline, freeze, f"{path}:{line('deadline')}"))
+    where = f"{path}:{line_of(node, 'deadline')}"
+    rounds = rounds or [RoundChoice("final", section.deadline, section.freeze, where)]
+    return ContestChoice(
+        section.deadline, section.freeze, section.uploads_per_day, section.joining, tuple(rounds)
     )
 
 
@@ -105,7 +142,7 @@ def _named_file(config: Path, written: str | None, line: int) -> NamedFile | Non
 
 
 def _grades(
-    path: Path, config: LeagueSection, root: Node, divisions: Mapping[str, DivisionChoice]
+    path: Path, config: LeagueSection, root: Node, divisions: Mapping[str, Division]
 ) -> tuple[GradeChoice, ...]:
     names = [division.name for division in divisions.values()]
     taken, grades = set(_GRADEBOOK_COLUMNS), []
@@ -128,7 +165,7 @@ def _grades(
     return tuple(grades)
 
 
-def _division(path: Path, section: DivisionSection, node: Node) -> DivisionChoice:
+def _division(section: DivisionSection, node: Node, earlier: Iterable[Division]) -> Division:
     try:
         game = find_game(section.game)
     except UsageError as error:
@@ -139,34 +176,32 @@ def _division(path: Path, section: DivisionSection, node: Node) -> DivisionChoic
             f"{game.name} cannot seat {section.players}. "
             f"Set players from {game.players[0]} to {game.players[-1]}.",
         )
-    opponents_line = line_of(node, "opponents")
-    if section.format == "gauntlet" and not section.opponents:
-        raise ConfigError(
-            line_of(node, "format"),
-            "a gauntlet needs opponents. Name some entrants, as in 'opponents: [steady]'.",
-        )
-    if section.opponents and section.format != "gauntlet":
-        raise ConfigError(
-            opponents_line, "only a gauntlet has opponents. Add 'format: gauntlet', or remove them."
-        )
-    for key in sorted({"prizes", "margin"} & section.model_fields_set):
-        if section.format != "adaptive":
-            cure = "Add 'format: adaptive', or remove it."
-            raise ConfigError(line_of(node, key), f"only an adaptive division has '{key}'. {cure}")
-    if len(set(section.opponents)) < len(section.opponents):
-        raise ConfigError(opponents_line, "an opponent is listed twice. List each once.")
-    return DivisionChoice(
-        name=section.name or f"{game.name}-{section.players}p",
-        game=game.name,
-        players=section.players,
-        rules=read_rules(game, section.rules),
-        where=f"{path}:{node.line}",
-        matches_per_bot=section.matches_per_bot,
-        score=section.score,
-        format=section.format,
-        opponents=tuple(section.opponents),
-        opponents_where=f"{path}:{opponents_line}" if section.opponents else "",
-        luck=section.luck,
-        prizes=section.prizes,
-        margin=float(section.margin),
-    )
+    rules = read_rules(game, section.rules)
+    twin = sum((d.game, d.players, d.rules) == (game.name, section.players, rules) for d in earlier)
+    name = section.name or f"{game.name}-{section.players}p"
+    division = Division(
+        name, game.name, game.version, section.players, rules, twin,
+        score=section.score, format=section.format, matches_per_bot=section.matches_per_bot,
+    )  # fmt: skip
+    if section.luck == "adjusted":
+        from arena.house.luck import luck_version  # imported here, since it loads numpy
+
+        try:
+            division = replace(division, luck=luck_version(game))
+        except UsageError as error:
+            raise ConfigError(node.line, str(error)) from None
+    return division.with_options(_options(section, node))
+
+
+def _options(section: DivisionSection, node: Node) -> dict[str, Any]:
+    """Return the values of the options of a division's format, and refuse any other format's."""
+    format = FORMATS[section.format]
+    values = {option.key: getattr(section, option.key) for option in format.options}
+    for other in FORMATS.values():
+        for key in (option.key for option in other.options if option.key not in values):
+            if key in section.model_fields_set and getattr(section, key) != ():
+                cure = f"Add 'format: {other.name}', or remove it."
+                raise ConfigError(line_of(node, key), f"{format.name} has no '{key}'. {cure}")
+    if mistake := format.mistake_in(values):
+        raise ConfigError(line_of(node, mistake[0]), mistake[1])
+    return values

@@ -25,6 +25,10 @@ _MOMENT = re.compile(
     r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)[T\s,]+(\d\d?):(\d\d)(?::(\d\d))?(?:\s*([ap]m)\b)?\s*(.*)",
     re.I,
 )
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_WRITTEN_DATE = re.compile(
+    rf"^(?:[a-z]+,? +)?(\d\d?) +({'|'.join(_MONTHS)})[a-z]* +(\d{{4}})", re.I
+)
 _OFFSET = re.compile(r"(?:UTC|GMT)?\s*([-+])(\d\d?)(?::?(\d\d))?", re.I)
 _EXAMPLE = "2027-03-01 18:00 Europe/Berlin"
 
@@ -37,32 +41,48 @@ def duration(node: Node) -> float:
     return seconds
 
 
-def moment(text: str, usual_zone: tzinfo | None = None) -> datetime:
-    """Parse a date and time such as `2027-03-01 18:00 Europe/Berlin` into an aware datetime.
+def written(at: float, zone: tzinfo | None, *, seconds: bool = False) -> str:
+    """Format a Unix time for people to read, in `zone` or else in this machine's own."""
+    local = datetime.fromtimestamp(at, UTC).astimezone(zone)
+    return f"{local:%a} {local.day} {local:%b %Y, %H:%M{':%S' * seconds} %Z}"
 
-    Without a zone in the text, `usual_zone` applies, or else this machine's. A time that a clock
-    change skips or repeats raises ValueError.
+
+def moment(text: str, usual_zone: tzinfo | None = None) -> datetime:
+    """Parse a date and time such as `2027-03-01 18:00 Europe/Berlin`, or one from `written`.
+
+    Without a zone in the text, `usual_zone` applies. Without that too, the result has no `tzinfo`,
+    and is in this machine's zone. A time that a clock change skips or repeats raises ValueError.
     """
-    found = _MOMENT.fullmatch(text.strip())
+    found = _MOMENT.fullmatch(_WRITTEN_DATE.sub(_year_first, text.strip()))
     if not found:
         raise ValueError(f"cannot be {text!r}. Write the year first and a time, as in {_EXAMPLE}.")
     year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
     if found[7] and 1 <= hour <= 12:
         hour = hour % 12 + 12 * (found[7].lower() == "pm")
-    zone = _zone(found[8]) or usual_zone
     try:
         midnight = (hour, minute, second) == (24, 0, 0)
         clock = datetime(year, month, day, 0 if midnight else hour, minute, second)
         clock += timedelta(days=midnight)
-        early, late = (clock.replace(fold=fold, tzinfo=zone) for fold in (0, 1))
-        if early.timestamp() == late.timestamp():
-            return early if zone else early.astimezone()
+        usual = [clock.replace(fold=fold, tzinfo=usual_zone) for fold in (0, 1)]
+        names = [each.astimezone(usual_zone).tzname() or "" for each in usual]
     except (ValueError, OverflowError, OSError) as error:
         raise ValueError(f"cannot be {text!r}: {error}. Write it as in {_EXAMPLE}.") from None
+    # An abbreviation is safe if it is what the usual zone calls that very time, as in CET.
+    if found[8].upper() in names and names[0] != "UTC":
+        early, late = usual if names[0] == names[1] else [usual[names.index(found[8].upper())]] * 2
+    else:
+        zone = _zone(found[8]) or usual_zone
+        early, late = (clock.replace(fold=fold, tzinfo=zone) for fold in (0, 1))
+    if early.timestamp() == late.timestamp():
+        return early
     raise ValueError(
         f"is {text!r}, a time that is skipped or repeated when the clocks change. "
         "Choose another time, or give an offset such as +01:00 in place of the time zone."
     )
+
+
+def _year_first(date: re.Match[str]) -> str:
+    return f"{date[3]}-{_MONTHS.index(date[2].lower()) + 1}-{date[1]}"
 
 
 def _zone(name: str) -> tzinfo | None:
@@ -80,5 +100,8 @@ def _zone(name: str) -> tzinfo | None:
         return zoneinfo.ZoneInfo(known)
     cure = did_you_mean(name[:60], zones.values()) or " Write one such as Europe/Berlin, or UTC."
     if re.fullmatch(r"[A-Z]{2,4}T", name):
-        cure = " Abbreviations are ambiguous, so write a name such as Europe/Berlin, or UTC."
+        cure = (
+            " An abbreviation is ambiguous, and changes with summer time. "
+            "Leave it out, or write a name such as Europe/Berlin, or UTC."
+        )
     raise ValueError(f"has the unknown time zone {name!r}.{cure}")

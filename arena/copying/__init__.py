@@ -1,15 +1,12 @@
-"""Finding hints of copying for the organiser, and enforcing `house_code: forbidden`.
+"""Reading an entry's code, to enforce `house_code: forbidden` and to compare it with others.
 
-Start at `hints`, which compares entries by their code (`same_code`) and by their play
-(`same_moves`), or at `rule`, which excludes entries built on the house expert. Both get an entry's
-code from `reading`, which takes it through `sources`, `statements` and `reachable` to `outline` and
-`house_code`.
+Start at `reading`, which takes an entry through `sources`, `statements` and `reachable` to
+`outline` and `house_code`. `rule` excludes entries that are built on the house expert, and
+`arena.classroom.hints` compares the outlines.
 
-Code is read here and never run: the league's own workers play the matches. Only what an entry's
-source proves can exclude it. Moving like another bot is never more than a hint.
+Code is read here and never run. Only what an entry's source proves can exclude it.
 """
 
-from arena.copying.hints import EXPERT, Hint, find_hints
 from arena.copying.rule import forbidden, why_forbidden
 
-__all__ = ["EXPERT", "Hint", "find_hints", "forbidden", "why_forbidden"]
+__all__ = ["forbidden", "why_forbidden"]

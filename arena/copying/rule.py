@@ -9,7 +9,7 @@ from pathlib import Path
 from arena.config.league import League
 from arena.copying.cache import Cache
 from arena.copying.reading import read_entry
-from arena.plugins.entrant import Entrant
+from arena.plugins.entrant import WITHHELD, Entrant, Reason
 
 
 def why_forbidden(
@@ -31,11 +31,11 @@ def why_forbidden(
     )
 
 
-def forbidden(league: League, entrants: Iterable[Entrant], submissions: Path) -> dict[str, str]:
+def forbidden(league: League, entrants: Iterable[Entrant], submissions: Path) -> dict[str, Reason]:
     """Return the reason, by name, for each entrant that is excluded for using the house expert.
 
     `submissions` must be in a results folder, since the cache is kept in its parent.
     """
     with Cache(submissions.parent) as cache:
         reasons = {e.name: why_forbidden(league, e, submissions, cache) for e in entrants}
-    return {name: reason for name, reason in reasons.items() if reason}
+    return {name: Reason("house code", WITHHELD, why) for name, why in reasons.items() if why}

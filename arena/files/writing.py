@@ -63,3 +63,13 @@ def sync_folder(folder: Path) -> None:
             os.fsync(handle)
         finally:
             os.close(handle)
+
+
+def sync_tree(folder: Path) -> None:
+    """Flush a folder and everything in it to the disk."""
+    for inner, _, names in os.walk(folder):
+        for name in names:
+            with Path(inner, name).open("r+b") as file:
+                os.fsync(file.fileno())
+        sync_folder(Path(inner))
+    sync_folder(folder.parent)

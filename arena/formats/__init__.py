@@ -3,18 +3,17 @@
 from arena.formats.adaptive import Adaptive
 from arena.formats.format import Format, LineupDeals
 from arena.formats.gauntlet import Gauntlet
+from arena.formats.ladder import Ladder
 from arena.formats.round_robin import RoundRobin
 from arena.store.records import Division
 
-__all__ = ["Format", "LineupDeals", "format_of"]
+__all__ = ["FORMATS", "Format", "LineupDeals", "format_of"]
 
-_IN_CONFIGS: dict[str, type[Format]] = {
-    "round-robin": RoundRobin,
-    "gauntlet": Gauntlet,
-    "adaptive": Adaptive,
+FORMATS: dict[str, type[Format]] = {
+    each.name: each for each in (RoundRobin, Gauntlet, Adaptive, Ladder)
 }
 
 
 def format_of(division: Division) -> Format:
-    """Create the tournament format that the division's config names."""
-    return _IN_CONFIGS[division.format](division)
+    """Create the tournament format that the division names."""
+    return FORMATS[division.format](division)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from arena.formats.format import Format, LineupDeals, lines_beyond
+from arena.formats.format import Format, LineupDeals, Option, lines_beyond
 from arena.standings import Standings
 from arena.store.records import Design
 
@@ -17,6 +17,19 @@ class Adaptive(Format):
     earlier draws. If it draws a deal that is already stored, that deal is not played again.
     """
 
+    name, summary = "adaptive", "play until the prizes are settled"
+    options = (
+        Option("prizes", 1, "How many top places an adaptive division must settle.", 1, 10_000),
+        Option(
+            "margin",
+            20.0,
+            "A gap in Elo that an adaptive division need not settle.",
+            0.1,
+            1000,
+            "elo",
+        ),
+    )
+
     def design(self, names: Sequence[str]) -> Design:
         return "adaptive"
 
@@ -29,8 +42,8 @@ class Adaptive(Format):
         step = next_step(
             standings.tally.results,
             matches_per_bot=division.matches_per_bot,
-            prizes=division.prizes,
-            margin=division.margin,
+            prizes=division.option("prizes"),
+            margin=division.option("margin"),
         )
         self.settled = step.stop == "settled"
         drawn = Counter(tuple(names[bot] for bot in table) for table in step.tables.tolist())

@@ -1,9 +1,10 @@
 """The base class of tournament formats, and the types that they share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
 
+from arena.formats.strikes import Strike, StrikeOuts, judge
 from arena.standings import Standings
 from arena.store.records import Design, Division
 
@@ -29,6 +30,19 @@ class TooFewEntrants(NamedTuple):
     cure: str = "Add more bots"
 
 
+class Option(NamedTuple):
+    """A key that a division's config may have only with one format."""
+
+    key: str
+    default: int | float | str | tuple[str, ...]
+    """Its type is the option's: a whole number, a number, a name, or a list of entrants' names."""
+    description: str
+    least: float | None = None
+    most: float | None = None
+    unit: str = ""
+    """A word that may follow the number, in lower case."""
+
+
 class Format(ABC):
     """A tournament format: it decides which deals a division plays, one step (batch) at a time.
 
@@ -36,6 +50,18 @@ class Format(ABC):
     verify` asks it again for every step of a stored schedule, so its answers must not change
     between releases.
     """
+
+    name: ClassVar[str]
+    """The format's name in a config and in the store."""
+    summary: ClassVar[str] = ""
+    """What the format does, for the config's schema. Without it, no config can choose it."""
+    options: ClassVar[tuple[Option, ...]] = ()
+    """The format's own keys. Their values are read with `self.division.option`."""
+
+    @classmethod
+    def mistake_in(cls, options: Mapping[str, Any]) -> tuple[str, str] | None:
+        """Return (the config's key, a message) if these values of its options cannot be played."""
+        return None
 
     def __init__(self, division: Division) -> None:
         self.division = division
@@ -65,6 +91,18 @@ class Format(ABC):
     def has_seen_enough(self, standings: Standings) -> bool:
         """Return whether the rest of the current step can be skipped. Called as results come in."""
         return False
+
+    def strike_outs(self, strikes: Iterable[Strike], limit: int) -> StrikeOuts:
+        """Decide who leaves the division for having more than `limit` strikes.
+
+        The matches of a bot that leaves are not rated. A format in which a strike-out does
+        something else, such as losing one heat, lets nobody leave and acts on `strikes` itself.
+        """
+        return judge(strikes, limit)
+
+    def ranks(self, standings: Standings) -> Sequence[int | None]:
+        """Return the final rank of each of `standings.names`, or None for one that has no rank."""
+        return [line.rank for line in standings.ratings.bots]
 
     def dice(self, bots: tuple[str, ...]) -> Sequence[str | None]:
         """Return the names that are hashed to choose a line-up's dice.

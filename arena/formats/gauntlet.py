@@ -1,10 +1,18 @@
 """The gauntlet format, in which every challenger meets the same fixed opponents."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from arena.formats.designs import gauntlet_tables
-from arena.formats.format import DealCounts, Format, LineupDeals, TooFewEntrants, lines_beyond
+from arena.formats.format import (
+    DealCounts,
+    Format,
+    LineupDeals,
+    Option,
+    TooFewEntrants,
+    lines_beyond,
+)
 from arena.standings import Standings
 from arena.store.records import Design
 from arena.text import counted
@@ -12,6 +20,18 @@ from arena.text import counted
 
 class Gauntlet(Format):
     """A format in which each challenger plays only the listed opponents, all with the same dice."""
+
+    name, summary = "gauntlet", "each entrant plays only the opponents"
+    options = (Option("opponents", (), "A gauntlet's opponents, by their names as entrants."),)
+
+    @classmethod
+    def mistake_in(cls, options: Mapping[str, Any]) -> tuple[str, str] | None:
+        if not (opponents := options["opponents"]):
+            cure = "Name some entrants, as in 'opponents: [steady]'."
+            return "format", f"a gauntlet needs opponents. {cure}"
+        if len(set(opponents)) < len(opponents):
+            return "opponents", "an opponent is listed twice. List each once."
+        return None
 
     def design(self, names: Sequence[str]) -> Design:
         return "gauntlet"

@@ -13,6 +13,8 @@ from arena.store.records import Design
 class RoundRobin(Format):
     """A format that plays every possible line-up, or a balanced sample if there are too many."""
 
+    name, summary = "round-robin", "all play all"
+
     def design(self, names: Sequence[str]) -> Design:
         return design_for(len(names), self.division.players, self.division.matches_per_bot)
 

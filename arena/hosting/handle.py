@@ -43,6 +43,8 @@ class Host(ABC):
         self.ready = wire.Ready([])
         self.alive = True
         self.memory = 0
+        self.waited: Callable[[bool], None] = lambda loading: None
+        """Called after each short wait for the bot, with whether the bot was loading."""
         self._log = log
         self._tail = b""
         self._buffer = b""
@@ -145,6 +147,7 @@ class Host(ABC):
         watch = None
         while (reply := take()) is None:
             arrived = process.receive(TICK)
+            self.waited(starting)
             if arrived == b"":
                 self._last_marker = process.marker()
                 raise death(self.stop())

@@ -97,7 +97,7 @@ def serve(channel: Channel, marker_file: int, prepare: Callable[[wire.Spec], Non
                 check_params(kind, spec.params)
         except LoadError as error:
             reason = str(error).encode(errors="replace").decode()[:MOST_DETAIL]
-            send(wire.GaveUp("error", reason))
+            send(wire.GaveUp("error", reason, public=error.public))
             return
         except MemoryError:
             send(wire.GaveUp("memory", out_of_memory(spec.limits)))

@@ -15,6 +15,7 @@ from arena.hosting.program_host import ProgramHost
 from arena.hosting.protocols import HostingFailure
 from arena.hosting.python_host import PythonHost
 from arena.hosting.sharing import SharingRecord
+from arena.hosting.timesheet import Heartbeat, Timesheet, no_heartbeat
 from arena.hosting.wire import Spec
 from arena.match import Limits, Sandbox
 from arena.plugins.entrant import Entrant
@@ -45,8 +46,12 @@ class HostPool:
     are ended.
     """
 
-    def __init__(self, submissions: Path, budget: int | None = None) -> None:
+    def __init__(
+        self, submissions: Path, budget: int | None = None, heartbeat: Heartbeat = no_heartbeat
+    ) -> None:
         self.submissions = submissions
+        self.heartbeat = heartbeat
+        self.timesheet = Timesheet(heartbeat)
         self.starts = 0
         self.budget = budget or memory_budget(1)
         self._launcher = make_launcher()
@@ -63,6 +68,7 @@ class HostPool:
         Raise HostLost if the bot does not load.
         """
         key = (entrant.name, entrant.fingerprint, game, conditions, place)
+        replacement = key in self._in_use
         self._in_use.add(key)
         host = self._hosts.pop(key, None)
         if host and host.alive:
@@ -81,6 +87,7 @@ class HostPool:
         except OSError as error:
             raise HostingFailure(f"Cannot start a process for a bot: {error}.") from None
         self.starts += 1
+        host.waited = lambda loading: self.timesheet.charge(entrant.name, replacement, loading)
         host.load()
         return host
 

@@ -17,6 +17,15 @@ def make_launcher() -> Launcher:
     return SpawnLauncher()
 
 
+def allow_open_files(wanted: int) -> int:
+    """Let this process open `wanted` files if the system allows it. Return how many it may."""
+    if sys.platform == "linux":
+        from arena.hosting.linux import launcher
+
+        return launcher.allow_open_files(wanted)
+    return min(wanted, 512)  # the most that Windows can wait on
+
+
 def why_no_sandbox() -> str | None:
     """Return the reason why bots cannot be sandboxed on this machine, or None if they can."""
     if sys.platform == "linux":

@@ -38,10 +38,11 @@ def _runtime(spec: wire.Spec) -> str:
     if found := shutil.which(Path(spec.folder, name)) if own else find_runtime(name):
         return str(Path(found).absolute())
     if own:
-        raise HostLost("error", f"Its bot.yaml runs {name}, which is missing or not executable.")
-    raise MissingRuntime(
-        "error", f"Its bot.yaml needs '{name}', which is not installed. Put '{name}' on the PATH."
-    )
+        missing = "Its bot.yaml runs {}, which is missing or not executable."
+        raise HostLost("error", missing.format(name), public=missing.format("a file"))
+    missing = "Its bot.yaml needs {0}, which is not installed. Put {0} on the PATH."
+    public = missing.format(f"'{name}'" if re.fullmatch("[a-z]{1,12}3?", name) else "a program")
+    raise MissingRuntime("error", missing.format(f"'{name}'"), public=public)
 
 
 class ProgramHost(Host):

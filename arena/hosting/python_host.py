@@ -94,7 +94,8 @@ class PythonHost(Host):
         if not isinstance(reply, wire.GaveUp) or (playing and reply.kind == "error"):
             return HostLost("crash", JUNK, sure=False)
         if reply.kind == "crowded":
-            return HostLost("memory", reply.detail, sure=False)
-        memory = reply.kind == "memory"
-        detail = out_of_memory(self.spec.limits) if memory else reply.detail
-        return HostLost(reply.kind, detail, sure=not memory, traceback=reply.traceback)
+            return HostLost("memory", reply.detail, sure=False, public=reply.public)
+        if reply.kind == "memory":
+            detail = out_of_memory(self.spec.limits)
+            return HostLost("memory", detail, sure=False, traceback=reply.traceback)
+        return HostLost(reply.kind, reply.detail, traceback=reply.traceback, public=reply.public)

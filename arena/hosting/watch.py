@@ -26,10 +26,20 @@ _FRAME = re.compile(r'File ".*?([0-9a-f]{8})[/\\](.+)", line (\d+) in (.+)')
 class HostLost(Exception):
     """A bot's process can play no more, and the bot appears to be the cause."""
 
-    def __init__(self, kind: FaultKind, detail: str, *, sure: bool = True, traceback: str = ""):
+    def __init__(
+        self,
+        kind: FaultKind,
+        detail: str,
+        *,
+        sure: bool = True,
+        traceback: str = "",
+        public: str = "",
+    ) -> None:
         super().__init__(detail)
         self.kind: FaultKind = kind
         self.detail = detail
+        self.public = public or detail
+        """What anyone may be told. It must be given if `detail` quotes the bot."""
         self.traceback = traceback
         self.sure = sure
         """Whether the bot is surely to blame. False if another match or the machine may be."""

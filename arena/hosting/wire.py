@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from arena.match import Limits
-from arena.plugins.entrant import Plugin
+from arena.plugins.entrant import WITHHELD, Plugin
 from arena.plugins.tracebacks import MOST_DETAIL, MOST_TRACEBACK
 
 HEADER = struct.Struct("<4sII")
@@ -103,6 +103,8 @@ class GaveUp(msgspec.Struct, tag=3, array_like=True):
     kind: Literal["error", "timeout", "memory", "crowded"]
     detail: Detail
     traceback: Annotated[str, Meta(max_length=MOST_TRACEBACK)] = ""
+    public: Detail = WITHHELD
+    """Why the bot did not load, in words that quote none of its code."""
 
 
 encode = msgspec.msgpack.Encoder().encode

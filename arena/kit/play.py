@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-from arena.errors import ArenaError, UsageError
+from arena.errors import UsageError
 from arena.games import Action, Event, Game, IllegalMove, Rules
 from arena.games.options import options_of
 from arena.games.values import Faulted
@@ -16,12 +16,12 @@ from arena.hosting import wire
 from arena.hosting.handle import Host
 from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.seat import Seat
-from arena.hosting.watch import HostLost
 from arena.kit.shell import show
 from arena.match.seeds import single_match_key
 from arena.plugins.entrant import Entrant, Plugin
 from arena.reports.figures import ordinal, rules_in_words
 from arena.reports.wording import FAULT_KINDS
+from arena.runner.qualifier import load
 from arena.runner.referee import Referee
 from arena.runner.seating import HostQueue
 from arena.text import listing, printable, shorten
@@ -82,10 +82,7 @@ def play_with_person(
 def _start(queue: HostQueue, pool: HostPool, game: Game, conditions: Conditions) -> Host:
     """Start an opponent bot's process. Raise an error if it does not load or plays another game."""
     name = queue.entrant.name
-    try:
-        host = pool.host(queue.entrant, game.name, conditions, queue.place)
-    except HostLost as loss:
-        raise ArenaError(f"{name} cannot play. {printable(loss.detail)}") from None
+    host = load(queue.entrant, game.name, pool, conditions, queue.place)
     if game.name not in host.ready.games:
         games = printable(listing(host.ready.games))
         raise UsageError(f"{name} plays {games}, not {game.name}. `arena bots` lists the others.")

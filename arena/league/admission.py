@@ -1,18 +1,21 @@
 """Deciding which entrants play in which divisions, and checking that each has enough."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import platform
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from arena.config.league import DivisionChoice, League
+from arena._version import __version__
+from arena.config.league import League
 from arena.errors import UsageError
 from arena.formats import format_of
 from arena.games.registry import find_game
-from arena.plugins.entrant import Exclusion
+from arena.league.inputs import RunInputs
+from arena.plugins.entrant import Entrant, Exclusion
 from arena.runner.qualifier import Qualification
 from arena.standings import Standings
-from arena.store.records import Division
+from arena.store.records import Division, Manifest
 from arena.submissions import Field
 from arena.text import did_you_mean, listing
 
@@ -23,34 +26,39 @@ _FEW_MATCHES = 50  # up to this many for each bot, extra matches are not worth a
 class Admission:
     """The outcome of admission: the filled divisions, the excluded bots, and notes for reports."""
 
+    entrants: tuple[Entrant, ...]
+    """Every entry that could be frozen, whether or not it was admitted."""
     divisions: tuple[Division, ...]
     excluded: tuple[Exclusion, ...]
     notes: tuple[str, ...]
 
-
-def empty_divisions(league: League) -> tuple[Division, ...]:
-    """Return a record for each division in the league's config, with no entrants yet."""
-    divisions: list[Division] = []
-    for choice in league.divisions:
-        alike = choice.game, choice.players, choice.rules
-        twin = sum((other.game, other.players, other.rules) == alike for other in divisions)
-        version = find_game(choice.game).version
-        divisions.append(
-            Division(
-                choice.name, choice.game, version, choice.players, choice.rules, twin,
-                score=choice.score, format=choice.format, opponents=choice.opponents,
-                matches_per_bot=choice.matches_per_bot, prizes=choice.prizes, margin=choice.margin,
-                luck=luck_version_of(choice.game, choice.where) if choice.luck == "adjusted" else 0,
-            )
-        )  # fmt: skip
-    return tuple(divisions)
+    def manifest(self, league: League, inputs: RunInputs) -> Manifest:
+        """Return the record of a run that begins with this admission."""
+        return Manifest(
+            name=league.name,
+            arena_version=__version__,
+            python_version=platform.python_version(),
+            config_path=league.path.name,
+            config_text=league.text,
+            seed=inputs.seed,
+            secret=inputs.secret,
+            sandbox=inputs.conditions.sandbox,
+            limits=league.limits,
+            anchor=league.anchor,
+            entrants=self.entrants,
+            divisions=self.divisions,
+            excluded=self.excluded,
+            notes=self.notes,
+            versions={name: version.number for name, version in inputs.versions.items()},
+            grade_names=tuple(grade.name for grade in league.grades),
+        )
 
 
 def luck_version_of(game: str, where: str = "--luck") -> int:
     """Return the version number of the code that measures the luck of the dice in this game.
 
-    Raise UsageError if the game has no such code. `where` names the option or config line that
-    asked for it, to begin the error message.
+    Raise UsageError if the game has no such code. `where` names the option or division that asked
+    for it, to begin the error message.
     """
     from arena.house.luck import luck_version  # imported here, since it loads numpy
 
@@ -61,69 +69,68 @@ def luck_version_of(game: str, where: str = "--luck") -> int:
 
 
 def check_names(league: League, field: Field) -> None:
-    """Raise UsageError if the config names an unknown bot, or a division has too few entries.
-
-    The names checked are the rating anchor and the fixed opponents. These are the organiser's
-    mistakes that can be found before any bot is started.
-    """
-    names = [entrant.name for entrant in field.entrants] + [out.bot for out in field.excluded]
+    """Raise UsageError if the config's rating anchor, or a fixed opponent, is not an entry."""
     wanted = [(league.anchor_where, "anchor", league.anchor)] if league.anchor else []
-    wanted += [
-        (d.opponents_where, "opponent", name) for d in league.divisions for name in d.opponents
-    ]
+    for division in league.divisions:
+        wanted += [(league.where(division, "opponents"), "opponent", n) for n in division.opponents]
     for where, role, name in wanted:
-        if name not in names:
-            cure = did_you_mean(name, names) or " Add it to `bots`."
+        if name not in field.names:
+            cure = did_you_mean(name, field.names) or " Add it to `bots`."
             raise UsageError(f"{where}: the {role} {name!r} is not an entrant.{cure}")
-    for choice, division in zip(league.divisions, empty_divisions(league), strict=True):
-        _check_enough(choice, division, names)
 
 
-def admit(league: League, field: Field, tried: Mapping[str, Qualification]) -> Admission:
-    """Fill each division with the entrants that passed its qualifier, and exclude the failures.
+def check_sizes(league: League, field: Field, tried: Mapping[str, Qualification]) -> None:
+    """Raise UsageError if a division would be too small even if no entry were excluded.
 
-    A failing entry never stops the league. Only the organiser's own mistakes raise UsageError.
+    That is the organiser's mistake. An entry counts for every game until `tried` says otherwise.
     """
+    games = {name: result.games for name, result in tried.items() if not result.failure}
+    for division in league.divisions:
+        names = [name for name in field.names if division.game in games.get(name, [division.game])]
+        _check_enough(league, division, names)
+
+
+def admit(
+    divisions: Iterable[Division], field: Field, tried: Mapping[str, Qualification]
+) -> Admission:
+    """Fill each division with the entrants that passed its qualifier, and exclude the failures."""
     excluded, notes = list(field.excluded), list(field.notes)
     for entrant in field.entrants:
         result = tried[entrant.name]
         if result.failure or (result.failed and not result.passed):
             reason = result.failure or next(iter(result.failed.values()))
-            excluded.append(Exclusion(entrant.name, None, reason))
+            excluded.append(reason.excluding(entrant.name))
         elif not result.passed:
             games = listing(result.games)
             notes.append(f"{entrant.name} plays only {games}, which no division here has.")
         else:
-            excluded += [Exclusion(entrant.name, *failure) for failure in result.failed.items()]
+            excluded += [why.excluding(entrant.name, name) for name, why in result.failed.items()]
 
-    unknown = [out.bot for out in field.excluded] + [n for n, v in tried.items() if v.failure]
-    divisions = []
-    for choice, division in zip(league.divisions, empty_divisions(league), strict=True):
-        entered = [e.name for e in field.entrants if choice.game in tried[e.name].games]
-        _check_enough(choice, division, entered + unknown)
-        passed = tuple(name for name in entered if choice.name in tried[name].passed)
+    filled = []
+    for division in divisions:
+        passed = tuple(e.name for e in field.entrants if division.name in tried[e.name].passed)
         if shortage := format_of(division).shortage(passed):
-            notes.append(f"{choice.name} is not played: after exclusions, it {shortage.need}.")
+            notes.append(f"{division.name} is not played: after exclusions, it {shortage.need}.")
             passed = ()
-        opponents = tuple(name for name in passed if name in choice.opponents)
+        opponents = tuple(name for name in passed if name in division.opponents)
         design = format_of(division).design(passed)
-        divisions.append(replace(division, entrants=passed, opponents=opponents, design=design))
+        filled.append(replace(division, entrants=passed, opponents=opponents, design=design))
     excluded.sort(key=lambda out: out.bot)
-    return Admission(tuple(divisions), tuple(excluded), tuple(notes))
+    return Admission(field.entrants, tuple(filled), tuple(excluded), tuple(notes))
 
 
-def _check_enough(choice: DivisionChoice, division: Division, names: Sequence[str]) -> None:
+def _check_enough(league: League, division: Division, names: Sequence[str]) -> None:
     """Raise UsageError if `names` has too few bots for a division, or lacks a fixed opponent."""
-    for name in choice.opponents:
+    for name in division.opponents:
         if name not in names:
             raise UsageError(
-                f"{choice.opponents_where}: the opponent {name!r} does not play {choice.game}. "
-                "Choose one that does."
+                f"{league.where(division, 'opponents')}: the opponent {name!r} does not play "
+                f"{division.game}. Choose one that does."
             )
     if shortage := format_of(division).shortage(names):
-        smaller = ", or lower `players`" if choice.players > 2 else ""
+        smaller = ", or lower `players`" if division.players > 2 else ""
         raise UsageError(
-            f"{choice.where}: {choice.name} {shortage.need}. {shortage.cure}{smaller}."
+            f"{league.where(division)}: {division.name} {shortage.need}. {shortage.cure}{smaller}."
         )
 
 

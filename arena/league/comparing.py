@@ -8,19 +8,18 @@ import msgspec
 from arena.formats.compare import Compare, Comparison
 from arena.hosting.pool import Conditions
 from arena.league.admission import luck_version_of
-from arena.league.plan import Schedule, play_step, steps_to_play
-from arena.league.terms import RunInputs
+from arena.league.inputs import RunInputs
+from arena.league.loop import play
+from arena.league.schedule import Schedule
 from arena.match import Table
 from arena.plugins.entrant import Entrant
 from arena.rating import SequentialTest
 from arena.runner.batching import UnitSize
-from arena.runner.units import Pace
 from arena.runner.workers import Executor
 from arena.store.records import Division
 from arena.store.writer import in_memory_store
 
 NEW, OLD = "new", "old"
-_UNTIMED = Pace(1.0, 0)  # so that a first unit is one deal, however slow the bots are
 
 
 def in_roles(bots: Sequence[Entrant]) -> tuple[Entrant, ...]:
@@ -55,9 +54,9 @@ def compare(
     )
     format = Compare(division, seed, test, conditions.limits.strikes)
     with in_memory_store() as store:
-        terms = RunInputs(seed, False, conditions, store.add_versions(entrants))
-        plan = Schedule(store, terms, format, dict.fromkeys(roles, _UNTIMED))
-        for _ in steps_to_play([plan]):
-            for _ in play_step([plan], executor, replace(executor.unit_size, matches=batch)):
+        inputs = RunInputs(seed, False, conditions, store.add_versions(entrants))
+        size = replace(executor.unit_size, matches=batch)
+        for progress in play([Schedule(store, inputs, format)], executor, size):
+            if progress.played:
                 yield format.so_far()
         yield format.so_far()

@@ -8,7 +8,7 @@ import msgspec
 from arena import house
 from arena.config.league import GradeChoice, League
 from arena.errors import UsageError
-from arena.league.terms import RunInputs
+from arena.league.inputs import RunInputs
 from arena.match.seeds import hashed
 from arena.plugins.entrant import Entrant
 from arena.runner.qualifier import Qualification
@@ -52,9 +52,8 @@ def check_examiners(league: League, tried: Mapping[str, Qualification]) -> None:
     for grade in league.grades:
         examiner = tried[grade.beats]
         if grade.division not in examiner.passed:
-            why = (
-                examiner.failure or examiner.failed.get(grade.division) or "It plays another game."
-            )
+            reason = examiner.failure or examiner.failed.get(grade.division)
+            why = reason.private if reason else "It plays another game."
             raise UsageError(
                 f"{grade.where}: {grade.beats} cannot play in {grade.division}, so choose another "
                 f"bot to beat. {why}"
@@ -65,7 +64,7 @@ def grades_due(
     choices: Sequence[GradeChoice],
     store: Reader,
     run: Manifest,
-    terms: RunInputs,
+    inputs: RunInputs,
     tried: Mapping[str, Qualification],
     executor: Executor,
 ) -> Iterator[Grade]:
@@ -82,7 +81,7 @@ def grades_due(
                 filler = next(name for name in _FIELD if choice.division in tried[name].passed)
                 division = divisions[choice.division]
                 names = [bot, choice.beats, *[filler] * (division.players - 2)]
-                grade = _decided(grade, division, names, choice.max_deals, terms, known, executor)
+                grade = _decided(grade, division, names, choice.max_deals, inputs, known, executor)
             yield grade
 
 
@@ -91,7 +90,7 @@ def _decided(
     division: Division,
     names: Sequence[str],
     max_deals: int,
-    terms: RunInputs,
+    inputs: RunInputs,
     known: Mapping[str, Grade],
     executor: Executor,
 ) -> Grade:
@@ -99,11 +98,11 @@ def _decided(
 
     An earlier result in `known` is reused. Otherwise the two bots play a comparison.
     """
-    bots = [terms.versions[name].entrant for name in names]
-    arrival = terms.versions[grade.bot].arrival if terms.secret else 0
-    seed = f"{terms.seed}+{arrival}" if arrival else terms.seed
+    bots = [inputs.versions[name].entrant for name in names]
+    arrival = inputs.versions[grade.bot].arrival if inputs.secret else 0
+    seed = f"{inputs.seed}+{arrival}" if arrival else inputs.seed
     table = msgspec.structs.replace(division.table(), name="", twin=0)
-    setting = msgspec.to_builtins([table, terms.conditions, division.luck])
+    setting = msgspec.to_builtins([table, inputs.conditions, division.luck])
     key = hashed(seed, setting, [bot.fingerprint for bot in bots], max_deals).hex()[:32]
     if key in known:
         return msgspec.structs.replace(
@@ -114,7 +113,7 @@ def _decided(
 
     table = msgspec.structs.replace(table, name=repr((grade.bot, grade.name)))
     test = SequentialTest(max_deals=max_deals, adjusted=bool(division.luck))
-    *_, last = compare(table, bots, seed, test, terms.conditions, executor)
+    *_, last = compare(table, bots, seed, test, inputs.conditions, executor)
     found, result = last.estimate, "no" if last.struck_out == NEW else _RESULTS[last.verdict]
     return msgspec.structs.replace(
         grade, result=result, elo=found.elo, low=found.low, high=found.high,

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from arena.formats import format_of
 from arena.formats.format import DealCounts
-from arena.league.terms import LineupKeys, RunInputs, conditions_of, match_terms
+from arena.league.inputs import LineupKeys, RunInputs, conditions_of, match_settings
 from arena.match.seeds import table_key
 from arena.plugins.entrant import Entrant
 from arena.store.reader import Reader, joined
@@ -26,43 +26,47 @@ def house_bots_in(store: Reader) -> list[Entrant]:
     return [each for each in bots if each.plugin.kind == "house"]
 
 
-def with_schedule(store: Writer, terms: RunInputs, division: Division) -> Division:
+def with_schedule(store: Writer, inputs: RunInputs, division: Division) -> Division:
     """Give a division its stored schedule of matches if nothing has changed, or else a new one.
 
     Return the updated division. A new schedule may begin with matches played in earlier runs, so
     that they are reused.
     """
-    wanted = table_key(terms.seed, division), match_terms(division, terms.conditions)
+    wanted = table_key(inputs.seed, division), match_settings(division, inputs.conditions)
     earlier = [
         (run, old)
         for run, old in store.schedules()
         if (old.game, old.players, old.format) == (division.game, division.players, division.format)
-        and (table_key(run.seed, old), match_terms(old, conditions_of(run))) == wanted
+        and (table_key(run.seed, old), match_settings(old, conditions_of(run))) == wanted
     ]
-    if earlier and _is_unchanged(terms, division, *earlier[0]):
+    if earlier and _is_unchanged(inputs, division, *earlier[0]):
         return replace(earlier[0][1], name=division.name)
 
     division = replace(division, schedule=store.count(SCHEDULES))
     format = format_of(division)
     if format.shortage(division.entrants):
         return division
-    if lines := format.inherit(*_played(store, terms, division, earlier)):
-        store.add_step(division.schedule, map(LineupKeys(terms, format).keyed, lines))
+    if lines := format.inherit(*_played(store, inputs, division, earlier)):
+        store.add_step(division.schedule, map(LineupKeys(inputs, format).keyed, lines))
     return replace(division, inherited=bool(lines))
 
 
-def _is_unchanged(terms: RunInputs, division: Division, run: Manifest, old: Division) -> bool:
+def _is_unchanged(inputs: RunInputs, division: Division, run: Manifest, old: Division) -> bool:
     """Return whether a division's settings, bot versions and fault limit match an earlier run's."""
+    fingerprints = {entrant.name: entrant.fingerprint for entrant in run.entrants}
     outcome = ("name", "design", "schedule", "inherited", "redealt", "settled")
     return (
         replace(division, **{field: getattr(old, field) for field in outcome}) == old
-        and all(run.versions[bot] == terms.versions[bot].number for bot in old.entrants)
-        and run.limits.strikes == terms.conditions.limits.strikes
+        and all(run.versions[bot] == inputs.versions[bot].number for bot in old.entrants)
+        and all(
+            fingerprints[bot] == inputs.versions[bot].entrant.fingerprint for bot in old.entrants
+        )
+        and run.limits.strikes == inputs.conditions.limits.strikes
     )
 
 
 def _played(
-    store: Reader, terms: RunInputs, division: Division, earlier: Sequence[_Earlier]
+    store: Reader, inputs: RunInputs, division: Division, earlier: Sequence[_Earlier]
 ) -> tuple[DealCounts, DealCounts]:
     """Count how much each group of the present bots played in earlier runs, to reuse those matches.
 
@@ -78,7 +82,7 @@ def _played(
         for line in joined(store.steps(old)):
             if present.issuperset(line.bots) and line.deals.stop > seen.get(line.id, 0):
                 seen[line.id] = line.deals.stop
-                same = line.versions == tuple(terms.versions[bot].number for bot in line.bots)
+                same = line.versions == tuple(inputs.versions[bot].number for bot in line.bots)
                 counts = played if same else outdated
                 if deals := 1 + max(store.stored_deals(line), default=-1):
                     counts[line.bots] = max(deals, counts.get(line.bots, 0))

@@ -10,7 +10,7 @@ import msgspec
 from arena.formats import format_of
 from arena.hosting.pool import Conditions
 from arena.house import NAMES
-from arena.league.plan import deals_of
+from arena.league.schedule import deals_of
 from arena.match import first_difference
 from arena.match.rows import MatchRow
 from arena.plugins.entrant import Entrant

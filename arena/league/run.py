@@ -1,29 +1,28 @@
 """One run of a league: admit the entrants, play the matches not yet stored, and grade."""
 
 import contextlib
-import platform
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
 import msgspec
 
-from arena._version import __version__
 from arena.config.league import League
-from arena.copying import Hint, find_hints, forbidden
 from arena.errors import UsageError
 from arena.formats import format_of
 from arena.hosting.pool import Conditions
+from arena.hosting.timesheet import Heartbeat
 from arena.league import protection, secret
-from arena.league.admission import Admission, admit, check_names, empty_divisions, remarks_on
+from arena.league.admission import Admission, admit, check_names, check_sizes, remarks_on
 from arena.league.grading import check_examiners, grades_due, house_examiners
 from arena.league.history import house_bots_in, with_schedule
+from arena.league.inputs import RunInputs
 from arena.league.logs import Logs
-from arena.league.plan import Schedule, play_step, steps_to_play
-from arena.league.progress import progress_bar
+from arena.league.loop import play
+from arena.league.progress import Watcher, progress_bar
 from arena.league.qualifying import Qualifying
-from arena.league.students import enrol
-from arena.league.terms import RunInputs
+from arena.league.schedule import Schedule
 from arena.plugins.entrant import Entrant
 from arena.runner.batching import UnitSize
 from arena.runner.executors import open_executor
@@ -33,7 +32,6 @@ from arena.store.database import STORE_NAME, SUBMISSIONS_NAME
 from arena.store.fresh import set_aside
 from arena.store.records import Manifest
 from arena.store.schema import SECRET_RUNS
-from arena.store.students import Enrolment
 from arena.store.writer import Writer, open_writer
 from arena.submissions import Field, gather
 
@@ -52,26 +50,35 @@ class Options:
     cluster: str | None = None
     batch: int = UnitSize.matches
     """The most matches that one worker has in progress at once. It does not affect results."""
-    progress: bool = False
+    progress: bool | Watcher = False
     say: Callable[[str], None] = _ignore
+    heartbeat: Heartbeat = _ignore
+    gathered: Callable[[Field], None] = _ignore
+    """A callback that gets the entries before any is run. It may raise to refuse them."""
     admitted: Callable[[Manifest], None] = _ignore
     """A callback that gets the manifest, which says who is in and who is out, before play."""
-    hinted: Callable[[list[Hint]], None] | None = None
-    """A callback that gets the hints of copying after play. If None, no hints are looked for."""
+    played: Callable[[Manifest, Executor, Mapping[str, Qualification]], None] = _ignore
+    """A callback that may use the workers once every rated match is played."""
 
 
 class Run:
-    """Admit, play and grade one league. The caller must hold the folder's lock."""
+    """Admit, play and grade one league. The caller must hold the folder's lock.
 
-    def __init__(self, league: League, folder: Path, options: Options) -> None:
-        self._league, self._folder, self._options = league, folder, options
+    A `field` whose code is already frozen in the folder takes the place of the config's `bots`. The
+    caller then answers for who is in it: a division that is too small is simply not played, and a
+    revealed seed refuses nobody.
+    """
+
+    def __init__(
+        self, league: League, folder: Path, options: Options, field: Field | None = None
+    ) -> None:
+        self._league, self._folder, self._options, self._field = league, folder, options, field
         self._submissions = folder / SUBMISSIONS_NAME
         self.number: int | None = None
         """This run's number in the store, or None until the run has been recorded there.
 
         Once it is set, any report written from the store describes this run.
         """
-        self.students: list[Enrolment] | None = None
         if options.cluster and league.sandbox == "off":
             raise UsageError(
                 f"{league.path}: a cluster runs bots only in the sandbox. "
@@ -97,28 +104,28 @@ class Run:
                 stack.enter_context(open_writer(folder)) if exists and not options.fresh else None
             )
             earlier = house_bots_in(store) if store else []
-            field = gather(league, self._submissions, earlier)
-            check_names(league, field)
-            self.students = enrol(league, field, options.say)
+            field = self._field or self._gather(store, earlier)
+            options.gathered(field)
             bots = field.entrants + house_examiners(league, field, self._submissions, earlier)
-            if store:
-                secret.check_unspent(store, self._seed(store), field.entrants)
-            executor = stack.enter_context(
-                open_executor(self._submissions, options.workers, options.cluster, options.say)
-            )
-            tables = tuple(division.table() for division in empty_divisions(league))
-            qualifying = Qualifying(tables, self._conditions, options.cluster)
+            where = options.workers, options.cluster, options.say, options.heartbeat
+            executor = stack.enter_context(open_executor(self._submissions, *where))
+            qualifying = Qualifying(league, self._submissions, self._conditions, options.cluster)
+            tried = {}
             try:
-                barred = forbidden(league, field.entrants, self._submissions)
-                allowed = tuple(bot for bot in bots if bot.name not in barred)
-                tried = qualifying.qualify(allowed, store, executor, options.progress)
-                tried |= {name: Qualification(name, reason) for name, reason in barred.items()}
+                with progress_bar("Qualifying", "bots", len(bots), options.progress) as bar:
+                    for result in qualifying.qualify(bots, store, executor):
+                        tried[result.bot] = result
+                        bar.update()
             except KeyboardInterrupt:
                 if not exists:
-                    nobody = Admission(empty_divisions(league), field.excluded, field.notes)
+                    nobody = Admission(
+                        field.entrants, league.divisions, field.excluded, field.notes
+                    )
                     self._record(stack.enter_context(open_writer(folder)), field, bots, nobody)
                 raise
-            admission = admit(league, field, tried)
+            if self._field is None:
+                check_sizes(league, field, tried)
+            admission = admit(league.divisions, field, tried)
             check_examiners(league, tried)
             if options.fresh and (aside := set_aside(folder)):
                 options.say(
@@ -132,10 +139,16 @@ class Run:
             manifest = self._play_schedule(store, executor, manifest, tried)
             manifest = self._grade(store, executor, manifest, tried)
             store.save_run(msgspec.structs.replace(manifest, finished=True), self.number)
-            # Last, so that no bot can carry what it saw in the sample matches into a rated one.
-            if options.hinted:
-                paces = {name: result.passed for name, result in tried.items()}
-                options.hinted(find_hints(league, folder, manifest, executor, paces, options.say))
+            options.played(manifest, executor, tried)
+
+    def _gather(self, store: Writer | None, earlier: Sequence[Entrant]) -> Field:
+        """Freeze the config's bots, and refuse the mistakes that show before any bot is run."""
+        field = gather(self._league, self._submissions, earlier)
+        check_names(self._league, field)
+        check_sizes(self._league, field, {})
+        if store:
+            secret.check_unspent(store, self._seed(store), field.entrants)
+        return field
 
     def _seed(self, store: Writer) -> str:
         """Return the seed that was given, or else the store's secret seed, drawing it if needed."""
@@ -153,27 +166,10 @@ class Run:
         self, store: Writer, field: Field, bots: Sequence[Entrant], admission: Admission
     ) -> Manifest:
         """Save the bots' versions and this run's manifest in the store, and return the manifest."""
-        league, seed = self._league, self._seed(store)
-        versions = store.add_versions(bots)
-        terms = RunInputs(seed, seed == store.meta("secret"), self._conditions, versions)
-        manifest = Manifest(
-            name=league.name,
-            arena_version=__version__,
-            python_version=platform.python_version(),
-            config_path=league.path.name,
-            config_text=league.text,
-            seed=seed,
-            secret=terms.secret,
-            sandbox=self._conditions.sandbox,
-            limits=league.limits,
-            anchor=league.anchor,
-            entrants=field.entrants,
-            divisions=tuple(with_schedule(store, terms, each) for each in admission.divisions),
-            excluded=admission.excluded,
-            notes=admission.notes,
-            versions={name: version.number for name, version in versions.items()},
-            grade_names=tuple(grade.name for grade in league.grades),
-        )
+        seed, versions = self._seed(store), store.add_versions(bots, field.numbers)
+        inputs = RunInputs(seed, seed == store.meta("secret"), self._conditions, versions)
+        divisions = tuple(with_schedule(store, inputs, each) for each in admission.divisions)
+        manifest = replace(admission, divisions=divisions).manifest(self._league, inputs)
         self.number = store.save_run(manifest)
         return manifest
 
@@ -185,11 +181,11 @@ class Run:
         tried: Mapping[str, Qualification],
     ) -> Manifest:
         """Play every division to the end of its schedule, and return the updated manifest."""
-        options, terms = self._options, RunInputs.of(store, begun)
-        plans = [
+        options, inputs = self._options, RunInputs.of(store, begun)
+        schedules = [
             Schedule(
                 store,
-                terms,
+                inputs,
                 format_of(division),
                 {name: tried[name].passed[division.name] for name in division.entrants},
             )
@@ -200,17 +196,17 @@ class Run:
             logs.add(tried[name].output)
 
         size, step = replace(executor.unit_size, matches=options.batch), None
-        for step, missing in enumerate(steps_to_play(plans)):
-            store.save_run(manifest := _as_it_stands(begun, plans), self.number)
+        for (step, due), updates in groupby(play(schedules, executor, size), lambda p: p[:2]):
+            store.save_run(manifest := _as_it_stands(begun, schedules), self.number)
             if not step:
-                self._announce(manifest, plans)
-                if terms.secret:
+                self._announce(manifest, schedules)
+                if inputs.secret:
                     store.count(SECRET_RUNS)
-            with progress_bar("Playing", "matches", missing, options.progress) as bar:
-                for played in play_step(plans, executor, size, bar.update):
-                    logs.add(played.output)
-                    bar.update(len(played.rows))
-        store.save_run(manifest := _as_it_stands(begun, plans), self.number)
+            with progress_bar("Playing", "matches", due, options.progress) as bar:
+                for *_, done, played in updates:
+                    logs.add(played.output if played else {})
+                    bar.update(done - bar.done)
+        store.save_run(manifest := _as_it_stands(begun, schedules), self.number)
         if step is None:
             options.admitted(manifest)
         return manifest
@@ -219,33 +215,37 @@ class Run:
         self, store: Writer, executor: Executor, run: Manifest, tried: Mapping[str, Qualification]
     ) -> Manifest:
         """Decide each contestant's grades, and return the manifest with the grades added."""
-        choices, terms = self._league.grades, RunInputs.of(store, run)
+        choices, inputs = self._league.grades, RunInputs.of(store, run)
         total = len(choices) * len(run.contestants())
         with progress_bar("Grading", "grades", total, self._options.progress) as bar:
-            for grade in grades_due(choices, store, run, terms, tried, executor):
+            for grade in grades_due(choices, store, run, inputs, tried, executor):
                 run = msgspec.structs.replace(run, grades=(*run.grades, grade))
                 store.save_run(run, self.number)
                 bar.update()
         return run
 
-    def _announce(self, manifest: Manifest, plans: Sequence[Schedule]) -> None:
+    def _announce(self, manifest: Manifest, schedules: Sequence[Schedule]) -> None:
         self._options.admitted(manifest)
-        for plan in plans:
-            for remark in remarks_on(plan.standings):
+        for schedule in schedules:
+            for remark in remarks_on(schedule.standings):
                 self._options.say(remark)
 
 
-def _as_it_stands(begun: Manifest, plans: Sequence[Schedule]) -> Manifest:
+def _as_it_stands(begun: Manifest, schedules: Sequence[Schedule]) -> Manifest:
     """Return the run's record, updated with each division's progress and newly excluded bots."""
     voided = (
-        f"{plan.format.division.name} is not rated: after strike-outs, it {shortage.need}."
-        for plan in plans
-        if plan.exclusions() and (shortage := plan.format.shortage(plan.standings.names))
+        f"{schedule.format.division.name} is not rated: after strike-outs, it {shortage.need}."
+        for schedule in schedules
+        if schedule.exclusions()
+        and (shortage := schedule.format.shortage(schedule.standings.names))
     )
     return msgspec.structs.replace(
         begun,
-        divisions=tuple(plan.division() for plan in plans),
-        excluded=(*begun.excluded, *(each for plan in plans for each in plan.exclusions())),
+        divisions=tuple(schedule.division() for schedule in schedules),
+        excluded=(
+            *begun.excluded,
+            *(each for schedule in schedules for each in schedule.exclusions()),
+        ),
         notes=(*begun.notes, *voided),
-        reused=sum(plan.reused() for plan in plans),
+        reused=sum(schedule.reused() for schedule in schedules),
     )

@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from arena._version import __version__
 from arena.errors import ArenaError
 from arena.formats import LineupDeals, format_of
+from arena.formats.strikes import Strike, strikes_in
 from arena.league.admission import luck_version_of
-from arena.league.plan import measurements_of
-from arena.league.strikes import Strike, judge, strikes_in
-from arena.league.terms import LineupKeys, RunInputs
+from arena.league.inputs import LineupKeys, RunInputs
+from arena.league.schedule import measurements_of
 from arena.match import seeds
 from arena.match.rows import DealLuck, MatchRow, decode_numbers, style_counts
 from arena.runner.luck import Measured
@@ -36,9 +35,9 @@ def problems_in(archive: Archive, checked: Callable[[int], object]) -> Iterator[
         plugin = entrant.plugin
         if plugin.kind != "house" and not intact(archive.submissions, plugin.content):
             yield f"The frozen copy of {entrant.name} is missing or has been changed."
-    terms = RunInputs.of(archive, manifest)
+    inputs = RunInputs.of(archive, manifest)
     for division in manifest.divisions:
-        if wrong := _wrong_with_schedule(archive, terms, division):
+        if wrong := _wrong_with_schedule(archive, inputs, division):
             yield f"The schedule of {division.name} {wrong}."
         rated = set(manifest.rated(division))
         for lineup in archive.lineups(division, unrated_too=True):
@@ -76,17 +75,17 @@ def _alike(one: DealLuck, other: DealLuck) -> bool:
     return all(abs(a - b) <= _LUCK_TOLERANCE for a, b in pairs)
 
 
-def _wrong_with_schedule(archive: Archive, terms: RunInputs, division: Division) -> str | None:
+def _wrong_with_schedule(archive: Archive, inputs: RunInputs, division: Division) -> str | None:
     """Return what is wrong with a division's stored schedule, as part of a sentence, or None.
 
     The format is asked for each step again, given the results before that step.
     """
     format, manifest = format_of(division), archive.manifest
-    keys, steps = LineupKeys(terms, format), list(archive.steps(division))
+    keys, steps = LineupKeys(inputs, format), list(archive.steps(division))
     strikes: list[Strike] = []
 
     def standings_after(count: int) -> Standings:
-        names = judge(strikes, manifest.limits.strikes).remaining(division.entrants)
+        names = format.strike_outs(strikes, manifest.limits.strikes).remaining(division.entrants)
         then = replace(division, design=format.design(names))
         return Standings(archive, then, names, joined(steps[:count]))
 
@@ -105,8 +104,8 @@ def _wrong_with_schedule(archive: Archive, terms: RunInputs, division: Division)
         at_end = standings_after(len(steps))
         if tuple(at_end.names) != manifest.rated(division):
             return "rates the wrong entrants, given the strikes in its stored matches"
-        # An older Arena did not play on after a strike-out.
-        if (manifest.arena_version == __version__ or not steps) and format.next(at_end):
+        # The Arena that wrote format 1 did not play on after a strike-out.
+        if (manifest.store_format > 1 or not steps) and format.next(at_end):
             return "stops before its end"
     return None
 

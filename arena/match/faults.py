@@ -9,6 +9,13 @@ import msgspec
 FaultKind = Literal["error", "illegal", "timeout", "memory", "crash"]
 STRIKE_KINDS = frozenset({"timeout", "memory", "crash"})
 """The kinds of fault that count as strikes, because each costs the league a process."""
+_PUBLIC_DETAILS = {
+    "error": "Its code raised an exception.",
+    "illegal": "It chose a move that is not allowed.",
+    "timeout": "It went over a time limit.",
+    "memory": "It went over the memory limit.",
+    "crash": "Its process ended, or broke its connection.",
+}
 
 
 class Fault(msgspec.Struct, frozen=True, array_like=True):
@@ -31,6 +38,10 @@ class Fault(msgspec.Struct, frozen=True, array_like=True):
     def is_strike(self) -> bool:
         """Whether this fault counts towards excluding the bot."""
         return self.kind in STRIKE_KINDS
+
+    def in_public(self) -> "Fault":
+        """Return the fault with its private details replaced by a stock sentence for its kind."""
+        return Fault(self.seat, self.kind, self.at, _PUBLIC_DETAILS[self.kind])
 
 
 class Strikes:

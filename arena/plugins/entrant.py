@@ -40,6 +40,26 @@ class Entrant(msgspec.Struct, frozen=True):
         return cls(name, plugin, dict(params), source, fingerprint)
 
 
+ReasonKind = Literal["files", "house code", "loading", "qualifier", "strikes", "server"]
+"""What an exclusion is for. `server` means that the site failed to keep or unpack the entry."""
+WITHHELD = "The organiser has the reason."
+REST_WITHHELD = "The organiser has the details."
+
+
+class Reason(msgspec.Struct, frozen=True):
+    """Why a bot cannot play, in words for everyone and in words for its author."""
+
+    kind: ReasonKind
+    public: str
+    """What anyone may be told. It quotes nothing from the entry."""
+    private: str
+    """What went wrong, where in the bot's code, and how to fix it."""
+
+    def excluding(self, bot: str, division: str | None = None) -> "Exclusion":
+        """Return the record that `bot` is excluded for this reason, by default from everything."""
+        return Exclusion(bot, division, self.private, self.kind, self.public)
+
+
 class Exclusion(msgspec.Struct, frozen=True):
     """A record that a bot was excluded from a division or from the whole league, and why."""
 
@@ -47,4 +67,7 @@ class Exclusion(msgspec.Struct, frozen=True):
     division: str | None
     """The division that the bot is excluded from, or None for the whole league."""
     reason: str
-    """One or two sentences: what went wrong, where in the bot's code, and how to fix it."""
+    """The private part of the Reason, for the bot's author and the organiser."""
+    kind: ReasonKind | None = None
+    """None in a store that was written before reasons had a kind and a public part."""
+    public: str = ""

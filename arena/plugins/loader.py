@@ -3,11 +3,13 @@
 This runs contestants' code, so the referee must never call it.
 """
 
+import builtins
 import importlib
 import importlib.util
 import inspect
 import os
 import pkgutil
+import re
 import sys
 import traceback
 from collections.abc import Mapping
@@ -19,7 +21,7 @@ from arena.errors import ArenaError, UsageError
 from arena.games.registry import all_games, find_game
 from arena.hooks import hooks_of
 from arena.plugins.bot import Bot
-from arena.plugins.entrant import Plugin
+from arena.plugins.entrant import REST_WITHHELD, WITHHELD, Plugin
 from arena.plugins.tracebacks import explain
 from arena.text import did_you_mean, listing, shorten
 
@@ -30,7 +32,19 @@ _FOLDERS: set[str] = set()
 
 
 class LoadError(ArenaError):
-    """Raised when a plugin cannot be loaded or used. The message says why, and how to fix it."""
+    """Raised when a plugin cannot be loaded or used. The message says why, and how to fix it.
+
+    `public` says the same without quoting the plugin's code.
+    """
+
+    def __init__(self, message: str, public: str = WITHHELD) -> None:
+        super().__init__(message)
+        self.public = public
+
+    @classmethod
+    def quoting(cls, template: str, *quotations: str) -> "LoadError":
+        """Return the error whose message has text from the plugin at each {} of `template`."""
+        return cls(template.format(*quotations), template.format(*"…" * len(quotations)))
 
 
 def folder_of(plugin: Plugin, submissions: Path) -> Path:
@@ -47,7 +61,18 @@ def load_bots(plugin: Plugin, folder: Path) -> dict[str, type[Bot]]:
     except (LoadError, MemoryError):
         raise
     except BaseException as error:
-        raise LoadError(explain(error, folder)[0]) from error
+        raise LoadError(explain(error, folder)[0], _in_public(error)) from error
+
+
+def _in_public(error: BaseException) -> str:
+    """Say what a plugin raised as it loaded, naming the exception only if it is a built-in one."""
+    kind = type(error)
+    raised = kind.__name__ if kind in vars(builtins).values() else "an exception"
+    # A library that the organiser has not installed concerns everyone, so its name is shown. A
+    # name with more than letters may be the entry's own module, and is not.
+    if isinstance(error, ModuleNotFoundError) and re.fullmatch("[a-z]{2,16}", str(error.name)):
+        raised += f": No module named '{error.name}'"
+    return f"Its code raised {raised}. {REST_WITHHELD}"
 
 
 def check_params(kind: type[Bot], params: Mapping[str, Any]) -> None:
@@ -59,7 +84,10 @@ def check_params(kind: type[Bot], params: Mapping[str, Any]) -> None:
         taken = list(signature.parameters)[1:]
         guess = "".join(did_you_mean(name, taken) for name in params if name not in taken)
         cure = guess or f" It takes {listing(taken) or 'no parameters'}: correct `params`."
-        raise LoadError(f"Wrong parameters for {kind.__name__}: {error}.{cure}") from None
+        raise LoadError(
+            f"Wrong parameters for {kind.__name__}: {error}.{cure}",
+            f"It does not take the `params` that it was given. {REST_WITHHELD}",
+        ) from None
 
 
 def _import(plugin: Plugin, folder: Path) -> object:
@@ -117,16 +145,18 @@ def _listed_by(module: object) -> list[object]:
     """Call the module's `arena_bots` hook, and return the items that it lists."""
     hook = hooks_of(module).arena_bots
     if not hook.get_hookimpls():
-        raise LoadError(_why_no_hook(module))
+        raise _no_hook(module)
     listed = hook()
     if not listed or not isinstance(listed[0], list | tuple) or not listed[0]:
         got = shorten(repr(listed[0] if listed else None), 60)
-        raise LoadError(f"arena_bots() returned {got}. Return a list of classes: [YourBot].")
+        raise LoadError.quoting(
+            "arena_bots() returned {}. Return a list of classes: [YourBot].", got
+        )
     return [kind for kinds in listed for kind in kinds]
 
 
-def _why_no_hook(module: object) -> str:
-    """Return the message for a module that has no `arena_bots` hook, naming the likely mistake."""
+def _no_hook(module: object) -> LoadError:
+    """Return the error for a module that has no `arena_bots` hook, naming the likely mistake."""
     functions = {
         name: value for name in dir(module) if inspect.isfunction(value := getattr(module, name))
     }
@@ -136,31 +166,37 @@ def _why_no_hook(module: object) -> str:
         return f"{name}() in {Path(code.co_filename).name}, line {code.co_firstlineno}"
 
     if "arena_bots" in functions:
-        return f"{where('arena_bots')} is not marked. Put `@hookimpl` on the line above it."
+        unmarked = "{} is not marked. Put `@hookimpl` on the line above it."
+        return LoadError.quoting(unmarked, where("arena_bots"))
     for name, function in functions.items():
         if hasattr(function, "arena_impl") or did_you_mean(name, ["arena_bots"]):
-            return f"{where(name)} is not a hook that Arena knows. Call it arena_bots()."
-    return f"It has no arena_bots() hook. At the end of the file, add {_HOOK}."
+            misnamed = "{} is not a hook that Arena knows. Call it arena_bots()."
+            return LoadError.quoting(misnamed, where(name))
+    return LoadError.quoting(f"It has no arena_bots() hook. At the end of the file, add {_HOOK}.")
 
 
 def _by_game(listed: list[object]) -> dict[str, type[Bot]]:
     """Validate the listed bot classes, and return them by the name of their game."""
     bots: dict[str, type[Bot]] = {}
     for kind in listed:
-        if not (isinstance(kind, type) and issubclass(kind, Bot)):
-            raise LoadError(
-                f"{kind.__name__} does not extend arena.Bot. Write `class {kind.__name__}(Bot):`."
-                if isinstance(kind, type)
-                else f"arena_bots() lists a {type(kind).__name__} object. "
-                "List classes that extend arena.Bot, with no () after."
+        if not isinstance(kind, type):
+            raise LoadError.quoting(
+                "arena_bots() lists a {} object. "
+                "List classes that extend arena.Bot, with no () after.",
+                type(kind).__name__,
             )
+        name = kind.__name__
+        if not issubclass(kind, Bot):
+            raise LoadError.quoting("{0} does not extend arena.Bot. Write `class {0}(Bot):`.", name)
         if kind.act is Bot.act:
-            raise LoadError(f"{kind.__name__} cannot move. Give it an act(self, view) method.")
+            raise LoadError.quoting("{} cannot move. Give it an act(self, view) method.", name)
         for game in _games_of(kind):
             if bots.setdefault(game, kind) is not kind:
-                raise LoadError(
-                    f"{bots[game].__name__} and {kind.__name__} both play {game}. "
-                    "List one class for each game, and give the other a file of its own."
+                raise LoadError.quoting(
+                    f"{{}} and {{}} both play {game}. "
+                    "List one class for each game, and give the other a file of its own.",
+                    bots[game].__name__,
+                    name,
                 )
     return bots
 
@@ -169,8 +205,8 @@ def _games_of(kind: type[Bot]) -> list[str]:
     name = getattr(kind, "game", None)
     if not isinstance(name, str):
         choices = listing((f'game = "{game}"' for game in all_games()), "or")
-        raise LoadError(f"{kind.__name__} names no game. In the class, add {choices}.")
+        raise LoadError.quoting(f"{{}} names no game. In the class, add {choices}.", kind.__name__)
     try:
         return list(all_games()) if name == _EVERY_GAME else [find_game(name).name]
     except UsageError as error:
-        raise LoadError(f"{kind.__name__} plays an {error}") from None
+        raise LoadError(f"{kind.__name__} plays an {error}", "It plays an unknown game.") from None

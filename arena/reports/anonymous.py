@@ -10,14 +10,13 @@ import msgspec
 
 from arena.errors import ArenaError
 from arena.files.writing import write_text
-from arena.plugins.entrant import Exclusion
+from arena.match import Fault
+from arena.plugins.entrant import WITHHELD, Exclusion
 from arena.reports.data import spreadsheet
 from arena.reports.files import reports_folder, write_formats
 from arena.reports.league import everyone, summarise
 from arena.reports.model import DivisionSummary, FaultGroup, Featured, Standing, Summary
 from arena.reports.names import mentions
-from arena.reports.reasons import WITHHELD
-from arena.reports.sharing import public_fault
 from arena.store.archive import open_archive
 
 COPY_NAME = "anonymous"
@@ -139,12 +138,12 @@ def _anonymous_division(division: DivisionSummary, name: str) -> DivisionSummary
 
 def _anonymous_standing(line: Standing) -> Standing:
     groups = (
-        FaultGroup(group.count, public_fault(group.example), None) for group in line.fault_groups
+        FaultGroup(group.count, group.example.in_public(), None) for group in line.fault_groups
     )
     return replace(line, fault_groups=tuple(groups))
 
 
 def _anonymous_featured(featured: Featured) -> Featured:
     # A match id is a hash of the seed and the real names, so it could confirm a guess at a name.
-    faults = tuple(map(public_fault, featured.match.faults))
+    faults = tuple(map(Fault.in_public, featured.match.faults))
     return replace(featured, match=replace(featured.match, id="", deal="", faults=faults))

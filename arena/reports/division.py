@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from arena import rating
+from arena.formats import format_of
 from arena.reports.featured import choose_featured
 from arena.reports.model import DivisionSummary, FaultGroup, Gap, Meeting, Prizes, Share, Standing
 from arena.standings import Standings
@@ -31,12 +32,13 @@ def summarise_division(
     names = [display_name(name) for name in tally.names]
     snapshots = rating.settling(tally.results, _sampling_order(tally, adaptive), ratings.anchor)
 
+    ranks = format_of(division).ranks(standings)
+
     def position(bot: int) -> tuple[bool, int, int, str]:
-        line = ratings.bots[bot]
-        return line.part is None, line.part or 0, line.rank or 0, names[bot]
+        return ranks[bot] is None, ratings.bots[bot].part or 0, ranks[bot] or 0, names[bot]
 
     order = sorted(range(len(names)), key=position)
-    ranking = _standings(tally, ratings, snapshots, names, versions, order)
+    ranking = _standings(tally, ratings, snapshots, names, versions, order, ranks)
     chasers = (_gap(ratings, names, order[0], other) for other in order[1:])
     return DivisionSummary(
         name=division.name,
@@ -72,6 +74,7 @@ def _standings(
     names: Sequence[str],
     versions: Mapping[str, int],
     order: Sequence[int],
+    ranks: Sequence[int | None],
 ) -> tuple[Standing, ...]:
     """Return each bot's row of the ranking, in the given order of bots."""
     met = rating.head_to_head(tally.results)
@@ -86,7 +89,7 @@ def _standings(
         return Standing(
             bot=names[bot],
             version=versions[tally.names[bot]],
-            rank=line.rank,
+            rank=ranks[bot],
             rank_low=line.rank_low,
             rank_high=line.rank_high,
             elo=rounded(line.elo, 1),

@@ -19,7 +19,6 @@ from arena.reports.html import Replay, metrics_of, render_with_parts
 from arena.reports.league import everyone
 from arena.reports.model import Summary
 from arena.reports.review import Review, review
-from arena.reports.sharing import public_fault
 from arena.reports.steps import fault_text, viewer_data
 from arena.store.archive import Archive
 from arena.store.match import BrokenMatch
@@ -120,7 +119,7 @@ def _replays(reviews: Sequence[Review], bot: str) -> Iterator[Replay]:
     for each in reviews:
         for featured, notes in each.to_watch:
             match = featured.match
-            faults = (f if match.bots[f.seat] == bot else public_fault(f) for f in match.faults)
+            faults = (f if match.bots[f.seat] == bot else f.in_public() for f in match.faults)
             try:
                 data = viewer_data(replace(match, faults=tuple(faults)), notes)
             except BrokenMatch:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from arena.files.writing import write_text
 from arena.reports.data import render_csv, render_json
-from arena.reports.gradebook import GRADEBOOK_NAME, gradebook
 from arena.reports.league import summarise
 from arena.reports.markdown import render_markdown
 from arena.reports.model import Summary
@@ -15,18 +14,11 @@ ROUNDS_NAME = "rounds"
 
 
 def write_reports(folder: Path) -> Summary:
-    """Write every report of a results folder's latest run."""
+    """Write the shared reports of a results folder's latest run."""
     with open_archive(folder) as archive:
         summary = summarise(archive)
-        write_all(archive, summary)
+        write_formats(summary, reports_folder(archive))
     return summary
-
-
-def write_all(archive: Archive, summary: Summary) -> None:
-    """Write the shared reports, and the organiser's gradebook if there is a roster or a grade."""
-    write_formats(summary, reports_folder(archive))
-    if text := gradebook(archive, summary):
-        write_text(reports_folder(archive) / GRADEBOOK_NAME, text, private=True)
 
 
 def reports_folder(archive: Archive) -> Path:

@@ -1,16 +1,14 @@
-"""Reducing the reason for a bot's exclusion to what everyone may be told.
+"""Finding the public part of a reason for exclusion in an old store, which has only its text.
 
-A reason is stored as text, and may quote the entry's code or file names. It is shown only if it
-starts like one of Arena's own sentences, and then without the quotations. Any other reason is
-withheld.
+That text may quote the entry's code or file names. It is shown only if it starts like one of the
+sentences that Arena then wrote, and without the quotations. Any other reason is withheld.
 """
 
 import builtins
 import re
-from pathlib import PurePosixPath
 
-WITHHELD = "The organiser has the reason."
-_REST_WITHHELD = "The organiser has the details."
+from arena.plugins.entrant import REST_WITHHELD, WITHHELD
+from arena.submissions.files import without_file_names
 
 _BEFORE_A_FAULT = re.compile(
     r"It faulted in all [\d,]+ qualifying matches \(\w+\)\. "
@@ -43,46 +41,32 @@ _EXCEPTION = re.compile(r"(\w+)(?: in |: |\. |$)")
 # with more than letters may be the entry's own module, and is not.
 _MISSING_LIBRARY = re.compile(r": No module named '[a-z]{2,16}'")
 _PLACE_IN_CODE = re.compile(r" It was in .*", re.DOTALL)
-_QUOTED = re.compile(r"""(?<!\w)(['"])(.*?)\1(?!\w)""")
-_COMMON_NAMES = frozenset({"bot", "main", "node", "java", "ruby", "python", "python3"})
 
 
 def public_reason(reason: str, bot: str) -> str:
     """Return the reason for a bot's exclusion as shared reports show it, with nothing private."""
     if start := _BEFORE_A_FAULT.match(reason):
-        return start[0] + (_own_words(reason[start.end() :], bot) or _REST_WITHHELD)
+        return start[0] + (_own_words(reason[start.end() :], bot) or REST_WITHHELD)
     return _own_words(reason, bot) or WITHHELD
 
 
 def _own_words(text: str, bot: str) -> str | None:
     """Return only Arena's own words from a reason, or None if the reason is not recognised."""
     if text.startswith("Wrong parameters for "):
-        return f"It does not take the `params` that it was given. {_REST_WITHHELD}"
+        return f"It does not take the `params` that it was given. {REST_WITHHELD}"
     for opening in _OPENINGS:
         if found := opening.match(text):
             for group in range(opening.groups, 0, -1):
                 text = f"{text[: found.start(group)]}…{text[found.end(group) :]}"
-            text = _PLACE_IN_CODE.sub("", text)
-            return _QUOTED.sub(lambda name: f"'{_public_file(name[2], bot)}'", text)
+            return without_file_names(_PLACE_IN_CODE.sub("", text), bot)
     if raised := _EXCEPTION.match(text):
         # A built-in exception's name is safe to show. Any other name comes from the entry's code.
         kind = getattr(builtins, raised[1], None)
         if isinstance(kind, type) and issubclass(kind, BaseException):
             library = _MISSING_LIBRARY.search(text) if kind is ModuleNotFoundError else None
             return (
-                f"Its code raised {kind.__name__}{library[0] if library else ''}. {_REST_WITHHELD}"
+                f"Its code raised {kind.__name__}{library[0] if library else ''}. {REST_WITHHELD}"
             )
         if raised[0].endswith(" in "):
-            return f"Its code raised an exception. {_REST_WITHHELD}"
+            return f"Its code raised an exception. {REST_WITHHELD}"
     return None
-
-
-def _public_file(name: str, bot: str) -> str:
-    """Return a file name for a shared report, hiding all but its suffix if it may hold an id.
-
-    The name stays if it is a common one, or if the bot's name already shows it.
-    """
-    path = PurePosixPath(name)
-    suffix = path.suffix if re.fullmatch(r"\.[a-z]{1,5}", path.suffix) else ""
-    stem = name.removesuffix(suffix)
-    return name if stem in bot or stem in _COMMON_NAMES else f"…{suffix}"

@@ -8,17 +8,11 @@ from functools import partial
 from msgspec import structs
 
 from arena.match import Fault
+from arena.plugins.entrant import Exclusion
 from arena.reports.model import DivisionSummary, FaultGroup, Featured, Origin, Standing, Summary
 from arena.reports.reasons import public_reason
 from arena.submissions.files import without_numbers
 
-_WHAT_HAPPENED = {
-    "error": "Its code raised an exception.",
-    "illegal": "It chose a move that is not allowed.",
-    "timeout": "It went over a time limit.",
-    "memory": "It went over the memory limit.",
-    "crash": "Its process ended, or broke its connection.",
-}
 _ADDRESS = r"[\w.+-]{1,64}@[\w-]+\.[\w.-]+"
 _LONG_NUMBER = re.compile(r"\d{4,}(?!\.?\d)")  # but not the start of a version, such as 2026.1
 _SHORTEST_ID = 3  # a shorter id cannot be told from a number in the config
@@ -31,7 +25,6 @@ def for_sharing(summary: Summary) -> Summary:
     the full summary.
     """
     redact = _redactor(summary)
-    excluded = (structs.replace(e, reason=public_reason(e.reason, e.bot)) for e in summary.excluded)
     # In a class, a public note that two entries are identical would be an accusation.
     is_class = bool(summary.origin and summary.origin.student_ids)
     notes = (n for n in summary.notes if not (is_class and n.endswith("identical submissions.")))
@@ -48,16 +41,15 @@ def for_sharing(summary: Summary) -> Summary:
     return replace(
         summary,
         divisions=tuple(map(_public_division, summary.divisions)),
-        excluded=tuple(excluded),
+        excluded=tuple(map(_public_exclusion, summary.excluded)),
         notes=tuple(redact(without_numbers(note)) for note in notes),
         rounds=tuple(rounds),
         origin=summary.origin and _public_origin(summary.origin, redact),
     )
 
 
-def public_fault(fault: Fault) -> Fault:
-    """Return a fault with its private details replaced by a stock sentence for its kind."""
-    return Fault(fault.seat, fault.kind, fault.at, _WHAT_HAPPENED[fault.kind])
+def _public_exclusion(out: Exclusion) -> Exclusion:
+    return structs.replace(out, reason=out.public or public_reason(out.reason, out.bot))
 
 
 def _public_division(division: DivisionSummary) -> DivisionSummary:
@@ -77,13 +69,13 @@ def _public_standing(line: Standing) -> Standing:
     for group in line.fault_groups:
         kind = group.example.kind
         groups.setdefault(
-            kind, FaultGroup(line.faults[kind], public_fault(group.example), group.match_id)
+            kind, FaultGroup(line.faults[kind], group.example.in_public(), group.match_id)
         )
     return replace(line, fault_groups=tuple(groups.values())) if groups else line
 
 
 def _public_featured(featured: Featured) -> Featured:
-    faults = tuple(map(public_fault, featured.match.faults))
+    faults = tuple(map(Fault.in_public, featured.match.faults))
     return replace(featured, match=replace(featured.match, faults=faults))
 
 

@@ -92,7 +92,7 @@ class Batcher:
             members = set().union(*map(members_of, deals))
             at_once = min(size.matches, size.matches_per_host * len(members))
             yield replace(
-                self._unit(deals), by_rotation=at_once, memory=memory_of(members, self.paces)
+                self._unit(deals, size), by_rotation=at_once, memory=memory_of(members, self.paces)
             )
 
     def _by_seat(self, work: Iterable[Deals], size: UnitSize, skip: ShouldSkip) -> Iterator[Unit]:
@@ -104,15 +104,17 @@ class Batcher:
                     builder.add(replace(rest, numbers=rest.numbers[:room]))
                     rest = replace(rest, numbers=rest.numbers[room:])
                 else:
-                    yield self._unit(builder.deals)
+                    yield self._unit(builder.deals, size)
                     builder = _UnitBuilder(self.paces, size)
         if builder.deals:
-            yield self._unit(builder.deals)
+            yield self._unit(builder.deals, size)
 
-    def _unit(self, deals: list[Deals]) -> Unit:
+    def _unit(self, deals: list[Deals], size: UnitSize) -> Unit:
         names = sorted({bot for some in deals for bot in some.bots})
         entrants = tuple(self.entrants[name] for name in names)
-        return Unit(self.table, entrants, self.conditions, deals, scheduled=True)
+        unit = Unit(self.table, entrants, self.conditions, deals, scheduled=True)
+        is_single = len(deals) == len(deals[0].numbers) == 1
+        return unit if is_single else replace(unit, allowance=size.allowance)
 
 
 class _UnitBuilder:

@@ -18,6 +18,7 @@ from typing import Any
 
 from arena._version import __version__
 from arena.errors import ArenaError, UsageError
+from arena.hosting.timesheet import Heartbeat, no_heartbeat
 from arena.match.rows import encode
 from arena.runner.batching import UnitSize
 from arena.runner.qualifier import Trial
@@ -66,7 +67,14 @@ class Cluster:
     # Large units, since Dask spends milliseconds on each task.
     unit_size = UnitSize(_HOSTS_PER_THREAD, cluster_worker.MEMORY_PER_THREAD, matches_per_host=500)
 
-    def __init__(self, address: str, submissions: Path, say: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        address: str,
+        submissions: Path,
+        say: Callable[[str], None],
+        heartbeat: Heartbeat = no_heartbeat,
+    ) -> None:
+        self._heartbeat = heartbeat
         self._address, self._submissions, self._say = address, submissions, say
         self._run = uuid.uuid4().hex
         self._workers: dict[str, _Worker] = {}
@@ -109,6 +117,7 @@ class Cluster:
                     continue
                 if not any(worker.running for worker in self._workers.values()):
                     return
+            self._heartbeat()
             with contextlib.suppress(queue.Empty):
                 if result := self._collect(*self._done.get(timeout=0.2)):
                     yield result

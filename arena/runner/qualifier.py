@@ -1,17 +1,19 @@
 """The qualifier, which checks before a league that an entrant loads and can finish a match."""
 
 import math
+from collections.abc import Hashable
 from itertools import product
 
 import msgspec
 
+from arena.errors import ArenaError
 from arena.hosting.handle import Host
 from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.watch import HostLost
 from arena.house import VERSIONS
 from arena.match import Fault, Strikes, Table
 from arena.match.seeds import dice_key, table_key
-from arena.plugins.entrant import Entrant, Plugin
+from arena.plugins.entrant import Entrant, Plugin, Reason
 from arena.runner.units import Deals, Pace, Unit, play_unit
 
 _SEED = "qualifier"
@@ -31,12 +33,12 @@ class Qualification(msgspec.Struct, tag=True):
     """The result of trying one entrant out: the games it plays, and where it passed or failed."""
 
     bot: str
-    failure: str = ""
-    """Why the bot did not load, or an empty string if it did."""
+    failure: Reason | None = None
+    """Why the bot cannot play at any table, as when it does not load."""
     games: list[str] = []
     passed: dict[str, Pace] = {}
     """The bot's measured time and memory at each table where it passed, by the table's name."""
-    failed: dict[str, str] = {}
+    failed: dict[str, Reason] = {}
     """The reason for failing at each table where the bot failed, by the table's name."""
     output: dict[str, bytes] = {}
 
@@ -47,16 +49,38 @@ def sparring_partners(count: int) -> list[Entrant]:
     return [Entrant.of(f"\trandom {number}", plugin, {}, "house") for number in range(count)]
 
 
-def load(entrant: Entrant, game: str | None, pool: HostPool, conditions: Conditions) -> Host:
-    """Load a bot in a process for seat 0, and return its handle. Raise HostLost if that fails.
+class NotLoaded(ArenaError):
+    """A bot does not load. The message names the bot, and says why."""
 
-    If `game` is None or a game that the bot does not play, the process is already stopped, and the
-    handle is good only for reading `ready.games`.
+    def __init__(self, bot: str, loss: HostLost) -> None:
+        super().__init__(f"{bot} does not load. {loss.detail}")
+        self.reason = Reason("loading", loss.public, loss.detail)
+        self.is_error = loss.kind == "error"
+        """Whether its code or its params are wrong, as opposed to its breaking a limit."""
+
+
+def load(
+    entrant: Entrant,
+    game: str | None,
+    pool: HostPool,
+    conditions: Conditions,
+    place: Hashable = (0, None),
+) -> Host:
+    """Load a bot in a process, by default for seat 0, and return its handle. Or raise NotLoaded.
+
+    The process is paused until it is needed. If `game` is None or a game that the bot does not
+    play, it is already stopped, and the handle is good only for reading `ready.games`.
     """
-    host = pool.host(entrant, game, conditions, (0, None))
-    if game not in host.ready.games:
-        host.stop()
-    return host
+    with pool.batch():
+        try:
+            host = pool.host(entrant, game, conditions, place)
+        except HostLost as loss:
+            failure = NotLoaded(entrant.name, loss)  # raised here, it would end every host
+        else:
+            if game not in host.ready.games:
+                host.stop()
+            return host
+    raise failure
 
 
 def try_out(trial: Trial, pool: HostPool) -> Qualification:
@@ -65,8 +89,8 @@ def try_out(trial: Trial, pool: HostPool) -> Qualification:
     output = b""
     try:
         found.games = _games_of(trial, pool)
-    except HostLost as loss:
-        found.failure = loss.detail
+    except NotLoaded as failure:
+        found.failure = failure.reason
     for table in trial.tables:
         if table.game in found.games:
             output += _qualify(trial, table, pool, found)
@@ -75,28 +99,18 @@ def try_out(trial: Trial, pool: HostPool) -> Qualification:
 
 
 def _games_of(trial: Trial, pool: HostPool) -> list[str]:
-    """Return the games that the entrant says it plays. Raise HostLost if it does not load.
+    """Return the games that the entrant says it plays. Raise NotLoaded if it does not load.
 
     Where possible this asks the host that will play the first match, to save loading the bot twice.
     """
     for table in trial.tables[:1]:
         try:
-            return _first_host(trial, table.game, pool).ready.games
-        except HostLost as loss:
-            if loss.kind != "error":  # an error may come only from this game's `params`
+            return load(trial.entrant, table.game, pool, trial.conditions).ready.games
+        except NotLoaded as failure:
+            if not failure.is_error:  # an error may come only from this game's `params`
                 raise
             pool.take_output()  # discard the output, which the next load will repeat
-    return _first_host(trial, None, pool).ready.games
-
-
-def _first_host(trial: Trial, game: str | None, pool: HostPool) -> Host:
-    """Load the bot that is on trial, and return its process, paused until it is needed."""
-    with pool.batch():
-        try:
-            return load(trial.entrant, game, pool, trial.conditions)
-        except HostLost as error:
-            loss = error  # raising inside the batch would end every host in the pool
-    raise loss
+    return load(trial.entrant, None, pool, trial.conditions).ready.games
 
 
 def _qualify(trial: Trial, table: Table, pool: HostPool, found: Qualification) -> bytes:
@@ -106,9 +120,9 @@ def _qualify(trial: Trial, table: Table, pool: HostPool, found: Qualification) -
     """
     entrant, players = trial.entrant, table.players
     try:
-        _first_host(trial, table.game, pool)
-    except HostLost as loss:
-        found.failed[table.name] = loss.detail
+        load(entrant, table.game, pool, trial.conditions)
+    except NotLoaded as failure:
+        found.failed[table.name] = failure.reason
         return b""
 
     bots = (entrant, *sparring_partners(players - 1))
@@ -130,7 +144,8 @@ def _qualify(trial: Trial, table: Table, pool: HostPool, found: Qualification) -
         if strikes.out and rotation == players - 1:
             break
     first = faults[0]
-    found.failed[table.name] = (
-        f"It faulted in all {len(faults)} qualifying matches ({first.kind}). {first.detail}"
+    said = f"It faulted in all {len(faults)} qualifying matches ({first.kind})."
+    found.failed[table.name] = Reason(
+        "qualifier", f"{said} {first.in_public().detail}", f"{said} {first.detail}"
     )
     return output

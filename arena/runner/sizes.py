@@ -1,5 +1,6 @@
 """The limits on a unit's size, and estimates of the time and memory that deals will take."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
@@ -39,6 +40,11 @@ class UnitSize:
     """The extra playing time that a unit is allowed for each of its hosts.
 
     A unit with many hosts needs many matches, or each message would carry only one view.
+    """
+    allowance: float = math.inf
+    """The seconds that one bot may take over a unit of several deals, before it is abandoned.
+
+    A unit of a single deal is never abandoned, so that the slowest bot still gets its matches.
     """
     workers: int = 0
     """The number of workers on this machine. It is 0 for a cluster, which always plays by seat."""

@@ -22,6 +22,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.hosting.pool import Conditions, HostPool
+from arena.hosting.timesheet import Overran, Timesheet
 from arena.match import Strikes, Table
 from arena.match.rows import MatchRow, row_of, seated
 from arena.match.seeds import deal_key
@@ -74,13 +75,15 @@ class Unit(msgspec.Struct, frozen=True, tag=True):
 
     This is for matches that are not rated. Each entrant then needs only one host.
     """
+    allowance: float = math.inf
+    """The seconds that any one bot may take over the unit. After that, the unit is abandoned."""
 
 
 class Pace(msgspec.Struct, frozen=True, array_like=True):
     """The measured time and memory that one entrant needs, by which later units are sized."""
 
     seconds: float
-    """The seconds that the bot takes in one match, including the referee's work on its moves."""
+    """The seconds that the bot takes in one match, with the referee's work and any reloading."""
     memory: int
     """The resident bytes of the bot's largest host process."""
     startup: float = 0.0
@@ -97,6 +100,10 @@ class Played(msgspec.Struct, tag=True):
     paces: dict[str, Pace]
     output: dict[str, bytes]
     """What each bot printed, by the bot's name."""
+    seconds: dict[str, float] = {}
+    """The wall-clock time that each bot took over the whole unit, loading included."""
+    overran: str | None = None
+    """The bot that used up the unit's `allowance`, if one did. There are then no rows."""
 
 
 def play_unit(unit: Unit, pool: HostPool) -> Played:
@@ -106,13 +113,23 @@ def play_unit(unit: Unit, pool: HostPool) -> Played:
     faults in this task.
     """
     play = _play_by_rotation if unit.by_rotation else _play_by_seat
-    # The garbage collector resumes only once the matches are freed, so it never scans them.
-    with _collector_paused():
-        deals, paces = play(unit, pool)
+    timesheet = pool.timesheet = Timesheet(pool.heartbeat, unit.allowance)
+    try:
+        # The garbage collector resumes only once the matches are freed, so it never scans them.
+        with _collector_paused():
+            deals, paces = play(unit, pool)
+    except Overran as overran:
+        return Played(unit.table.name, [], {}, pool.take_output(), timesheet.seconds, overran.bot)
+    finally:
+        pool.timesheet = Timesheet(pool.heartbeat)
     if not unit.scheduled:
         pool.keep_at_most(_SPARE_HOSTS)
+    for bot in timesheet.reloading.keys() & paces.keys():
+        matches = sum(len(deal.rows) for deal in deals if bot in deal.line.bots)
+        seconds = paces[bot].seconds + timesheet.reloading[bot] / matches
+        paces[bot] = msgspec.structs.replace(paces[bot], seconds=seconds)
     rows = [row for deal in deals for row in deal.rows]
-    return Played(unit.table.name, rows, paces, pool.take_output())
+    return Played(unit.table.name, rows, paces, pool.take_output(), timesheet.seconds)
 
 
 class _Deal(NamedTuple):

@@ -24,6 +24,7 @@ from arena.hosting.memory import memory_budget, memory_for_hosts
 from arena.hosting.pool import HostPool
 from arena.hosting.process import make_launcher
 from arena.hosting.protocols import HostingFailure
+from arena.hosting.timesheet import Heartbeat, no_heartbeat
 from arena.match.rows import encode
 from arena.runner.batching import UnitSize
 from arena.runner.luck import Measured, Measurement, measure
@@ -103,9 +104,9 @@ def _unit_size(workers: int) -> UnitSize:
 class Inline:
     """An executor that runs tasks one after another in the calling process."""
 
-    def __init__(self, submissions: Path) -> None:
+    def __init__(self, submissions: Path, heartbeat: Heartbeat = no_heartbeat) -> None:
         self.unit_size = _unit_size(1)
-        self._pool = HostPool(submissions)
+        self._pool = HostPool(submissions, heartbeat=heartbeat)
 
     def run(self, tasks: Iterable[Task]) -> Iterator[Done]:
         return (succeeded(perform(task, self._pool)) for task in tasks)
@@ -121,9 +122,11 @@ class Processes:
     and waits for the result. Workers are started only as they are needed.
     """
 
-    def __init__(self, submissions: Path, workers: int) -> None:
+    def __init__(
+        self, submissions: Path, workers: int, heartbeat: Heartbeat = no_heartbeat
+    ) -> None:
         self.unit_size = _unit_size(workers)
-        self._workers = workers
+        self._workers, self._heartbeat = workers, heartbeat
         self._work = submissions.resolve(), self.unit_size.memory
         self._tasks: queue.SimpleQueue[tuple[bytes, int] | None] = queue.SimpleQueue()
         """The waiting (encoded task, bytes of memory to reserve) pairs. None ends a thread."""
@@ -162,6 +165,7 @@ class Processes:
 
     def _next_result(self) -> Done:
         while True:
+            self._heartbeat()
             # Poll, because on Windows Ctrl-C cannot interrupt a wait that has no timeout.
             with contextlib.suppress(queue.Empty):
                 return succeeded(decode_outcome(self._results.get(timeout=0.2)))

@@ -1,24 +1,33 @@
 """Reading a results folder: one run's schedule and matches, and any match by its id."""
 
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.errors import UsageError
 from arena.match import seeds
 from arena.store.database import STORE_NAME, SUBMISSIONS_NAME, connect_to_read, readable_errors
 from arena.store.match import BrokenMatch, StoredMatch
 from arena.store.reader import Reader, joined
-from arena.store.records import Division, Lineup, Round
+from arena.store.records import Division, Lineup, Manifest, Round
 from arena.text import did_you_mean, listing
+
+
+class Extent(NamedTuple):
+    """What a run covered at one moment: its manifest, and its line-ups by division name."""
+
+    manifest: Manifest
+    lineups: Mapping[str, list[Lineup]]
 
 
 class Archive(Reader):
     """A read-only view of one run in a results folder: the latest run, or a named round.
 
-    A round is a run that was saved under a name, with `arena run --round`.
+    A round is a run that was saved under a name, with `arena run --round`. With `extent`, the view
+    is of that instead, whatever has been stored since.
     """
 
     def __init__(
@@ -27,6 +36,7 @@ class Archive(Reader):
         connection: sqlite3.Connection,
         round: str | None,
         file: str = STORE_NAME,
+        extent: Extent | None = None,
     ) -> None:
         super().__init__(folder / file, connection)
         self.folder = folder
@@ -35,7 +45,8 @@ class Archive(Reader):
         """The saved rounds, oldest first, ending with the round being read if one was named."""
         self.round = None if round is None else self.history[-1].name
         self.run_number = self.latest_run() if round is None else self.history[-1].run
-        manifest = self.run(self.run_number)
+        self._extent = extent
+        manifest = extent.manifest if extent else self.run(self.run_number)
         if manifest is None:
             raise UsageError(f"No league has been played in {folder} yet. Start with `arena run`.")
         self.manifest = manifest
@@ -63,7 +74,8 @@ class Archive(Reader):
         Tables with an excluded bot are left out, unless `unrated_too` is set.
         """
         rated = set(self.manifest.rated(division))
-        lines = joined(self.steps(division))
+        extent = self._extent
+        lines = extent.lineups[division.name] if extent else joined(self.steps(division))
         return [line for line in lines if unrated_too or rated.issuperset(line.bots)]
 
     def matches(self, holding: Collection[str] = ()) -> Iterator[StoredMatch]:
@@ -116,7 +128,9 @@ class Archive(Reader):
 
 
 @contextmanager
-def open_archive(folder: Path, round: str | None = None) -> Iterator[Archive]:
+def open_archive(
+    folder: Path, round: str | None = None, extent: Extent | None = None
+) -> Iterator[Archive]:
     """Open a results folder for reading, at its latest run or at the named round.
 
     The reader sees one consistent snapshot, even while a run writes. `folder` may also be the path
@@ -130,4 +144,4 @@ def open_archive(folder: Path, round: str | None = None) -> Iterator[Archive]:
             "such as results/league."
         )
     with readable_errors(path), closing(connect_to_read(path)) as connection:
-        yield Archive(path.parent, connection, round, path.name)
+        yield Archive(path.parent, connection, round, path.name, extent)

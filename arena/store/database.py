@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
@@ -67,6 +67,21 @@ def sqlite_uri(path: PurePath) -> str:
     """
     posix = path.as_posix()
     return "file://" + quote(os.fsencode(posix if posix.startswith("/") else f"/{posix}"), "/:")
+
+
+def copy_database(source: Path, target: Path) -> None:
+    """Copy any SQLite file as one consistent snapshot, even while it is being written.
+
+    `target` is replaced in one transaction, and is left as a single file that only its owner reads.
+    """
+    target.touch(mode=0o600)
+    with (
+        readable_errors(target),
+        closing(sqlite3.connect(source, 30)) as live,
+        closing(sqlite3.connect(target, 30)) as copy,
+    ):
+        live.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:

@@ -54,7 +54,7 @@ def _convert(connection: sqlite3.Connection, into: str) -> int:
         for number, old in enumerate(manifest.divisions, 1)
     )
     versions = {entrant.name: 1 for entrant in manifest.entrants}
-    manifest = replace(manifest, divisions=divisions, versions=versions)
+    manifest = replace(manifest, divisions=divisions, versions=versions, store_format=1)
     execute("INSERT INTO runs VALUES (1, ?)", (to_json(manifest),))
 
     bots_of = {lineup: decode_names(bots) for lineup, _, bots in lineups}

@@ -139,6 +139,11 @@ class Reader:
         asked = lineup.id, lineup.deals.start, lineup.deals.stop, len(lineup.bots)
         return (deal for (deal,) in self._connection.execute(query, asked))
 
+    def played_without_a_gap(self, lineup: Lineup) -> Lineup:
+        """Return the line-up with its deals cut off at the first one that is not stored."""
+        pairs = zip(lineup.deals, self.stored_deals(lineup), strict=False)
+        return lineup.with_deals(lineup.deals[: sum(due == stored for due, stored in pairs)])
+
     def luck(self, lineup: Lineup, version: int) -> list[DealLuck]:
         """Return the stored figures for how much each set of dice helped the bots at one table.
 

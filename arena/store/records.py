@@ -1,5 +1,6 @@
 """The records that the store holds. They are its file format, so give any new field a default."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -25,6 +26,8 @@ class Division(Table, frozen=True, kw_only=True):
     """The version of the game's measure of luck that adjusts the results, or 0 for none."""
     prizes: int = 1
     margin: float = 20.0
+    options: dict[str, Any] = msgspec.field(default_factory=dict)
+    """The values of the format's options, apart from those that have a field above."""
 
     # The fields above are settings. Those below record what happened when they were played.
     design: Design = "complete"
@@ -36,6 +39,16 @@ class Division(Table, frozen=True, kw_only=True):
     """Whether some version of a bot got new dice, because it arrived after the usual were dealt."""
     settled: bool = False
     """Whether the format had its answer, and stopped, before the budget of matches was spent."""
+
+    def option(self, key: str) -> Any:
+        """Return the value of one of the format's options."""
+        return self.options[key] if key in self.options else getattr(self, key)
+
+    def with_options(self, values: Mapping[str, Any]) -> "Division":
+        """Return a copy of the division with these values of its format's options."""
+        fields = {key: values[key] for key in values.keys() & {"opponents", "prizes", "margin"}}
+        others = {key: value for key, value in values.items() if key not in fields}
+        return msgspec.structs.replace(self, **fields, options=others)
 
     def table(self) -> Table:
         """Return only what a match needs from the division: its name, game, rules and seats."""
@@ -87,6 +100,8 @@ class Manifest(msgspec.Struct, frozen=True):
     """The version number of each entrant, and of each house bot that a grade needs."""
     grade_names: tuple[str, ...] = ()
     grades: tuple[Grade, ...] = ()
+    store_format: int = 2
+    """The format that the store had when the run was played. Only a migration sets it to 1."""
 
     def contestants(self) -> list[str]:
         """Return the sorted names of all entries but the house bots, whether admitted or not."""

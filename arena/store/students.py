@@ -3,11 +3,14 @@
 Student ids are kept out of the store, so that the store can be published after a contest.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from arena.errors import ArenaError
+from arena.files.writing import write_text
+from arena.store.records import to_json
 
 STUDENTS_NAME = ".students.json"
 
@@ -19,7 +22,12 @@ class Enrolment(msgspec.Struct, frozen=True):
     name: str
     bot: str | None
     unclear: bool = False
-    """Whether an entry has this student's name, but could not be assigned to anyone for certain."""
+    """Whether the student may have an entry that the run does not show, and so has no grades yet.
+
+    Unless `absence` says otherwise, an entry has their name but could not be assigned for certain.
+    """
+    absence: str = ""
+    """Why the student's bot is not in the run, if they handed one in, as after disqualification."""
 
 
 def read_students(folder: Path) -> list[Enrolment] | None:
@@ -31,3 +39,11 @@ def read_students(folder: Path) -> list[Enrolment] | None:
         return None
     except msgspec.DecodeError as error:
         raise ArenaError(f"{path} is damaged ({error}). Run the league again.") from None
+
+
+def write_students(folder: Path, students: Sequence[Enrolment] | None) -> None:
+    """Save a results folder's students, or with None record that it has no roster."""
+    if students is None:
+        (folder / STUDENTS_NAME).unlink(missing_ok=True)
+    else:
+        write_text(folder / STUDENTS_NAME, to_json(students), private=True)

@@ -3,7 +3,7 @@
 import contextlib
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from arena.store.records import Lineup, Manifest, Round, Version, to_json
 from arena.store.schema import NEW_STORE, SECRET_RUNS
 
 _LOCK_NAME = ".lock"
+_NUMBERS = "SELECT number FROM versions WHERE bot = ?"
 
 
 class NewLineup(NamedTuple):
@@ -64,10 +65,13 @@ class Writer(Reader):
             self.set_meta("secret", seed := secrets.token_hex(16))
         return seed
 
-    def add_versions(self, entrants: Iterable[Entrant]) -> dict[str, Version]:
+    def add_versions(
+        self, entrants: Iterable[Entrant], numbers: Mapping[str, int] | None = None
+    ) -> dict[str, Version]:
         """Record each entrant's current version, and return the versions by entrant name.
 
-        A version that the store has seen before keeps its old number.
+        A version that the store has seen before keeps its old number, unless `numbers` gives its
+        entrant one. Earlier runs may then no longer verify, so give `numbers` only to a copy.
         """
         arrival, versions = int(self.meta(SECRET_RUNS) or 0), {}
         with self._connection as connection:
@@ -76,9 +80,15 @@ class Writer(Reader):
                 connection.execute(
                     "INSERT OR IGNORE INTO versions VALUES (?, ?, NULL, ?, NULL)", (*which, arrival)
                 )
-                number = self._first(
-                    "SELECT number FROM versions WHERE bot = ? AND fingerprint = ?", *which
-                ) or 1 + self._first("SELECT count(number) FROM versions WHERE bot = ?", which[0])
+                number = (
+                    (numbers or {}).get(entrant.name)
+                    or self._first(f"{_NUMBERS} AND fingerprint = ?", *which)
+                    or 1 + (self._first(f"{_NUMBERS} ORDER BY number DESC", entrant.name) or 0)
+                )
+                connection.execute(
+                    "UPDATE versions SET number = NULL WHERE bot = ? AND number = ?",
+                    (entrant.name, number),
+                )
                 connection.execute(
                     "UPDATE versions SET number = ?, entrant = ? WHERE bot = ? AND fingerprint = ?",
                     (number, to_json(entrant), *which),
@@ -115,6 +125,19 @@ class Writer(Reader):
             *(old, new.name, new.run, to_json(new.rankings)),
         )
 
+    def forget_rounds(self) -> None:
+        """Delete the names of all the saved rounds. Their runs stay."""
+        self._write("DELETE FROM rounds")
+
+    def already_played(self, lines: Iterable[NewLineup]) -> Iterator[Lineup]:
+        """Yield the line-ups that have stored matches, each with the deals that are stored."""
+        for line in lines:
+            query = "SELECT id, label FROM lineups WHERE key = ?"
+            for id, label in self._connection.execute(query, (line.key,)):
+                wanted = Lineup(id, line.bots, line.versions, line.dice, label, line.deals)
+                if (played := self.played_without_a_gap(wanted)).deals:
+                    yield played
+
     def add_step(self, schedule: int, lines: Iterable[NewLineup]) -> list[Lineup]:
         """Append a batch of seatings to a stored schedule, and return them with ids and labels."""
         with self._connection as connection:
@@ -144,7 +167,7 @@ class Writer(Reader):
             label = line.bots[0]
             if self._first("SELECT 1 FROM lineups WHERE dice = ? AND label = ?", line.dice, label):
                 label = line.key.hex()
-        if versions is None:
+        if versions != to_json(line.versions):
             number = execute(
                 "INSERT OR REPLACE INTO lineups VALUES (?, ?, ?, ?, ?, ?)",
                 (number, line.key, to_json(line.bots), to_json(line.versions), line.dice, label),

@@ -40,6 +40,24 @@ class Field:
     notes: tuple[str, ...]
     sources: Mapping[str, str] = field(default_factory=dict)
     """Where each entry came from, by name. Excluded entries are included."""
+    numbers: Mapping[str, int] = field(default_factory=dict)
+    """The version numbers of the entries that already have one, as a site's uploads do."""
+
+    @property
+    def names(self) -> list[str]:
+        """The names of all the entries, excluded or not."""
+        return [entrant.name for entrant in self.entrants] + [out.bot for out in self.excluded]
+
+    @classmethod
+    def of(cls, parts: Sequence["Field"]) -> "Field":
+        """Join fields that have no name in common."""
+        return cls(
+            tuple(sorted((e for part in parts for e in part.entrants), key=lambda e: e.name)),
+            tuple(out for part in parts for out in part.excluded),
+            tuple(note for part in parts for note in part.notes),
+            {name: source for part in parts for name, source in part.sources.items()},
+            {name: number for part in parts for name, number in part.numbers.items()},
+        )
 
 
 class Rejected(ArenaError):
@@ -54,15 +72,22 @@ class Rejected(ArenaError):
         return f"{self.bot}: {self.reason}"
 
 
-def gather(league: League, store: Path, earlier: Sequence[Entrant] = ()) -> Field:
+def gather(
+    league: League, store: Path, earlier: Sequence[Entrant] = (), *, may_be_empty: bool = False
+) -> Field:
     """Find and name a league's bots, and freeze a copy of each in the folder `store`.
 
     An unusable entry is excluded; only the organiser's mistakes raise UsageError. `earlier` lists
-    the house bots that the results folder has had, the latest first.
+    the house bots that the results folder has had, the latest first. With `may_be_empty`, a glob or
+    a folder that holds no bot is no mistake.
     """
-    finder = Finder(league.path.parent, _private_paths(store) | {real(league.path)})
-    candidates = [found for bot in league.bots for found in finder.all(bot)]
-    return _build_field(candidates, finder, store, earlier)
+    finder = finder_for(league, store)
+    return _build_field(finder.every(league.bots, may_be_empty), finder, store, earlier)
+
+
+def finder_for(league: League, store: Path) -> Finder:
+    """Return a Finder for a league's bots, which leaves out its config and its results."""
+    return Finder(league.path.parent, _private_paths(store) | {real(league.path)})
 
 
 def available(store: Path) -> Field:
@@ -179,8 +204,8 @@ def _build_field(
         try:
             if candidate.identity not in frozen:
                 frozen[candidate.identity] = _freeze(candidate, private, store)
-        except UnusableSubmission as reason:
-            excluded.append(Exclusion(name, None, printable(str(reason))))
+        except UnusableSubmission as unusable:
+            excluded.append(unusable.reason(name).excluding(name))
             continue
         plugin, likeness, choice_made = frozen[candidate.identity]
         notes += [f"{name}: {without_numbers(choice_made)}"] if choice_made else []

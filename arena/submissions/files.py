@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
-from arena.text import listing, shorten
+from arena.plugins.entrant import Reason
+from arena.text import listing, printable, shorten
 
 MOST_BYTES = 100 * 1024 * 1024
 MOST_FILES = 5000
@@ -17,10 +18,25 @@ MOST_ENTRIES = 50_000
 MOST_DEPTH = 30
 LONGEST_PATH = 500
 _LONGEST_NAME = 255
+_QUOTED = re.compile(r"""(?<!\w)(['"])(.*?)\1(?!\w)""")
+_COMMON_NAMES = frozenset({"bot", "main", "node", "java", "ruby", "python", "python3"})
 
 
 class UnusableSubmission(Exception):
-    """A submission cannot be entered. The message says why, and how to fix it."""
+    """A submission cannot be entered. The message says why, and how to fix it.
+
+    The message may name files, through `quoted`. If it holds any other text from the submission,
+    `public` must say the same without that text.
+    """
+
+    def __init__(self, message: str, public: str = "") -> None:
+        super().__init__(message)
+        self.public = public or message
+
+    def reason(self, bot: str) -> Reason:
+        """Return why the entry called `bot` is excluded."""
+        public = without_file_names(self.public, bot)
+        return Reason("files", printable(public), printable(str(self)))
 
 
 class File(NamedTuple):
@@ -57,6 +73,21 @@ def without_numbers(message: str) -> str:
     """
     personal = re.compile(r"[\w.+-]{1,64}@[\w.-]+|\d{4,}")
     return re.sub(r"'[^']*'", lambda name: personal.sub("…", name[0]), message)
+
+
+def without_file_names(message: str, bot: str) -> str:
+    """Make a message about a bot fit to publish, by cutting its quoted file names to their suffix.
+
+    A file name may hold an id. It stays only if it is a common one, or the bot's name shows it.
+    """
+
+    def cut(found: re.Match[str]) -> str:
+        ending = PurePosixPath(found[2]).suffix
+        ending = ending if re.fullmatch(r"\.[a-z]{1,5}", ending) else ""
+        stem = found[2].removesuffix(ending)
+        return f"'{stem if stem in bot or stem in _COMMON_NAMES else '…'}{ending}'"
+
+    return _QUOTED.sub(cut, message)
 
 
 def suffix(path: str) -> str:

@@ -3,12 +3,14 @@
 Each copy is a subfolder of `store`, named after `content`, the digest of its files.
 """
 
+import errno
 import os
 import re
 import secrets
 import shutil
 import stat
 import unicodedata
+from collections.abc import Set
 from pathlib import Path
 
 import msgspec
@@ -25,6 +27,8 @@ from arena.submissions.files import (
 )
 from arena.submissions.folders import read_file
 
+_ROOM_TO_LEAVE = 1.25
+"""How many times its own size must be free on the disk for a submission to be frozen."""
 _Packed = list[tuple[bytes, bytes, bool]]
 """A frozen copy as `pack` encodes it: (path, contents, executable) for each file."""
 
@@ -104,6 +108,12 @@ def freeze(files: Files, store: Path) -> str:
     """Put a frozen copy of the files in `store`, unless it is there, and return their digest."""
     content = digest(files)
     if not intact(store, content):
+        store.mkdir(parents=True, exist_ok=True)
+        # Refuse before writing, since filling the disk would also make every other write fail.
+        if shutil.disk_usage(store).free < _ROOM_TO_LEAVE * sum(
+            len(f.data) for f in files.values()
+        ):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(store))
         draft = store / f".draft-{secrets.token_hex(8)}"
         try:
             write_files(files, draft)
@@ -113,6 +123,14 @@ def freeze(files: Files, store: Path) -> str:
     for name, file in files.items():  # the digest does not cover modes
         _set_mode(store / content / name, file)
     return content
+
+
+def keep_only(store: Path, contents: Set[str]) -> set[str]:
+    """Delete every frozen copy in `store` but those with these digests. Return the others."""
+    unused = {path.name for path in store.glob("*")} - contents
+    for name in unused:
+        _discard(store / name)
+    return unused
 
 
 def _set_mode(path: Path, file: File) -> None:

@@ -15,6 +15,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, NamedTuple
 
+from arena.plugins.entrant import REST_WITHHELD
 from arena.submissions import junk
 from arena.submissions.download_names import is_a_class
 from arena.submissions.files import (
@@ -146,7 +147,8 @@ def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
     """
     if list(files) == [REASON_FILE]:
         raise UnusableSubmission(
-            shorten(files[REASON_FILE].data.decode(errors="replace").strip(), 600)
+            shorten(files[REASON_FILE].data.decode(errors="replace").strip(), 600),
+            f"No usable bot was handed in. {REST_WITHHELD}",
         )
     try:
         shape = _shape_as_given(files, may_hold_zip=may_hold_zip)

@@ -14,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from arena.plugins.entrant import REST_WITHHELD
 from arena.submissions.files import File, FileCollector, Files, UnusableSubmission, quoted
 
 MOST_CODE = 1024 * 1024
@@ -330,7 +331,8 @@ def _bot_code(name: str, statements: list[_CellStatement]) -> Iterator[str]:
     for each in kept:
         if each.error and any(last[bound] is each for bound in each.now.binds):
             raise UnusableSubmission(
-                f"SyntaxError in the notebook {quoted(name)}, {each.error}. Correct it."
+                f"SyntaxError in the notebook {quoted(name)}, {each.error}. Correct it.",
+                f"Its code raised SyntaxError. {REST_WITHHELD}",
             )
     kept.sort(key=lambda each: not each.text.startswith("from __future__"))
     cell = 0

@@ -88,7 +88,8 @@ def read_manifest(files: Files) -> tuple[tuple[str, ...], tuple[str, ...]]:
         except UsageError as error:
             raise ConfigError(line_of(root, "games"), str(error)) from None
     except ConfigError as mistake:
-        raise UnusableSubmission(f"{MANIFEST}:{mistake.line}: {mistake}") from None
+        where = f"{MANIFEST}:{mistake.line}"
+        raise UnusableSubmission(f"{where}: {mistake}", f"{where} has a mistake.") from None
 
 
 def _program(word: str, files: Files, line: int) -> str:

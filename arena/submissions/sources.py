@@ -104,6 +104,19 @@ class Finder:
             )
         return [self.at(path, choice, listed=False) for path in paths]
 
+    def every(self, choices: Sequence[BotChoice], may_be_empty: bool) -> list[EntrySource]:
+        """Return the entries of all these items. With `may_be_empty`, an item need not have any."""
+        wanted = (each for each in choices if not (may_be_empty and self._finds_nothing(each)))
+        return [found for choice in wanted for found in self.all(choice)]
+
+    def _finds_nothing(self, choice: BotChoice) -> bool:
+        """Return whether an item of `bots` is a glob that matches nothing, or an empty folder."""
+        if found := self.one(choice):
+            path = found.origin
+            return isinstance(path, Path) and is_folder(path) and not entries_in(path, self.private)
+        use = _native_path(choice.use)
+        return _is_glob(use) and not _glob_entries(self.base, use, self.private, lambda _: None)
+
     def at(self, path: Path, choice: BotChoice, *, listed: bool = True) -> EntrySource:
         """Return a record of the entry at `path`, which is shown relative to `base` if possible."""
         relative = path.is_relative_to(self.base) and not Path(choice.use).is_absolute()
@@ -208,9 +221,6 @@ def _native_path(path: str) -> str:
     """Return the path with / for each backslash, and with a leading ~/ expanded."""
     path = path.replace("\\", "/")
     return Path.home().as_posix() + path[1:] if path.startswith("~/") else path
-
-
-"""Finding the submissions that a glob or a folder stands for."""
 
 
 # The entries in a folder

@@ -52,7 +52,9 @@ def damage_explained() -> Iterator[None]:
         raise
     except Exception as error:  # zipfile and its codecs raise many types for damaged data
         said = shorten(str(error), 80) or "it ends early"
-        raise UnusableSubmission(f"It is not a readable zip ({said}). {_AGAIN}.") from None
+        raise UnusableSubmission(
+            f"It is not a readable zip ({said}). {_AGAIN}.", f"It is not a readable zip. {_AGAIN}."
+        ) from None
 
 
 def _spellings(member: zipfile.ZipInfo) -> Iterator[bytes]:

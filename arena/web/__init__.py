@@ -1,1 +1,4 @@
-"""The contest site behind `arena serve`: its pages, its records and the engine that plays."""
+"""The site of a served contest: its pages, its server and its client.
+
+It plays and stores nothing itself. `arena.contest` does that.
+"""

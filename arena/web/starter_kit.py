@@ -12,7 +12,6 @@ import yaml
 from arena.config.league import League
 from arena.games.registry import find_game
 from arena.kit.scaffold import first_rival, starter
-from arena.league.admission import empty_divisions
 from arena.reports.figures import compare_options
 from arena.submissions.folders import read_folder
 
@@ -37,7 +36,7 @@ def starter_kit(league: League, url: str) -> bytes:
     }
     first = f"bots/{next(iter(bots)).partition('/')[0]}"
     words = {"name": league.name, "url": url, "rival": first_rival(games[0])}
-    words["table"] = compare_options(empty_divisions(league)[0])
+    words["table"] = compare_options(league.divisions[0])
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as kit:
         kit.writestr("README.txt", _README.format(bot=first, **words))

@@ -24,7 +24,7 @@ from pathlib import Path
 import psutil
 
 from arena.formats import LineupDeals
-from arena.league.terms import LineupKeys
+from arena.league.inputs import LineupKeys
 from tests.support import Contest, arena
 from tests.web.offline import Offline
 from tests.web.served import DOUBTER, RANDOM, Server, Visitor, patiently

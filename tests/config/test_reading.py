@@ -10,9 +10,10 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from arena.config.league import BotChoice, DivisionChoice
+from arena.config.league import BotChoice
 from arena.errors import UsageError
 from arena.match import Limits
+from arena.store.records import Division
 
 CLEAN = """\
 name: Café
@@ -43,8 +44,8 @@ SMALL = "bots: [random]\ndivisions: [perudo]\n"
 
 def meaning(league):
     bots = [replace(bot, where="") for bot in league.bots]
-    divisions = [replace(each, where="", opponents_where="") for each in league.divisions]
-    return replace(league, text="", anchor_where="", bots=bots, divisions=divisions)
+    contest = replace(league.contest, rounds=[replace(r, where="") for r in league.contest.rounds])
+    return replace(league, text="", anchor_where="", bots=bots, division_lines={}, contest=contest)
 
 
 def test_every_key_is_read(read):
@@ -58,11 +59,14 @@ def test_every_key_is_read(read):
     )
     standard = {"flip_returned": False, "need_worm": True, "max_turns": 1000}
     classic = {"dice": 3, "raises": "free", "jokers": "double", "palifico": True, "calza": False}
-    gauntlet = {"format": "gauntlet", "opponents": ("steady",), "opponents_where": "league.yaml:13"}
+    gauntlet = {"format": "gauntlet", "opponents": ("steady",)}
+    first, second = league.divisions
     assert league.divisions == (
-        DivisionChoice("pikopiko-2p", "pikopiko", 2, standard, "league.yaml:10", 10000, **gauntlet),
-        DivisionChoice("perudo-4p", "perudo", 4, classic, "league.yaml:14", 1000, "wins"),
+        Division("pikopiko-2p", "pikopiko", 1, 2, standard, matches_per_bot=10000, **gauntlet),
+        Division("perudo-4p", "perudo", 1, 4, classic, matches_per_bot=1000, score="wins"),
     )
+    lines = league.where(first), league.where(first, "opponents"), league.where(second)
+    assert lines == ("league.yaml:10", "league.yaml:13", "league.yaml:14")
 
 
 def test_keys_left_out_or_blank_take_their_defaults(read):

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from arena.classroom.hints import find_hints
 from arena.config import read_config
-from arena.copying import find_hints
 from arena.copying.cache import CACHE_NAME
 from arena.errors import ArenaError
 from arena.store.archive import open_archive

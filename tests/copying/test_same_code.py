@@ -2,10 +2,10 @@
 
 import pytest
 
+from arena.classroom.same_code import same_code
 from arena.copying.cache import Cache
 from arena.copying.outline import outline_other
 from arena.copying.reading import read_entry
-from arena.copying.same_code import same_code
 from arena.submissions import resolve_bot
 from tests.copying.classes import grown, renamed, starter
 from tests.support import ROOT

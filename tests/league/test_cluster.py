@@ -11,7 +11,6 @@ import pytest
 
 from arena.config import read_config
 from arena.hosting.pool import Conditions
-from arena.league.admission import empty_divisions
 from arena.match import Limits
 from arena.runner.cluster import Cluster as Executor
 from arena.runner.qualifier import Trial
@@ -72,7 +71,7 @@ def test_a_worker_that_restarts_at_its_address_is_sent_the_bots_again(contest, c
     submissions = contest.folder / "submissions"
     config = read_config(league(contest).config)
     entrant = next(e for e in gather(config, submissions).entrants if e.name == "entry")
-    table = empty_divisions(config)[0].table()
+    table = config.divisions[0].table()
     trial = Trial(entrant, (table,), Conditions(Limits(), confined=True))
     first = cluster.add_worker("first")
     port = re.search(r"Start worker at: +\S+:(\d+)", (cluster.folder / "1.log").read_text())[1]

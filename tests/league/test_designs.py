@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.formats.designs import design_for, round_robin
-from arena.league.strikes import Strike, judge
+from arena.formats.strikes import Strike, judge
 from arena.match import Fault
 from tests.league.schedules import schedule
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from arena.config import read_config
-from arena.contest import run_and_report
+from arena.contest.running import run_and_report
 from arena.errors import ArenaError
 from arena.league.run import Options
 from arena.store.writer import Writer, locked

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from arena.classroom.importing import import_work
+from arena.classroom.register import Register
+from arena.classroom.roster import read_roster
 from arena.errors import UsageError
-from arena.submissions.students import import_work, owners, read_roster
 from tests.submissions.classes import SOURCES, write_class, zipped
 from tests.support import arena, bot_source
 
@@ -28,8 +30,8 @@ def take(contest, files, roster=()):
 
 
 def ids_by_entry(contest, roster, *bots):
-    found = owners(roster, contest.gather(*bots).sources, Path("configs"))
-    return {name: student.id for name, student in found.items()}
+    found = Register.of_files(roster, contest.gather(*bots).sources, Path("configs"))
+    return {name: student.id for student, name in found.entry_of.items()}
 
 
 def code(name):
@@ -46,7 +48,8 @@ def test_a_class_over_two_weeks(contest, source, as_zip):
         assert [(s.id, s.name) for s in roster] == [(p.id, p.name) for p in download.pupils]
         outcome = import_work([download.path], BOTS, roster)
         field = contest.gather()
-        entries = {s.id: name for name, s in owners(roster, field.sources, Path("configs")).items()}
+        register = Register.of_files(roster, field.sources, Path("configs"))
+        entries = {student.id: name for student, name in register.entry_of.items()}
         entrants = {each.name: each for each in field.entrants}
         assert len(field.sources) == len(entries) == (9 if week == 1 else 10)
         assert field.notes == ()

@@ -2,8 +2,8 @@
 
 import pytest
 
+from arena.classroom.roster import read_roster
 from arena.errors import UsageError
-from arena.submissions.students import read_roster
 
 PLAIN = "id,name\n007,Zoë Müller\n010,Ann Lee\n"
 

@@ -2,37 +2,44 @@
 
 import io
 import re
+import time
 from contextlib import ExitStack
+from unittest import mock
 
 from arena.config import read_config
+from arena.contest.engine import main
+from arena.contest.opening import open_contest
+from arena.contest.records.accounts import ORGANISER
+from arena.contest.setup import SiteSetup
 from arena.store.writer import open_writer
-from arena.web.board import open_board, read_board
-from arena.web.engine.field import LadderField
-from arena.web.engine.final import play_final
-from arena.web.engine.ladder import LiveLadder
 from arena.web.pages import make_app
-from arena.web.records.accounts import ORGANISER
-from arena.web.setup import SiteSetup
 from arena.web.site import Site
 
 
 class Offline:
     def __init__(self, contest, workers=1, ladder_seed=None):
         self.setup = SiteSetup(read_config(contest.config), contest.results, workers)
-        self.site = Site(self.setup, print)
-        self.records, self.app = self.site.records, make_app(self.site)
-        self.setup.scratch.mkdir(exist_ok=True)
-        self.setup.ladder.mkdir(exist_ok=True)
-        self._stack = ExitStack()
-        self.store = self._stack.enter_context(open_writer(self.setup.ladder))
-        if ladder_seed:
-            self.store.set_meta("secret", ladder_seed)
-        self.field = LadderField(self.setup, self.store, print)
-        self.ladder = LiveLadder(self.setup, self.records, self.store, self.field)
+        self.said, self.statuses = [], []
+        with ExitStack() as stack:
+            stack.enter_context(mock.patch.object(main, "_SECONDS_FOR_LAST_UPLOADS", 0))
+            self.contest = stack.enter_context(open_contest(self.setup, self.said.append))
+            self.site = Site(self.contest, self.said.append)
+            self.records, self.app = self.site.records, make_app(self.site)
+            self.setup.ladder.mkdir(exist_ok=True)
+            self.store = stack.enter_context(open_writer(self.setup.ladder))
+            if ladder_seed:
+                self.store.set_meta("secret", ladder_seed)
+            self.engine = main.Engine(self.contest, self.store, self.statuses.append)
+            self.ladder = self.engine.ladder
+            stack.callback(self.ladder.workers.rest)
+            self.close = stack.pop_all().close
 
-    def close(self):
-        self.field.rest()
-        self._stack.close()
+    @property
+    def round(self):
+        return self.records.rounds.now().current
+
+    def move(self, deadline):
+        self.site.organiser.move_deadline(self.round, deadline)
 
     def account(self, name):
         return self.records.accounts.named(name) or self.records.accounts.add(name)
@@ -40,22 +47,34 @@ class Offline:
     def enter(self, name, source, status="accepted", reason=None):
         """An upload with this verdict, which skips the check."""
         account, uploads = self.account(name), self.records.uploads
-        uploads.add(account, "mine.py", io.BytesIO(source.encode()), 1000)
+        uploads.add(account, "mine.py", io.BytesIO(source.encode()), time.time(), None)
         uploads.mark(uploads.of(account)[-1], status, reason)
         return uploads.of(account)[-1]
 
-    def settle(self):
-        for _ in range(1000):
-            if not self.ladder.work():
-                return read_board(self.setup, "ladder")
-        raise AssertionError("the ladder never went idle")
+    def accept_all(self):
+        for queued in self.records.uploads.queue():
+            self.records.uploads.mark(queued, "accepted", None)
 
-    def play_final(self):
-        play_final(self.setup, self.field, self.records.uploads.by_name(), print)
-        return read_board(self.setup, "final")
+    def settle(self):
+        """Turn the engine until it is idle, and give the ladder's board."""
+        for _ in range(1000):
+            if not self.engine.work():
+                assert not self.statuses[-1].trouble, self.statuses[-1].trouble
+                self.ladder.rest()
+                return (ladder := self.contest.results.ladder()) and ladder.board
+        raise AssertionError("the engine never went idle")
+
+    def final(self, position=1):
+        edition = self.records.editions.latest(self.records.rounds.now()[position - 1])
+        return self.contest.results.edition(edition)
+
+    def play_final(self, position=1):
+        self.settle()
+        return self.final(position).board
 
     def matches(self, board):
-        with open_board(self.setup, board.kind, board.manifest, board.lineups) as archive:
+        results = self.contest.results.ladder() if board.kind == "ladder" else self.final()
+        with type(results)(board, results.folder).archive() as archive:
             return list(archive.matches())
 
     def client(self, name=None):

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from arena.config import read_config
-from arena.contest import run_and_report
+from arena.contest.running import run_and_report
 from arena.league.run import Options
 from arena.match.seeds import seed_hash
 from arena.store.archive import open_archive
@@ -86,7 +86,7 @@ def test_versions_are_compared_and_going_back_plays_nothing_again(offline):
     assert 0 < showing.gain.low < showing.gain.elo
 
     stored = served.store._first("SELECT count(*) FROM matches")
-    served.records.uploads.choose(first)
+    served.records.uploads.choose(first, time.time())
     board = served.settle()
     assert ranking(board)["ada"].version == 1 and board.summary.complete
     assert served.store._first("SELECT count(*) FROM matches") == stored
@@ -108,7 +108,7 @@ def test_no_two_tables_share_dice_whichever_versions_come_and_go(offline):
     served.enter("ada", DOUBTER)
     served.enter("bo", RANDOM)
     tables = defaultdict(set)
-    for change in (lambda: None, lambda: served.records.uploads.choose(old)):
+    for change in (lambda: None, lambda: served.records.uploads.choose(old, time.time())):
         change()
         for line in served.settle().lineups["perudo-2p"]:
             tables[line.dice].add((line.bots, line.versions))
@@ -136,8 +136,8 @@ def test_the_final_has_the_committed_seed_and_dice_of_its_own(offline, contest, 
     served.enter("ada", DOUBTER)
     served.enter("cheat", RANDOM)
     ladder = served.settle()
-    served.records.accounts.disqualify(served.account("cheat"), "")
-    served.records.clock.move(time.time())
+    served.site.organiser.disqualify(served.account("cheat"), "", served.round)
+    served.move(time.time())
     final = served.play_final()
 
     assert {bot: line.version for bot, line in ranking(final).items()} == {
@@ -145,14 +145,14 @@ def test_the_final_has_the_committed_seed_and_dice_of_its_own(offline, contest, 
     }  # fmt: skip
     assert {m.key for m in served.matches(ladder)}.isdisjoint(m.key for m in served.matches(final))
     with open_archive(contest.results) as archive:
-        assert seed_hash(archive.manifest.seed) == served.site.seed_hash
+        assert seed_hash(archive.manifest.seed) == served.round.seed_hash
     assert served.play_final().made == final.made
 
-    served.records.accounts.disqualify(served.account("cheat"), None)
+    served.site.organiser.disqualify(served.account("cheat"), None, served.round)
     assert "cheat" in ranking(served.play_final())
     if seed is None:
         printed = arena("seed", contest.config, "--out", contest.results).stdout.strip()
-        assert printed == served.site.seed_hash == contest.report()["seed_hash"]
+        assert printed == served.round.seed_hash == contest.report()["seed_hash"]
         assert str(tmp_path) not in json.dumps(contest.report())
         shutil.copytree(contest.results, tmp_path / "sent", ignore=shutil.ignore_patterns("site"))
         served.close()

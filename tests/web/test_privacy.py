@@ -40,7 +40,7 @@ def served(request, tmp_path_factory):
     served.enter("bo", DOUBTER)
     served.board = served.settle()
     if request.param == "final":
-        served.records.clock.move(time.time())
+        served.move(time.time())
         served.board = served.play_final()
     yield served
     served.close()

@@ -5,16 +5,17 @@ import io
 import re
 import time
 import zipfile
+from dataclasses import replace
 
 import pytest
 
 from arena.config import read_config
+from arena.contest import background
+from arena.contest.invitations import roster_names
+from arena.contest.opening import check_safe
 from arena.errors import ArenaError, UsageError
-from arena.web import background
-from arena.web.invitations import roster_names
 from arena.web.pages import uploading
 from arena.web.pages.access import CODE_SETTING, SignInThrottle
-from arena.web.site import check_safe
 from tests.support import ROOT
 from tests.web.offline import Offline, upload
 from tests.web.served import DOUBTER, RANDOM
@@ -42,9 +43,9 @@ def test_uploads_queue_and_are_refused_as_the_contract_says(offline, monkeypatch
     assert spent.status_code == 429 and 86_000 < int(spent.headers["Retry-After"]) <= 86_400
     monkeypatch.setattr(uploading, "MOST_BYTES", 10)
     assert upload(bo, b"x" * 11).status_code == 413
-    served.records.clock.move(time.time())
+    served.move(time.time())
     late = upload(bo)
-    assert (late.status_code, late.json) == (403, {"error": "The deadline has passed."})
+    assert late.status_code == 403 and late.json["error"].startswith("The deadline has passed.")
     assert len(states(ada)) == 2 and len(states(bo)) == 1
 
 
@@ -74,7 +75,7 @@ def test_the_active_version_is_the_latest_good_choice(offline):
     ada.send("/entry/activate", version=1)
     served.records.uploads.mark(slow, "accepted", None)
     assert [active for *_, active in states(ada)] == [True, False, False, False]
-    served.records.clock.move(time.time())
+    served.move(time.time())
     assert ada.send("/entry/activate", version=2).status_code == 403
 
 
@@ -114,7 +115,7 @@ def test_nothing_newer_shows_in_the_freeze_or_while_the_final_is_held(offline):
     served.enter("ada", RANDOM)
     table = served.settle().lineups["perudo-2p"][0].id
     ada, organiser = served.client("ada"), served.client("organiser")
-    served.records.clock.move(time.time() + 1800)
+    served.move(time.time() + 1800)
     pages = ["/api/leaderboard", "/ladder", "/bot?name=ada", "/bot?name=bo", "/projector"]
     pages += [f"/replay/{k}/{t}/1" for k in ("ladder", "final") for t in range(table, table + 8)]
 
@@ -168,13 +169,13 @@ def test_the_gradebook_has_a_row_for_every_student(offline, contest):
 
 def test_the_organiser_is_shown_copies_even_in_the_freeze(offline):
     served = offline(contest={"freeze": "1 h"})
-    served.records.clock.move(time.time() + 1800)
+    served.move(time.time() + 1800)
     source = (ROOT / "bots" / "listener.py").read_text(encoding="utf-8")
     served.enter("ada", source)
     served.enter("bo", f"# my own work\n{source}")
     organiser = served.client("organiser")
     assert "Looking" in organiser.get("/organiser/copying").text
-    served.ladder.look_for_copying()
+    served.ladder.work()
     page = organiser.get("/organiser/copying").text
     assert "Looking" not in page and re.search(r">ada</a>.*>bo</a>", page)
 
@@ -193,7 +194,7 @@ def test_the_download_is_a_backup_that_serves_again(offline, contest, tmp_path):
         zipfile.ZipFile(io.BytesIO(answer.data)).extractall(tmp_path / "restored")
     contest.results = tmp_path / "restored"
     again = Offline(contest)
-    assert again.site.seed_hash == served.site.seed_hash
+    assert again.round.seed_hash == served.round.seed_hash
     assert again.records.accounts.with_token(ada.token).name == "ada"
     then, now = (
         {match.id: match.moves for match in site.matches(board)}  # their order follows the clock
@@ -212,7 +213,7 @@ def test_the_starter_kit_is_a_league_of_the_same_rules_and_limits(offline, tmp_p
     assert (kit.divisions[0].players, kit.divisions[0].rules) == (3, league.divisions[0].rules)
     assert "def arena_bots" in (tmp_path / "kit/bots/my_perudo_bot.py").read_text()
     page = served.client().get("/").text
-    assert served.site.seed_hash in page and "numpy " in page and "How to play Perudo" in page
+    assert served.round.seed_hash in page and "numpy " in page and "How to play Perudo" in page
 
 
 def test_it_serves_without_a_sandbox_only_on_loopback_and_only_if_told(offline, monkeypatch):
@@ -220,6 +221,6 @@ def test_it_serves_without_a_sandbox_only_on_loopback_and_only_if_told(offline, 
     check_safe(setup, loopback=True)
     with pytest.raises(UsageError, match="sandbox: off"):
         check_safe(setup, loopback=False)
-    monkeypatch.setattr("arena.web.site.why_no_sandbox", lambda: "it is an old kernel")
+    monkeypatch.setattr("arena.contest.opening.why_no_sandbox", lambda: "it is an old kernel")
     with pytest.raises(ArenaError, match="old kernel"):
-        check_safe(offline().setup, loopback=True)
+        check_safe(replace(setup, league=replace(setup.league, sandbox="auto")), loopback=True)

@@ -50,9 +50,11 @@ class Simulation:
         self.seconds, self.used = seconds, Counter()
         self.standings = SimpleNamespace(names=field, deals=Counter())
         wanted = even_schedule(field, 2, matches_per_bot)
-        self.ladder = Ladder(division, {}, wanted, TimeShare(4.0, 2, seconds))
+        self.share = TimeShare(4.0, 2, seconds)
+        self.ladder = Ladder(division, {}, wanted, self.share)
 
     def step(self):
+        self.share.forgive_a_turn()
         lines = self.ladder.next(self.standings)
         for bots, deals in lines:
             assert deals.start == self.standings.deals[bots]

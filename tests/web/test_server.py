@@ -57,7 +57,7 @@ def is_alive(process):
 
 def test_only_the_server_imports_flask():
     code = (
-        "import sys, arena.cli, arena.web.client, arena.web.engine.check; arena.cli.make_app();"
+        "import sys, arena.cli, arena.web.client, arena.contest.engine.check; arena.cli.make_app();"
         "assert 'flask' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

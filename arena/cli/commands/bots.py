@@ -55,8 +55,9 @@ def command(
     rows += [(out.bot, "(cannot be read)", "") for out in field.excluded]
     print_table([("Bot", "Games", "From"), *sorted(rows)])
 
-    reasons = {out.bot: out.reason for out in field.excluded} | barred
-    reasons |= {name: verdict.failure for name, verdict in verdicts.items() if verdict.failure}
+    failures = barred | {name: each.failure for name, each in verdicts.items() if each.failure}
+    reasons = {out.bot: out.reason for out in field.excluded}
+    reasons |= {name: failure.private for name, failure in failures.items()}
     for name, reason in sorted(reasons.items()):
         tell(printable(f"{name}: {reason}"))
     for note in field.notes:

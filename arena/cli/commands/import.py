@@ -36,8 +36,8 @@ def command(
 
     No student's code is run.
     """
-    from arena.submissions.students import import_work, read_roster
-    from arena.submissions.students.importing import REPLACED
+    from arena.classroom.importing import REPLACED, import_work
+    from arena.classroom.roster import read_roster
 
     students = read_roster(roster) if roster else []
     outcome = import_work(sources, into, students)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from arena.cli import tell
 from arena.cli.commands import ORGANISERS
 from arena.cli.options import Config, Out
 
@@ -38,14 +39,12 @@ def command(
     import sqlite3
 
     from arena.config import read_config
-    from arena.contest import results_folder
+    from arena.contest import invitations
+    from arena.contest.opening import visit_contest
+    from arena.contest.records.accounts import ORGANISER
+    from arena.contest.setup import SiteSetup, results_folder
+    from arena.contest.urls import site_url
     from arena.errors import ArenaError, UsageError
-    from arena.web import invitations
-    from arena.web.records import Records
-    from arena.web.records.accounts import ORGANISER
-    from arena.web.setup import SiteSetup
-    from arena.web.site import own_bots
-    from arena.web.urls import site_url
 
     if organiser and names:
         raise UsageError(
@@ -53,15 +52,16 @@ def command(
         )
     league = read_config(config)
     setup = SiteSetup(league, results_folder(league, out))
-    names = [] if organiser else names or invitations.roster_names(league)
-    taken, records = own_bots(setup), Records(setup)
-    served = records.database.setting(invitations.URL_SETTING) or "http://127.0.0.1:8000"
-    url = site_url(url, "--url") if url else served
+    if not organiser and not names:
+        invitations.roster_names(league)  # so that a mistake in it leaves no folder behind
     try:
+        contest = visit_contest(setup, tell)
+        served = contest.records.database.setting(invitations.URL_SETTING)
+        url = site_url(url, "--url") if url else served or "http://127.0.0.1:8000"
         if organiser:
-            made = [invitations.invitation(records, ORGANISER, url, replace=replace)]
+            made = [invitations.invitation(contest.records, ORGANISER, url, replace=replace)]
         else:
-            made = invitations.invite(records, names, taken, url, replace=replace)
+            made = invitations.invite(contest, names or (), url, replace=replace)
     except sqlite3.Error as error:
-        raise ArenaError(f"Cannot write to {records.database.path}: {error}.") from None
+        raise ArenaError(f"Cannot write to the database in {setup.site}: {error}.") from None
     print(invitations.as_csv(made), end="")

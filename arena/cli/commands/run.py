@@ -46,7 +46,8 @@ def command(
     """
     from arena.cli.admission import print_admission
     from arena.config import read_config
-    from arena.contest import results_folder, run_and_report
+    from arena.contest.running import run_and_report
+    from arena.contest.setup import results_folder
     from arena.league.run import Options
 
     check_seed(seed, otherwise="a secret seed")

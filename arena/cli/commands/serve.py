@@ -44,11 +44,14 @@ def command(
 ) -> None:
     """Run a contest's website, with uploads, a live ladder and the final."""
     from arena.config import read_config
-    from arena.contest import results_folder
-    from arena.web.server import serve
-    from arena.web.setup import SiteSetup
-    from arena.web.urls import site_url
+    from arena.contest.opening import check_safe, open_contest
+    from arena.contest.setup import SiteSetup, results_folder
+    from arena.contest.urls import site_url
+    from arena.web import server
 
-    league = read_config(config)
+    league, url = read_config(config), url and site_url(url, "--url")
     setup = SiteSetup(league, results_folder(league, out), workers, cluster)
-    serve(setup, host, port, url and site_url(url, "--url"), tell)
+    with server.listen(host, port) as listener:
+        check_safe(setup, loopback=server.is_loopback(listener) and not url)
+        with open_contest(setup, tell) as contest:
+            server.serve(contest, listener, url, tell)

@@ -34,8 +34,8 @@ def command(
     ] = "",
 ) -> None:
     """Upload a bot to a contest's site, and wait to hear whether it is accepted."""
+    from arena.contest.urls import site_url
     from arena.web.client import Client, packed
-    from arena.web.urls import site_url
 
     # People also paste their whole sign-in link, as either --to or --token.
     to, _, in_link = to.partition("/enter#")

@@ -224,14 +224,19 @@ def _mentions_numpy(path: Path) -> bool:
     return any(re.search(rb"numpy|scipy", file.read_bytes()) for file in files)
 
 
+def allow_open_files(wanted: int) -> int:
+    """Raise this process's limit on open files to `wanted` if it may, and return the limit."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (files := max(soft, min(hard, wanted)), hard))
+    return files
+
+
 class ForkLauncher:
     """Starts bots' processes on Linux by forking a template, with or without numpy preloaded."""
 
     def __init__(self) -> None:
         self._templates: dict[bool, _Template] = {}
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        self._files = max(soft, min(hard, _MOST_FILES))
-        resource.setrlimit(resource.RLIMIT_NOFILE, (self._files, hard))
+        self._files = allow_open_files(_MOST_FILES)
 
     def launch(self, spec: wire.Spec, log: Callable[[bytes], None]) -> ForkedProcess:
         plugin = spec.plugin

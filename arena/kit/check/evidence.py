@@ -11,14 +11,13 @@ import msgspec
 from arena.config.league import League
 from arena.hosting.audit import Notice
 from arena.hosting.pool import Conditions
-from arena.hosting.watch import HostLost
 from arena.kit.check.loading import house_bots
 from arena.kit.check.meter import MeteredPool, OutOfTime, PeakUsage
 from arena.kit.check.repeats import Repeats, play_again
 from arena.kit.check.setting import tables_for
 from arena.kit.check.sparring import Sparring, SparringMatch
 from arena.match import Table
-from arena.runner.qualifier import Trial, load, try_out
+from arena.runner.qualifier import NotLoaded, Trial, load, try_out
 
 MATCHES_A_GAME = 200
 # Hard deadlines for the matches and then for the qualifiers, as shares of the time budget.
@@ -57,6 +56,8 @@ class Findings:
     qualified: dict[str, bool] = field(default_factory=dict)
     """Whether the bot passed the league's qualifier, by table name, where one was played."""
     repeats: Repeats = field(default_factory=Repeats)
+    restarts: int = 0
+    """How often the bot's process had to be started again, though no match was to blame."""
     usage: PeakUsage = field(default_factory=PeakUsage)
     noticed: dict[str, Notice] = field(default_factory=dict)
     """The first notice of each kind from the audit, which watches for forbidden calls."""
@@ -97,7 +98,7 @@ class Examination:
         pool.deadline = end
         if any(not match.fault for match in first_matches):
             evidence.repeats = play_again(sparring, first_matches, _FOR_REPEATS * self._seconds)
-        evidence.matches = list(sparring.matches)
+        evidence.matches, evidence.restarts = list(sparring.matches), sparring.restarts
         self._find_examples(sparring)
         return evidence
 
@@ -122,8 +123,9 @@ class Examination:
         pool = self._pool
         try:
             return load(pool.bot, game, pool, self._conditions).ready.games
-        except HostLost as loss:
-            self._evidence.load_failures.append(LoadFailure(game, loss.detail, pool.output.last()))
+        except NotLoaded as failure:
+            why = failure.reason.private
+            self._evidence.load_failures.append(LoadFailure(game, why, pool.output.last()))
             return []
 
     def _spar(self, sparring: Sparring) -> None:

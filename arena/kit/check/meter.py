@@ -84,15 +84,20 @@ class MeteredPool(HostPool):
         self.deadline = math.inf
         """The monotonic time after which asking for a host or for `bot`'s move raises OutOfTime."""
         self.usage = PeakUsage()
+        self.load_seconds = math.inf
+        """The shortest wall-clock time that `bot` has taken to load."""
         self.output = BotOutput(folder_of(bot.plugin, submissions))
 
     def host(
         self, entrant: Entrant, game: str | None, conditions: Conditions, place: Hashable
     ) -> Host:
         self.stop_if_late()
+        began, starts = time.monotonic(), self.starts
         host = super().host(entrant, game, conditions, place)
         if entrant.name != self.bot.name:
             return host
+        if self.starts > starts:
+            self.load_seconds = min(self.load_seconds, time.monotonic() - began)
         self.usage.note("startup_seconds", host.startup_seconds)
         return cast(Host, _MeteredHost(host, self))
 

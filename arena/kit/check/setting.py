@@ -13,7 +13,6 @@ from arena.errors import UsageError
 from arena.games import Game
 from arena.games.options import options_of
 from arena.games.registry import find_game
-from arena.league.admission import empty_divisions
 from arena.match import Table
 from arena.plugins.entrant import Entrant
 from arena.submissions import Rejected, gather, resolve_bot
@@ -60,7 +59,7 @@ def tables_for(games: Sequence[str], league: League | None) -> list[Table]:
     preset.
     """
     if league:
-        return [each.table() for each in empty_divisions(league) if each.game in games]
+        return [each.table() for each in league.divisions if each.game in games]
     in_turn = zip_longest(*(_every_table(find_game(name)) for name in sorted(games)))
     return [table for tables in in_turn for table in tables if table]
 

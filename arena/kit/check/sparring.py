@@ -13,6 +13,7 @@ from arena.runner.referee import Referee
 
 _SEED = "check"
 _BATCH_SECONDS = 1.0
+_RELOADING_SECONDS, _LEAST_TO_SHARE_A_HOST = 8.0, 4
 _BUSY_MACHINE = 8  # how many times slower than the bot's own time a busy machine may run
 _STRIKES_IN_A_BATCH = 1  # kept low, since each strike may take seconds
 
@@ -61,12 +62,20 @@ class Sparring:
         """
         self.seconds_on_strikes = 0.0
         """The wall-clock time spent on batches in which there was a strike."""
+        self.restarts = 0
+        """How often the bot's process was lost in a batch in which the bot had no fault."""
         self._seconds_a_match: dict[str, float] = {}
 
     def batch_size(self, table: Table) -> int:
-        """Return how many matches at this table fit in about a second: 1 until one is timed."""
+        """Return how many matches at this table fit in about a second: 1 until one is timed.
+
+        A bot that is slow to load gets few at once, in case it must be loaded again for each.
+        """
         seconds = self._seconds_a_match.get(table.name, _BATCH_SECONDS)
-        return max(int(_BATCH_SECONDS / (seconds + 1e-9)), 1)
+        most = max(
+            int(_RELOADING_SECONDS / (self.pool.load_seconds + 1e-9)), _LEAST_TO_SHARE_A_HOST
+        )
+        return min(max(int(_BATCH_SECONDS / (seconds + 1e-9)), 1), most)
 
     def play(self, table: Table, numbers: Sequence[int]) -> list[SparringMatch]:
         """Play the numbered practice matches side by side, as a league does, and return them.
@@ -84,7 +93,8 @@ class Sparring:
             queues[seat] = referee.queue(bot, seat)
             seated.append((seat, referee.seat(deal_key(dice, number), queues)))
 
-        began = time.monotonic()
+        reloading = self.pool.timesheet.reloading
+        began, before = time.monotonic(), reloading[bot.name]
         with self.pool.batch():
             played = referee.play([[match] for _, match in seated], _STRIKES_IN_A_BATCH)
         elapsed = time.monotonic() - began
@@ -96,6 +106,9 @@ class Sparring:
                 own = match.seats[seat]
                 self.pool.usage.note("match_seconds", own.seconds)
                 used += own.seconds + own.asleep
+        if not any(match.fault for match in matches):
+            self.restarts += sum(q.losses for q in {m.seats[seat].queue for seat, m in seated})
+            used += reloading[bot.name] - before
         seconds = max(used, elapsed / _BUSY_MACHINE)
         self._seconds_a_match[table.name] = seconds / len(matches)
         self.seconds += seconds

@@ -36,6 +36,11 @@ _MEASURES = (
 )
 # The limits that each kind of fault may have broken.
 _BROKEN_BY = {"timeout": ("move_seconds", "match_seconds"), "memory": ("memory_mb",)}
+_RESTARTED = (
+    "Its process failed when it was given more than one match, and had to be loaded again {}. "
+    "That is no fault, but loading counts as its time, so a ladder will rate it slowly."
+)
+_SHARE = "One process plays many matches. Keep state on `self`, and never end the process."
 _CAUSES = {
     "chance": (
         "Its moves differ even when all else is the same. Look for an unseeded generator (use "
@@ -127,6 +132,7 @@ def keeps_limits(evidence: Findings, limits: Limits) -> CheckStep:
                 close.append(f"{title.lower()} {used / allowed:.0%}")
     if faults:
         return CheckStep(LIMITS, "failed", "\n".join(lines), faults)
+    problems = []
     if close:
         cure = "Leave more room: a league plays many more matches, perhaps on a slower machine."
         if close[-1].startswith("memory"):
@@ -134,8 +140,11 @@ def keeps_limits(evidence: Findings, limits: Limits) -> CheckStep:
                 " The memory was measured over many matches at once. It is a fault only if a "
                 "single match exceeds the limit."
             )
-        problem = Problem(f"It is close to a limit: {listing(close)}.", cure=cure)
-        return CheckStep(LIMITS, "warning", "\n".join(lines), [problem])
+        problems.append(Problem(f"It is close to a limit: {listing(close)}.", cure=cure))
+    if evidence.restarts:
+        problems.append(Problem(_RESTARTED.format(counted(evidence.restarts, "time")), cure=_SHARE))
+    if problems:
+        return CheckStep(LIMITS, "warning", "\n".join(lines), problems)
     return CheckStep(LIMITS, "passed" if evidence.matches else "skipped", "\n".join(lines))
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import msgspec
 
-from arena.config.league import DivisionChoice, League
+from arena.config.league import USUAL_MATCHES_PER_BOT, League
 from arena.copying import why_forbidden
 from arena.hosting.pool import Conditions
 from arena.kit.check import steps
@@ -135,7 +135,7 @@ def _on_strikes(
     doomed = [
         table
         for table, count in strikes.items()
-        if count / played[table] * sizes.get(table, DivisionChoice.matches_per_bot) > limits.strikes
+        if count / played[table] * sizes.get(table, USUAL_MATCHES_PER_BOT) > limits.strikes
     ]
     rule = (
         f"More than {counted(limits.strikes, 'strike')} (timeouts, memory faults and crashes) "

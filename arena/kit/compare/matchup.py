@@ -7,19 +7,18 @@ from typing import Any
 
 import msgspec
 
-from arena.errors import ArenaError, UsageError
+from arena.errors import UsageError
 from arena.games import Game
 from arena.games.registry import find_game
 from arena.hosting.handle import Host
 from arena.hosting.memory import own_memory
 from arena.hosting.pool import Conditions, HostPool
-from arena.hosting.watch import HostLost
 from arena.kit.check.loading import house_bots
 from arena.kit.compare.settings import read_rule_choice
 from arena.league.comparing import in_roles
 from arena.match import Table
 from arena.plugins.entrant import Entrant
-from arena.runner.qualifier import load
+from arena.runner.qualifier import NotLoaded, load
 from arena.submissions import resolve_bot
 from arena.text import counted, listing, shorten
 
@@ -63,9 +62,7 @@ def prepare(request: MatchupArguments, pool: HostPool, conditions: Conditions) -
     old = resolve_bot(request.old, pool.submissions, params=request.old_params)
     others = [resolve_bot(use, pool.submissions) for use in request.field]
     bots = _labelled(new, old)
-    plays = {
-        bot.name: load_or_explain(bot, None, pool, conditions).ready.games for bot in bots + others
-    }
+    plays = {bot.name: load(bot, None, pool, conditions).ready.games for bot in bots + others}
     game = game or _shared_game(bots, plays)
     for name, games in plays.items():
         if game.name not in games:
@@ -79,9 +76,7 @@ def prepare(request: MatchupArguments, pool: HostPool, conditions: Conditions) -
     if players > 2:
         others = others or house_bots(game.name, pool, conditions)[-1:]
         bots += [others[n % len(others)] for n in range(max(players - 2, len(others)))]
-    memory = sum(
-        own_memory(load_or_explain(bot, game.name, pool, conditions).memory) for bot in bots
-    )
+    memory = sum(own_memory(load_with_params(b, game.name, pool, conditions).memory) for b in bots)
     entrants = in_roles(bots)
     return Matchup(
         Table(f"{game.name}-{players}p", game.name, game.version, players, rules),
@@ -92,16 +87,15 @@ def prepare(request: MatchupArguments, pool: HostPool, conditions: Conditions) -
     )
 
 
-def load_or_explain(bot: Entrant, game: str | None, pool: HostPool, conditions: Conditions) -> Host:
-    """Start a bot's process and return it, or raise an error that names the bot and says why."""
+def load_with_params(bot: Entrant, game: str, pool: HostPool, conditions: Conditions) -> Host:
+    """Load a bot that has already loaded once, to list its games, for one of those games.
+
+    An error must then come from the parameters, so it is raised as a UsageError.
+    """
     try:
-        with pool.batch():
-            return load(bot, game, pool, conditions)
-    except HostLost as loss:
-        # A bot is loaded for a game only after it has loaded once to list its games. So an error
-        # now must come from the parameters, which are the user's mistake.
-        kind = UsageError if game and loss.kind == "error" else ArenaError
-        raise kind(f"{bot.name} does not load. {loss.detail}") from None
+        return load(bot, game, pool, conditions)
+    except NotLoaded as failure:
+        raise (UsageError(str(failure)) if failure.is_error else failure) from None
 
 
 def _renamed(bot: Entrant, name: str) -> Entrant:

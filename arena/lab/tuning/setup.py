@@ -9,11 +9,12 @@ import msgspec
 
 from arena.errors import UsageError
 from arena.hosting.pool import Conditions, HostPool
-from arena.kit.compare.matchup import Matchup, MatchupArguments, load_or_explain, prepare
+from arena.kit.compare.matchup import Matchup, MatchupArguments, load_with_params, prepare
 from arena.lab.tuning.space import Choices, Space
 from arena.league.admission import luck_version_of
 from arena.league.comparing import NEW, OLD
 from arena.plugins.entrant import Entrant
+from arena.runner.qualifier import load
 from arena.submissions import resolve_bot
 from arena.text import listing
 
@@ -86,7 +87,7 @@ def set_up(
     _, untuned, *field = (msgspec.structs.replace(b, name=labels[b.name]) for b in matchup.entrants)
     rivals = [resolve_bot(use, pool.submissions) for use in against]
     for rival in rivals:
-        if game not in (games := load_or_explain(rival, None, pool, conditions).ready.games):
+        if game not in (games := load(rival, None, pool, conditions).ready.games):
             raise UsageError(f"{rival.name} plays {listing(games)}, not {game}. Choose another.")
     rivals = rivals or [untuned]
 
@@ -111,5 +112,5 @@ def set_up(
         k: each.values[0] if isinstance(each, Choices) else each.low for k, each in space.items()
     }
     # Load the bot with sample values, to check that it takes params of these names.
-    load_or_explain(setup.bot(name, sample), game, pool, conditions)
+    load_with_params(setup.bot(name, sample), game, pool, conditions)
     return setup

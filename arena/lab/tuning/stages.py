@@ -9,16 +9,15 @@ from arena.formats import Format, LineupDeals
 from arena.formats.format import lines_beyond
 from arena.lab.tuning.search import Candidate
 from arena.lab.tuning.setup import TuningSetup
-from arena.league.plan import Schedule, play_step, steps_to_play
-from arena.league.terms import RunInputs
+from arena.league.inputs import RunInputs
+from arena.league.loop import play
+from arena.league.schedule import Schedule
 from arena.runner.units import Pace
 from arena.runner.workers import Executor
 from arena.standings import Standings
 from arena.store.records import Design, Division
 from arena.store.schema import SCHEDULES
 from arena.store.writer import Writer
-
-_UNTIMED = Pace(1.0, 0)  # assume a new candidate is slow, so that its first unit is one deal
 
 
 class TuningStage(Format):
@@ -79,16 +78,16 @@ class StageRunner:
             luck=setup.luck,
             schedule=store.count(SCHEDULES),
         )
-        terms = RunInputs(self._seed, False, setup.search_conditions, store.add_versions(entrants))
-        paces = dict.fromkeys(division.entrants, _UNTIMED) | self._paces
-        plan = Schedule(store, terms, TuningStage(division, setup.tables, deals), paces)
+        inputs = RunInputs(self._seed, False, setup.search_conditions, store.add_versions(entrants))
+        stage = TuningStage(division, setup.tables, deals)
+        schedule = Schedule(store, inputs, stage, self._paces)
         counted = sum(each.matches for each in candidates)
-        for _ in steps_to_play([plan]):
-            for played in play_step([plan], self._executor, self._executor.unit_size):
+        for *_, played in play([schedule], self._executor):
+            if played:
                 self._paces |= played.paces
                 self._advanced(len(played.rows))
                 counted += len(played.rows)
-        out = {each.bot: each.reason for each in plan.exclusions()}
+        out = {each.bot: each.reason for each in schedule.exclusions()}
         for name, label in setup.labels.items():
             if name in out:
                 raise ArenaError(f"{label} cannot be used as an opponent. {out[name]}")
@@ -96,7 +95,7 @@ class StageRunner:
             if candidate.name in out:  # not scored: its number of matches depends on timing
                 candidate.struck_out, candidate.trouble = True, out[candidate.name]
             else:
-                self._score(candidate, plan.standings)
+                self._score(candidate, schedule.standings)
         self._advanced(sum(each.matches for each in candidates) - counted)
 
     def _score(self, candidate: Candidate, standings: Standings) -> None:

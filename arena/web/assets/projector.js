@@ -24,8 +24,7 @@
   const [screen, topTable, button] = [".screen", ".top-table", "#reveal"].map((name) => document.querySelector(name));
   const veiled = [...screen.querySelectorAll("tbody tr")];
   const following = screen.querySelector(".rows").dataset.following;
-  veiled.forEach((row) => row.classList.add("veiled"));
-  screen.classList.add("veiled-verdict");
+  screen.classList.toggle("veiled-verdict", veiled.length > 0);
   veiled.at(-1)?.scrollIntoView({ block: "nearest", behavior: "instant" });
 
   function next() {

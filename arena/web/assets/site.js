@@ -46,12 +46,14 @@
     markOwnRows();
   }
 
-  function keepFresh() {
+  // A busy server is asked less often, so that a crowd of viewers cannot swamp it.
+  function keepFresh(lastMilliseconds = 0) {
     const waiting = document.querySelector(".version .queued, .version .checking");
     setTimeout(async () => {
+      const began = performance.now();
       if (!document.hidden) await refresh().catch(() => {});  // the server may be restarting
-      keepFresh();
-    }, waiting ? QUICK_MILLISECONDS : SLOW_MILLISECONDS);
+      keepFresh(performance.now() - began);
+    }, (waiting ? QUICK_MILLISECONDS : SLOW_MILLISECONDS) + Math.min(10 * lastMilliseconds, 30000));
   }
   markOwnRows();
   if (document.querySelector("main [data-live]")) keepFresh();

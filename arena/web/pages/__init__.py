@@ -11,9 +11,22 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect  # type: ignore[import-untyped]
 from werkzeug.exceptions import HTTPException
 
+from arena.contest.served import NotAllowed
+from arena.errors import UsageError
 from arena.reports import charts, pages
+from arena.reports.history import progress
 from arena.reports.scale import elo_scale
-from arena.web.pages import access, api, entry, organiser, results, start, uploading, words
+from arena.web.pages import (
+    access,
+    api,
+    contestants,
+    entry,
+    organiser,
+    results,
+    start,
+    uploading,
+    words,
+)
 from arena.web.site import Site
 
 _POLICY = (
@@ -50,11 +63,13 @@ def make_app(site: Site) -> Flask:
     access.keep_sessions(app, site)
     _set_up_templates(app, site)
     _serve_assets(app)
-    for part in (access, start, results, entry, organiser, api):
+    for part in (access, start, results, entry, organiser, contestants, api):
         app.register_blueprint(part.routes)
+    app.before_request(uploading.refuse_a_lost_body)  # first, since CSRF reads the body
     CSRFProtect(app).exempt(api.routes)  # the API reads no cookie, so needs no CSRF token
     app.after_request(_with_headers)
     app.register_error_handler(HTTPException, _refusal)
+    app.register_error_handler(UsageError, _mistake)
     for failure in (OSError, sqlite3.OperationalError):
         app.register_error_handler(failure, _not_stored)
     return app
@@ -68,8 +83,12 @@ def _set_up_templates(app: Flask, site: Site) -> None:
     app.jinja_options = {name: getattr(reports, name) for name in alike}
     app.jinja_options["loader"] = jinja2.ChoiceLoader(loaders)
     app.jinja_env.globals.update(reports.globals, charts=charts, elo_scale=elo_scale, words=words)
+    app.jinja_env.globals.update(progress=progress)
     app.jinja_env.globals.update(
-        league=site.league, clock=site.records.clock, visitor=access.visitor
+        league=site.league,
+        written=site.records.rounds.written,
+        timetable=access.timetable,
+        visitor=access.visitor,
     )
 
 
@@ -79,7 +98,7 @@ def _serve_assets(app: Flask) -> None:
         return (files(f"arena.{package}") / "assets" / name).read_bytes()
 
     assets = {name: b"\n".join(map(read, paths)) for name, paths in _ASSETS.items()}
-    app.jinja_env.globals["edition"] = hashlib.sha256(b"".join(assets.values())).hexdigest()[:12]
+    app.jinja_env.globals["assets"] = hashlib.sha256(b"".join(assets.values())).hexdigest()[:12]
 
     @app.get("/assets/<name>")
     def asset(name: str) -> Response:
@@ -105,6 +124,14 @@ def _refusal(error: HTTPException) -> ResponseReturnValue:
         message = _WORDS_FOR.get(status, message)
     headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
     return _error_page(status, error.name, message), status, headers
+
+
+def _mistake(error: UsageError) -> ResponseReturnValue:
+    """Answer a request that the contest refuses: 409 if only its state is against it, or 400."""
+    status = 409 if isinstance(error, NotAllowed) else 400
+    # A visitor must not learn the server's paths, or what is on the roster.
+    is_theirs = request.path.startswith("/organiser") or status == 409
+    return _error_page(status, "Not done", str(error) if is_theirs else _WORDS_FOR[500]), status
 
 
 def _not_stored(error: Exception) -> ResponseReturnValue:

@@ -22,8 +22,9 @@ from flask import (
 from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 
+from arena.contest.records.accounts import Account, usable_name
+from arena.contest.records.rounds import Round, Timetable
 from arena.errors import UsageError
-from arena.web.records.accounts import Account, usable_name
 from arena.web.site import Site
 
 routes = Blueprint("access", __name__)
@@ -36,6 +37,23 @@ def site() -> Site:
     """Return the contest that the current Flask application serves."""
     found: Site = current_app.extensions["site"]
     return found
+
+
+def timetable() -> Timetable:
+    """Return the contest's rounds, read once for each request so that a page is of one moment."""
+    if "timetable" not in g:
+        g.timetable = site().records.rounds.now()
+    rounds: Timetable = g.timetable
+    return rounds
+
+
+def round_asked_for() -> Round:
+    """Return the round that the request names, or else the current one. Abort if there is none."""
+    name = request.values.get("round")
+    try:
+        return timetable().named(name) if name else timetable().current
+    except UsageError as error:
+        abort(404, str(error))
 
 
 def site_address() -> str:
@@ -148,16 +166,16 @@ def enter_by_link() -> ResponseReturnValue:
 def join() -> ResponseReturnValue:
     """Create an account for a visitor who has the join code, and sign them in."""
     records = site().records
-    if site().league.contest.joining != "code" or records.clock.phase == "closed":
+    if site().league.contest.joining != "code" or not timetable().open:
         return _form("This contest cannot be joined with a code now.", 403)
     code = records.database.setting(CODE_SETTING)
     if not current_app.extensions["guesses"].is_right(request.form.get("code", ""), code):
         return _form("That is not the join code.", 403)
     try:
-        name = usable_name(request.form.get("name", ""), site().own_bots)
+        name = usable_name(request.form.get("name", ""), site().contest.own_bots)
     except UsageError as error:
         return _form(str(error), 400)
-    with records.database.transaction():
+    with site().contest.changing():
         if records.accounts.named(name):
             return _form(
                 f"{name} has already joined. If that is you, open your personal link. "

@@ -1,15 +1,19 @@
 """The site's JSON API. Callers authenticate with a bearer token, and never with a cookie."""
 
-from flask import Blueprint, Response, abort, json, jsonify, request
+from datetime import UTC, datetime
+
+from flask import Blueprint, Response, abort, g, json, jsonify, request
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
+from arena.contest.records.accounts import Account
+from arena.contest.records.rounds import Round
 from arena.reports import report_data
-from arena.web.pages.access import site
+from arena.web.pages.access import site, timetable
 from arena.web.pages.organiser import send_everything
+from arena.web.pages.selection import selection
 from arena.web.pages.uploading import UploadProgress, progress_of, take_upload
-from arena.web.records.accounts import Account
 
 routes = Blueprint("api", __name__, url_prefix="/api")
 
@@ -27,13 +31,30 @@ def _caller() -> Account:
     )
 
 
+@routes.get("/rounds")
+def rounds() -> ResponseReturnValue:
+    return jsonify(list(map(_round, timetable())))
+
+
+def _round(round: Round) -> dict[str, object]:
+    deadline = round.deadline and datetime.fromtimestamp(int(round.deadline), UTC).isoformat()
+    return {
+        "name": round.name,
+        "deadline": deadline,
+        "state": round.state,
+        "edition": round.edition,
+        "seed_hash": round.seed_hash,
+    }
+
+
 @routes.get("/leaderboard")
 def leaderboard() -> ResponseReturnValue:
-    if not (shown := site().latest()):
+    g.visitor = None  # the API reads no cookie, so it never gives held results
+    if not (shown := selection()):
         nobody = [{"name": division.name, "ranking": []} for division in site().league.divisions]
         return jsonify(divisions=nobody, final=False, settled=False)
-    if "json" not in shown.pages:
-        board = shown.board
+    board, cache = shown.board, shown.results.cache
+    if "json" not in cache:
         divisions = [
             {"name": each["name"], "ranking": each["ranking"]}
             for each in report_data(board.summary)["divisions"]
@@ -41,10 +62,8 @@ def leaderboard() -> ResponseReturnValue:
         for line in (line for division in divisions for line in division["ranking"]):
             del line["source"]
         final, settled = board.kind == "final", board.summary.complete
-        shown.pages["json"] = json.dumps(
-            {"divisions": divisions, "final": final, "settled": settled}
-        )
-    return Response(shown.pages["json"], mimetype="application/json")
+        cache["json"] = json.dumps({"divisions": divisions, "final": final, "settled": settled})
+    return Response(cache["json"], mimetype="application/json")
 
 
 @routes.post("/versions")

@@ -1,17 +1,21 @@
 """The "My entry" page: a contestant's versions, verdicts and feedback. The organiser sees all."""
 
 import threading
+import time
+from collections.abc import Iterator
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
+from arena.classroom.register import Register
+from arena.contest.records.accounts import Account
+from arena.contest.records.rounds import Round
+from arena.contest.records.uploads import Upload, counted_today
+from arena.errors import UsageError
 from arena.reports.feedback import render_feedback
 from arena.submissions.files import MOST_BYTES
-from arena.web.pages import uploading
-from arena.web.pages.access import signed_in, site, site_address
-from arena.web.pages.results import archive_of
-from arena.web.records.accounts import Account
-from arena.web.records.uploads import Upload, counted_today
+from arena.web.pages import selection, uploading
+from arena.web.pages.access import signed_in, site, site_address, timetable
 
 routes = Blueprint("entry", __name__, url_prefix="/entry")
 _COACHING = threading.BoundedSemaphore(3)
@@ -42,24 +46,47 @@ def upload_of(owner: Account, number: int | None) -> Upload:
 
 @routes.get("")
 def page() -> ResponseReturnValue:
-    owner, shown, ladder = _owner(), site().latest(), site().board("ladder")
+    owner, contest, now = _owner(), site().contest, time.time()
+    shown, ladder = selection.selection(), contest.results.ladder()
+    name = shown and shown.results.name_of(owner)
     versions = uploading.progress_of(owner)
     used = len(counted_today([each.upload for each in versions]))
+    round = contest.round_for(owner, now)
     return render_template(
         "entry.html",
         owner=owner,
         own=owner == signed_in(),
         versions=versions,
-        report=site().records.uploads.report,
-        closed=uploading.why_no_changes(owner),
-        uploads_left=max(0, site().league.contest.uploads_per_day - used),
-        board=shown and shown.board,
-        lines=[lines.get(owner.name) for lines in shown.lines] if shown else [],
-        history=ladder.board.history.get(owner.name, {}) if ladder else {},
+        report=contest.records.uploads.report,
+        closed=contest.why_no_changes(owner, now),
+        extension=round and (round, contest.records.rounds.extensions(round).get(owner.id)),
+        uploads_left=max(0, contest.league.contest.uploads_per_day - used),
+        shown=shown,
+        name=name,
+        lines=[lines.get(name or "") for lines in shown.results.lines] if shown else [],
+        history=ladder.board.history.get(ladder.name_of(owner) or "", {}) if ladder else {},
+        played_in=list(_played_in(owner)),
         address=site_address(),
         most_bytes=MOST_BYTES,
         too_large=uploading.TOO_LARGE,
+        register=None if owner == signed_in() else readable_register(),
     )
+
+
+def _played_in(owner: Account) -> Iterator[tuple[Round, str, int]]:
+    """Yield (round, the bot's name there, its version) for each published round that has it."""
+    for round in timetable():
+        edition = site().records.editions.latest(round) if round.edition else None
+        if edition and owner.id in edition.entries:
+            yield round, *edition.entries[owner.id]
+
+
+def readable_register() -> Register | UsageError:
+    """Return the register for an organiser's page, or the error if the roster cannot be read."""
+    try:
+        return site().contest.people.register()
+    except UsageError as error:
+        return error
 
 
 @routes.post("/upload")
@@ -72,13 +99,12 @@ def upload() -> ResponseReturnValue:
 def activate() -> ResponseReturnValue:
     """Make one of the contestant's accepted versions the version that plays."""
     account = signed_in()
-    if why_not := uploading.why_no_changes(account):
+    if why_not := site().contest.why_no_changes(account, time.time()):
         abort(403, why_not)
     chosen = upload_of(account, request.form.get("version", type=int))
     if chosen.status != "accepted":
         abort(409, "Only a version that was accepted can play.")
-    site().records.uploads.choose(chosen)
-    site().engine.wake()
+    site().contest.activate(account, chosen)
     return redirect(url_for("entry.page"), 303)
 
 
@@ -93,15 +119,16 @@ def download(number: int) -> ResponseReturnValue:
 
 @routes.get("/feedback")
 def feedback() -> ResponseReturnValue:
-    owner, shown = _owner(), site().latest()
-    if not shown or owner.name not in shown.board.manifest.versions:
+    owner, shown = _owner(), selection.selection()
+    name = shown and shown.results.name_of(owner)
+    if not shown or not name or name not in shown.board.manifest.versions:
         abort(404, "There is no feedback yet. It comes once a version has played.")
     # Feedback takes a second or two to render, so leave most threads free for other pages.
     if not _COACHING.acquire(timeout=2):
         abort(429, "The coach is busy. Load this page again in a moment.")
     try:
-        with archive_of(shown.board) as archive:
-            page = render_feedback(archive, shown.board.summary, owner.name)
+        with shown.results.archive() as archive:
+            page = render_feedback(archive, shown.board.summary, name)
     finally:
         _COACHING.release()
     return Response(page, headers={"Content-Security-Policy": _FEEDBACK_POLICY})

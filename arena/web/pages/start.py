@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-import arena
+from arena.contest.records.uploads import BYTES_A_DAY
 from arena.games.registry import find_game
 from arena.hosting.paths import import_path
 from arena.submissions.files import MOST_BYTES
@@ -19,7 +19,7 @@ from arena.web.pages.access import site, site_address
 from arena.web.starter_kit import starter_kit
 
 routes = Blueprint("start", __name__)
-_PACKAGE = Path(arena.__file__).parent
+_PACKAGE = Path(__file__).parent.parent.parent
 # An installed package has its own copy of docs/rules.md. A clone has only the original.
 _RULES = _PACKAGE / "web" / "rules.md", _PACKAGE.parent / "docs" / "rules.md"
 
@@ -48,8 +48,8 @@ def page() -> ResponseReturnValue:
         libraries=_libraries(),
         python=platform.python_version(),
         most_mb=MOST_BYTES >> 20,
-        seed_hash=site().seed_hash,
-        own_bots=site().own_bots,
+        allowance_mb=BYTES_A_DAY >> 20,
+        own_bots=site().contest.own_bots,
     )
 
 

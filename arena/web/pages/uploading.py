@@ -1,18 +1,20 @@
 """Receiving an upload and reporting its status, shared by the upload form and the API."""
 
+import io
 import math
 import os
 import time
 from dataclasses import dataclass
+from typing import IO
 
 from flask import abort, request
 from werkzeug.exceptions import TooManyRequests
 
+from arena.contest.records.accounts import Account
+from arena.contest.records.uploads import QuotaSpent, Upload, active_among
+from arena.contest.served import NotAllowed
 from arena.submissions.files import MOST_BYTES
-from arena.text import counted
 from arena.web.pages.access import site
-from arena.web.records.accounts import Account
-from arena.web.records.uploads import QuotaSpent, Upload, active_among
 
 MOST_REQUEST_BYTES = MOST_BYTES + (64 << 10)
 TOO_LARGE = f"That is more than {MOST_BYTES >> 20} MB, which is the most that a bot may be."
@@ -30,15 +32,26 @@ class UploadProgress:
     """The upload's place in the check queue, counted from 1, or None if it is not waiting."""
 
 
-def why_no_changes(account: Account) -> str | None:
-    """Return why this account may not upload or switch versions now, or None if it may."""
-    if account.is_organiser:
-        return "The organiser has no entry. To take part, invite yourself under another name."
-    if account.disqualified is not None:
-        return f"The organiser has disqualified this entry. {account.disqualified}".strip()
-    if site().records.clock.phase == "closed":
-        return "The deadline has passed."
-    return None
+class LostBody(io.BytesIO):
+    """What the server gives in place of a request's body, if the disk had no room for it."""
+
+    def __init__(self, failure: OSError) -> None:
+        self.failure = failure
+
+
+def refuse_a_lost_body() -> None:
+    if isinstance(body := request.environ["wsgi.input"], LostBody):
+        raise body.failure
+
+
+def sent_file() -> tuple[str, IO[bytes]]:
+    """Return the name and contents of the request's file, or abort if it has none or a huge one."""
+    file = request.files.get("file")
+    if file is None or not file.filename:
+        abort(400, "No file was sent. Send a .py file, a notebook or a zip, in the field `file`.")
+    if file.stream.seek(0, os.SEEK_END) > MOST_BYTES:
+        abort(413)
+    return file.filename, file.stream
 
 
 def take_upload(account: Account) -> int:
@@ -47,25 +60,18 @@ def take_upload(account: Account) -> int:
     Abort with an HTTP error if it is refused. An upload counts as sent now, when the whole request
     has arrived, so one that is still arriving at the deadline is late.
     """
-    records, quota = site().records, site().league.contest.uploads_per_day
-    if why_not := why_no_changes(account):
-        abort(403, why_not)
-    file = request.files.get("file")
-    if file is None or not file.filename:
-        abort(400, "No file was sent. Send a .py file, a notebook or a zip, in the field `file`.")
-    if file.stream.seek(0, os.SEEK_END) > MOST_BYTES:
-        abort(413)
-    file.stream.seek(0)
+    contest, at = site().contest, time.time()
     try:
-        number = records.uploads.add(account, file.filename, file.stream, quota)
+        contest.check_upload(account, at)
+        return contest.upload(account, *sent_file(), at)
+    except NotAllowed as refusal:
+        abort(403, str(refusal))
     except QuotaSpent as spent:
         raise TooManyRequests(
-            f"You have reached the limit of {counted(quota, 'upload')} in 24 hours. "
-            f"You can upload again at {records.clock.written(spent.until + 59)}.",
-            retry_after=math.ceil(spent.until - time.time()),
+            f"You have reached the limit of {spent.limit} in 24 hours. "
+            f"You can upload again at {contest.records.rounds.written(spent.until + 59)}.",
+            retry_after=math.ceil(spent.until - at),
         ) from None
-    site().checks.wake()
-    return number
 
 
 def queue_places() -> dict[tuple[int, int], int | None]:
@@ -82,7 +88,7 @@ def progress_of(account: Account) -> list[UploadProgress]:
     active = active_among(uploads) if account.disqualified is None else None
 
     def status(upload: Upload) -> str:
-        if upload.status == "queued" and not places.get(upload.key):
+        if upload.status == "queued" and places.get(upload.key, 0) is None:
             return "checking"
         return "rejected" if upload.status == "failed" else upload.status
 

@@ -3,11 +3,14 @@
 import time
 from dataclasses import replace
 
+from arena.contest.background import EngineStatus
+from arena.contest.board import Board
+from arena.contest.records.rounds import Round, Timetable
 from arena.reports import wording
 from arena.reports.figures import interval, whole
 from arena.reports.model import DivisionSummary, Gap
 from arena.text import counted
-from arena.web.board import Board
+from arena.web.pages.selection import Selection
 
 
 def span(seconds: float) -> str:
@@ -30,6 +33,29 @@ def state(board: Board) -> str:
     return f"{share} played"
 
 
+def title(shown: Selection, rounds: Timetable) -> str:
+    """Return what some results are called: the ladder, the final, or a round and its edition."""
+    if shown.edition is None:
+        return "The ladder"
+    edition = f", edition {shown.edition.number}" * ((shown.round.edition or 0) > 1)
+    return (shown.round.name if len(rounds) > 1 else "The final") + edition
+
+
+def final_state(round: Round, status: EngineStatus, awaited: int) -> str:
+    """Say for the organiser how far a round's final has come. It waits for `awaited` entries."""
+    if status.round == round.position:
+        edition = f"edition {round.edition + 1}: " if round.edition else ""
+        return f"{edition}{status.doing.lower()}, {status.done:,} of {status.total:,}"
+    if round.state != "closed":
+        public = "results are public" + f", edition {round.edition}" * ((round.edition or 0) > 1)
+        return {"held": "results are held back", "published": public}.get(
+            round.state, "not yet played"
+        )
+    if round.no_final:
+        return "none to play"
+    return f"waiting for {counted(awaited, 'entry', 'entries')}" if awaited else "about to start"
+
+
 def verdict(board: Board, division: DivisionSummary) -> wording.Verdict:
     """Return the headline and detail that say who leads or has won a division.
 
@@ -37,6 +63,8 @@ def verdict(board: Board, division: DivisionSummary) -> wording.Verdict:
     """
     if board.kind == "final":
         return wording.verdict(board.summary, division)
+    if not division.chasers and len(division.rated) > 1:  # as just after its leader has left
+        return wording.Verdict(f"{division.ranking[0].bot} is at the top", "")
     if not division.chasers:
         return wording.Verdict("Waiting for bots", f"Play starts with {division.players} of them.")
     found = wording.verdict(replace(board.summary, complete=False), division)

@@ -1,0 +1,94 @@
+"""A served contest as its pages and its engine see it, and what a contestant can do in it."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from arena.contest.people import People
+from arena.contest.records import Records
+from arena.contest.records.accounts import Account
+from arena.contest.records.rounds import Round
+from arena.contest.records.uploads import DAY, Upload
+from arena.contest.results import ResultsReader
+from arena.contest.setup import SiteSetup
+from arena.errors import UsageError
+
+_LATE = "The deadline has passed."
+
+
+class NotAllowed(UsageError):
+    """The state of the contest does not allow this now. The message says why."""
+
+
+class Contest:
+    """A served contest's records, results and people. `opening.open_contest` prepares one."""
+
+    def __init__(self, setup: SiteSetup) -> None:
+        self.setup, self.league = setup, setup.league
+        self.records = Records(setup)
+        self.results = ResultsReader(setup, self.records)
+        self.people = People(setup, self.records, self.results)
+        self.own_bots: list[str] = []
+        """The names of the bots that the config itself enters."""
+        self.warnings: list[str] = []
+        """What the organiser should know about the config, such as an edit that had no effect."""
+        self.on_change: Callable[[], None] = lambda: None
+        """Called after the records have changed, to wake whatever works on them."""
+
+    @contextmanager
+    def changing(self, action: str = "") -> Iterator[None]:
+        """Run the block, log `action` and record what follows, all in one transaction."""
+        records = self.records
+        with records.database.transaction():
+            if action:
+                records.database.note(action)
+            yield
+            records.editions.settle()
+            self.people.write_gradebooks()
+        self.on_change()
+
+    def round_for(self, account: Account, at: float) -> Round | None:
+        """Return the first round that what an account hands in at the time `at` counts for."""
+        rounds = self.records.rounds
+        taking = (r for r in rounds.now() if r.is_open or account.id in rounds.extensions(r))
+        return next((r for r in taking if at < rounds.cutoff(r, account)), None)
+
+    def why_no_changes(self, account: Account, at: float) -> str | None:
+        """Return why an account may not upload or switch versions at the time `at`, or None."""
+        if account.is_organiser:
+            return "The organiser has no entry. To take part, invite yourself under another name."
+        if account.disqualified is not None:
+            return f"The organiser has disqualified this entry. {account.disqualified}".strip()
+        return None if self.round_for(account, at) else _LATE
+
+    def check_upload(self, account: Account, at: float) -> None:
+        """Raise NotAllowed if an account may not upload at the time `at`. Log it, if it is late."""
+        quota, records = self.league.contest.uploads_per_day, self.records
+        if (why_not := self.why_no_changes(account, at)) == _LATE:
+            cutoff = records.rounds.cutoff(records.rounds.now()[-1], account)
+            arrived, due = (records.rounds.written(each, seconds=True) for each in (at, cutoff))
+            refused = f"Refused a late upload from {account.name}, "
+            if records.database.times_noted(refused, at - DAY) < quota:  # or it could flood the log
+                records.database.note(f"{refused}which arrived on {arrived}.")
+            why_not = f"{_LATE} It was {due}, and this upload arrived on {arrived}."
+        if why_not:
+            raise NotAllowed(why_not)
+
+    def upload(self, account: Account, filename: str, file: IO[bytes], at: float) -> int:
+        """Queue a file that has passed `check_upload`, and return its version's number.
+
+        Raise QuotaSpent if the account has uploaded too much today.
+        """
+        quota = self.league.contest.uploads_per_day
+        number = self.records.uploads.add(account, filename, file, at, quota)
+        self.on_change()
+        return number
+
+    def activate(self, account: Account, upload: Upload) -> None:
+        """Make an accepted version the one that plays for its account, or raise NotAllowed."""
+        with self.records.database.transaction():
+            if why_not := self.why_no_changes(account, at := time.time()):
+                raise NotAllowed(why_not)
+            self.records.uploads.choose(upload, at)
+        self.on_change()
