@@ -6,9 +6,10 @@ order of play depends on timing, so `arena verify` cannot ask this format for it
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import partial
 
 from arena.formats.designs import design_for, from_lowest, round_robin
 from arena.formats.format import DealCounts, Format, LineupDeals
@@ -48,7 +49,7 @@ class Urgency(IntEnum):
     """Which of a ladder's matches may be played now. A level is used if those before have none."""
 
     NEWCOMERS = 0
-    """The first matches of unrated bots, at tables that are quick to load and to play."""
+    """Only tables that are quick to load and to play, while one of them has an unrated bot."""
     FAIR = 1
     """The matches of bots that have not used up their share of the time."""
     SPARE = 2
@@ -155,17 +156,28 @@ class Ladder(Format):
                 if played < deals:
                     lacking[bot].append(bots)
         neediest = sorted(lacking, key=had.__getitem__)
-        for urgency in self.urgencies:
-            turns = [lacking[bot] for bot in neediest]
+        new = {bot for bot in lacking if not had[bot] and not share.in_debt([bot])}
+
+        def may_play(bots: tuple[str, ...], urgency: Urgency) -> bool:
             if urgency == Urgency.NEWCOMERS:
-                new = (bot for bot in neediest if not had[bot] and not share.in_debt([bot]))
-                turns = [quick for bot in new if (quick := [*filter(share.is_quick, lacking[bot])])]
-            if step := self._step(turns, have, with_debtors=urgency != Urgency.FAIR):
-                return step
+                is_due = not share.in_debt(bots) or not new.isdisjoint(bots)
+                return is_due and share.is_quick(bots)
+            return urgency == Urgency.SPARE or not share.in_debt(bots)
+
+        for urgency in self.urgencies:
+            if urgency > Urgency.NEWCOMERS or any(
+                share.is_quick(bots) for bot in new for bots in lacking[bot]
+            ):
+                turns = [lacking[bot] for bot in neediest]
+                if step := self._step(turns, have, partial(may_play, urgency=urgency)):
+                    return step
         return []
 
     def _step(
-        self, turns: list[list[tuple[str, ...]]], have: DealCounts, *, with_debtors: bool
+        self,
+        turns: list[list[tuple[str, ...]]],
+        have: DealCounts,
+        may_play: Callable[[tuple[str, ...]], bool],
     ) -> list[LineupDeals]:
         """Choose the next few seconds' worth of matches, sharing the playing time among the bots.
 
@@ -177,7 +189,7 @@ class Ladder(Format):
             turn = share.step_seconds / min(len(turns), _TURNS_A_STEP)
             each, end = turn / min(len(tables), _TABLES_A_TURN), spent + turn
             for bots in sorted(tables, key=lambda t: (have[t], share.deal_seconds(t))):
-                if bots in step or (share.in_debt(bots) and not with_debtors):
+                if bots in step or not may_play(bots):
                     continue
                 deals = max(1, int(each / share.deal_seconds(bots)))
                 step[bots] = range(have[bots], self.wanted[bots])[:deals]

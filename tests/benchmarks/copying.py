@@ -11,7 +11,8 @@ from pathlib import Path
 
 import psutil
 
-import arena.league.run
+from arena.classroom.hints import find_hints
+from arena.config import read_config
 from tests.copying.classes import enter_class
 from tests.support import Contest
 
@@ -23,14 +24,12 @@ def cpu():
 
 
 def main(game, matches, *seeds):
-    find_hints, found = arena.league.run.find_hints, {}
+    found = {}
 
-    def timed(*arguments):
-        before = cpu()
-        found.update(hints=find_hints(*arguments), seconds=cpu() - before, end=cpu())
-        return found["hints"]
+    def timed(*run):
+        before, hints = cpu(), find_hints(read_config(contest.config), contest.results, *run)
+        found.update(hints=hints, seconds=cpu() - before, end=cpu())
 
-    arena.league.run.find_hints = timed
     division = {"game": game}
     if int(matches) < 40:
         division |= {"format": "gauntlet", "opponents": ["steady"]}
@@ -39,7 +38,7 @@ def main(game, matches, *seeds):
             contest = Contest(Path(folder, "class"))
             planted = enter_class(contest, game, seed, matches=int(matches), division=division)
             start = cpu()
-            contest.play(hinted=lambda hints: None)
+            contest.play(played=timed)
             share = found["seconds"] / (found["end"] - start)
         false = [hint for hint in found["hints"] if hint[:2] not in planted]
         print(

@@ -55,3 +55,28 @@ def test_a_zone_is_known_on_a_machine_without_zone_files():
     without = os.environ | {"PYTHONTZPATH": ""}
     printed = subprocess.check_output([sys.executable, "-c", code], env=without, text=True)
     assert printed.strip() == "2027-07-01 18:00:00+02:00"
+
+
+def test_rounds_take_the_contests_freeze_unless_they_have_their_own(read):
+    rounds = "{name: a, deadline: 2027-03-01 18:00}, {name: b, deadline: 2027-4-1 9:00, freeze: 0}"
+    contest = read(f"{LEAGUE}freeze: 1 h\n  rounds: [{rounds}]").contest
+    assert [(each.name, each.deadline, each.freeze_seconds) for each in contest.rounds] == [
+        ("a", datetime(2027, 3, 1, 18), 3600),
+        ("b", datetime(2027, 4, 1, 9), 0),
+    ]
+    assert [each.name for each in read(LEAGUE).contest.rounds] == ["final"]
+
+
+@pytest.mark.parametrize(
+    ("second", "cure"),
+    [
+        ("  - {name: A, deadline: 2027-04-01 18:00}", "Rename one"),
+        ("  - {name: b, deadline: 2027-03-01 18:00}", "oldest first"),
+        ("  - {name: b}", "has no 'deadline'"),
+        ("  - {name: b, deadline: 2027-04-01 18:00, joining: code}", "under 'contest'"),
+        ("deadline: 2027-04-01 18:00", "first of the rounds"),
+    ],
+)
+def test_a_mistake_in_the_rounds_names_its_line(refusal, second, cure):
+    said = refusal(f"{LEAGUE}rounds:\n    - {{name: a, deadline: 2027-03-01 18:00}}\n  {second}")
+    assert said.startswith("league.yaml:6:") and cure in said

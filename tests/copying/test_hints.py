@@ -21,9 +21,18 @@ SUBCLASS = bot_source(top="from arena.house.expert.perudo import Expert").replac
 LISTENER = (ROOT / "bots" / "listener.py").read_text(encoding="utf-8")
 
 
+def finding(contest, found, say=print):
+    """A callback for the end of a run, which adds its hints to `found`."""
+
+    def played(*run):
+        found.extend(find_hints(read_config(contest.config), contest.results, *run, say))
+
+    return played
+
+
 def hints_of(contest, **options):
     found = []
-    contest.play(hinted=found.extend, **options)
+    contest.play(played=finding(contest, found, **options), **options)
     return {hint[:2]: hint.evidence for hint in found}
 
 
@@ -109,7 +118,7 @@ def test_hints_change_no_match_and_are_not_played_twice(tmp_path):
         contest.add("ann.py", LISTENER)
         contest.add("bob.py", renamed(LISTENER))
     contest, found, said = contests[0], [], []
-    assert contest.play(hinted=found.extend).record() == contests[1].play().record()
+    assert contest.play(played=finding(contest, found)).record() == contests[1].play().record()
     assert contest.stored() == contests[1].stored()
 
     with open_archive(contest.results) as archive:
@@ -139,5 +148,5 @@ def test_bots_that_often_crash_are_neither_alike_nor_blamed_for_the_sample(conte
     contest.add("ann.py", bot_source("if view.seat: os._exit(1)"))
     contest.add("bob.py", bot_source("if view.seat == 1: raise ValueError"))
     found = []
-    outcome = contest.configure(matches=2).play(hinted=found.extend)
+    outcome = contest.configure(matches=2).play(played=finding(contest, found))
     assert (found, outcome.excluded) == ([], {})

@@ -79,3 +79,13 @@ def test_a_changed_match_is_not_replayed(played, tmp_path):
         store.execute("UPDATE matches SET places = x'0101' WHERE length(places) = 2")
     said = arena("replay", copy, Outcome(played).matches[0].id, status=1).stderr
     assert "has been changed since it was played" in said
+
+
+def test_a_cut_off_schedule_is_caught_whichever_version_of_arena_played_it(contest):
+    contest.configure(matches=400, division={"format": "adaptive", "margin": 1})
+    contest.add("twin.py", "from arena.house.steady import *")
+    contest.play()
+    with closing(sqlite3.connect(contest.results / "matches.sqlite")) as store, store:
+        assert store.execute("DELETE FROM schedule WHERE step > 0").rowcount
+        store.execute("UPDATE runs SET manifest = json_set(manifest, '$.arena_version', '0.1.9')")
+    assert "stops before its end" in arena("verify", contest.results, status=1).stdout

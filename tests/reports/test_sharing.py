@@ -13,6 +13,7 @@ from arena.reports.reasons import WITHHELD, public_reason
 from arena.reports.terminal import print_summary
 from arena.store.students import STUDENTS_NAME
 from tests.reports import stores
+from tests.support import Outcome, bot_source
 
 SHARED = ("report.html", "report.md", "report.json", "rankings.csv")
 STRUCK = "It had more than 25 strikes (timeouts, memory faults and crashes). The last: "
@@ -75,8 +76,28 @@ def test_the_loaders_reasons_keep_their_kind_and_lose_the_code(tmp_path, code, k
     (tmp_path / "SECRET.py").write_text(f"from arena import Bot, hookimpl\n{code}\n")
     with pytest.raises(LoadError) as refusal:
         load_bots(Plugin("file", "SECRET.py", ""), tmp_path)
-    public = public_reason(str(refusal.value), "ann")
-    assert kept in public and "SECRET" not in public
+    for public in (refusal.value.public, public_reason(str(refusal.value), "ann")):
+        assert kept in public and "SECRET" not in public
+
+
+@pytest.mark.no_hosts
+def test_a_reason_has_a_kind_and_a_public_part_that_no_pattern_decides(contest, monkeypatch):
+    monkeypatch.setattr("arena.reports.sharing.public_reason", None)
+    contest.add("files.zip", "SECRET")
+    contest.add("manifest/bot.yaml", "SECRET: 1")
+    contest.add("house.py", "from arena.house.expert import *  # SECRET")
+    contest.add("loading.py", "raise KeyError('It has SECRET')")
+    contest.add("qualifier.py", bot_source("raise ValueError('SECRET')"))
+    contest.add("strikes.py", bot_source("if self.rng.random() < 0.02: os._exit(3)"))
+    contest.configure(matches=100, house_code="forbidden", limits={"strikes": 0}).run()
+    excluded = Outcome(contest.results).manifest.excluded
+    assert {out.bot: out.kind for out in excluded} == {
+        "files": "files", "manifest": "files", "house": "house code", "loading": "loading",
+        "qualifier": "qualifier", "strikes": "strikes",
+    }  # fmt: skip
+    assert sum("SECRET" in out.reason for out in excluded) == 3
+    assert [out["reason"] for out in contest.report()["excluded"]] == [o.public for o in excluded]
+    assert not any("SECRET" in (contest.results / name).read_text("utf-8") for name in SHARED)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,13 @@
 """A served contest in this process, with no server: the test turns its engine by hand."""
 
+import csv
 import io
+import os
 import re
+import sys
 import time
+import traceback
+import warnings
 from contextlib import ExitStack
 from unittest import mock
 
@@ -93,3 +98,46 @@ class Offline:
 
 def upload(client, content=b"# a bot", filename="mine.py"):
     return client.post("/api/versions", data={"file": (io.BytesIO(content), filename)})
+
+
+def killed_after(lines, work, within="arena/contest"):
+    """Call `work` in a fork, which dies with no clean-up after so many lines of code `within`.
+
+    Gives whether it died before the work was done.
+    """
+
+    def trace(frame, event, _):
+        nonlocal lines
+        lines -= event == "line"
+        if lines < 0:
+            exit_now(9)
+        return trace if within in frame.f_code.co_filename else None
+
+    exit_now = os._exit  # a bot that plays in this process finds another in its place
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        child = os.fork()
+    if not child:
+        try:
+            sys.settrace(trace)
+            work()
+            exit_now(0)
+        except BaseException:
+            traceback.print_exc()
+            exit_now(1)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    assert status in (0, 9)
+    return status == 9
+
+
+def sheet(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def ranked(client, query=""):
+    """The first division of the leaderboard, as {bot: version} from the top down."""
+    division = client.get(f"/api/leaderboard{query}").json["divisions"][0]
+    return {line["bot"]: line["version"] for line in division["ranking"]}
+
+
+def contents_of(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}

@@ -2,9 +2,12 @@
 
 import csv
 import io
+import os
 import re
+import shutil
 import time
 import zipfile
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -13,10 +16,11 @@ from arena.config import read_config
 from arena.contest import background
 from arena.contest.invitations import roster_names
 from arena.contest.opening import check_safe
+from arena.contest.setup import results_folder
 from arena.errors import ArenaError, UsageError
 from arena.web.pages import uploading
 from arena.web.pages.access import CODE_SETTING, SignInThrottle
-from tests.support import ROOT
+from tests.support import ROOT, arena, bot_source
 from tests.web.offline import Offline, upload
 from tests.web.served import DOUBTER, RANDOM
 
@@ -186,22 +190,44 @@ def test_namesakes_on_a_roster_need_an_alias(contest):
         roster_names(read_config(contest.configure(roster="roster.csv").config))
 
 
-def test_the_download_is_a_backup_that_serves_again(offline, contest, tmp_path):
-    served = offline(matches=8, seed=None)
+def test_the_download_serves_again_with_nothing_else(offline, contest, tmp_path):
+    contest.add("../roster.csv", "id,name\n007,ada\n")
+    contest.add("../given/bot.py", RANDOM)
+    contest.add("helped/bot.py", bot_source(top="import helper"))
+    contest.add("helped/helper.py", "")
+    contest.add("010.py", bot_source(more="def __init__(self, word, limit): pass"))
+    tuned = {"use": "bots/010.py", "params": {"word": "10,000", "limit": 0.5}}
+    keys = {"roster": "roster.csv", "starter": "given", "contest": {"freeze": "5 min"}}
+    served = offline(bots=["steady", tuned, "bots/helped"], matches=8, seed=None, **keys)
     served.enter("ada", DOUBTER)
     before, ada = served.settle(), served.client("ada")
-    with served.client("organiser").get("/api/everything.zip") as answer:
-        zipfile.ZipFile(io.BytesIO(answer.data)).extractall(tmp_path / "restored")
-    contest.results = tmp_path / "restored"
-    again = Offline(contest)
-    assert again.round.seed_hash == served.round.seed_hash
-    assert again.records.accounts.with_token(ada.token).name == "ada"
-    then, now = (
-        {match.id: match.moves for match in site.matches(board)}  # their order follows the clock
-        for site, board in ((served, before), (again, again.settle()))
-    )
-    assert now == then != {}
-    again.close()
+    then = {match.id: match.moves for match in served.matches(before)}
+    served.move(time.time())
+    final, organiser = served.play_final(), served.client("organiser")
+    gradebook = organiser.get("/organiser/gradebook.csv").text
+    with organiser.get("/api/everything.zip") as answer:
+        assert answer.is_streamed
+        packed = zipfile.ZipFile(io.BytesIO(answer.data))
+    assert not any(member.external_attr >> 16 & 0o077 for member in packed.infolist())
+    packed.extractall(restored := tmp_path / "restored")  # which drops those permissions
+    served.close()
+    shutil.rmtree(contest.folder)
+
+    contest.config = restored / "site" / "league.yaml"
+    contest.results = results_folder(read_config(contest.config), None)
+    with closing(Offline(contest)) as again:
+        assert again.said == [] and again.round.seed_hash == final.summary.origin.seed_hash
+        assert again.records.accounts.with_token(ada.token).name == "ada"
+        organiser = again.client("organiser")
+        assert organiser.get("/organiser/gradebook.csv").text == gradebook
+        assert organiser.get("/starter.zip").status_code == 200
+        organiser.send("/organiser/rounds", name="two", deadline="2090-01-01 10:00")
+        assert {match.id: match.moves for match in again.matches(again.settle())} == then != {}
+        names = zipfile.ZipFile(io.BytesIO(organiser.get("/api/everything.zip").data)).namelist()
+        assert len(names) == len(set(names))
+    for name in ("site", "editions", "matches.sqlite", "gradebook.csv") * (os.name == "posix"):
+        assert not (restored / name).stat().st_mode & 0o077
+    assert "exactly as stored" in arena("verify", again.setup.edition(1, 1), "--bots").stdout
 
 
 def test_the_starter_kit_is_a_league_of_the_same_rules_and_limits(offline, tmp_path):

@@ -1,15 +1,25 @@
 """The commands, against a real server that is killed on the way."""
 
 import csv
+import errno
 import io
 import json
 import socket
 import subprocess
 import sys
+import tempfile
+import threading
+from contextlib import ExitStack, closing
+from types import SimpleNamespace
 
 import psutil
 import pytest
+from distributed import Client
+from waitress.server import create_server
 
+from arena.hosting.process import allow_open_files
+from arena.web.connections import Connection
+from tests.league.loopback import Cluster
 from tests.support import arena, bot_source, needs_sandbox, wait_until
 from tests.web.served import DOUBTER, Server, Visitor
 
@@ -61,3 +71,55 @@ def test_only_the_server_imports_flask():
         "assert 'flask' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.slow
+@needs_sandbox
+def test_the_ladder_and_the_final_play_on_a_cluster(contest, tmp_path):
+    contest.configure(["random", "steady"], matches=20, seed=None)
+    with closing(Cluster(tmp_path)) as cluster:
+        cluster.add_worker("only")
+        with Server(contest, "--cluster", cluster.address) as server:
+            (ada,) = server.invite("ada")
+            ada.upload(DOUBTER)
+            assert server.settled(ada=1)["ada"]["matches"] == 20
+            (shipped,) = tmp_path.rglob("arena-submissions/*/bot.py")
+            assert shipped.read_text() == DOUBTER
+            server.organiser.post("/organiser/deadline", now="")
+            assert server.final()["ada"]["matches"] == 20
+            with Client(cluster.address, set_as_default=False) as client:
+                (done,) = client.run(lambda dask_worker: dask_worker.state.executed_count).values()
+    assert done >= 2 * 4  # for each, three qualifiers and at least one unit
+    assert "exactly as stored" in arena("verify", contest.results, "--bots").stdout
+
+
+@pytest.mark.slow
+@needs_sandbox
+def test_two_thousand_viewers_leave_uploads_working(contest):
+    assert allow_open_files(2500) >= 2500
+    with Server(contest.configure(["random", "steady"], matches=4)) as server, ExitStack() as stack:
+        (ada,) = server.invite("ada")
+        for _ in range(2000):
+            viewer = stack.enter_context(socket.create_connection(("127.0.0.1", server.port), 60))
+            viewer.sendall(b"GET /ladder HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        assert ada.upload(DOUBTER).status == 202
+        assert viewer.recv(100).startswith(b"HTTP/1.1 200")
+
+
+@pytest.mark.parametrize("size", [100, 2 << 20])
+@pytest.mark.no_hosts
+def test_an_upload_of_any_size_gets_a_clear_answer_on_a_full_disk(offline, monkeypatch, size):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    served = offline()
+    server = create_server(served.app, host="127.0.0.1", port=0)
+    server.channel_class = Connection
+    threading.Thread(target=server.run, daemon=True).start()
+    there = SimpleNamespace(url=f"http://127.0.0.1:{server.effective_port}")
+    ada = Visitor(there, served.client("ada").token)
+    for maker in ("TemporaryFile", "mkdtemp"):
+        monkeypatch.setattr(tempfile, maker, full)
+    answer = ada.upload(bytes(size))
+    server.trigger.pull_trigger(server.close)
+    assert answer.status == 503 and "(No space left on device)" in answer.json()["error"]

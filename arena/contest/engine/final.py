@@ -50,7 +50,7 @@ def play_final(contest: Contest, due: DueFinal, options: Options) -> None:
     if due.previous and entries == due.previous.entries:  # what could not be unpacked still cannot
         return shutil.rmtree(folder)
 
-    options.say(f"The final of {round.name} has begun, in {folder}.")
+    options.say(f"Playing the round {round.name}, in {folder}.")
     options = replace(options, heartbeat=Patience(0, lambda: not editions.is_still_due(due)))
     Run(league, folder, with_hints(league, folder, options), field).play()
     if round.position > 1:
@@ -69,9 +69,7 @@ def play_final(contest: Contest, due: DueFinal, options: Options) -> None:
     with contest.changing():
         if editions.is_still_due(due):
             editions.record(due, board.made, entries)
-            options.say(
-                f"The final of {round.name} is played. Its report is {folder / 'report.html'}"
-            )
+            options.say(f"The round {round.name} is played. Its report is {folder / 'report.html'}")
     return None
 
 

@@ -88,7 +88,7 @@ class Engine:
         except Abandoned:
             return
         except _EXPECTED as error:
-            trouble = f"The final of {name} cannot be played. {error}"
+            trouble = f"The round {name} cannot be played. {error}"
         if self._contest.records.editions.is_still_due(final):
             self._put_off[final.basis] = time.monotonic() + _SECONDS_BEFORE_TRYING_AGAIN, trouble
 

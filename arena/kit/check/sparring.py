@@ -95,8 +95,12 @@ class Sparring:
 
         reloading = self.pool.timesheet.reloading
         began, before = time.monotonic(), reloading[bot.name]
-        with self.pool.batch():
-            played = referee.play([[match] for _, match in seated], _STRIKES_IN_A_BATCH)
+        try:
+            with self.pool.batch():
+                played = referee.play([[match] for _, match in seated], _STRIKES_IN_A_BATCH)
+        finally:  # the restarts may be the very reason why the check's time ran out
+            if faultless := not any(match.faults for _, match in seated):
+                self.restarts += sum(q.losses for q in {m.seats[s].queue for s, m in seated})
         elapsed = time.monotonic() - began
 
         matches, used = [], 0.0
@@ -106,9 +110,7 @@ class Sparring:
                 own = match.seats[seat]
                 self.pool.usage.note("match_seconds", own.seconds)
                 used += own.seconds + own.asleep
-        if not any(match.fault for match in matches):
-            self.restarts += sum(q.losses for q in {m.seats[seat].queue for seat, m in seated})
-            used += reloading[bot.name] - before
+        used += (reloading[bot.name] - before) * faultless
         seconds = max(used, elapsed / _BUSY_MACHINE)
         self._seconds_a_match[table.name] = seconds / len(matches)
         self.seconds += seconds
