@@ -1,6 +1,8 @@
 """`arena serve` under load, and through accidents.
 
-    python -m tests.benchmarks.serve [load] [kills] [disk] [--entrants N] [--matches N]
+    python -m tests.benchmarks.serve [PART...] [--entrants N] [--matches N]
+
+The parts are `load`, `hogs`, `viewers`, `kills` and `disk`.
 
 `load` fills the ladder's store with copies of a few real matches, which cost as much to read and
 rate as any others. All that happens after that is real. `disk` mounts a small file system of its
@@ -8,10 +10,12 @@ own, so run it under `unshare --map-root-user --mount`.
 """
 
 import argparse
+import asyncio
 import contextlib
 import http.client
 import multiprocessing
 import random
+import re
 import statistics
 import subprocess
 import tempfile
@@ -23,13 +27,14 @@ from pathlib import Path
 
 import psutil
 
-from arena.formats import LineupDeals
+from arena.formats.format import lines_beyond
+from arena.hosting.process import allow_open_files
 from arena.league.inputs import LineupKeys
-from tests.support import Contest, arena
+from tests.support import Contest, arena, bot_source
 from tests.web.offline import Offline
 from tests.web.served import DOUBTER, RANDOM, Server, Visitor, patiently
 
-READERS, READING_SECONDS, LAST_UPLOADS, KILLS = 50, 30, 60, 20
+READERS, READING_SECONDS, LAST_UPLOADS, KILLS, VIEWERS = 50, 30, 60, 20, 2000
 
 
 def until(condition, seconds=1800):
@@ -52,10 +57,10 @@ def filled(folder, entrants, matches):
     names = [f"bot-{number:03}" for number in range(entrants)]
     for name in names:
         served.enter(name, f"# {name}\n{RANDOM}")
-    served.ladder._seat(served.records.uploads.by_name())
-    (ladder,) = served.ladder._divisions.values()
-    keys, draw = LineupKeys(ladder.terms, ladder.plan.format), random.Random(1)
-    wanted = [keys.keyed(LineupDeals(bots, range(deals))) for bots, deals in ladder.wanted.items()]
+    served.ladder.seating.update()
+    (ladder,) = served.ladder.seating.divisions.values()
+    keys, draw = LineupKeys(ladder.inputs, ladder.format), random.Random(1)
+    wanted = [keys.keyed(line) for line in lines_beyond({}, ladder.format.wanted)]
     served.store.add(
         draw.choice(real)._replace(
             lineup=line.id, deal=deal, rotation=turn, places=draw.choice([b"\1\2", b"\2\1"])
@@ -146,11 +151,17 @@ def one_upload(server, name, token):
     began, visitor = time.monotonic(), Visitor(server, token)
     used = cpu_seconds(server)
     number = visitor.upload(DOUBTER).json()["version"]
+    taken = time.monotonic() - began
     assert visitor.verdicts()[-1]["status"] == "accepted"
     verdict = time.monotonic() - began
-    until(lambda: (line := server.ranking()[name])["version"] == number and line["matches"])
+    until(
+        lambda: (
+            (line := server.ranking().get(name)) and line["version"] == number and line["matches"]
+        )
+    )
     rated, used = time.monotonic() - began, cpu_seconds(server) - used
-    return f"verdict in {verdict:.1f} s, first rating in {rated:.1f} s, after {used:.1f} CPU s"
+    times = f"taken in {taken:.1f} s, verdict in {verdict:.1f} s, rated in {rated:.1f} s"
+    return f"{times}, after {used:.1f} CPU s"
 
 
 def last_minute(server, tokens):
@@ -204,6 +215,82 @@ def load(folder, entrants, matches):
         "The last minute's uploads",
         f"{sum(map(bool, taken.values()))} taken, {played} in the final",
     )
+
+
+HOGS = {
+    "thinks 2 s late in each match": bot_source("""
+        if view.total_dice <= 4 and not hasattr(self, "thought"):
+            self.thought = time.process_time() + 2
+            while time.process_time() < self.thought:
+                pass
+        if view.last_bid and view.last_bid.quantity > view.total_dice / 3:
+            return perudo.Challenge()
+        return view.legal_actions[0]
+    """),
+    "loads in 2 s and dies at its second match": bot_source(
+        top="STARTED = []\nwhile time.process_time() < 2: pass",
+        more="def __init__(self): STARTED.append(1); len(STARTED) > 1 and os._exit(1)",
+    ),
+}
+
+
+def hogs(folder, *_):
+    for number, (habit, source) in enumerate(HOGS.items()):
+        contest = Contest(folder / str(number))
+        contest.configure(["random", "steady"], 1000, seed=None, limits={"move_seconds": 3})
+        with Server(contest, workers=2) as server:
+            hog, *rivals = server.invite("hog", "a", "b", "c")
+            server.settled()
+            hog.upload(source)
+            (verdict,) = hog.verdicts()
+            yield f"A bot that {habit}", f"{verdict['status']}. {verdict['check'].splitlines()[-1]}"
+            for name, rival, wait in zip("abc", rivals, (0, 5, 15), strict=True):
+                time.sleep(wait)
+                yield "  A rival", one_upload(server, name, rival.token)
+            server.organiser.post("/organiser/deadline", now="")
+            time.sleep(10)
+            began = time.monotonic()
+            server.organiser.post("/organiser/disqualify?of=1")
+            server.final()
+            yield "  The final, after its disqualification", f"{time.monotonic() - began:.1f} s"
+
+
+def watch(port, count, seconds):
+    """Viewers that ask for the ladder as site.js does. Gives how many answers each had."""
+
+    async def viewer(number):
+        answers, end, tag = 0, time.monotonic() + seconds, b'""'
+        await asyncio.sleep(4 * number / count)
+        while (began := time.monotonic()) < end:
+            reader, writer = await asyncio.open_connection("127.0.0.1", port)
+            writer.write(b"GET /ladder HTTP/1.1\r\nHost: x\r\nIf-None-Match: %b\r\n\r\n" % tag)
+            head = await reader.readuntil(b"\r\n\r\n")
+            if length := re.search(rb"Content-Length: (\d+)", head):
+                await reader.readexactly(int(length[1]))
+            answers, tag = answers + 1, re.search(rb"Etag: (\S+)", head)[1]
+            pause = 4 + min(10 * (time.monotonic() - began), 30)
+            await asyncio.sleep(min(pause, end - time.monotonic()))
+            writer.close()
+        return answers
+
+    async def crowd():
+        return await asyncio.gather(*map(viewer, range(count)))
+
+    allow_open_files(count + 100)
+    return asyncio.run(crowd())
+
+
+def viewers(folder, *_):
+    with Server(small_contest(folder, 1000), workers=2) as server, multiprocessing.Pool(1) as pool:
+        visitors = server.invite(*(f"bot-{number}" for number in range(3)))
+        server.settled()
+        crowd = pool.apply_async(watch, (server.port, VIEWERS, 70))
+        time.sleep(5)
+        for number, visitor in enumerate(visitors):
+            yield f"Among {VIEWERS:,} viewers", one_upload(server, f"bot-{number}", visitor.token)
+        assert not crowd.ready()
+        answers = crowd.get()
+        yield "Answers to each viewer in 70 s", f"{min(answers)} to {max(answers)}"
 
 
 def unharmed(server, visitors, acknowledged):
@@ -270,7 +357,7 @@ def disk(folder, *_):
         patiently(lambda: "bot-0" in server.ranking())
         with contextlib.suppress(OSError):
             (contest.results / "filler").write_bytes(bytes(41 << 20))
-        refused = visitors[0].upload(f"# {'x' * 300_000}\n{DOUBTER}")
+        refused = visitors[0].upload(f"# {'x' * 2_000_000}\n{DOUBTER}")
         time.sleep(5)
         server.kill()
         server.start()
@@ -284,7 +371,7 @@ def disk(folder, *_):
 
 
 def main():
-    parts = {part.__name__: part for part in (load, kills, disk)}
+    parts = {part.__name__: part for part in (load, hogs, viewers, kills, disk)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["load", "kills"])
     parser.add_argument("--entrants", type=int, default=200)

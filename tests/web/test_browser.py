@@ -1,10 +1,12 @@
 """A whole contest in a real browser, behind the manual's own nginx: TLS and a path prefix."""
 
+import io
 import os
 import re
 import shutil
 import socket
 import subprocess
+import zipfile
 from contextlib import contextmanager
 
 import pytest
@@ -35,6 +37,7 @@ def proxy(folder, inner):
     """Gives the site's public address, or None where there is no nginx to give it one."""
     nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
     if not (nginx and shutil.which("openssl")):
+        assert not os.environ.get("CI"), "nginx and openssl are needed"
         yield None
         return
     folder.mkdir()
@@ -136,6 +139,23 @@ def test_a_whole_contest(browser, contest, tmp_path):  # noqa: F811
             expect(projector.locator("tbody .name a:visible")).to_have_text(ranking[-shown:])
         projector.keyboard.press(" ")
         expect(projector.locator(".felt")).to_contain_text(ranking[0])
+
+        organiser.get_by_text("Add a round", exact=True).click()
+        organiser.get_by_label("Its name").fill("week 2")
+        organiser.get_by_label("Its deadline").fill("2090-01-01 18:00 Europe/Berlin")
+        organiser.get_by_role("button", name="Add the round").click()
+        organiser.get_by_role("link", name="<Ada> & co").click()
+        form = organiser.locator("form[action*=disqualify]")
+        form.get_by_label("From this round on").select_option("final")
+        form.get_by_label("public note").fill("See rule 4.")
+        form.get_by_role("button", name="Disqualify").click()
+        mate.goto(f"{server.url}/ladder")
+        mate.get_by_role("link", name="final", exact=True).click()
+        expect(mate.locator(".notices")).to_contain_text("was disqualified. See rule 4.")
+        mate.get_by_role("link", name="Edition 1").click()
+        expect(mate.locator(".ranking .mine")).to_have_count(1)
+        backup = organiser.request.get(f"{server.url}/organiser/everything.zip").body()
+        assert zipfile.ZipFile(io.BytesIO(backup)).testzip() is None
         for context in list(browser.contexts):
             context.close()
 
@@ -143,3 +163,26 @@ def test_a_whole_contest(browser, contest, tmp_path):  # noqa: F811
     logs = "".join(path.read_text() for path in tmp_path.rglob("*.log"))
     assert not url or "POST /arena/enter" in logs
     assert link.partition("#")[2] not in logs and server.organiser.token not in logs
+
+
+@pytest.mark.no_hosts
+def test_no_held_result_is_drawn_before_the_script_runs(browser, offline):  # noqa: F811
+    served = offline(matches=4)
+    served.enter("ada", DOUBTER)
+    organiser = served.client("organiser")
+    organiser.send("/organiser/hold", hold="")
+    organiser.send("/organiser/deadline", now="")
+    served.settle()
+
+    def answer(route):
+        if route.request.resource_type == "script":
+            return route.abort()
+        reply = organiser.get(route.request.url.removeprefix("http://localhost"))
+        return route.fulfill(body=reply.data, content_type=reply.content_type)
+
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.route("**/*", answer)
+        page.goto("http://localhost/projector")
+        assert "ada" in page.content()
+        assert not re.search("ada|steady|random", page.inner_text("body"))

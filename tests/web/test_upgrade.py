@@ -58,7 +58,7 @@ def assert_whole(served, shown, state):
     with ada.get("/entry/versions/1") as download:
         assert download.text == RANDOM
     assert (
-        "than version 1" in ada.get("/entry").text and ada.get("/entry/feedback").status_code == 200
+        " version 1: " in ada.get("/entry").text and ada.get("/entry/feedback").status_code == 200
     )
     assert "Disqualified cy. Copied." in organiser.get("/organiser").text
     return organiser
