@@ -13,6 +13,7 @@ from typing import IO
 from arena.config.moving import with_keys
 from arena.contest.served import Contest
 from arena.contest.setup import SITE_NAME, SiteSetup
+from arena.errors import UsageError
 from arena.reports.data import spreadsheet
 from arena.store.database import SUBMISSIONS_NAME, copy_database
 from arena.submissions.field import finder_for
@@ -81,7 +82,11 @@ def _config_and_its_files(setup: SiteSetup) -> dict[str, File]:
     """Return copies of the files that the config names, and a config that names the copies."""
     league, files = setup.league, dict[str, File]()
     finder = finder_for(league, setup.ladder / SUBMISSIONS_NAME)
-    named = assign_names(finder.every(league.bots, may_be_empty=True))
+    found = []
+    for choice in league.bots:
+        with contextlib.suppress(UsageError):  # a bot that has gone must not stop the backup
+            found += finder.every([choice], may_be_empty=True)
+    named = assign_names(found)
     rivals = {each.identity for each in named.values() if isinstance(each.identity, Path)}
 
     def copy(path: Path, folder: str) -> str:

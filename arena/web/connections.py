@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+from itertools import takewhile
 from typing import Any, cast
 
 from waitress.buffers import OverflowableBuffer
@@ -87,6 +88,10 @@ class UploadsFirst(ThreadedTaskDispatcher):
 
     def add_task(self, task: Any) -> None:
         with self.lock:
-            is_post = getattr(task.requests[0], "command", "") == "POST"
-            self.queue.insert(0 if is_post else len(self.queue), task)
+            ahead = takewhile(_is_post, self.queue) if _is_post(task) else self.queue
+            self.queue.insert(len(list(ahead)), task)
             self.queue_cv.notify()
+
+
+def _is_post(connection: Any) -> bool:
+    return any(getattr(each, "command", "") == "POST" for each in connection.requests)

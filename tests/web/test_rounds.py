@@ -141,6 +141,24 @@ def test_the_first_edition_stands_until_the_second_is_whole(offline, contest, mo
     assert served.final().board.summary.reused == 6  # a deal for each of the other three pairs
 
 
+def test_a_correction_that_changes_at_its_last_moment_is_played_again(offline, monkeypatch):
+    served, organiser = published(offline)
+
+    def change_of_mind(folder):
+        if folder.name == "edition-2":
+            organiser.send("/organiser/reinstate?of=1")
+            organiser.send("/organiser/disqualify?of=2")
+
+    organiser.send("/organiser/disqualify?of=1")
+    with monkeypatch.context() as patch:
+        patch.setattr(final, "sync_tree", change_of_mind)
+        served.engine.work()
+    assert served.round.edition == 1
+    served.settle()
+    assert ranked(organiser).keys() == {"ada", "random", "steady"}
+    assert "exactly as stored" in arena("verify", served.final().folder, "--bots").stdout
+
+
 def test_a_correction_that_is_undone_in_time_leaves_no_edition(offline):
     served, organiser = published(offline)
     organiser.send("/organiser/disqualify?of=1", note="A note for nothing.")

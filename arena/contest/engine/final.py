@@ -14,7 +14,7 @@ from arena.config.league import League
 from arena.config.reader import league_of
 from arena.contest.board import FINAL_BOARD, write_board
 from arena.contest.engine.entries import is_unpacked, name_clash, own_entries, unpack
-from arena.contest.engine.first_round import copy_results, show_in_results_folder
+from arena.contest.engine.first_round import copy_folder, copy_results, show_in_results_folder
 from arena.contest.engine.workers import Patience
 from arena.contest.records.editions import DueFinal, Edition, Entries
 from arena.contest.results import board_of
@@ -87,6 +87,9 @@ def _draft(contest: Contest, due: DueFinal) -> Path:
             copy_results(setup.folder, copy)  # its store knows which dice have been dealt
         sync_tree(copy)
         copy.rename(folder)
+    elif due.previous:  # an earlier attempt may have deleted code that plays after all
+        earlier = setup.edition(position, due.previous.number) / SUBMISSIONS_NAME
+        copy_folder(earlier, folder / SUBMISSIONS_NAME)
     return folder
 
 

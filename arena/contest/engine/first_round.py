@@ -21,12 +21,16 @@ def copy_results(source: Path, target: Path, store: str = STORE_NAME) -> None:
     """Copy a league's store, frozen code, logs and reports into another folder."""
     copy_database(source / store, target / STORE_NAME)
     for name in (SUBMISSIONS_NAME, "logs"):
-        if (source / name).is_dir():
-            shutil.copytree(source / name, target / name, dirs_exist_ok=True)
+        copy_folder(source / name, target / name)
     for name in (*_SHARED, SIMILAR_NAME):
         if (source / name).is_file():
             with atomic_file(target / name, private=name not in _SHARED) as copy:
                 copy.write((source / name).read_bytes())
+
+
+def copy_folder(source: Path, target: Path) -> None:
+    if source.is_dir():
+        shutil.copytree(source, target, dirs_exist_ok=True)
 
 
 def keep_results_folder(contest: Contest) -> None:

@@ -55,11 +55,13 @@ def comparisons_due(
         final, number = bot not in unsettled, previous[bot].number
         if rating.gain_is_final or not (final or played[bot] >= 2 * rating.gain_matches):
             continue
-        for earlier in field.entry(previous[bot]).entrants:
-            field.qualify([earlier])
-            if (result := field.result(earlier)) and name in result.passed:
-                catching_up = ladder.as_played_by(Version(earlier, number), result.passed[name])
-                yield VersionComparison(bot, number, catching_up, rating, played[bot], final)
+        field.qualify(entrants := field.entry(previous[bot]).entrants)
+        result = field.result(entrants[0]) if entrants else None
+        if result and name in result.passed:
+            catching_up = ladder.as_played_by(Version(entrants[0], number), result.passed[name])
+            yield VersionComparison(bot, number, catching_up, rating, played[bot], final)
+        else:
+            rating.gain_is_final = True  # there is nothing to compare it with
 
 
 def rating_of(history: History, bot: str, division: str, version: int) -> VersionRating:

@@ -112,6 +112,13 @@ class Database:
             self.run("BEGIN IMMEDIATE")
             yield
 
+    def stamp(self) -> object:
+        """Return a value that stays equal only while nobody changes the database."""
+        connection = self._connection
+        if connection.in_transaction:  # which may yet be rolled back
+            return object()
+        return connection, connection.total_changes, self.run("PRAGMA data_version")
+
     def setting(self, name: str) -> str:
         """Return a stored setting's value, or an empty string if it is not set."""
         return next((v for (v,) in self.run("SELECT value FROM settings WHERE name = ?", name)), "")

@@ -66,6 +66,7 @@ class Editions:
     ) -> None:
         self._database, self._accounts = database, accounts
         self._uploads, self._rounds = uploads, rounds
+        self._known: dict[int, tuple[object, DueFinal | None]] = {}
 
     def of(self, round: Round) -> list[Edition]:
         """Return a round's editions, oldest first. Only a held round has an unpublished one."""
@@ -106,6 +107,14 @@ class Editions:
 
     def due(self, round: Round) -> DueFinal | None:
         """Return the final that a round needs played now, or None."""
+        # The engine asks about every round several times a second, and this reads every upload.
+        running = [until > time.time() for until in self._rounds.extensions(round).values()]
+        stamp = self._database.stamp(), round, running
+        if (known := self._known.get(round.position)) is None or known[0] != stamp:
+            known = self._known[round.position] = stamp, self._due(round)
+        return known[1]
+
+    def _due(self, round: Round) -> DueFinal | None:
         if round.state == "published":
             return self._correction(round)
         if round.state != "closed" or round.no_final:

@@ -19,7 +19,7 @@ from arena.web.pages.access import site, site_address
 from arena.web.starter_kit import starter_kit
 
 routes = Blueprint("start", __name__)
-_PACKAGE = Path(__file__).parent.parent.parent
+_PACKAGE = Path(__file__).parents[2]
 # An installed package has its own copy of docs/rules.md. A clone has only the original.
 _RULES = _PACKAGE / "web" / "rules.md", _PACKAGE.parent / "docs" / "rules.md"
 
