@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from arena.classroom.hints import find_hints
 from arena.contest.board import Board, read_board, write_board
 from arena.contest.engine.division import LadderDivision
+from arena.contest.engine.entries import name_clash
 from arena.contest.engine.field import LadderField
 from arena.contest.engine.gains import VersionComparison, comparisons_due, measure, rating_of
 from arena.contest.engine.seating import Seating
@@ -39,6 +40,8 @@ class LiveLadder:
         self._contest, self._store = contest, store
         self.workers = LadderWorkers(contest.setup, say)
         self._field = LadderField(contest.setup, store, self.workers)
+        for name in filter(contest.records.accounts.named, self._field.own.names):
+            raise name_clash(contest.league, name)  # a bot was added since the server started
         self.seating = Seating(contest, store, self._field, self.workers.cores, say)
         earlier = read_board(contest.setup.ladder_board)
         self._history, self._accounts = (earlier.history, earlier.accounts) if earlier else ({}, {})

@@ -1,8 +1,8 @@
 """Seating the live ladder: admitting the versions that are active, and keeping out the struck."""
 
+import dataclasses
 from collections.abc import Callable, Mapping
 
-import msgspec
 from msgspec.structs import replace
 
 from arena.contest.engine.division import LadderDivision
@@ -62,22 +62,17 @@ class Seating:
         """
         field, everyone = self._field, self._contest.records.uploads.by_name()
         active = {name: upload for name, own in everyone.items() if (upload := active_among(own))}
-        own = [each for each in field.own.entrants if each.name not in active]
-        wanted = [*own, *(bot for each in active.values() for bot in field.entry(each).entrants)]
-        field.qualify_the_quick(wanted)
-        self.untried = [each for each in wanted if not field.result(each)]
+        newest = Field.of([field.own, *map(field.entry, active.values())])
+        field.qualify_the_quick(newest.entrants)
+        self.untried = [each for each in newest.entrants if not field.result(each)]
         for name in active.keys() & {each.name for each in self.untried}:
             new, old = active.pop(name), self.uploads.get(name)
-            active |= {name: old} if old and old.account == new.account else {}
-        own_field = Field(
-            tuple(filter(field.result, own)), field.own.excluded, (), {}, field.own.numbers
-        )
-        seated = Field.of([own_field, *map(field.entry, active.values())])
-        accounts = [
-            [each.account for each in uploads.values()] for uploads in (active, self.uploads)
-        ]
+            if old and old.account == new.account:
+                active[name] = old
+        seated = Field.of([field.own, *map(field.entry, active.values())])
+        seated = dataclasses.replace(seated, entrants=tuple(filter(field.result, seated.entrants)))
         self.uploads = active
-        if not self._must_seat and seated == self._seated and accounts[0] == accounts[1]:
+        if seated == self._seated and not self._must_seat:
             return False
         self.previous = {
             name: earlier
@@ -95,7 +90,7 @@ class Seating:
         self._field.keep_only([*self.uploads.values(), *also])
 
     def _seat(self, field: Field) -> None:
-        """Admit a field, and give a new schedule to each division in which anything has changed."""
+        """Admit a field, and schedule each division for it."""
         versions = {each.name: Version(each, field.numbers[each.name]) for each in field.entrants}
         # `secret` is False although the seed is secret. That flag gives a league's changed bots new
         # dice, and the ladder's format already does so in its own way.
@@ -104,20 +99,24 @@ class Seating:
         admission = admit(self._empty, field, self.tried)
         self.manifest = admission.manifest(self._contest.league, inputs)
         for division in admission.divisions:
-            old, names = self.divisions.get(name := division.name), division.entrants
-            same = {bot for bot in names if old and old.inputs.versions.get(bot) == versions[bot]}
-            if not (old and old.division == division and len(same) == len(names)):
-                paces = {bot: self.tried[bot].passed[name] for bot in names}
-                paces |= (
-                    {bot: p for bot, p in old.schedule.paces.items() if bot in same} if old else {}
-                )
-                wanted = even_schedule(names, division.players, division.matches_per_bot)
-                self.divisions[name] = LadderDivision(
-                    self._store, inputs, division, wanted, self._shares[name], paces
-                )
+            self.divisions[division.name] = self._scheduled(division, inputs)
         self.logs = Logs(self._contest.setup.ladder / "logs", field.entrants, fresh=False)
         self.logs.add({name: self.tried[name].output.get(name, b"") for name in self.logs.begun})
         self._seated, self._must_seat = field, False
+
+    def _scheduled(self, division: Division, inputs: RunInputs) -> LadderDivision:
+        """Return a division's schedule as it is if its versions are the same, or else a new one."""
+        name, bots = division.name, division.entrants
+        paces = {bot: self.tried[bot].passed[name] for bot in bots}
+        if old := self.divisions.get(name):
+            same = [
+                b for b in old.division.entrants if old.inputs.versions[b] == inputs.versions.get(b)
+            ]
+            if old.division == division and len(same) == len(bots):
+                return old
+            paces |= {bot: old.schedule.paces[bot] for bot in same}
+        wanted = even_schedule(bots, division.players, division.matches_per_bot)
+        return LadderDivision(self._store, inputs, division, wanted, self._shares[name], paces)
 
     def _with_strike_outs(self, version: Version) -> Qualification:
         """Return a version's qualifier, as failed in each division where it has struck out."""
@@ -128,7 +127,7 @@ class Seating:
             d: Reason("strikes", WITHHELD, why) for d, key in keys if (why := self._store.meta(key))
         }
         passed = {name: pace for name, pace in result.passed.items() if name not in out}
-        return msgspec.structs.replace(result, passed=passed, failed=result.failed | out)
+        return replace(result, passed=passed, failed=result.failed | out)
 
     def record_strike_outs(self) -> bool:
         """Save which versions have had too many strikes, and return whether any has.
