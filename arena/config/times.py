@@ -47,11 +47,12 @@ def written(at: float, zone: tzinfo | None, *, seconds: bool = False) -> str:
     return f"{local:%a} {local.day} {local:%b %Y, %H:%M{':%S' * seconds} %Z}"
 
 
-def moment(text: str, usual_zone: tzinfo | None = None) -> datetime:
+def moment(text: str, usual_zone: tzinfo | None = None, *, abbreviated: bool = False) -> datetime:
     """Parse a date and time such as `2027-03-01 18:00 Europe/Berlin`, or one from `written`.
 
     Without a zone in the text, `usual_zone` applies. Without that too, the result has no `tzinfo`,
     and is in this machine's zone. A time that a clock change skips or repeats raises ValueError.
+    With `abbreviated`, the zone may also be what the usual zone calls that very time, such as CET.
     """
     found = _MOMENT.fullmatch(_WRITTEN_DATE.sub(_year_first, text.strip()))
     if not found:
@@ -67,8 +68,7 @@ def moment(text: str, usual_zone: tzinfo | None = None) -> datetime:
         names = [each.astimezone(usual_zone).tzname() or "" for each in usual]
     except (ValueError, OverflowError, OSError) as error:
         raise ValueError(f"cannot be {text!r}: {error}. Write it as in {_EXAMPLE}.") from None
-    # An abbreviation is safe if it is what the usual zone calls that very time, as in CET.
-    if found[8].upper() in names and names[0] != "UTC":
+    if abbreviated and found[8].upper() in names and names[0] != "UTC":
         early, late = usual if names[0] == names[1] else [usual[names.index(found[8].upper())]] * 2
     else:
         zone = _zone(found[8]) or usual_zone

@@ -39,12 +39,14 @@ from arena.text import listing
 _PRIVATE = SITE_NAME, EDITIONS_NAME, "matches*.sqlite", GRADEBOOK_NAME, SIMILAR_NAME, STUDENTS_NAME
 _STAYS_FROZEN = " The ladder stays frozen. To thaw it, set the deadline on this page."
 _ADD_A_ROUND = """\
-the results of {0} are published, so its deadline stays, and nothing has changed. To go on with \
-the contest, add a round on the organiser's page, or list the rounds in place of `deadline`:
+the results of {0} are published, so its deadline stays, and this edit has no effect. To go on \
+with the contest, add a round on the organiser's page, or at the end of the config's `rounds`."""
+_AS_ROUNDS = """ \
+That list takes the place of `deadline`:
   contest:
     rounds:
       - {{name: {0}, deadline: "{1}"}}
-      - {{name: {2}, deadline: "{3}"}}"""
+      - {{name: round-2, deadline: "{2}"}}"""
 
 
 def check_safe(setup: SiteSetup, *, loopback: bool) -> None:
@@ -131,6 +133,15 @@ def _adopt_rounds(contest: Contest) -> Iterator[str]:
     """Bring the rounds into line with the config's edits, and yield a warning for each refused."""
     rounds, choices = contest.records.rounds, contest.league.contest.rounds
     is_new = not rounds.now()
+    for round, choice in zip(rounds.now(), choices, strict=False):
+        if round.proposal is None and folded(round.name) != folded(choice.name):
+            yield (
+                f"{choice.where}: {choice.name} and any rounds after it are not used, since round "
+                f"{round.position} is {round.name}, which was added on the organiser's page. List "
+                "that round here too, under its name, or remove it there."
+            )
+            choices = choices[: round.position - 1]
+            break
     for round in reversed(rounds.now()[len(choices) :]):
         if round.proposal and round.state == "upcoming":  # the config had it, and no longer does
             with contextlib.suppress(UsageError):
@@ -155,7 +166,10 @@ def _adopt_rounds(contest: Contest) -> Iterator[str]:
             rounds.update(added, seed=_first_secret(contest.setup.folder))
     names = [folded(round.name) for round in rounds.now()]
     for choice in (each for each in choices if names.count(folded(each.name)) > 1):
-        raise UsageError(f"{choice.where}: a later round is called {choice.name}. Rename this one.")
+        raise UsageError(
+            f"{choice.where}: the contest has another round called {choice.name}. Rounds are told "
+            "apart by their position, so list every round in order, the finished ones too."
+        )
 
 
 def _adopt_edit(contest: Contest, round: Round, choice: RoundChoice) -> list[str]:
@@ -176,8 +190,8 @@ def _adopt_edit(contest: Contest, round: Round, choice: RoundChoice) -> list[str
             f"{datetime.fromtimestamp(at, rounds.zone):%Y-%m-%d %H:%M} {rounds.zone or ''}".strip()
             for at in (round.deadline or 0, deadline or time.time() + 7 * DAY)
         )
-        cure = _ADD_A_ROUND.format(round.name, was, f"round-{round.position + 1}", wanted)
-        return [f"{choice.where}: {cure}"]
+        example = _AS_ROUNDS.format(round.name, was, wanted) * (len(rounds.now()) == 1)
+        return [f"{choice.where}: {_ADD_A_ROUND.format(round.name)}{example}"]
     round, same_freeze = round._replace(freeze=new.freeze), round.freeze == new.freeze
     stays_frozen = same_freeze and rounds.would_thaw(round, deadline)
     try:

@@ -55,6 +55,19 @@ class People:
         people = [student.lasting(has_namesake=student in self._roster()[1]) for student in members]
         self._records.accounts.set_people(account, people)
 
+    def keep_matches(self) -> None:
+        """Record the match of each account that has uploaded, and is matched only by its name.
+
+        Otherwise a later account with a more exact name would take over its student's grades.
+        """
+        accounts = self._records.accounts
+        with contextlib.suppress(ArenaError):  # with no roster to read, nothing is matched
+            members, recorded = self.register().members, accounts.people()
+            for account in accounts.contestants():
+                is_by_name = account.id not in recorded and account.name in members
+                if is_by_name and self._records.uploads.of(account):
+                    self.record(account, members[account.name])
+
     def students(self, round: Round, names: Mapping[str, int]) -> list[Enrolment]:
         """Return a row for each student, and then for each account that is no student's.
 

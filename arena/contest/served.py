@@ -43,6 +43,7 @@ class Contest:
         with records.database.transaction():
             if action:
                 records.database.note(action)
+            self.people.keep_matches()
             yield
             records.editions.settle()
             self.people.write_gradebooks()
@@ -53,6 +54,12 @@ class Contest:
         rounds = self.records.rounds
         taking = (r for r in rounds.now() if r.is_open or account.id in rounds.extensions(r))
         return next((r for r in taking if at < rounds.cutoff(r, account)), None)
+
+    def extension_of(self, account: Account) -> tuple[Round, float] | None:
+        """Return the round that an account now uploads for and until when, if that is extended."""
+        round = self.round_for(account, time.time())
+        until = round and self.records.rounds.extensions(round).get(account.id)
+        return (round, until) if round and until else None
 
     def why_no_changes(self, account: Account, at: float) -> str | None:
         """Return why an account may not upload or switch versions at the time `at`, or None."""

@@ -5,10 +5,14 @@ itself holds a copy of the first round's latest, just as `arena run` would leave
 is in `site/`.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena.config.league import League
+from arena.errors import UsageError
+from arena.text import listing
 
 SITE_NAME, EDITIONS_NAME, ACCOUNTS_NAME = "site", "editions", "accounts.sqlite"
 
@@ -33,6 +37,23 @@ def is_kept_by_a_site(folder: Path) -> bool:
     place = folder.resolve()
     inside = (each for each in (place, *place.parents) if each.name in (SITE_NAME, EDITIONS_NAME))
     return any(is_served(each.parent) for each in inside)
+
+
+@contextmanager
+def pointing_to_editions(folder: Path) -> Iterator[None]:
+    """If the block finds no results in a served contest's folder, say where its editions are."""
+    try:
+        yield
+    except UsageError:
+        root = next(filter(is_served, (folder, *folder.parents[:3])), None)
+        if root is None or not (root == folder or is_kept_by_a_site(folder)):
+            raise
+        editions = sorted(str(each) for each in root.glob(f"{EDITIONS_NAME}/round-*/edition-*"))
+        cure = f"Give one of them, with no --round: {listing(editions, 'or')}"
+        raise UsageError(
+            f"{root} is a served contest, in which each edition of each round has its own folder. "
+            + (cure if editions else "No final has been played yet.")
+        ) from None
 
 
 @dataclass(frozen=True)

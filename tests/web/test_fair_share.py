@@ -68,9 +68,9 @@ def test_a_bot_that_is_slow_to_load_and_keeps_dying_holds_up_no_newcomer(offline
     while not matches_of(served, "ada"):
         served.engine.work()
     assert clock.seconds < 30  # its 400 matches take it 800 s
-    for _ in range(12):
-        served.engine.work()
-    assert 0 < matches_of(served, "hog") < 100 and matches_of(served, "ada") > 260
+    while matches_of(served, "ada") < 2 * 134 or not matches_of(served, "hog"):
+        served.engine.work()  # until ada has played both house bots in full
+    assert clock.seconds < 200 and matches_of(served, "hog") < 100
 
 
 @pytest.mark.no_hosts

@@ -401,6 +401,56 @@ def test_one_gradebook_follows_the_register(offline, contest):
     assert not list(served.setup.site.glob("uploads/4-*"))
 
 
+def test_a_later_account_with_the_exact_name_takes_nobodys_grades(offline, contest):
+    (contest.folder / "roster.csv").write_text("id,name\n6,Łukasz Wójcik\n", encoding="utf-8")
+    served = offline(**SMALL, roster="roster.csv")
+    served.enter("Lukasz Wojcik", DOUBTER)
+    organiser = served.client("organiser")
+    organiser.send("/organiser/invite", names="Łukasz Wójcik")
+    served.enter("Łukasz Wójcik", RANDOM)
+    organiser.send("/organiser/deadline", now="")
+    served.settle()
+    rows = sheet(organiser.get("/organiser/gradebook.csv").text)
+    assert [(row["id"], row["bot"]) for row in rows] == [
+        ("6", "Lukasz Wojcik"),
+        ("", "Łukasz Wójcik"),
+    ]
+
+
+def test_the_organiser_is_asked_before_a_round_opens_again_in_place_of_the_next(offline):
+    served, organiser = started(offline, contest=TWO)
+    organiser.send("/organiser/hold", hold="")
+    organiser.send("/organiser/deadline", now="")
+    served.settle()
+    assert '<option value="last" selected>' in organiser.get("/organiser").text
+    assert organiser.send("/organiser/deadline", deadline=LATEST).status_code == 400
+    assert "Open week-1 again?" in organiser.send("/organiser/deadline", deadline=LATER).text
+    assert states(organiser) == [("week-1", "held", None), ("last", "open", None)]
+    organiser.send("/organiser/deadline", deadline=LATER, ladder="live")
+    assert states(organiser) == [("week-1", "open", None), ("last", "upcoming", None)]
+
+
+def test_the_config_does_not_overwrite_a_round_that_was_added_on_the_page(offline):
+    served = offline(contest={"rounds": TWO["rounds"][:1]})
+    served.client("organiser").send("/organiser/rounds", name="extra", deadline="2090-06-01 10:00")
+    served = offline(contest=TWO)
+    assert [name for name, *_ in states(served.client())] == ["week-1", "extra"]
+    assert "added on the organiser's page" in served.said[0]
+    both = [TWO["rounds"][0], {"name": "Extra", "deadline": "2090-07-01 10:00"}, TWO["rounds"][1]]
+    served = offline(contest={"rounds": both})
+    assert [name for name, *_ in states(served.client())] == ["week-1", "Extra", "last"]
+
+
+def test_a_disqualification_that_holds_only_in_an_earlier_round_stays_in_sight(offline, contest):
+    served, organiser = published(offline, contest=TWO)
+    organiser.send("/organiser/disqualify?of=1", round="week-1")
+    organiser.send("/organiser/reinstate?of=1")
+    assert "Disqualified in week-1" in organiser.get("/organiser").text
+    assert "disqualified in week-1" in served.client("ada").get("/entry").text
+    said = arena("verify", contest.results, "--round", "week-1", status=2).stderr
+    assert str(served.setup.edition(1, 1)) in said
+
+
 def test_reloading_the_page_of_a_new_link_does_not_replace_it_again(offline):
     served = offline()
     served.account("ada")

@@ -30,7 +30,7 @@ def command(
 ) -> None:
     """Rebuild the reports from the stored matches, and print the rankings."""
     from arena.contest.running import write_all
-    from arena.contest.setup import is_kept_by_a_site
+    from arena.contest.setup import is_kept_by_a_site, pointing_to_editions
     from arena.reports import summarise
     from arena.reports.anonymous import write_anonymous_copy
     from arena.reports.feedback import FEEDBACK_NAME, write_feedback
@@ -50,7 +50,7 @@ def command(
         tell(f"\nThe copy to share: {copy.folder / 'report.html'}\nThe key to keep: {copy.key}")
         if not feedback:
             return
-    with open_archive(folder, round) as archive:
+    with pointing_to_editions(folder), open_archive(folder, round) as archive:
         summary, out = summarise(archive), reports_folder(archive)
         if not anonymous:
             print_summary(summary)  # first, since the folder may be read-only

@@ -35,9 +35,10 @@ def command(
     No bot runs unless you add --bots. The exit status is 1 if anything does not
     check out.
     """
+    from arena.contest.setup import pointing_to_editions
     from arena.store.archive import open_archive
 
-    with open_archive(folder, round) as archive:
+    with pointing_to_editions(folder), open_archive(folder, round) as archive:
         total = sum(
             len(lineup.deals) * division.players
             for division in archive.manifest.divisions

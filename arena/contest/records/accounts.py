@@ -142,6 +142,14 @@ class Accounts:
         query = "SELECT account, reason FROM rulings WHERE round <= ? ORDER BY round"
         return dict(self._database.run(query, round))
 
+    def disqualified_in(self, rounds: int) -> dict[int, list[int]]:
+        """Return in which of the first `rounds` each account is disqualified, by its id."""
+        found: dict[int, list[int]] = {}
+        for round in range(1, rounds + 1):
+            for id in (id for id, why in self.rulings(round).items() if why is not None):
+                found.setdefault(id, []).append(round)
+        return found
+
     def absent(self) -> frozenset[int]:
         """Return the ids of the accounts that are removed, or disqualified now."""
         query = f"SELECT id FROM accounts WHERE folded IS NULL OR {DISQUALIFIED} NOT NULL"

@@ -189,7 +189,7 @@ class Editions:
         with self._database.transaction():
             if self.is_still_due(final):
                 self._rounds.update(final.round, basis=final.basis, no_final=why)
-                self._database.note(f"The round {final.round.name} has no final. {why}")
+                self._database.note(f"Nothing is played for {final.round.name}. {why}")
 
     def settle(self) -> None:
         """Drop each held final that is out of date, and publish those that need not be held."""

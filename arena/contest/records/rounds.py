@@ -109,6 +109,12 @@ class Timetable(list[Round]):
         return [r for r in self if r.state in ("closed", "held") and not r.no_final]
 
     @property
+    def movable(self) -> list[Round]:
+        """The rounds whose deadline can still be set to a time to come."""
+        last_over = max((r.position for r in self if r.is_over), default=0)
+        return [r for r in self if r.position >= last_over and not (r.edition or r.revealed)]
+
+    @property
     def ladder_is_live(self) -> bool:
         """Whether the ladder plays. It does not while it could give away a surprise."""
         is_open = any(each.state == "open" for each in self)
@@ -198,14 +204,18 @@ class Rounds:
         is_frozen = round.freeze > 0 and (round.state == "frozen" or round.is_over)
         return is_frozen and (deadline or math.inf) - round.freeze > time.time()
 
-    def move(self, round: Round, deadline: float | None, *, keep_frozen: bool = False) -> None:
-        """Move a round's deadline, or raise UsageError. Call inside a transaction."""
-        now = time.time()
+    def check_move(self, round: Round, deadline: float | None) -> None:
+        """Raise UsageError unless a round's deadline may move to this time."""
         if round.state == "published":
             raise UsageError(f"The results of {round.name} are published, so its deadline stays.")
         if round.revealed:
             raise UsageError(f"The seed of {round.name} has been revealed, so its deadline stays.")
         self._check_order(self._stored(), round.position, deadline)
+
+    def move(self, round: Round, deadline: float | None, *, keep_frozen: bool = False) -> None:
+        """Move a round's deadline, or raise UsageError. Call inside a transaction."""
+        self.check_move(round, deadline)
+        now = time.time()
         cutoff = deadline and max(deadline, min(round.cutoff or now, now))
         stays = keep_frozen and self.would_thaw(round, deadline)
         frozen_from = round.frozen_from if stays else deadline and deadline - round.freeze

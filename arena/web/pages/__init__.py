@@ -87,6 +87,7 @@ def _set_up_templates(app: Flask, site: Site) -> None:
     app.jinja_env.globals.update(
         league=site.league,
         written=site.records.rounds.written,
+        extension_of=site.contest.extension_of,
         timetable=access.timetable,
         visitor=access.visitor,
     )

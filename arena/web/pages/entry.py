@@ -51,7 +51,6 @@ def page() -> ResponseReturnValue:
     name = shown and shown.results.name_of(owner)
     versions = uploading.progress_of(owner)
     used = len(counted_today([each.upload for each in versions]))
-    round = contest.round_for(owner, now)
     return render_template(
         "entry.html",
         owner=owner,
@@ -59,12 +58,13 @@ def page() -> ResponseReturnValue:
         versions=versions,
         report=contest.records.uploads.report,
         closed=contest.why_no_changes(owner, now),
-        extension=round and (round, contest.records.rounds.extensions(round).get(owner.id)),
+        extension=contest.extension_of(owner),
         uploads_left=max(0, contest.league.contest.uploads_per_day - used),
         shown=shown,
         name=name,
         lines=[lines.get(name or "") for lines in shown.results.lines] if shown else [],
         history=ladder.board.history.get(ladder.name_of(owner) or "", {}) if ladder else {},
+        barred=rounds_barred_from().get(owner.id),
         played_in=list(_played_in(owner)),
         address=site_address(),
         most_bytes=MOST_BYTES,
@@ -79,6 +79,13 @@ def _played_in(owner: Account) -> Iterator[tuple[Round, str, int]]:
         edition = site().records.editions.latest(round) if round.edition else None
         if edition and owner.id in edition.entries:
             yield round, *edition.entries[owner.id]
+
+
+def rounds_barred_from() -> dict[int, list[str]]:
+    """Return the names of the rounds in which each account is disqualified, by its id."""
+    rounds = timetable()
+    barred = site().records.accounts.disqualified_in(len(rounds))
+    return {id: [rounds[position - 1].name for position in each] for id, each in barred.items()}
 
 
 def readable_register() -> Register | UsageError:

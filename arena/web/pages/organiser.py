@@ -11,6 +11,7 @@ from arena.config.times import moment
 from arena.contest import backup, hints
 from arena.contest.records.uploads import active_among
 from arena.errors import UsageError
+from arena.files.names import folder_name
 from arena.text import shorten
 from arena.web.pages import selection
 from arena.web.pages.access import (
@@ -22,7 +23,7 @@ from arena.web.pages.access import (
     site_address,
     timetable,
 )
-from arena.web.pages.entry import readable_register
+from arena.web.pages.entry import readable_register, rounds_barred_from
 from arena.web.pages.uploading import queue_places
 
 routes = Blueprint("organiser", __name__, url_prefix="/organiser")
@@ -46,7 +47,7 @@ def typed_deadline() -> float:
         return time.time()
     rounds = site().records.rounds
     try:
-        at = moment(request.form.get("deadline", ""), rounds.zone).timestamp()
+        at = moment(request.form.get("deadline", ""), rounds.zone, abbreviated=True).timestamp()
     except ValueError as error:
         raise UsageError(f"The deadline {shorten(str(error), 300)}") from None
     if at < time.time():
@@ -67,6 +68,7 @@ def page() -> ResponseReturnValue:
         uploads=uploads,
         active_among=active_among,
         excluded=[name for name, upload in records.uploads.active().items() if upload.reason],
+        barred=rounds_barred_from(),
         queue=records.uploads.queue(),
         places=queue_places(),
         failed=[u for each in uploads.values() for u in each if u.status == "failed"],
@@ -103,8 +105,12 @@ def move_deadline() -> ResponseReturnValue:
     if "now" in request.form and round.is_over:
         return back("deadline")
     at = typed_deadline()
-    if not ladder and site().records.rounds.would_thaw(round, at):
-        return render_template("thaw.html", round=round, at=at), 409
+    site().records.rounds.check_move(round, at)
+    thaws = site().records.rounds.would_thaw(round, at)
+    displaced = timetable().open if round.is_over else None
+    if not ladder and (thaws or displaced):
+        page = render_template("moving.html", round=round, at=at, thaws=thaws, displaced=displaced)
+        return page, 409
     site().organiser.move_deadline(round, at, keep_frozen=ladder == "frozen")
     return back("deadline")
 
@@ -136,7 +142,10 @@ def gradebook() -> ResponseReturnValue:
     people = site().contest.people
     people.write_gradebooks()  # the roster may have been edited
     text = people.gradebook(shown.round, shown.results)
-    return Response(text, mimetype="text/csv", headers=_as_file("gradebook.csv"))
+    which = (
+        f"-{folder_name(shown.round.name)}" * (len(timetable()) > 1) if shown.edition else "-ladder"
+    )
+    return Response(text, mimetype="text/csv", headers=_as_file(f"gradebook{which}.csv"))
 
 
 @routes.get("/copying")
