@@ -95,8 +95,10 @@ class Organiser:
         )
         with self._contest.changing(did):
             self._check_blind(round := self._fresh(round))
-            is_later = round.deadline is not None and until > round.deadline
-            if not is_later and account.id not in self._rounds.extensions(round):
+            if until <= time.time():
+                if self._rounds.extensions(round).get(account.id, 0) < until:
+                    raise NotAllowed(f"{account.name} has no extension running in {round.name}.")
+            elif round.deadline is None or until <= round.deadline:
                 raise UsageError(f"An extension must end after the deadline of {round.name}.")
             self._rounds.extend(round, account, until)
             self._note(round, note)
