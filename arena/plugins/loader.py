@@ -3,13 +3,11 @@
 This runs contestants' code, so the referee must never call it.
 """
 
-import builtins
 import importlib
 import importlib.util
 import inspect
 import os
 import pkgutil
-import re
 import sys
 import traceback
 from collections.abc import Mapping
@@ -22,7 +20,7 @@ from arena.games.registry import all_games, find_game
 from arena.hooks import hooks_of
 from arena.plugins.bot import Bot
 from arena.plugins.entrant import REST_WITHHELD, WITHHELD, Plugin
-from arena.plugins.tracebacks import explain
+from arena.plugins.tracebacks import explain, in_public
 from arena.text import did_you_mean, listing, shorten
 
 _HOOK = "`@hookimpl` and `def arena_bots(): return [YourBot]`"
@@ -61,18 +59,8 @@ def load_bots(plugin: Plugin, folder: Path) -> dict[str, type[Bot]]:
     except (LoadError, MemoryError):
         raise
     except BaseException as error:
-        raise LoadError(explain(error, folder)[0], _in_public(error)) from error
-
-
-def _in_public(error: BaseException) -> str:
-    """Say what a plugin raised as it loaded, naming the exception only if it is a built-in one."""
-    kind = type(error)
-    raised = kind.__name__ if kind in vars(builtins).values() else "an exception"
-    # A library that the organiser has not installed concerns everyone, so its name is shown. A
-    # name with more than letters may be the entry's own module, and is not.
-    if isinstance(error, ModuleNotFoundError) and re.fullmatch("[a-z]{2,16}", str(error.name)):
-        raised += f": No module named '{error.name}'"
-    return f"Its code raised {raised}. {REST_WITHHELD}"
+        summary, _ = explain(error, folder)
+        raise LoadError(summary, in_public(summary)) from error
 
 
 def check_params(kind: type[Bot], params: Mapping[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """Explain a bot's exception to its author, pointing at the bot's code and not at Arena's."""
 
+import builtins
 import os
 import re
 import sys
@@ -7,6 +8,7 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
+from arena.plugins.entrant import REST_WITHHELD
 from arena.text import shorten
 
 MOST_DETAIL = 600
@@ -16,6 +18,9 @@ _MOST_CAUSES = 30
 _ARGUMENTS = {"act": "view", "observe": "event", "finish": "places"}
 _SIGNATURE = re.compile(rf"\.({'|'.join(_ARGUMENTS)})\(\) (?:takes|missing) \d")
 _MODULE = re.compile(r"(?:module|from) '(\w+)'")
+# A library that the organiser has not installed concerns everyone, so its name is shown. A name
+# with more than letters may be the entry's own module, and is not.
+_MISSING_LIBRARY = re.compile(r": No module named '[a-z]{2,16}'")
 _NOT_UTF_8 = re.compile(r"'utf-?8' codec can't decode|Non-UTF-8 code|missing encoding declaration")
 
 _CURES: dict[type[BaseException], str] = {
@@ -98,6 +103,20 @@ def explain(error: BaseException, folder: Path) -> tuple[str, str]:
         detail = f"{detail.rstrip('.')}. {cure}"
     lines = "".join([*traceback.format_list(frames), kind, said])
     return _tidy(detail, folder)[:MOST_DETAIL], _tidy(lines, folder)[-MOST_TRACEBACK:]
+
+
+def in_public(summary: str) -> str:
+    """Return what anyone may be told of an error that `explain` summarised.
+
+    A built-in exception's name is safe to show. Any other name comes from the entry's code.
+    """
+    name = re.split(r"\W", summary)[0]
+    kind = getattr(builtins, name, None)
+    if not (isinstance(kind, type) and issubclass(kind, BaseException)):
+        name = "an exception"
+    elif kind is ModuleNotFoundError and (library := _MISSING_LIBRARY.search(summary)):
+        name += library[0]
+    return f"Its code raised {name}. {REST_WITHHELD}"
 
 
 def _cure(error: BaseException, message: str, folder: Path) -> str | None:

@@ -8,6 +8,7 @@ import builtins
 import re
 
 from arena.plugins.entrant import REST_WITHHELD, WITHHELD
+from arena.plugins.tracebacks import in_public
 from arena.submissions.files import without_file_names
 
 _BEFORE_A_FAULT = re.compile(
@@ -37,9 +38,6 @@ _OPENINGS = [
     )
 ]
 _EXCEPTION = re.compile(r"(\w+)(?: in |: |\. |$)")
-# A library that the organiser has not installed concerns everyone, so its name is shown. A name
-# with more than letters may be the entry's own module, and is not.
-_MISSING_LIBRARY = re.compile(r": No module named '[a-z]{2,16}'")
 _PLACE_IN_CODE = re.compile(r" It was in .*", re.DOTALL)
 
 
@@ -59,14 +57,7 @@ def _own_words(text: str, bot: str) -> str | None:
             for group in range(opening.groups, 0, -1):
                 text = f"{text[: found.start(group)]}…{text[found.end(group) :]}"
             return without_file_names(_PLACE_IN_CODE.sub("", text), bot)
-    if raised := _EXCEPTION.match(text):
-        # A built-in exception's name is safe to show. Any other name comes from the entry's code.
-        kind = getattr(builtins, raised[1], None)
-        if isinstance(kind, type) and issubclass(kind, BaseException):
-            library = _MISSING_LIBRARY.search(text) if kind is ModuleNotFoundError else None
-            return (
-                f"Its code raised {kind.__name__}{library[0] if library else ''}. {REST_WITHHELD}"
-            )
-        if raised[0].endswith(" in "):
-            return f"Its code raised an exception. {REST_WITHHELD}"
+    raised = _EXCEPTION.match(text)
+    if raised and (hasattr(builtins, raised[1]) or raised[0].endswith(" in ")):
+        return in_public(text)
     return None

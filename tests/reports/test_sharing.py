@@ -96,6 +96,8 @@ def test_a_reason_has_a_kind_and_a_public_part_that_no_pattern_decides(contest, 
         "qualifier": "qualifier", "strikes": "strikes",
     }  # fmt: skip
     assert sum("SECRET" in out.reason for out in excluded) == 3
+    public = {out.bot: out.public for out in excluded}
+    assert "raised KeyError." in public["loading"] and "raised ValueError." in public["qualifier"]
     assert [out["reason"] for out in contest.report()["excluded"]] == [o.public for o in excluded]
     assert not any("SECRET" in (contest.results / name).read_text("utf-8") for name in SHARED)
 
