@@ -20,7 +20,7 @@ from arena.games.registry import all_games, find_game
 from arena.hooks import hooks_of
 from arena.plugins.bot import Bot
 from arena.plugins.entrant import REST_WITHHELD, WITHHELD, Plugin
-from arena.plugins.tracebacks import explain, in_public
+from arena.plugins.tracebacks import explain, public_summary
 from arena.text import did_you_mean, listing, shorten
 
 _HOOK = "`@hookimpl` and `def arena_bots(): return [YourBot]`"
@@ -60,7 +60,7 @@ def load_bots(plugin: Plugin, folder: Path) -> dict[str, type[Bot]]:
         raise
     except BaseException as error:
         summary, _ = explain(error, folder)
-        raise LoadError(summary, in_public(summary)) from error
+        raise LoadError(summary, public_summary(summary)) from error
 
 
 def check_params(kind: type[Bot], params: Mapping[str, Any]) -> None:

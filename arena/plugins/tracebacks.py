@@ -105,18 +105,24 @@ def explain(error: BaseException, folder: Path) -> tuple[str, str]:
     return _tidy(detail, folder)[:MOST_DETAIL], _tidy(lines, folder)[-MOST_TRACEBACK:]
 
 
-def in_public(summary: str) -> str:
-    """Return what anyone may be told of an error that `explain` summarised.
+def public_summary(summary: str) -> str:
+    """Turn the summary of a bot's exception into a sentence that is safe for shared reports.
 
-    A built-in exception's name is safe to show. Any other name comes from the entry's code.
+    `summary` is the line that `explain` returns. The sentence leaves out the message and the place,
+    and names the exception only if it is built in, since any other name comes from the bot's code.
     """
     name = re.split(r"\W", summary)[0]
-    kind = getattr(builtins, name, None)
-    if not (isinstance(kind, type) and issubclass(kind, BaseException)):
+    if not is_built_in_exception(name):
         name = "an exception"
-    elif kind is ModuleNotFoundError and (library := _MISSING_LIBRARY.search(summary)):
+    elif name == "ModuleNotFoundError" and (library := _MISSING_LIBRARY.search(summary)):
         name += library[0]
     return f"Its code raised {name}. {REST_WITHHELD}"
+
+
+def is_built_in_exception(name: str) -> bool:
+    """Return whether this is the name of one of Python's own exceptions, such as KeyError."""
+    kind = getattr(builtins, name, None)
+    return isinstance(kind, type) and issubclass(kind, BaseException)
 
 
 def _cure(error: BaseException, message: str, folder: Path) -> str | None:

@@ -4,11 +4,10 @@ That text may quote the entry's code or file names. It is shown only if it start
 sentences that Arena then wrote, and without the quotations. Any other reason is withheld.
 """
 
-import builtins
 import re
 
 from arena.plugins.entrant import REST_WITHHELD, WITHHELD
-from arena.plugins.tracebacks import in_public
+from arena.plugins.tracebacks import is_built_in_exception, public_summary
 from arena.submissions.files import without_file_names
 
 _BEFORE_A_FAULT = re.compile(
@@ -58,6 +57,6 @@ def _own_words(text: str, bot: str) -> str | None:
                 text = f"{text[: found.start(group)]}…{text[found.end(group) :]}"
             return without_file_names(_PLACE_IN_CODE.sub("", text), bot)
     raised = _EXCEPTION.match(text)
-    if raised and (hasattr(builtins, raised[1]) or raised[0].endswith(" in ")):
-        return in_public(text)
+    if raised and (is_built_in_exception(raised[1]) or raised[0].endswith(" in ")):
+        return public_summary(text)
     return None

@@ -14,7 +14,7 @@ from arena.house import VERSIONS
 from arena.match import Fault, Strikes, Table
 from arena.match.seeds import dice_key, table_key
 from arena.plugins.entrant import Entrant, Plugin, Reason
-from arena.plugins.tracebacks import in_public
+from arena.plugins.tracebacks import public_summary
 from arena.runner.units import Deals, Pace, Unit, play_unit
 
 _SEED = "qualifier"
@@ -146,6 +146,6 @@ def _qualify(trial: Trial, table: Table, pool: HostPool, found: Qualification) -
             break
     first = faults[0]
     said = f"It faulted in all {len(faults)} qualifying matches ({first.kind})."
-    cause = in_public(first.detail) if first.kind == "error" else first.in_public().detail
+    cause = public_summary(first.detail) if first.kind == "error" else first.in_public().detail
     found.failed[table.name] = Reason("qualifier", f"{said} {cause}", f"{said} {first.detail}")
     return output

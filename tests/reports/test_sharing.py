@@ -126,6 +126,7 @@ def test_arenas_own_words_stay_whole(reason):
             WITHHELD,
         ),
         ("Some new SECRET wording.", WITHHELD),
+        ("open: SECRET", WITHHELD),
         (f"{STRUCK}SECRET", f"{STRUCK}The organiser has the details."),
         (f"{STRUCK}It used 9 s. It was in SECRET.py, line 4.", f"{STRUCK}It used 9 s."),
         ("'s12.pdf' is not a plugin.", "'….pdf' is not a plugin."),
