@@ -5,6 +5,7 @@ with no further code.
 """
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any, ClassVar, TypeVar
 
 import msgspec
@@ -95,12 +96,17 @@ def plain(value: Any) -> Any:
     A struct becomes a dict of its fields and properties; a move or an event, of its fields and
     type.
     """
-    if isinstance(value, Action | Event):
-        return {"type": value.type} | {k: plain(getattr(value, k)) for k in value.__struct_fields__}
     if isinstance(value, msgspec.Struct):
-        kind = type(value)
-        derived = [k for k in dir(kind) if k[0] != "_" and isinstance(getattr(kind, k), property)]
-        return {k: plain(getattr(value, k)) for k in (*value.__struct_fields__, *derived)}
+        return {key: plain(getattr(value, key)) for key in json_keys(type(value))}
     if isinstance(value, tuple | list):
         return [plain(item) for item in value]
     return value
+
+
+@cache
+def json_keys(kind: type[msgspec.Struct]) -> tuple[str, ...]:
+    """Return the names of the attributes that make up this kind of struct in JSON."""
+    if issubclass(kind, Action | Event):
+        return ("type", *kind.__struct_fields__)
+    derived = (k for k in dir(kind) if k[0] != "_" and isinstance(getattr(kind, k), property))
+    return (*kind.__struct_fields__, *derived)

@@ -54,6 +54,8 @@ class Host(ABC):
         self._restless = False
         """Whether the bot has used CPU time between requests, and so is paused after each reply."""
         self._idle_seconds = 0.0
+        self._watch: Watchdog | None = None
+        """The watchdog of the latest request, or None if the reply came too soon to need one."""
         self._process = launcher.launch(spec, self._logged)
         self._cpu = self._cpu_at_size_check = 0.0
 
@@ -86,6 +88,10 @@ class Host(ABC):
         """Free the handle's resources, in place of `stop`, once the launcher has been closed."""
         self.alive = False
         self._process.release()
+
+    def _marker(self) -> int:
+        """Return the index, in the current request, of the seat that the bot is working on."""
+        return self._process.marker()
 
     def _logged(self, output: bytes) -> None:
         self._tail = (self._tail + output)[-_TAIL_BYTES:]
@@ -144,7 +150,7 @@ class Host(ABC):
             self._idle_seconds += max(process.cpu() - before - 0.001, 0)
             self._restless = self._idle_seconds > _RESTLESS_SECONDS
         process.send(data)
-        watch = None
+        self._watch = None
         while (reply := take()) is None:
             arrived = process.receive(TICK)
             self.waited(starting)
@@ -155,8 +161,8 @@ class Host(ABC):
                 self._buffer += arrived
                 if (reply := take()) is not None:
                     break
-            watch = watch or Watchdog(process, limits, seats, starting)
-            watch.look()
+            self._watch = self._watch or Watchdog(process, limits, seats, starting, self._marker)
+            self._watch.look()
         if self._restless:
             process.pause()
         self._cpu = max(process.cpu(), before)

@@ -3,6 +3,7 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -79,19 +80,21 @@ class HostPool:
         spec = Spec(
             entrant.plugin, folder, entrant.params, game, *msgspec.structs.astuple(conditions)
         )
-        kind = ProgramHost if entrant.plugin.kind == "program" else PythonHost
+        log = partial(self._log, entrant)
         try:
-            host = self._hosts[key] = kind(
-                self._launcher, spec, lambda text: self._log(entrant, text)
-            )
+            if entrant.plugin.kind == "program":
+                host = ProgramHost(self._launcher, spec, log, self.sharing(entrant, game))
+            else:
+                host = PythonHost(self._launcher, spec, log)
         except OSError as error:
             raise HostingFailure(f"Cannot start a process for a bot: {error}.") from None
+        self._hosts[key] = host
         self.starts += 1
         host.waited = lambda loading: self.timesheet.charge(entrant.name, replacement, loading)
         host.load()
         return host
 
-    def sharing(self, entrant: Entrant, game: str) -> SharingRecord:
+    def sharing(self, entrant: Entrant, game: str | None) -> SharingRecord:
         """Return the record of how well this entrant's matches share one process.
 
         The record outlasts the entrant's processes.

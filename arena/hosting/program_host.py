@@ -3,25 +3,32 @@
 import itertools
 import re
 import shutil
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from arena.games import IllegalMove
 from arena.games.registry import find_game
-from arena.games.values import plain
 from arena.hosting import wire
 from arena.hosting.handle import Host
+from arena.hosting.json_cache import cached_json, json_fields
 from arena.hosting.protocols import Launcher
 from arena.hosting.runtimes import find_runtime
 from arena.hosting.seat import Seat
-from arena.hosting.watch import HostLost, MissingRuntime
+from arena.hosting.sharing import SharingRecord
+from arena.hosting.watch import TICK, HostLost, MissingRuntime
 from arena.match.limits import out_of_memory, out_of_time
 from arena.plugins.moves import MoveCodes, NotAMove
 from arena.text import shorten
 
+_BATCH = 32
+_QUICK_SECONDS = 5e-4  # a batch would save a slower move less than a tenth of its time
+_QUICK_MOVES_TO_BATCH = 8
 _LONGEST_LINE = 1 << 20
+_LONGEST_KNOWN_LINE, _MOST_KNOWN_LINES = 100, 1000
 _JAVAS_ECHO = re.compile(rb"Picked up JAVA_TOOL_OPTIONS: .*\n")
 _HEAP_IS_FULL = re.compile(r"OutOfMemory(Error|Exception)|heap out of memory")
 _CANNOT_FORK = re.compile(r"(?i)can(not|'t) fork|fork: (operation not permitted|permission denied)")
@@ -48,18 +55,34 @@ def _runtime(spec: wire.Spec) -> str:
 class ProgramHost(Host):
     """The referee's handle on a bot that is a separate program, and speaks in lines of JSON.
 
-    It asks for one move at a time, so that the CPU time measured from outside belongs to that move.
+    A program is timed from outside, so it is asked for one move at a time. While its moves are so
+    quick that this would take longer than the moves do, it is sent a batch of requests at once.
+    A batch never causes a fault: if anything goes wrong in one, the process is ended, and from then
+    on the bot is asked for one move at a time.
     """
 
-    def __init__(self, launcher: Launcher, spec: wire.Spec, log: Callable[[bytes], None]) -> None:
+    def __init__(
+        self,
+        launcher: Launcher,
+        spec: wire.Spec,
+        log: Callable[[bytes], None],
+        sharing: SharingRecord,
+    ) -> None:
         command = (_runtime(spec), *spec.plugin.command[1:])
         plugin = msgspec.structs.replace(spec.plugin, command=command)
         super().__init__(launcher, msgspec.structs.replace(spec, plugin=plugin), log)
+        self._sharing = sharing
         self._numbers: dict[int, int] = {}
         self._count = itertools.count(1)
         self._closing = b""
         """Lines that tell the program of ended matches, and have yet to be sent."""
+        self._answers: list[bytes] = []
+        """The lines of JSON that the program has written since it was last asked for moves."""
+        self._known_codes: dict[bytes, int] = {}
+        """The move code of each answer that has been parsed before."""
         self._answered = False
+        self._quick_moves = 0
+        """How many moves in a row the program has made quickly."""
         self._told_of_an_end = False
         """Whether the program has been told of a match's end since its last answer."""
         self._stray = b""
@@ -68,39 +91,114 @@ class ProgramHost(Host):
     def load(self) -> None:
         self.ready = wire.Ready(list(self.spec.plugin.games), observes=True, finishes=True)
         if self.spec.game is not None:
-            self._codes = MoveCodes(find_game(self.spec.game))
+            self._game = find_game(self.spec.game)
+            self._codes = MoveCodes(self._game)
             self._begin()
 
     def drop(self, seat: Seat) -> None:
         if seat.seed in self._numbers:
-            self._closing += self._line(seat, events=[], over=True)
-            del self._numbers[seat.seed]
+            self._close(seat, events=[], over=True)
 
     def finish(self, seats: Sequence[Seat]) -> wire.Answer:
         for seat in seats:
-            news = plain(seat.match.news(seat.number))
-            self._closing += self._line(seat, events=news, over=True, places=seat.match.result)
-            del self._numbers[seat.seed]
+            news = cached_json(seat.match.news(seat.number))
+            self._close(seat, events=news, over=True, places=seat.match.result)
         self._process.send(self._closing)
         self._closing = b""
         return wire.Answer([wire.NO_MOVE] * len(seats), [0] * len(seats), {})
 
     def act(self, seats: Sequence[Seat]) -> wire.Answer:
         answer = wire.Answer([], [], {})
-        for index, seat in enumerate(seats):
+        while (done := len(answer.moves)) < len(seats):
+            may_batch = self._sharing.takes_batches is not False and len(seats) - done > 1
+            may_batch &= self._quick_moves >= _QUICK_MOVES_TO_BATCH
             try:
-                move, used = self._move(seat)
+                if may_batch:
+                    self._ask_batch(seats[done : done + _BATCH], answer)
+                else:
+                    self._ask_one(seats[done], answer)
             except HostLost as loss:
-                loss.index = index
+                loss.index = done
+                if may_batch:
+                    self._sharing.takes_batches = loss.sure = False
                 self._explain(loss)
                 self._give_up(loss, len(seats), stuck=False)
-            answer.seconds.append(used)
-            try:
-                answer.moves.append(self._codes.code_of_json(move, seat.match.view()))
-            except NotAMove as error:
-                answer.moves.append(wire.NO_MOVE)
-                answer.forfeits[index] = wire.Forfeit("illegal", str(error))
         return answer
+
+    def _ask_one(self, seat: Seat, answer: wire.Answer) -> None:
+        """Ask the program for one move, and add the move or a forfeit to `answer`."""
+        view = seat.match.view()
+        answer.seconds += self._request([seat], [view])
+        try:
+            answer.moves.append(self._code(self._answers[0], view))
+        except NotAMove as error:
+            answer.forfeits[len(answer.moves)] = wire.Forfeit("illegal", str(error))
+            answer.moves.append(wire.NO_MOVE)
+
+    def _ask_batch(self, seats: Sequence[Seat], answer: wire.Answer) -> None:
+        """Ask the program for several moves at once, and add them to `answer`.
+
+        An illegal move raises HostLost, since it may be the answer to another request. A bot's
+        first batch is a single request, which tests whether the program can take more.
+        """
+        testing = self._sharing.takes_batches is None
+        seats = seats[:1] if testing else seats
+        views = [seat.match.view() for seat in seats]
+        answer.seconds += self._request(seats, views, testing=testing)
+        try:
+            for seat, view, line in zip(seats, views, self._answers, strict=True):
+                answer.moves.append(code := self._code(line, view))
+                if (move := self._game.actions[code]) not in view.legal_actions:
+                    seat.match.state.copy().apply(move)  # a game may allow moves it does not list
+        except (NotAMove, IllegalMove) as error:
+            raise HostLost("crash", str(error)) from None
+
+    def _request(
+        self, seats: Sequence[Seat], views: Sequence[Any], *, testing: bool = False
+    ) -> list[float]:
+        """Send a request for each seat, wait for `_answers`, and return each move's CPU time.
+
+        With `testing`, the final line break is held back for a moment. A program that answers
+        without it takes each read for a whole request, and would misread a batch.
+        """
+        limits = self.spec.limits
+        data = self._closing + b"".join(map(self._request_line, seats, views))
+        data, held_back = (data[:-1], b"\n") if testing else (data, b"")
+        # A program does not say when it is ready, so its first answer counts as start-up time.
+        starting, self._answered = not self._answered, True
+        self._closing, self._stray, self._answers = b"", b"", []
+        began = time.monotonic()
+
+        def take() -> list[bytes] | None:
+            nonlocal held_back
+            self._read_answers()
+            if len(self._answers) >= len(seats):
+                return self._answers
+            if held_back and time.monotonic() - began > TICK:
+                self._process.send(held_back)
+                held_back = b""
+            return None
+
+        _, used = self._converse(data, take, seats, starting)
+        self._told_of_an_end = False
+        if testing:
+            self._sharing.takes_batches = not held_back
+        if len(self._answers) > len(seats):
+            twice = 'It answered twice. Write one line for each view, and none for "over".'
+            raise HostLost("crash", twice, sure=False)
+        if starting:
+            return [0.0]
+        if used > limits.move_seconds:
+            raise HostLost("timeout", out_of_time(limits, True))
+        quick = used < len(seats) * min(_QUICK_SECONDS, limits.move_seconds / _BATCH / 4)
+        self._quick_moves = self._quick_moves + len(seats) if quick else 0
+        # The watchdog has seen which move any long wait was for. The moves share the rest.
+        seen = self._watch.cpu if self._watch else {}
+        share = (used - sum(seen.values())) / len(seats)
+        return [share + seen.get(index, 0.0) for index in range(len(seats))]
+
+    def _marker(self) -> int:
+        return len(self._answers)
 
     def _logged(self, output: bytes) -> None:
         super()._logged(_JAVAS_ECHO.sub(b"", output))
@@ -127,26 +225,18 @@ class ProgramHost(Host):
             return f" It wrote {shorten(written, 80)!r}, which is not one whole line of JSON."
         return " If it did answer, it must flush its output."
 
-    def _move(self, seat: Seat) -> tuple[dict[str, Any], float]:
-        """Ask the program for one move, and return its JSON answer and the CPU time to charge."""
-        limits = self.spec.limits
-        left = limits.match_seconds - seat.seconds
-        news, view = plain(seat.match.news(seat.number)), plain(seat.match.view())
-        line = self._line(seat, events=news, view=view, seconds_left=left)
-        line, self._closing = self._closing + line, b""
-        # A program does not say when it is ready, so its first answer counts as start-up time.
-        starting, self._answered, self._stray = not self._answered, True, b""
-        move, used = self._converse(line, self._take_object, [seat], starting)
-        self._told_of_an_end = False
-        if self._take_object() is not None:
-            twice = 'It answered twice. Write one line for each view, and none for "over".'
-            raise HostLost("crash", twice, sure=False)
-        if not starting and used > limits.move_seconds:
-            raise HostLost("timeout", out_of_time(limits, True))
-        return move, 0 if starting else used
+    def _request_line(self, seat: Seat, view: Any) -> bytes:
+        news = cached_json(seat.match.news(seat.number))
+        left = self.spec.limits.match_seconds - seat.seconds
+        return self._line(seat, events=news, view=json_fields(view), seconds_left=left)
+
+    def _close(self, seat: Seat, **fields: object) -> None:
+        """Queue the line that tells the program that a seat's match is over."""
+        self._closing += self._line(seat, **fields)
+        self._told_of_an_end = True
+        del self._numbers[seat.seed]
 
     def _line(self, seat: Seat, **more: object) -> bytes:
-        self._told_of_an_end |= "over" in more
         if seat.seed not in self._numbers:
             self._numbers[seat.seed] = next(self._count)
         fields = {
@@ -157,20 +247,26 @@ class ProgramHost(Host):
         }
         return msgspec.json.encode(fields | more) + b"\n"
 
-    def _take_object(self) -> dict[str, Any] | None:
-        """Take the next JSON object from the buffer, or return None. Other lines go to the log."""
-        lines = self._buffer.split(b"\n")
-        for number, line in enumerate(lines[:-1]):
-            if (move := _json_object(line)) is not None:
-                self._buffer = b"\n".join(lines[number + 1 :])
-                return move
-            self._logged(line + b"\n")
-            self._stray = line.strip() or self._stray
-        self._buffer = lines[-1]
+    def _read_answers(self) -> None:
+        """Move the buffer's whole lines to `_answers` if they are JSON objects, or else the log."""
+        *lines, self._buffer = self._buffer.split(b"\n")
+        for line in lines:
+            if line in self._known_codes or _json_object(line) is not None:
+                self._answers.append(line)
+            else:
+                self._logged(line + b"\n")
+                self._stray = line.strip() or self._stray
         if len(self._buffer) > _LONGEST_LINE:
             self._logged(self._buffer)
             self._buffer = b"\0"  # so that the rest of this line is not taken for an answer
-        return None
+
+    def _code(self, line: bytes, view: Any) -> int:
+        """Return the code of the move in one of `_answers`, or raise NotAMove."""
+        if (code := self._known_codes.get(line)) is None:
+            code = self._codes.code_of_json(_json_object(line) or {}, view)
+            if len(line) <= _LONGEST_KNOWN_LINE and len(self._known_codes) < _MOST_KNOWN_LINES:
+                self._known_codes[line] = code
+        return code
 
 
 def _json_object(line: bytes) -> dict[str, Any] | None:

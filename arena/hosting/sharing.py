@@ -15,6 +15,8 @@ class SharingRecord:
     def __init__(self) -> None:
         self.at_once: int | None = None
         """The most matches to give one of the entrant's processes at once, or None for no limit."""
+        self.takes_batches: bool | None = None
+        """Whether a program may be sent several requests before it answers. None until tested."""
         self._recurrences: Counter[str] = Counter()
 
     def too_many(self, matches: int) -> None:

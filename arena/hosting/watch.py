@@ -4,7 +4,7 @@ import re
 import signal
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from arena.hosting import temporary
@@ -70,16 +70,24 @@ class Watchdog:
     """Enforces a bot's time and memory limits while the referee waits for one reply.
 
     It samples the process from outside, and never charges more CPU time than the bot used.
+    `marker` returns the index of the seat that the bot is working on. By default, the process says.
     """
 
     def __init__(
-        self, process: Process, limits: Limits, seats: Sequence[Seat], starting: bool
+        self,
+        process: Process,
+        limits: Limits,
+        seats: Sequence[Seat],
+        starting: bool,
+        marker: Callable[[], int] | None = None,
     ) -> None:
         self._process, self._limits, self._seats = process, limits, seats
+        self._marker = marker or process.marker
         self._starting = starting
         self._time = time.monotonic()
         self._last: tuple[int, float] | None = None
-        self._cpu: defaultdict[int, float] = defaultdict(float)
+        self.cpu: defaultdict[int, float] = defaultdict(float)
+        """The CPU seconds that the bot was seen to spend on each seat, by the seat's index."""
         self._wall: defaultdict[int, float] = defaultdict(float)
         self._asleep_outside = 0.0
         """The seconds that the process has slept while starting, or outside any seat's move."""
@@ -92,20 +100,20 @@ class Watchdog:
             return
         elapsed, self._time = min(now - self._time, _LONGEST_TICK), now
         process, limits = self._process, self._limits
-        index, usage, cpu = process.marker(), process.usage(), process.cpu()
+        index, usage, cpu = self._marker(), process.usage(), process.cpu()
         check_size(usage, limits)
-        if index != process.marker():
+        if index != self._marker():
             self._last = None
             return
         known = 0 <= index < len(self._seats)
         seat = self._seats[index] if known else None
         index = index if known else -1
         if self._last and self._last[0] == index:
-            self._cpu[index] += cpu - self._last[1]
+            self.cpu[index] += cpu - self._last[1]
         self._last = index, cpu
         self._wall[index] += elapsed
 
-        used = self._cpu[index]
+        used = self.cpu[index]
         if self._starting:
             allowed = limits.startup_seconds
             too_slow = f"It needed more than {allowed:g} s to start. Do less work at import."
