@@ -1,4 +1,4 @@
-"""The referee's handle on a host: the process that runs one entrant's bot in one seat number."""
+"""The referee's handle on a host: a process that runs one entrant's bot."""
 
 import time
 from abc import ABC, abstractmethod

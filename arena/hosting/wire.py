@@ -47,7 +47,7 @@ class Request(msgspec.Struct, Generic[ViewT, EventT], array_like=True, gc=False)
     seeds: list[int]
     """The bot's seed in each match, which also identifies the match.
 
-    Seeds are unique within a host, since it sits in one seat and never meets a deal twice.
+    Seeds are unique within a host, since it never meets a deal twice.
     """
     views: list[ViewT]
     """The bot's view of each match, in the order of `seeds`. Empty when the matches are over."""

@@ -4,8 +4,8 @@ A deal is one set of dice, played once in each rotation of a line-up round the s
 deals that one worker plays as one task. A host is the process that runs one bot. Deals become rows
 in four stages:
 
-1. `batching` cuts the deals into units, within the limits in `sizes`. `packing` helps it when there
-   are too many entrants to keep all their hosts running.
+1. `batching` reads the schedule ahead, and `packing` cuts what was read into units, within the
+   limits in `sizes`.
 2. An executor, chosen in `executors`, hands each unit to a worker: on this machine (`workers`) or
    on a Dask cluster (`cluster`, `cluster_worker`).
 3. In the worker, `units.play_unit` sets up the unit's matches (`seating`), and `referee` plays them

@@ -1,33 +1,29 @@
-"""Cutting a division's deals into units, the batches that workers play as single tasks.
+"""Turning a division's deals into units, the batches that workers play as single tasks.
 
-A unit should be big enough that each message to a bot's process covers many matches, and small
-enough that an interruption loses little. Units are normally filled in schedule order and played by
-seat. When that would need too many hosts, `packing` chooses the deals, and the units are played by
-rotation. The module `units` describes both ways.
+This module reads the schedule ahead, and decides whether a worker has room to keep its hosts (the
+bots' processes) running from one unit to the next. `packing` chooses each unit's deals.
 """
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
 from statistics import fmean
-
-from msgspec.structs import replace
 
 from arena.hosting.pool import Conditions
 from arena.match import Table
 from arena.plugins.entrant import Entrant
 from arena.runner.packing import MOST_SECONDS, Packer
-from arena.runner.sizes import Member, ShouldSkip, members_of, memory_of, seconds_per_deal
+from arena.runner.sizes import Member, ShouldSkip, members_of, memory_of
 from arena.runner.sizes import UnitSize as UnitSize
 from arena.runner.units import Deals, Pace, Unit
 
-_MOST_HOSTS_BY_SEAT = 96
-"""The most hosts for which a field is still played by seat, at tables of three or more.
+_MOST_HOSTS_KEPT = 96
+"""The most hosts that a worker keeps running for one division, at tables of three or more.
 
 At such tables neighbouring line-ups have few entrants in common, so hosts are seldom reused.
 """
-_LINEUPS_AT_ONCE = 50_000
-"""How many `Deals` of a large field are read ahead and packed together, which bounds memory use."""
+_DEALS_AHEAD, _DEALS_AHEAD_IN_A_LARGE_FIELD = 5000, 200_000
+"""How many deals are read ahead and packed together. With more, fewer hosts need to start."""
 
 
 @dataclass(frozen=True)
@@ -49,13 +45,12 @@ class Batcher:
     ) -> Iterator[Unit]:
         """Yield worker tasks for the matches in `work`, except those for which `skip` is true."""
         work = (deals for deals in work if deals.numbers)
-        if self._all_fit_by_seat(size):
-            yield from self._by_seat(work, size, skip)
-            return
-        while some := list(islice(work, _LINEUPS_AT_ONCE)):
-            members: set[Member] = {(bot, None) for deals in some for bot in deals.bots}
-            cut = self._by_rotation if self._too_many_by_seat(members, size) else self._by_seat
-            yield from cut(some, size, skip)
+        ahead = _DEALS_AHEAD if self._can_keep_all_hosts(size) else _DEALS_AHEAD_IN_A_LARGE_FIELD
+        while some := list(_at_least(ahead, work)):
+            bots: set[Member] = {(bot, None) for deals in some for bot in deals.bots}
+            keeps_hosts = self._can_keep_hosts(bots, size)
+            for pack in Packer(some, self.paces, size, keeps_hosts).packs(skip):
+                yield self._unit(pack, size, keeps_hosts)
 
     def is_best_taken_whole(self, matches: int, size: UnitSize) -> bool:
         """Return whether to play this many matches in one pass, to save restarting bots' processes.
@@ -63,94 +58,44 @@ class Batcher:
         That is so when there are too many bots to keep their processes running between passes, and
         the matches will take only a few minutes.
         """
-        if self._all_fit_by_seat(size):
+        if self._can_keep_all_hosts(size):
             return False
         each = self.table.players * fmean(pace.seconds for pace in self.paces.values())
         return matches * each <= size.workers * MOST_SECONDS
 
-    def _all_fit_by_seat(self, size: UnitSize) -> bool:
-        """Return whether one worker has room to run a process per seat for every bot at once."""
-        return not self._too_many_by_seat({(name, None) for name in self.paces}, size)
+    def _can_keep_all_hosts(self, size: UnitSize) -> bool:
+        return self._can_keep_hosts({(name, None) for name in self.paces}, size)
 
-    def _too_many_by_seat(self, members: set[Member], size: UnitSize) -> bool:
-        """Return whether a process per seat for each of these bots is too much for one worker."""
+    def _can_keep_hosts(self, members: set[Member], size: UnitSize) -> bool:
+        """Return whether one worker has room to run a host for each of these bots in each seat."""
         if not size.workers:  # a cluster
-            return False
+            return True
         players = self.table.players
         hosts, memory = players * len(members), players * memory_of(members, self.paces)
         if len(members) <= players:  # just one table, so only a real lack of memory counts
-            return memory > size.machine_memory / size.workers
-        most = min(size.hosts, _MOST_HOSTS_BY_SEAT) if players > 2 else size.hosts
-        return hosts > most or memory > size.memory
+            return memory <= size.machine_memory / size.workers
+        most = min(size.hosts, _MOST_HOSTS_KEPT) if players > 2 else size.hosts
+        return hosts <= most and memory <= size.memory
 
-    def _by_rotation(self, work: list[Deals], size: UnitSize, skip: ShouldSkip) -> Iterator[Unit]:
-        """Yield worker tasks for when there are too many bots to keep all their processes running.
-
-        Each task has many matches among few bots, and plays one rotation of the seats at a time.
-        """
-        for deals in Packer(work, self.paces, size).packs(skip):
-            members = set().union(*map(members_of, deals))
-            at_once = min(size.matches, size.matches_per_host * len(members))
-            yield replace(
-                self._unit(deals, size), by_rotation=at_once, memory=memory_of(members, self.paces)
-            )
-
-    def _by_seat(self, work: Iterable[Deals], size: UnitSize, skip: ShouldSkip) -> Iterator[Unit]:
-        """Yield worker tasks filled in schedule order, in which each bot has a process per seat."""
-        builder = _UnitBuilder(self.paces, size)
-        for rest in work:
-            while rest.numbers and not skip(rest):
-                if room := builder.room_for(rest):
-                    builder.add(replace(rest, numbers=rest.numbers[:room]))
-                    rest = replace(rest, numbers=rest.numbers[room:])
-                else:
-                    yield self._unit(builder.deals, size)
-                    builder = _UnitBuilder(self.paces, size)
-        if builder.deals:
-            yield self._unit(builder.deals, size)
-
-    def _unit(self, deals: list[Deals], size: UnitSize) -> Unit:
-        names = sorted({bot for some in deals for bot in some.bots})
-        entrants = tuple(self.entrants[name] for name in names)
-        unit = Unit(self.table, entrants, self.conditions, deals, scheduled=True)
+    def _unit(self, deals: list[Deals], size: UnitSize, keeps_hosts: bool) -> Unit:
+        members = set().union(*map(members_of, deals))
+        hosts = len(members) * (self.table.players if keeps_hosts else 1)
         is_single = len(deals) == len(deals[0].numbers) == 1
-        return unit if is_single else replace(unit, allowance=size.allowance)
-
-
-class _UnitBuilder:
-    """Collects matches for one worker task, with running totals of their time and memory.
-
-    It counts a process per seat for each bot.
-    """
-
-    def __init__(self, paces: Mapping[str, Pace], size: UnitSize) -> None:
-        self.deals: list[Deals] = []
-        self._paces, self._size = paces, size
-        self._members: set[Member] = set()
-        """The (bot, host group) pairs in the unit so far. Each needs a host for every seat."""
-        self._seconds = 0.0
-        self._matches = self._memory = 0
-
-    def room_for(self, deals: Deals) -> int:
-        """Return how many of these sets of dice fit in the task: at least one if it is empty."""
-        size, players = self._size, len(deals.bots)
-        new = members_of(deals) - self._members
-        hosts = players * (len(self._members) + len(new))
-        memory = self._memory + players * memory_of(new, self._paces)
-        if self.deals and new and (hosts > size.hosts or memory > size.memory):
-            return 0
-        seconds = size.seconds + size.seconds_per_host * hosts - self._seconds
-        matches = min(size.matches, size.matches_by_seat, size.matches_per_host * hosts)
-        room = min(
-            int(seconds / seconds_per_deal(deals, self._paces)),
-            (matches - self._matches) // players,
+        return Unit(
+            self.table,
+            tuple(self.entrants[name] for name in sorted({bot for bot, _ in members})),
+            self.conditions,
+            deals,
+            at_once=min(size.matches, size.matches_per_host * hosts),
+            keeps_hosts=keeps_hosts,
+            memory=0 if keeps_hosts else memory_of(members, self.paces),
+            scheduled=True,
+            allowance=math.inf if is_single else size.allowance,
         )
-        return max(room, 0 if self.deals else 1)
 
-    def add(self, deals: Deals) -> None:
-        new = members_of(deals) - self._members
-        self.deals.append(deals)
-        self._members |= new
-        self._memory += len(deals.bots) * memory_of(new, self._paces)
-        self._seconds += len(deals.numbers) * seconds_per_deal(deals, self._paces)
-        self._matches += len(deals.numbers) * len(deals.bots)
+
+def _at_least(count: int, work: Iterator[Deals]) -> Iterator[Deals]:
+    """Yield the next items of `work`, until they hold `count` deals or there are no more."""
+    while count > 0 and (deals := next(work, None)):
+        count -= len(deals.numbers)
+        yield deals

@@ -1,14 +1,17 @@
-"""Grouping a large field's deals into units that are played one rotation at a time.
+"""Cutting deals into units, the batches that workers play as single tasks.
 
-Such a unit starts new hosts (bot processes) for each rotation. To make that cost worthwhile, it
-takes as many deals as it can among as few entrants as it can, from anywhere in the schedule.
+A unit should be big enough that each message to a host (a bot's process) covers many matches, and
+that starting its hosts is a small cost. It should be small enough that an interruption loses
+little. So it takes as many deals as it can among as few entrants as it can.
 
-A unit may use other workers' share of memory and leave those workers idle. That pays, because twice
-as many entrants can fill about sixteen times as many four-seat line-ups.
+A unit that does not keep its hosts may use other workers' share of memory and leave those workers
+idle. That pays, because twice as many entrants can fill about sixteen times as many four-seat
+line-ups.
 """
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -29,18 +32,31 @@ _LAST_ROUND_STRETCH = 1.5
 
 
 class Packer:
-    """Groups matches into worker tasks that each involve few bots, so that few processes start."""
+    """Groups matches into worker tasks that each involve few bots, so that few processes start.
 
-    def __init__(self, work: Iterable[Deals], paces: Mapping[str, Pace], size: UnitSize) -> None:
+    `keeps_hosts` says whether the workers will keep a host running for each entrant and seat.
+    """
+
+    def __init__(
+        self,
+        work: Iterable[Deals],
+        paces: Mapping[str, Pace],
+        size: UnitSize,
+        keeps_hosts: bool = False,
+    ) -> None:
         self._left = dict(enumerate(work))
         """The deals that are not yet in a pack, keyed by their position in the schedule."""
-        self._paces, self._size = paces, size
+        self._paces, self._size, self._keeps_hosts = paces, size, keeps_hosts
+        self._members = {position: members_of(deals) for position, deals in self._left.items()}
         self._positions: defaultdict[Member, list[int]] = defaultdict(list)
         """For each member (bot and host group), the schedule positions of its line-ups."""
-        for position, deals in self._left.items():
-            for member in members_of(deals):
+        for position, members in self._members.items():
+            for member in members:
                 self._positions[member].append(position)
-            self._players = len(deals.bots)
+        self._players = players = len(self._left[0].bots)
+        self._most_members = size.hosts // players if keeps_hosts else size.hosts
+        self._most_memory = size.memory // players if keeps_hosts else size.pooled_memory
+        self._most_deals = max((size.matches if keeps_hosts else _MOST_MATCHES) // players, 1)
 
     def packs(self, skip: ShouldSkip) -> Iterator[list[Deals]]:
         """Yield the matches for each worker task in turn, without those for which `skip` is true.
@@ -48,40 +64,43 @@ class Packer:
         Tasks are made in rounds of one for each worker. The last round shares the remaining work
         evenly, so that no worker stands idle.
         """
-        size = self._size
-        while left := {n: deals for n, deals in self._left.items() if not skip(deals)}:
-            self._left, paces = left, dict(self._paces)
-            seconds = sum(len(d.numbers) * seconds_per_deal(d, paces) for d in left.values())
-            entrants = {(bot, None) for bot, _ in self._positions}
-            # Plan for only as many workers as could each run a host for every entrant.
-            workers = min(max(size.pooled_memory // memory_of(entrants, paces), 1), size.workers)
+        size, entrants = self._size, {(bot, None) for bot, _ in self._positions}
+        while self._left:
+            paces = dict(self._paces)
+            seconds = sum(len(d.numbers) * seconds_per_deal(d, paces) for d in self._left.values())
+            workers = max(size.workers, 1)
+            if not self._keeps_hosts:  # plan for as many as could each run a host for every entrant
+                workers = min(max(size.pooled_memory // memory_of(entrants, paces), 1), workers)
             share = max(seconds / workers, size.seconds)
-            is_last = share <= _LAST_ROUND_STRETCH * self._worthwhile_seconds(self._positions)
-            for _ in range(workers):
-                if self._left:
-                    yield self._pack(paces, share if is_last else None)
+            is_last = share <= _LAST_ROUND_STRETCH * self._worthwhile_seconds(entrants)
+            for worker in range(1, workers + 1):
+                aim = (share if worker < workers else math.inf) if is_last else None
+                if self._left and (pack := self._pack(paces, aim, skip)):
+                    yield pack
 
-    def _pack(self, paces: Mapping[str, Pace], share: float | None) -> list[Deals]:
-        """Remove and return about `share` seconds' worth of the remaining matches, for one task.
+    def _pack(self, paces: Mapping[str, Pace], aim: float | None, skip: ShouldSkip) -> list[Deals]:
+        """Remove and return up to `aim` seconds' worth of the remaining matches, for one task.
 
-        If `share` is None, take enough play to make starting the bots' processes worthwhile.
+        If `aim` is None, take enough play to make the task's fixed costs worthwhile. A task has at
+        least one deal, however slow.
         """
         taken: dict[int, Deals] = {}
-        seconds, room = 0.0, _MOST_MATCHES // self._players
+        seconds, room = 0.0, self._most_deals
         for members, positions in self._grow_members():
-            enough = share or self._worthwhile_seconds(members)
+            enough = aim or self._worthwhile_seconds(members)
             for position in positions:
-                deals = self._left[position]
+                if skip(deals := self._left[position]):
+                    del self._left[position]
+                    continue
                 cost = seconds_per_deal(deals, paces)
-                count = min(int((enough - seconds) / cost) + 1, room, len(deals.numbers))
-                taken[position] = replace(deals, numbers=deals.numbers[:count])
+                count = max(int(min((enough - seconds) / cost, room)), 0 if taken else 1)
+                if numbers := deals.numbers[:count]:
+                    taken[position] = replace(deals, numbers=numbers)
                 if rest := deals.numbers[count:]:
                     self._left[position] = replace(deals, numbers=rest)
-                else:
-                    del self._left[position]
-                seconds, room = seconds + count * cost, room - count
-                if seconds >= enough or not room:
                     return _in_order(taken)
+                del self._left[position]
+                seconds, room = seconds + len(numbers) * cost, room - len(numbers)
         return _in_order(taken)
 
     def _grow_members(self) -> Iterator[tuple[set[Member], list[int]]]:
@@ -91,7 +110,7 @@ class Packer:
         to completing the most other tables. After each addition, yield the bots so far and the
         schedule positions of the tables that they have just completed.
         """
-        first = sorted(members_of(next(iter(self._left.values()))))
+        first = sorted(self._members[next(iter(self._left))])
         members: set[Member] = set()
         wanted: Counter[Member] = Counter()
         while member := first.pop() if first else self._next_member(wanted, members):
@@ -99,7 +118,7 @@ class Packer:
             del wanted[member]
             complete = []
             for position in filter(self._left.__contains__, self._positions[member]):
-                absent = members_of(self._left[position]) - members
+                absent = self._members[position] - members
                 complete += [] if absent else [position]
                 for other in absent:
                     # A line-up counts eight times as much for each bot that is already in.
@@ -108,18 +127,18 @@ class Packer:
 
     def _next_member(self, wanted: Counter[Member], members: set[Member]) -> Member | None:
         """Return the next bot to add to a worker task: the most wanted one that fits, or None."""
-        paces, size = self._paces, self._size
-        room = size.pooled_memory - memory_of(members, paces) if len(members) < size.hosts else 0
+        if len(members) >= self._most_members:
+            return None
+        room = self._most_memory - memory_of(members, self._paces)
         ranked = sorted(wanted, key=lambda member: (-wanted[member], member[0]))
-        return next((member for member in ranked if memory_of([member], paces) <= room), None)
+        return next((each for each in ranked if memory_of([each], self._paces) <= room), None)
 
-    def _worthwhile_seconds(self, members: Iterable[Member]) -> float:
-        """Return how many seconds a task must play for starting its bots to be a small cost."""
-        size = self._size
-        each = (
-            size.seconds_per_host + _PLAY_TO_STARTUP * self._paces[m[0]].startup for m in members
-        )
-        return min(size.seconds + self._players * sum(each), MOST_SECONDS)
+    def _worthwhile_seconds(self, members: Collection[Member]) -> float:
+        """Return how long a task must play for its messages and new hosts to be a small cost."""
+        seconds = self._size.seconds_per_host * len(members)
+        if not self._keeps_hosts:
+            seconds += _PLAY_TO_STARTUP * sum(self._paces[bot].startup for bot, _ in members)
+        return min(self._size.seconds + self._players * seconds, MOST_SECONDS)
 
 
 def _in_order(taken: dict[int, Deals]) -> list[Deals]:

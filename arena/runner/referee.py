@@ -48,7 +48,7 @@ class Referee:
     def queue(self, entrant: Entrant, place: Hashable, group: Hashable = None) -> HostQueue:
         """Return the queue of matches waiting for one of a bot's processes, creating it if needed.
 
-        A bot has a process for each `place` (a seat or a rotation) and `group`. A bot that is to
+        A bot has a process for each `place` (such as a seat) and `group`. A bot that is to
         meet the same dice again in the same place must be given another `group`.
         """
         key = entrant.name, place, group

@@ -26,8 +26,6 @@ class UnitSize:
     """The bytes that one worker's bot processes may take together."""
     matches: int = 16_000
     """The most matches that one worker may have in progress at once."""
-    matches_by_seat: int = 2000
-    """The most matches in a unit that plays all its rotations together."""
     matches_per_host: int = 64
     """The most matches that a unit may have in progress for each of its hosts.
 
@@ -47,7 +45,7 @@ class UnitSize:
     A unit of a single deal is never abandoned, so that the slowest bot still gets its matches.
     """
     workers: int = 0
-    """The number of workers on this machine. It is 0 for a cluster, which always plays by seat."""
+    """The number of workers on this machine. It is 0 for a cluster, which always keeps hosts."""
     machine_memory: int = 0
     """The bytes that this machine can spare for all workers' bot processes together."""
 
@@ -55,8 +53,8 @@ class UnitSize:
     def pooled_memory(self) -> int:
         """The memory budget, in bytes, that all workers share when a league has very many bots.
 
-        It covers the tasks that play one rotation of the seats at a time. A single task may take
-        the whole amount, and the others then wait.
+        It covers the units that do not keep their hosts. A single unit may take the whole amount,
+        and the others then wait.
         """
         return min(max(self.workers, 2) * self.memory, self.machine_memory)
 

@@ -1,33 +1,31 @@
 """Units, the batches of deals that a worker plays as one task, and the function that plays them.
 
 A unit is plain data, so `play_unit` can play it in any process or on any machine. All the rotations
-of a deal have the same dice, and no host (a bot's process) may meet the same dice twice. A unit
-keeps that rule in one of two ways:
-
-1. By seat: every entrant has a host for each seat, and all rotations are played at once. The hosts
-   stay running for later units. This is the usual way.
-2. By rotation: every entrant has one host, which is replaced after each rotation. This takes less
-   memory but starts more hosts, so it is for large or memory-hungry fields.
+of a deal have the same dice, and no host (a bot's process) may meet the same dice twice. So an
+entrant usually has a host for each seat. Where that would be too many, it has a single host, which
+is replaced after each rotation.
 """
 
 import gc
 import math
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import chain, compress
+from statistics import fmean
 from typing import NamedTuple
 
 import msgspec
 
 from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.timesheet import Overran, Timesheet
-from arena.match import Strikes, Table
+from arena.match import Fault, Strikes, Table
 from arena.match.rows import MatchRow, row_of, seated
 from arena.match.seeds import deal_key
 from arena.plugins.entrant import Entrant
-from arena.runner.referee import Faults, Referee
+from arena.runner.referee import Referee
 from arena.runner.seating import HostedMatch, HostedSeat, HostQueue
 
 _REFEREE_SECONDS_A_MOVE = 4e-6
@@ -61,13 +59,15 @@ class Unit(msgspec.Struct, frozen=True, tag=True):
     entrants: tuple[Entrant, ...]
     conditions: Conditions
     deals: list[Deals]
-    by_rotation: int = 0
-    """The most matches in progress at once, if the unit is played one rotation at a time.
+    at_once: int = sys.maxsize
+    """The most matches to have in progress at once."""
+    keeps_hosts: bool = True
+    """Whether each entrant has a host for every seat, and those stay running for later units.
 
-    The default, 0, plays all rotations together, with a host for each entrant and seat.
+    If not, the rotations are played in turn on new hosts, which takes less memory and more time.
     """
     memory: int = 0
-    """The estimated bytes that one rotation's hosts take. It is 0 unless `by_rotation` is set."""
+    """The bytes to reserve for one rotation's hosts. It is 0 if the unit keeps its hosts."""
     scheduled: bool = False
     """Whether the unit is part of a schedule, so that later units are likely to reuse its hosts."""
     only_rotation: int | None = None
@@ -112,12 +112,11 @@ def play_unit(unit: Unit, pool: HostPool) -> Played:
     The matches of a set of dice are left out if one of their bots has already had too many serious
     faults in this task.
     """
-    play = _play_by_rotation if unit.by_rotation else _play_by_seat
     timesheet = pool.timesheet = Timesheet(pool.heartbeat, unit.allowance)
     try:
         # The garbage collector resumes only once the matches are freed, so it never scans them.
         with _collector_paused():
-            deals, paces = play(unit, pool)
+            deals, paces = _play_deals(unit, pool)
     except Overran as overran:
         return Played(unit.table.name, [], {}, pool.take_output(), timesheet.seconds, overran.bot)
     finally:
@@ -139,56 +138,51 @@ class _Deal(NamedTuple):
     number: int
     rows: list[MatchRow]
     """The rows of the rotations that have been played so far."""
-
-    def faults(self) -> Faults:
-        return [each for row in self.rows if row.faults for each in row.faults_of(self.line.bots)]
-
-
-def _deals_of(unit: Unit) -> list[_Deal]:
-    return [_Deal(line, number, []) for line in unit.deals for number in line.numbers]
+    faults: list[tuple[str, Fault]]
+    """The faults in those rotations, as (bot name, fault) pairs."""
 
 
-def _play_by_seat(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pace]]:
-    """Play all of a task's matches at once, and return the results and the bots' time and memory.
-
-    Each bot has a process for each seat, and those processes stay running for later tasks.
-    """
-    only = unit.only_rotation
-    with pool.batch():
-        rotations = range(unit.table.players) if only is None else [only]
-        return _play_batch(unit, pool, _deals_of(unit), rotations)
-
-
-def _play_by_rotation(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pace]]:
-    """Play a task's matches one seat rotation at a time, which needs fewer processes at once.
-
-    Each bot has one process, which is replaced for each rotation. Return the results, and the bots'
-    measured time and memory.
-    """
-    deals = _deals_of(unit)
-    paces: dict[str, Pace] = {}
-    pool.keep_at_most(0)
-    for rotation in range(unit.table.players):
+def _play_deals(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pace]]:
+    """Play a unit's deals, and return the whole ones with the bots' measured time and memory."""
+    deals = [_Deal(line, number, [], []) for line in unit.deals for number in line.numbers]
+    paces: defaultdict[str, list[Pace]] = defaultdict(list)
+    for rotations in _rotations_on_the_same_hosts(unit, pool):
         played: list[_Deal] = []
         strikes = Strikes(unit.conditions.limits.strikes)
-        # Split the deals into equal batches of at most `by_rotation`.
-        size = math.ceil(len(deals) / math.ceil(len(deals) / unit.by_rotation))
         with pool.batch():
-            for first in range(0, len(deals), size):
-                due = [d for d in deals[first : first + size] if not strikes.any_out(d.line.bots)]
-                done, measured = _play_batch(unit, pool, due, [rotation])
-                strikes.add(each for deal in done for each in deal.faults())
+            for batch in _in_equal_batches(deals, max(unit.at_once // len(rotations), 1)):
+                due = [deal for deal in batch if not strikes.any_out(deal.line.bots)]
+                done, measured = _play_batch(unit, pool, due, rotations)
+                strikes.add(each for deal in done for each in deal.faults)
                 played += done
-                paces |= measured
-        deals = played  # a deal that missed this rotation can never be whole
-        pool.keep_at_most(0)  # these hosts have seen the dice of the next rotation
-    return deals, paces
+                for bot, pace in measured.items():
+                    paces[bot].append(pace)
+        deals = played  # a deal that missed a rotation can never be whole
+    return deals, {bot: _overall(measured) for bot, measured in paces.items()}
+
+
+def _rotations_on_the_same_hosts(unit: Unit, pool: HostPool) -> Iterator[Sequence[int]]:
+    """Yield the groups of rotations to play together, and end the hosts that may not go on."""
+    only = unit.only_rotation
+    rotations = range(unit.table.players) if only is None else [only]
+    if unit.keeps_hosts:
+        yield rotations
+        return
+    for rotation in rotations:
+        pool.keep_at_most(0)
+        yield [rotation]
+    pool.keep_at_most(0)
+
+
+def _in_equal_batches(deals: list[_Deal], most: int) -> Iterator[list[_Deal]]:
+    count = math.ceil(len(deals) / most)
+    return (deals[len(deals) * n // count : len(deals) * (n + 1) // count] for n in range(count))
 
 
 def _play_batch(
     unit: Unit, pool: HostPool, deals: list[_Deal], rotations: Sequence[int]
 ) -> tuple[list[_Deal], dict[str, Pace]]:
-    """Play each set of dice (deal) in the given seat rotations, and append the results to it.
+    """Play these rotations of the deals side by side, and add each match's result to its deal.
 
     Return the deals that were played, and the bots' measured time and memory. A deal is dropped if
     one of its bots has had too many serious faults.
@@ -199,22 +193,21 @@ def _play_batch(
     @cache
     def queues(bots: tuple[str, ...], group: str | None, rotation: int) -> list[HostQueue]:
         return [
-            referee.queue(
-                entrants[bot], f"rotation {rotation}" if unit.by_rotation else seat, group
-            )
+            referee.queue(entrants[bot], seat if unit.keeps_hosts else "any seat", group)
             for seat, bot in enumerate(seated(bots, rotation))
         ]
 
     batch = []
-    for line, number, _ in deals:
+    for line, number, _, _ in deals:
         key = deal_key(line.dice, number)
         batch.append([referee.seat(key, queues(line.bots, line.hosts, r)) for r in rotations])
-    earlier = [deal.faults() for deal in deals] if unit.by_rotation else []
-    done = referee.play(batch, unit.conditions.limits.strikes, earlier)
-    for (line, number, rows), matches in compress(zip(deals, batch, strict=True), done):
+    done = referee.play(batch, unit.conditions.limits.strikes, [deal.faults for deal in deals])
+    for (line, number, rows, faults), matches in compress(zip(deals, batch, strict=True), done):
         for rotation, match in zip(rotations, matches, strict=True):
             work = [(seat.decisions, seat.seconds) for seat in match.seats]
             rows.append(row_of(match, line.lineup, number, rotation, work))
+            if match.faults:
+                faults += match.faults_by_bot()
     paces = _paces([*chain(*compress(batch, done))])
     for match in chain(*batch):
         match.seats.clear()  # break the match-seat reference cycle, so both are freed at once
@@ -251,3 +244,9 @@ def _pace(seats: list[HostedSeat]) -> Pace:
     memory = max((host.memory for host in hosts), default=0)
     startup = max((host.warm_up_seconds for host in hosts), default=0.0)
     return Pace(seconds / len(seats), memory, startup)
+
+
+def _overall(paces: list[Pace]) -> Pace:
+    """Combine a bot's paces in several batches: its mean time, and the most that a host needed."""
+    seconds, memory, startup = zip(*map(msgspec.structs.astuple, paces), strict=True)
+    return Pace(fmean(seconds), max(memory), max(startup))

@@ -77,7 +77,7 @@ def test_a_bot_is_loaded_once_to_qualify_and_once_for_each_rotation_of_a_short_s
         contest.add(f"bot{number}.py", bot_source(top=f"print('loaded', {number})"))
     contest.configure(["bots"], 192, {"players": 4, "rules": {"dice": 1}})
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("arena.runner.batching._MOST_HOSTS_BY_SEAT", 8)
+        patch.setattr("arena.runner.batching._MOST_HOSTS_KEPT", 8)
         patch.setattr("arena.runner.packing._PLAY_TO_STARTUP", 10_000)  # however slow the machine
         assert len(contest.play().matches) == 5 * 6 * 2 * 4  # tables, orders, deals, rotations
     for log in (contest.results / "logs").iterdir():
