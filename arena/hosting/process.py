@@ -1,5 +1,7 @@
 """Choosing how bots' processes are started and sandboxed on this operating system."""
 
+import contextlib
+import os
 import sys
 from pathlib import Path
 
@@ -24,6 +26,17 @@ def allow_open_files(wanted: int) -> int:
 
         return launcher.allow_open_files(wanted)
     return min(wanted, 512)  # the most that Windows can wait on
+
+
+def keep_to_one_core(number: int) -> None:
+    """Run this process, and all that it starts, on one core if the system allows it.
+
+    Consecutive numbers choose different cores.
+    """
+    if sys.platform == "linux":
+        cores = sorted(os.sched_getaffinity(0))
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, {cores[number % len(cores)]})
 
 
 def why_no_sandbox() -> str | None:

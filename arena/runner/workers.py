@@ -13,6 +13,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -22,7 +23,7 @@ from arena.errors import ArenaError
 from arena.hosting.children import read_message, start_child, work_from_parent, write_message
 from arena.hosting.memory import memory_budget, memory_for_hosts
 from arena.hosting.pool import HostPool
-from arena.hosting.process import make_launcher
+from arena.hosting.process import keep_to_one_core, make_launcher
 from arena.hosting.protocols import HostingFailure
 from arena.hosting.timesheet import Heartbeat, no_heartbeat
 from arena.match.rows import encode
@@ -120,6 +121,9 @@ class Processes:
 
     Each worker has a thread here, which takes a task from a shared queue, sends it to the worker
     and waits for the result. Workers are started only as they are needed.
+
+    If there is a worker for every core, each keeps to one core together with its hosts. A worker
+    and its hosts take turns, so on two cores each message would have to wake an idle one.
     """
 
     def __init__(
@@ -154,7 +158,8 @@ class Processes:
             self._tasks.put((encode(task), memory))
             in_flight += 1
             if len(self._threads) < min(in_flight, self._workers):
-                self._threads.append(threading.Thread(target=self._drive_worker, daemon=True))
+                drive = partial(self._drive_worker, len(self._threads))
+                self._threads.append(threading.Thread(target=drive, daemon=True))
                 self._threads[-1].start()
             # Keep one task queued, so that no worker waits while the caller stores a result.
             if in_flight > self._workers:
@@ -170,7 +175,7 @@ class Processes:
             with contextlib.suppress(queue.Empty):
                 return succeeded(decode_outcome(self._results.get(timeout=0.2)))
 
-    def _drive_worker(self) -> None:
+    def _drive_worker(self, number: int) -> None:
         """Feed queued tasks to one worker process, and restart it if it dies. Runs in a thread."""
         child = None
         for task, memory in iter(self._tasks.get, None):
@@ -178,7 +183,7 @@ class Processes:
             self._reserve(memory)
             for _ in range(ATTEMPTS):
                 try:
-                    child = child or self._start()
+                    child = child or self._start(number)
                     assert child.stdin and child.stdout
                     write_message(child.stdin, task)
                     if result := read_message(child.stdout):
@@ -206,11 +211,13 @@ class Processes:
             self._memory_in_use -= memory
             self._memory_freed.notify_all()
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self, number: int) -> subprocess.Popen[bytes]:
+        # With the process id added, two leagues that each need one worker may get different cores.
+        core = os.getpid() + number if self._workers == all_cores() else None
         with self._starting:
             if self._closed:
                 raise OSError("the run has ended")
-            self._children.append(start_child(__name__, self._work))
+            self._children.append(start_child(__name__, (*self._work, core)))
             return self._children[-1]
 
     def _end_children(self) -> None:
@@ -249,7 +256,9 @@ def main() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    submissions, memory = work_from_parent(tasks.put)
+    submissions, memory, core = work_from_parent(tasks.put)
+    if core is not None:
+        keep_to_one_core(core)
     with (
         contextlib.suppress(SystemExit, BrokenPipeError),
         HostPool(submissions, memory) as pool,
