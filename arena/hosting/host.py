@@ -88,7 +88,7 @@ def serve(channel: Channel, marker_file: int, prepare: Callable[[wire.Spec], Non
 
     if spec.audit:
         audit.watch(folder)
-    switch = Switch(released=spec.released_generators)
+    switch = Switch(released=spec.released_generators, lazy=True)
     with switch.installed():
         try:
             bots = load_bots(spec.plugin, folder)

@@ -118,7 +118,7 @@ class LocalBots:
                 with switch.installed():
                     yield
                     switch.current = Generators(0)  # so that the last bot's state is saved
-                    if switch.numpy is not None:
+                    if switch.uses_numpy:
                         switch.follow()
             finally:
                 random.setstate(callers)

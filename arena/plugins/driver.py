@@ -53,7 +53,7 @@ class Driver:
         """
         switch = self._switch
         switch.current = seated
-        if switch.numpy is not None:
+        if switch.uses_numpy:
             switch.follow()
         if seated.bot is None:
             params = copy.deepcopy(self._params) if self._nested_params else self._params
@@ -77,7 +77,7 @@ class Driver:
         """
         switch, bot = self._switch, seated.bot
         switch.current = seated
-        if switch.numpy is not None:
+        if switch.uses_numpy:
             switch.follow()
         bot.seconds_left = seated.seconds_left
         move = bot.act(view)

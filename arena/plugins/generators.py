@@ -63,6 +63,37 @@ class _Seeding:
             self._unchosen.add(pickle.dumps(result))
 
 
+class _Tripwire:
+    """A stand-in for numpy's global bit generator, which finds out when that is first used.
+
+    Libraries such as scipy draw from the global generator without calling `numpy.random`'s
+    functions. But every draw first takes the generator's lock, so this object is that lock too.
+    `trip` must install the real generator, and return it.
+    """
+
+    def __init__(self, numpy: Any, trip: Callable[[], Any]) -> None:
+        spare = numpy.PCG64(0)
+        vars(self).update(_trip=lambda: spare, _spare=spare, capsule=spare.capsule, lock=self)
+        numpy.set_bit_generator(self)  # which may take the lock, so `trip` is set only afterwards
+        del self.capsule, self.lock
+        vars(self)["_trip"] = trip
+
+    def __enter__(self) -> None:
+        self._trip()
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._trip(), name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        setattr(self._trip(), name, value)
+
+    def __reduce_ex__(self, protocol: object) -> Any:
+        return self._trip().__reduce_ex__(protocol)
+
+
 @cache
 def _own_functions(module: ModuleType) -> Any:
     """Return a snapshot of the module's functions from before any `Switch` replaced them.
@@ -75,25 +106,29 @@ def _own_functions(module: ModuleType) -> Any:
 class Switch:
     """Routes the global functions of `random` and `numpy.random` to one match's generators.
 
-    Set `current` to that match's `Generators`, and then call `follow` unless `numpy` is None.
+    Set `current` to that match's `Generators`, and then call `follow` if `uses_numpy` is true.
     """
 
-    def __init__(self, *, released: bool = False) -> None:
+    def __init__(self, *, released: bool = False, lazy: bool = False) -> None:
         """Set up the routing of global random functions to each match's own generators.
 
         `released` selects Arena 0.1's behaviour, to repeat its matches. In that mode seeding at
         import is ignored, and numpy always keeps its PCG64.
+
+        `lazy` leaves `uses_numpy` false until the bot first uses numpy's generator, which saves
+        time. It is only for a switch that is installed before the bot is imported.
         """
-        self._released = released
+        self._released, self._lazy = released, lazy and not released
+        self.uses_numpy = False
         self.current = self._at_import = self._in_numpy = Generators(0)
-        self.numpy: Any = None
+        self._numpy: Any = None
         """numpy.random's original functions, or None until that module has been imported."""
         self._python_seeding, self._numpy_seeding = _Seeding(), _Seeding()
         self._undo = ExitStack()
 
     def follow(self) -> None:
         """Point `numpy.random` at the current match's generator, saving the last match's state."""
-        numpy, last, current = self.numpy, self._in_numpy, self.current
+        numpy, last, current = self._numpy, self._in_numpy, self.current
         if last.numpy_state:
             if last is current:
                 return
@@ -159,26 +194,38 @@ class Switch:
             generators.numpy = type(self._at_import.numpy)(0)
             generators.numpy.state = generators.numpy_state = self._at_import.numpy_state
         else:
-            generators.numpy = self.numpy.PCG64(generators.seed)
+            generators.numpy = self._numpy.PCG64(generators.seed)
 
     def _take_over(self, module: ModuleType) -> None:
         """Patch `numpy.random` so that it uses the current match's generator."""
-        self.numpy = numpy = _own_functions(module)
+        self._numpy = numpy = _own_functions(module)
         self._undo.callback(numpy.set_bit_generator, numpy.get_bit_generator())
         for name in () if self._released else _NUMPY_STATE_FUNCTIONS:
             function = self._noted(name, self._as_plain_numpy(name), self._numpy_seeding)
             self._replace(module.mtrand, name, function)
             self._replace(module, name, function)
-        self.follow()
+        if self._lazy:
+            _Tripwire(numpy, self._use_numpy)
+        else:
+            self.uses_numpy = True
+            self.follow()
+
+    def _use_numpy(self) -> Any:
+        """Make sure that numpy follows the current match, and return that match's bit generator."""
+        if not self.uses_numpy:
+            self.uses_numpy = True
+            self.follow()
+        return self.current.numpy
 
     def _as_plain_numpy(self, name: str) -> Callable[..., Any]:
         """Wrap a `numpy.random` function that seeds, gets or sets state, to act as outside Arena.
 
         The wrapper first switches the match to numpy's usual generator, MT19937.
         """
-        numpy, function = self.numpy, getattr(self.numpy, name)
+        numpy, function = self._numpy, getattr(self._numpy, name)
 
         def plain(*args: Any, **kwargs: Any) -> Any:
+            self._use_numpy()
             current = self.current
             if not current.numpy_state:
                 numpy.set_bit_generator(numpy.MT19937(numpy.get_bit_generator().random_raw()))
