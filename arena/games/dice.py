@@ -3,7 +3,6 @@
 A game has no random generator of its own. It is handed a `Dice` object when a match starts.
 """
 
-from functools import cache
 from hashlib import blake2s
 from random import Random
 from typing import Protocol
@@ -14,9 +13,16 @@ _UNFAIR_BYTES = bytes(range(252, 256))  # 256 is not a multiple of 6
 _FEW = 5  # rolls of up to this many dice are few enough to cache their sorted forms
 
 
-@cache
-def _ascending(faces: bytes) -> tuple[int, ...]:
-    return tuple(sorted(faces))
+class _Ascending(dict[bytes, tuple[int, ...]]):
+    """The faces of small rolls in ascending order, sorted when each roll is first looked up."""
+
+    def __missing__(self, faces: bytes) -> tuple[int, ...]:
+        ordered = bytes(sorted(faces))  # rolls that differ only in order share one tuple
+        self[faces] = found = tuple(ordered) if faces == ordered else self[ordered]
+        return found
+
+
+_ASCENDING = _Ascending()
 
 
 class Dice(Protocol):
@@ -47,7 +53,7 @@ class SeededDice:
         while len(faces) < count:
             message += b"+"
             faces += blake2s(message).digest().translate(_FACE_OF_BYTE, _UNFAIR_BYTES)
-        return _ascending(faces[:count]) if count <= _FEW else tuple(sorted(faces[:count]))
+        return _ASCENDING[faces[:count]] if count <= _FEW else tuple(sorted(faces[:count]))
 
 
 class RandomDice:

@@ -38,7 +38,7 @@ class Driver:
         self._kind, self._params, self._switch = kind, params, switch
         self._nested_params = any(not _is_flat(value) for value in params.values())
         self._codes = MoveCodes(game)
-        self._listed_code = self._codes.by_identity.get
+        self._listed_codes = self._codes.by_identity
         self.needs_events = False
         """Whether `move_again` has seen a bot instance set its own `observe` or `finish`.
 
@@ -67,7 +67,7 @@ class Driver:
     def act(self, bot: Bot, view: Any) -> int:
         """Ask the bot for its move, and return the move's position in the game's `actions`."""
         move = bot.act(view)
-        code = self._listed_code(id(move))
+        code = self._listed_codes.get(id(move))
         return self._codes.code(move, view) if code is None else code
 
     def move_again(self, seated: SeatedBot, view: Any) -> int:
@@ -83,7 +83,7 @@ class Driver:
         move = bot.act(view)
         if "observe" in (own := bot.__dict__) or "finish" in own:
             self.needs_events = True
-        code = self._listed_code(id(move))
+        code = self._listed_codes.get(id(move))
         return self._codes.code(move, view) if code is None else code
 
 
