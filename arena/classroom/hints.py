@@ -149,10 +149,14 @@ class _CopySearch:
         def samples_of(bots: list[Entrant]) -> dict[str, Sample]:
             return {bot.name: found[bot.name] for bot in bots if bot.name in found}
 
-        found = sampler.first_matches([*rated, *steady, *starters])
-        if names := worth_more_matches(
-            samples_of(rated), [*samples_of(starters).values()], [*samples_of(steady).values()]
-        ):
+        def suspects() -> set[str]:
+            given, house = samples_of(starters).values(), samples_of(steady).values()
+            return worth_more_matches(samples_of(rated), [*given], [*house])
+
+        found = sampler.first_matches([*rated, *steady])
+        if suspects():  # the starters' moves can only clear a suspect
+            found |= sampler.first_matches(starters)
+        if names := suspects():
             bots = [*(bot for bot in rated if bot.name in names), *steady, *starters]
             here = {n: pace for n, own in tried.items() if (pace := own.passed.get(division.name))}
             more = sampler.further_matches([bot for bot in bots if bot.name in found], here)

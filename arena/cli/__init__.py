@@ -4,6 +4,8 @@ Each module in `commands` is one thin command. A command imports the code that d
 when it runs, so that `arena` starts quickly.
 """
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -86,6 +88,9 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as cleanly as on Ctrl-C
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin on the bots' cores
+    # The libraries' objects live as long as the command, so scanning them for garbage is wasted.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     warnings.showwarning = lambda message, *_, **__: tell(message)
     try:
         make_app()(prog_name="arena")

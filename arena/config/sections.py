@@ -69,7 +69,7 @@ class Section(BaseModel):
     A key with no value counts as left out.
     """
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
     shorthand: ClassVar[str | None] = None
     """The key that gets the value when the section is written as one bare value."""
     example: ClassVar[str]

@@ -35,6 +35,8 @@ from arena.store.schema import SECRET_RUNS
 from arena.store.writer import Writer, open_writer
 from arena.submissions import Field, gather
 
+_MOST_SEATS_IN_A_TINY_LEAGUE = 64
+
 
 def _ignore(*_: object) -> None:
     pass
@@ -107,7 +109,8 @@ class Run:
             field = self._field or self._gather(store, earlier)
             options.gathered(field)
             bots = field.entrants + house_examiners(league, field, self._submissions, earlier)
-            where = options.workers, options.cluster, options.say, options.heartbeat
+            workers = options.workers or (1 if _is_tiny(league, len(bots)) else None)
+            where = workers, options.cluster, options.say, options.heartbeat
             executor = stack.enter_context(open_executor(self._submissions, *where))
             qualifying = Qualifying(league, self._submissions, self._conditions, options.cluster)
             tried = {}
@@ -229,6 +232,12 @@ class Run:
         for schedule in schedules:
             for remark in remarks_on(schedule.standings):
                 self._options.say(remark)
+
+
+def _is_tiny(league: League, bots: int) -> bool:
+    """Return whether a league has so few matches that starting workers would take longer."""
+    each = sum(max(division.matches_per_bot, bots) for division in league.divisions)
+    return bots * each <= _MOST_SEATS_IN_A_TINY_LEAGUE and not league.grades
 
 
 def _as_it_stands(begun: Manifest, schedules: Sequence[Schedule]) -> Manifest:

@@ -1,12 +1,15 @@
 """Rendering a template into a self-contained HTML page that is not allowed to fetch anything."""
 
 import base64
+import contextlib
 import hashlib
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 import jinja2
+import platformdirs
 from markupsafe import Markup
 
 from arena.reports import bot_wording, figures, names, wording
@@ -16,6 +19,23 @@ from arena.text import counted, listing, printable
 def _printable_value(value: object) -> object:
     """Make control characters harmless in each plain string that a template prints."""
     return printable(value, lines=True) if type(value) is str else value
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Jinja's cache of compiled templates, in the user's folder for caches.
+
+    Compiling takes far longer than rendering a small report. A full disk costs only the cache.
+    """
+
+    def __init__(self) -> None:
+        # Jinja notices a changed template, but not a change to itself or to the options below.
+        stamps = (Path(file).stat().st_mtime_ns for file in (__file__, jinja2.__file__))
+        folder = platformdirs.user_cache_dir("dice-arena", appauthor=False, ensure_exists=True)
+        super().__init__(folder, "template-{}-{}-%s.cache".format(*stamps))
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with contextlib.suppress(OSError):
+            super().dump_bytecode(bucket)
 
 
 @cache
@@ -29,6 +49,8 @@ def environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    with contextlib.suppress(OSError, RuntimeError):  # the home folder is read-only or unknown
+        environment.bytecode_cache = _CompiledTemplates()
     environment.globals.update(figures=figures, wording=wording, counted=counted, listing=listing)
     environment.globals.update(bot_wording=bot_wording, names=names)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
