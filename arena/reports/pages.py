@@ -24,7 +24,7 @@ def _printable_value(value: object) -> object:
 class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
     """Jinja's cache of compiled templates, in the user's folder for caches.
 
-    Compiling takes far longer than rendering a small report. A full disk costs only the cache.
+    Compiling takes far longer than rendering a small report. If the cache fails, only time is lost.
     """
 
     def __init__(self) -> None:
@@ -32,6 +32,10 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
         stamps = (Path(file).stat().st_mtime_ns for file in (__file__, jinja2.__file__))
         folder = platformdirs.user_cache_dir("dice-arena", appauthor=False, ensure_exists=True)
         super().__init__(folder, "template-{}-{}-%s.cache".format(*stamps))
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with contextlib.suppress(Exception):  # a damaged pickle can raise almost anything
+            super().load_bytecode(bucket)
 
     def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
         with contextlib.suppress(OSError):

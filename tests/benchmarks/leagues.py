@@ -1,6 +1,7 @@
 """Timing `arena run` as a user runs it, for the benchmarks."""
 
 import contextlib
+import math
 import os
 import resource
 import statistics
@@ -58,6 +59,39 @@ def timed_run(contest, *arguments, arena=ARENA, weigh=False, **popen):
     if status:
         raise SystemExit(log.read_text())
     return Timed(seconds, peak / 2**20, own, _cpu_of_children() - cpu, contest.report())
+
+
+def in_turns(runs, *arguments):
+    """Time several whole runs, each given as (contest, `arena` command), and return each `Timed`.
+
+    The runs take turns of a tenth of a second, so a machine whose speed drifts slows them all
+    alike. Only their CPU times mean anything. A run's workers, if it has any, are not held up.
+    """
+    waiting, timed = {}, {}
+    for number, (contest, arena) in enumerate(runs):
+        command = [*arena, "run", contest.config, "--out", contest.results, *map(str, arguments)]
+        with (contest.folder / "output.txt").open("w") as log:
+            waiting[number] = psutil.Popen(command, stdout=log, stderr=log, cwd=contest.folder)
+        waiting[number].suspend()
+    try:
+        while waiting:
+            for number, run in list(waiting.items()):
+                run.resume()
+                time.sleep(0.1)
+                run.suspend()
+                if run.status() == psutil.STATUS_ZOMBIE:
+                    timed[number] = _reaped(waiting.pop(number), runs[number][0])
+    finally:
+        for run in waiting.values():
+            run.kill()
+    return [timed[number] for number in range(len(runs))]
+
+
+def _reaped(run, contest):
+    own, before = sum(run.cpu_times()[:2]), _cpu_of_children()
+    if run.wait():
+        raise SystemExit((contest.folder / "output.txt").read_text())
+    return Timed(math.nan, 0, own, _cpu_of_children() - before, contest.report())
 
 
 def _cpu_of_children():

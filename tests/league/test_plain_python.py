@@ -105,6 +105,42 @@ def test_the_release_s_treatment_of_seeding_can_be_had_for_its_matches():
     assert draws("", [7], "np.random.seed(0)", released=True)[0][1] == released(0)[1]
 
 
+NUMPY_USES = [
+    "np.random.rand()",
+    "[np.random.normal() for _ in range(3)]",
+    "np.random.randint(9, size=5)",
+    "np.random.choice(9, 2, replace=False)",
+    "np.random.permutation(9)",
+    "np.random.bytes(4)",
+    "np.random.dirichlet([1, 2])",
+    "np.random.multinomial(9, [0.5, 0.5])",
+    "np.random.seed(3), np.random.rand()",
+    "np.random.get_state()[1][:3]",
+    "np.random.Generator(np.random.get_bit_generator()).random()",
+    "np.random.mtrand._rand.get_state(legacy=False)",
+    "pickle.loads(pickle.dumps(np.random.mtrand._rand)).rand()",
+    "__import__('scipy.stats').stats.norm.rvs()",
+    "__import__('arena').play_match('perudo', ['random'] * 2, seed=1).places, np.random.rand()",
+]
+
+
+@pytest.mark.parametrize("use", NUMPY_USES)
+def test_numpy_is_left_alone_until_a_bot_uses_it_and_then_gives_the_same_numbers(use):
+    def results(lazy):
+        switch, names, found = Switch(lazy=lazy), {}, []
+        with switch.installed():
+            exec(IMPORTS, names)
+            assert switch.uses_numpy is not lazy
+            one, other = Generators(1), Generators(2)
+            for switch.current in (one, other, one):
+                if switch.uses_numpy:
+                    switch.follow()
+                found.append(repr(eval(use, names)))
+        return found
+
+    assert results(lazy=True) == results(lazy=False)
+
+
 def test_the_caller_s_generators_are_left_as_they_were():
     seed = np.random.seed
     seed(0)

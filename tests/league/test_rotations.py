@@ -84,20 +84,23 @@ def test_a_bot_is_loaded_once_to_qualify_and_once_for_each_rotation_of_a_short_s
         assert log.read_text(encoding="utf-8").count("loaded") == 1 + 4
 
 
-def packed(bots, players, pace, size, matches=200):
+def packed(bots, players, pace, size, matches=200, keeps_hosts=False):
     names = [f"bot-{number:02}" for number in range(bots)]
     lines = enumerate(round_robin(names, players, matches))
     work = [Deals(number, table, b"", list(range(deals))) for number, (table, deals) in lines]
-    return work, list(Packer(work, dict.fromkeys(names, pace), size).packs(lambda deals: False))
+    packer = Packer(work, dict.fromkeys(names, pace), size, keeps_hosts)
+    return work, list(packer.packs(lambda deals: False))
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_every_deal_is_packed_once_in_order_and_within_the_memory(seed):
+@pytest.mark.parametrize("keeps_hosts", [False, True])
+def test_every_deal_is_packed_once_in_order_and_within_the_memory(seed, keeps_hosts):
     rng = random.Random(seed)
     players, room = rng.randint(2, 6), rng.randint(1, 30)
     pace = Pace(10 ** rng.uniform(-5, 0), 125 * MB, rng.choice([0, 2]))
     size = UnitSize(1000, room * 50 * MB, workers=rng.randint(1, 8), machine_memory=room * 100 * MB)
-    work, packs = packed(rng.randint(7, 25), players, pace, size)
+    work, packs = packed(rng.randint(7, 25), players, pace, size, keeps_hosts=keeps_hosts)
+    most = room // 2 // players if keeps_hosts else room
 
     def deals_in(lines):
         return [(line.lineup, number) for line in lines for number in line.numbers]
@@ -105,7 +108,7 @@ def test_every_deal_is_packed_once_in_order_and_within_the_memory(seed):
     assert sorted(deal for pack in packs for deal in deals_in(pack)) == deals_in(work)
     for pack in packs:
         assert deals_in(pack) == sorted(deals_in(pack)) != []
-        assert len({bot for line in pack for bot in line.bots}) <= max(room, players)
+        assert len({bot for line in pack for bot in line.bots}) <= max(most, players)
 
 
 @pytest.mark.parametrize("workers", [1, 2, 8])
@@ -113,6 +116,15 @@ def test_a_class_of_quick_bots_is_one_even_unit_for_each_worker(workers):
     size = UnitSize(1000, 1000 * MB, workers=workers, machine_memory=8000 * MB)
     work, packs = packed(60, 4, Pace(2e-4, 0, 0.01), size, 1000)
     assert [len(pack) for pack in packs] == pytest.approx([len(work) / workers] * workers, abs=8)
+
+
+def test_a_slow_bot_s_deal_is_a_unit_of_its_own():
+    """Or a unit of quick deals would be abandoned along with it."""
+    work = [Deals(n, ("a", other), b"", [0, 1]) for n, other in enumerate(["b", "slow", "z"])]
+    paces = dict.fromkeys("abz", Pace(1e-4, 0)) | {"slow": Pace(20, 0)}
+    packs = Packer(work, paces, UnitSize(1000, 1000 * MB, workers=2), True).packs(lambda _: False)
+    slow = [pack for pack in packs if any("slow" in line.bots for line in pack)]
+    assert [[line.numbers for line in pack] for pack in slow] == [[[0]], [[1]]]
 
 
 def test_hosts_take_half_of_what_the_machine_or_its_container_has(monkeypatch, tmp_path):
