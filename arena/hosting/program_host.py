@@ -190,7 +190,9 @@ class ProgramHost(Host):
             return [0.0]
         if used > limits.move_seconds:
             raise HostLost("timeout", out_of_time(limits, True))
-        quick = used < len(seats) * min(_QUICK_SECONDS, limits.move_seconds / _BATCH / 4)
+        # Waiting counts too: a program that waits for a timer may answer a batch out of order.
+        each = max(used, time.monotonic() - began) / len(seats)
+        quick = testing or each < min(_QUICK_SECONDS, limits.move_seconds / _BATCH / 4)
         self._quick_moves = self._quick_moves + len(seats) if quick else 0
         # The watchdog has seen which move any long wait was for. The moves share the rest.
         seen = self._watch.cpu if self._watch else {}

@@ -9,7 +9,6 @@ idle. That pays, because twice as many entrants can fill about sixteen times as 
 line-ups.
 """
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
@@ -29,6 +28,7 @@ MOST_SECONDS = 300
 _MOST_MATCHES = 200_000
 _LAST_ROUND_STRETCH = 1.5
 """How many times its usual length a unit may run, if that finishes the work in this round."""
+_ROUNDING = 1e-7  # seconds, so that a rounding error does not leave the last deal over
 
 
 class Packer:
@@ -67,15 +67,16 @@ class Packer:
         size, entrants = self._size, {(bot, None) for bot, _ in self._positions}
         while self._left:
             paces = dict(self._paces)
-            seconds = sum(len(d.numbers) * seconds_per_deal(d, paces) for d in self._left.values())
+            seconds = _seconds_of(self._left.values(), paces)
+            longest = _LAST_ROUND_STRETCH * self._worthwhile_seconds(entrants)
             workers = max(size.workers, 1)
             if not self._keeps_hosts:  # plan for as many as could each run a host for every entrant
                 workers = min(max(size.pooled_memory // memory_of(entrants, paces), 1), workers)
-            share = max(seconds / workers, size.seconds)
-            is_last = share <= _LAST_ROUND_STRETCH * self._worthwhile_seconds(entrants)
-            for worker in range(1, workers + 1):
-                aim = (share if worker < workers else math.inf) if is_last else None
+            for idle in range(workers, 0, -1):
+                share = max(seconds / idle, size.seconds) + _ROUNDING
+                aim = share if share <= longest else None
                 if self._left and (pack := self._pack(paces, aim, skip)):
+                    seconds -= _seconds_of(pack, paces)
                     yield pack
 
     def _pack(self, paces: Mapping[str, Pace], aim: float | None, skip: ShouldSkip) -> list[Deals]:
@@ -139,6 +140,10 @@ class Packer:
         if not self._keeps_hosts:
             seconds += _PLAY_TO_STARTUP * sum(self._paces[bot].startup for bot, _ in members)
         return min(self._size.seconds + self._players * seconds, MOST_SECONDS)
+
+
+def _seconds_of(work: Iterable[Deals], paces: Mapping[str, Pace]) -> float:
+    return sum(len(deals.numbers) * seconds_per_deal(deals, paces) for deals in work)
 
 
 def _in_order(taken: dict[int, Deals]) -> list[Deals]:

@@ -49,6 +49,7 @@ def main():
     arenas = {"this": ARENA} | ({"other": [options.against.absolute()]} if options.against else {})
     print("| Bots | Arena | Matches | Loads | Seconds | CPU s | CPU µs a move | Peak MB | Digest |")
     print("|---" * 9 + "|")
+    runs = {}
     for part in options.parts or leagues:
         for name, arena in arenas.items():
             with tempfile.TemporaryDirectory() as folder:
@@ -56,6 +57,7 @@ def main():
                 run = timed_run(contest, "--workers", options.workers, arena=arena, weigh=True)
                 logs = (contest.results / "logs").iterdir()
                 loads = sum(log.read_bytes().count(b"loaded") for log in logs)
+            runs[part, name] = run
             (division,) = run.report["divisions"]
             assert run.report["complete"] and not run.report["excluded"]
             print(
@@ -64,6 +66,14 @@ def main():
                 f"| {run.megabytes:,.0f} | {division['digest'][:8]} |",
                 flush=True,
             )
+    for name in arenas:
+        four, sixty, many = (runs.get((part, name)) for part in ("4", "60", "600"))
+        if four and sixty:
+            ratio = (sixty.cpu_seconds / sixty.decisions) / (four.cpu_seconds / four.decisions)
+            print(f"\nA move among 60 bots, against 4, in {name} Arena: {ratio:.2f}")
+        if sixty and many:
+            ratio = many.megabytes / sixty.megabytes
+            print(f"\nThe peak memory of 600 bots, against 60, in {name} Arena: {ratio:.2f}")
 
 
 if __name__ == "__main__":

@@ -118,6 +118,12 @@ def test_a_class_of_quick_bots_is_one_even_unit_for_each_worker(workers):
     assert [len(pack) for pack in packs] == pytest.approx([len(work) / workers] * workers, abs=8)
 
 
+def test_many_workers_share_the_last_deals_evenly():
+    work, paces = [Deals(0, ("a", "b"), b"", list(range(112)))], dict.fromkeys("ab", Pace(0.15, 0))
+    packs = Packer(work, paces, UnitSize(1000, 1000 * MB, workers=64), True).packs(lambda _: False)
+    assert {len(line.numbers) for (line,) in packs} == {1, 2}
+
+
 def test_a_slow_bot_s_deal_is_a_unit_of_its_own():
     """Or a unit of quick deals would be abandoned along with it."""
     work = [Deals(n, ("a", other), b"", [0, 1]) for n, other in enumerate(["b", "slow", "z"])]
