@@ -121,6 +121,7 @@ class ProgramHost(Host):
                 loss.index = done
                 if may_batch:
                     self._sharing.takes_batches = loss.sure = False
+                    self._sharing.failed_batches += 1
                 self._explain(loss)
                 self._give_up(loss, len(seats), stuck=False)
         return answer

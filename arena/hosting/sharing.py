@@ -17,6 +17,8 @@ class SharingRecord:
         """The most matches to give one of the entrant's processes at once, or None for no limit."""
         self.takes_batches: bool | None = None
         """Whether a program may be sent several requests before it answers. None until tested."""
+        self.failed_batches = 0
+        """How many of a program's processes were lost in such a batch, which is no fault."""
         self._recurrences: Counter[str] = Counter()
 
     def too_many(self, matches: int) -> None:

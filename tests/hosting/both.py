@@ -21,9 +21,9 @@ def add_program(contest, command, files, name="entry"):
         contest.add(f"{name}/{file}", text).chmod(0o755)
 
 
-def checked(contest, entry):
+def checked(contest, entry, matches=4):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("arena.kit.check.evidence.MATCHES_A_GAME", 4)
+        patch.setattr("arena.kit.check.evidence.MATCHES_A_GAME", matches)
         return check(str(contest.bots / entry), read_config(contest.config), 60, lambda _: None)
 
 

@@ -12,7 +12,7 @@ from arena.hosting import json_cache
 from arena.match import Match
 from arena.match.rows import decode_numbers
 from arena.store.archive import open_archive
-from tests.hosting.both import add_program
+from tests.hosting.both import add_program, checked
 from tests.support import Contest
 
 # Each program ends with one of the READERS, and does one of the HABITS in some positions.
@@ -116,6 +116,15 @@ def test_a_slow_move_in_a_batch_is_charged_to_its_own_match(leagues):
 
     singly, batched = (slow_matches(results) for results, _ in leagues)
     assert batched == singly != set()
+
+
+def test_a_check_does_not_warn_a_program_that_cannot_take_batches(contest, monkeypatch):
+    monkeypatch.setattr("arena.hosting.program_host._QUICK_MOVES_TO_BATCH", 1)
+    monkeypatch.setattr("arena.hosting.program_host._QUICK_SECONDS", 1)
+    source = PROGRAM.format(habit="pass", reader=READERS["drops an unfinished line"])
+    add_program(contest, "[python3, bot.py]", {"bot.py": source})
+    report = checked(contest.configure(["steady", "bots"]), "entry", matches=12)
+    assert report.outcome == "accepted" and not any(step.problems for step in report.steps)
 
 
 @pytest.mark.parametrize("name", ["perudo", "pikopiko"])

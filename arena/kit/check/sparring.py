@@ -95,12 +95,15 @@ class Sparring:
 
         reloading = self.pool.timesheet.reloading
         began, before = time.monotonic(), reloading[bot.name]
+        sharing = self.pool.sharing(bot, table.game)
+        failed_batches = sharing.failed_batches
         try:
             with self.pool.batch():
                 played = referee.play([[match] for _, match in seated], _STRIKES_IN_A_BATCH)
         finally:  # the restarts may be the very reason why the check's time ran out
             if faultless := not any(match.faults for _, match in seated):
                 self.restarts += sum(q.losses for q in {m.seats[s].queue for s, m in seated})
+                self.restarts -= sharing.failed_batches - failed_batches  # no bot must take batches
         elapsed = time.monotonic() - began
 
         matches, used = [], 0.0
