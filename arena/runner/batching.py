@@ -79,14 +79,14 @@ class Batcher:
 
     def _unit(self, deals: list[Deals], size: UnitSize, keeps_hosts: bool) -> Unit:
         members = set().union(*map(members_of, deals))
-        hosts = len(members) * (self.table.players if keeps_hosts else 1)
         is_single = len(deals) == len(deals[0].numbers) == 1
         return Unit(
             self.table,
             tuple(self.entrants[name] for name in sorted({bot for bot, _ in members})),
             self.conditions,
             deals,
-            at_once=min(size.matches, size.matches_per_host * hosts),
+            at_once=size.matches,
+            at_once_per_host=size.matches_per_host,
             keeps_hosts=keeps_hosts,
             memory=0 if keeps_hosts else memory_of(members, self.paces),
             scheduled=True,

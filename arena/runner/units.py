@@ -61,6 +61,8 @@ class Unit(msgspec.Struct, frozen=True, tag=True):
     deals: list[Deals]
     at_once: int = sys.maxsize
     """The most matches to have in progress at once."""
+    at_once_per_host: int = sys.maxsize
+    """The most matches to have in progress at once for each host that plays in them."""
     keeps_hosts: bool = True
     """Whether each entrant has a host for every seat, and those stay running for later units.
 
@@ -150,7 +152,7 @@ def _play_deals(unit: Unit, pool: HostPool) -> tuple[list[_Deal], dict[str, Pace
         played: list[_Deal] = []
         strikes = Strikes(unit.conditions.limits.strikes)
         with pool.batch():
-            for batch in _in_equal_batches(deals, max(unit.at_once // len(rotations), 1)):
+            for batch in _batches(deals, unit, len(rotations)):
                 due = [deal for deal in batch if not strikes.any_out(deal.line.bots)]
                 done, measured = _play_batch(unit, pool, due, rotations)
                 strikes.add(each for deal in done for each in deal.faults)
@@ -174,9 +176,20 @@ def _rotations_on_the_same_hosts(unit: Unit, pool: HostPool) -> Iterator[Sequenc
     pool.keep_at_most(0)
 
 
-def _in_equal_batches(deals: list[_Deal], most: int) -> Iterator[list[_Deal]]:
-    count = math.ceil(len(deals) / most)
-    return (deals[len(deals) * n // count : len(deals) * (n + 1) // count] for n in range(count))
+def _batches(deals: list[_Deal], unit: Unit, rotations: int) -> Iterator[list[_Deal]]:
+    """Split the deals into runs to play side by side, this many rotations at a time."""
+    batch: list[_Deal] = []
+    bots: set[str] = set()
+    most = max(unit.at_once // rotations, 1)
+    for deal in deals:
+        bots.update(deal.line.bots)
+        # Each rotation adds one match to a deal, and one host to a bot.
+        if len(batch) >= min(most, unit.at_once_per_host * len(bots)):
+            yield batch
+            batch, bots = [], set(deal.line.bots)
+        batch.append(deal)
+    if batch:
+        yield batch
 
 
 def _play_batch(
