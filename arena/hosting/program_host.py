@@ -105,13 +105,16 @@ class ProgramHost(Host):
             self._close(seat, events=news, over=True, places=seat.match.result)
         self._process.send(self._closing)
         self._closing = b""
+        # Some programs go wrong if one read brings them both these lines and the next request.
+        deadline = time.monotonic() + TICK
+        while not self._process.usage().has_read and time.monotonic() < deadline:
+            time.sleep(1e-4)
         return wire.Answer([wire.NO_MOVE] * len(seats), [0] * len(seats), {})
 
     def act(self, seats: Sequence[Seat]) -> wire.Answer:
         answer = wire.Answer([], [], {})
         while (done := len(answer.moves)) < len(seats):
-            may_batch = self._sharing.takes_batches is not False and len(seats) - done > 1
-            may_batch &= self._quick_moves >= _QUICK_MOVES_TO_BATCH
+            may_batch = len(seats) - done > 1 and self._may_batch()
             try:
                 if may_batch:
                     self._ask_batch(seats[done : done + _BATCH], answer)
@@ -125,6 +128,19 @@ class ProgramHost(Host):
                 self._explain(loss)
                 self._give_up(loss, len(seats), stuck=False)
         return answer
+
+    def _may_batch(self) -> bool:
+        """Return whether the program is quick enough for a batch, and is not known to misread one.
+
+        A program with several threads, as Node, Java and Go have, gets none. It may work on
+        requests side by side, and an answer does not say which request it is for.
+        """
+        if self._sharing.takes_batches is False or self._quick_moves < _QUICK_MOVES_TO_BATCH:
+            return False
+        if self._sharing.takes_batches is None and self._process.usage().threads > 1:
+            self._sharing.takes_batches = False
+            return False
+        return True
 
     def _ask_one(self, seat: Seat, answer: wire.Answer) -> None:
         """Ask the program for one move, and add the move or a forfeit to `answer`."""

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import msgspec
 import pytest
@@ -50,6 +51,15 @@ while chunk := os.read(0, 8192):
     for line in chunk.split(b"\\n")[:-1]:
         if b'"over"' not in line and line.startswith(b'{"match"') or not line: answer(line)
 """,
+    "answers out of order": """
+import threading
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+rest = b""
+while chunk := os.read(0, 1 << 16):
+    *lines, rest = (rest + chunk).split(b"\\n")
+    print("waiting", sum(b'"view"' in line for line in lines), file=sys.stderr)
+    for line in reversed(lines): answer(line)
+""",
     "answers only the last line": """
 rest = b""
 while chunk := os.read(0, 1 << 16):
@@ -88,10 +98,15 @@ def leagues(tmp_path_factory):
     return played
 
 
-def test_a_quick_program_is_sent_several_requests_at_once(leagues):
-    singly, batched = ((results / "logs/counts.log").read_text() for results, _ in leagues)
-    assert {int(word) for word in singly.split() if word.isdecimal()} <= {0, 1}
-    assert max(int(word) for word in batched.split() if word.isdecimal()) > 5
+def most_waiting(results, name):
+    log = (results / f"logs/{name}.log").read_text(encoding="utf-8")
+    return max(map(int, re.findall(r"waiting (\d+)", log)))
+
+
+def test_only_a_program_with_one_thread_is_sent_several_requests_at_once(leagues):
+    (singly, _), (batched, _) = leagues
+    assert most_waiting(singly, "counts") == most_waiting(batched, "answers out of order") == 1
+    assert most_waiting(batched, "counts") > 5
 
 
 @pytest.mark.parametrize("name", [*READERS, *HABITS])
