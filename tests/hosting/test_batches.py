@@ -51,7 +51,7 @@ while chunk := os.read(0, 8192):
     for line in chunk.split(b"\\n")[:-1]:
         if b'"over"' not in line and line.startswith(b'{"match"') or not line: answer(line)
 """,
-    "answers out of order": """
+    "reorders": """
 import threading
 threading.Thread(target=threading.Event().wait, daemon=True).start()
 rest = b""
@@ -105,7 +105,7 @@ def most_waiting(results, name):
 
 def test_only_a_program_with_one_thread_is_sent_several_requests_at_once(leagues):
     (singly, _), (batched, _) = leagues
-    assert most_waiting(singly, "counts") == most_waiting(batched, "answers out of order") == 1
+    assert most_waiting(singly, "counts") == most_waiting(batched, "reorders") == 1
     assert most_waiting(batched, "counts") > 5
 
 
