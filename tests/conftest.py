@@ -31,6 +31,7 @@ def quick_starts():
         patch.setattr(LAUNCHER, SharedTemplates)
         patch.setattr("arena.runner.executors.all_cores", lambda: 1)
         patch.setattr("arena.kit.compare.run.all_cores", lambda: 1)
+        patch.setattr("arena.kit.grade.all_cores", lambda: 1)
         yield
 
 

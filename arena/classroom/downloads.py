@@ -7,13 +7,21 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.classroom.items import InZip, Item, OnDisk
-from arena.classroom.people import Person, keys_of, labelled
-from arena.classroom.roster import MOST_STUDENTS
+from arena.classroom.lateness import Timing
+from arena.classroom.people import Person, labelled
+from arena.classroom.sheets import MOST_ROWS
+from arena.classroom.uploads import Upload, person_in, uploads_among
 from arena.errors import UsageError
 from arena.submissions import junk
-from arena.submissions.download_names import are_uploads, assignment_prefix, read_upload
+from arena.submissions.download_names import (
+    DownloadName,
+    are_uploads,
+    assignment_prefix,
+    read_upload,
+)
 from arena.submissions.files import UnusableSubmission, suffix
 from arena.submissions.folders import real
 from arena.submissions.layout import ARCHIVES, MAIN_FILES, defines_hook
@@ -27,16 +35,37 @@ _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".xls", ".xlsx", ".ods", ".png", 
 
 @dataclass(frozen=True)
 class StudentWork:
-    """All the files and folders that one student handed in."""
+    """All the files and folders that one student or group handed in."""
 
-    person: Person
-    items: list[Item]
-    uploaded: bool
-    """Whether the items have the names that Moodle or Canvas gives to uploads."""
+    authors: tuple[Person, ...]
+    pieces: Sequence[tuple[Item, DownloadName | None]]
+    """Each file or folder, with the parts of its name if a course site gave it that name."""
+    team: str = ""
+    """The group's name, if the site gives it beside its authors'."""
 
     @property
-    def late(self) -> bool:
-        return any(each and each.late for each in (read_upload(item.name) for item in self.items))
+    def site(self) -> str:
+        """The course site that the work came from, or ""."""
+        return next((parts.site for _, parts in self.pieces if parts), "")
+
+    @property
+    def timing(self) -> Timing:
+        """What the download says about when the last of the files arrived."""
+        named = [parts for _, parts in self.pieces if parts]
+        if self.site == "canvas":
+            return Timing(is_late=any(parts.late for parts in named))
+        times = (parts.time for parts in named if parts.time and parts.file is not None)
+        return Timing(arrived=max(times, default=None))
+
+
+class Download(NamedTuple):
+    """The work in one source, or in several sources that hold one student's work each."""
+
+    name: str
+    works: list[StudentWork]
+    is_a_class: bool
+    is_a_guess: bool
+    """Whether it is in no layout that Arena knows, so that its names may not be students'."""
 
 
 def stem(name: str) -> str:
@@ -47,18 +76,18 @@ def stem(name: str) -> str:
 def author(name: str, label: str | None = None) -> Person:
     """Return the person whom a file or folder is named after.
 
-    A name from Moodle or Canvas is parsed. Otherwise `label`, or else the whole name, identifies
+    A name from a course site is parsed. Otherwise `label`, or else the whole name, identifies
     the person.
     """
     if upload := read_upload(name):
-        return Person(printable(upload.name), keys_of([upload.site], upload.number))
+        return person_in(upload)
     return labelled(printable(label or name))
 
 
 def read_downloads(
     sources: Sequence[Path], accounts: Collection[str], stack: ExitStack
-) -> Iterator[list[StudentWork]]:
-    """Yield a list of students' work for each source that is a whole class's download.
+) -> Iterator[Download]:
+    """Yield the students' work in each source that is a whole class's download.
 
     Sources that hold one student's work each are yielded together, last. `accounts` are the
     students' known account names. Zips stay open until `stack` closes.
@@ -79,11 +108,17 @@ def read_downloads(
             if found:
                 stack.push(opened.pop_all())
         if found:
-            yield _divide(*found, accounts)
+            works = _divide(*found, accounts)
+            is_known = found[0].endswith("-submissions") or any(each.site for each in works)
+            yield Download(str(source), works, is_a_class=True, is_a_guess=not is_known)
         else:
             singles.append(item)
     if singles:
-        yield _divide(real(sources[-1]).parent.name, singles, accounts)
+        works = _divide(real(sources[-1]).parent.name, singles, accounts)
+        is_known = any(each.site for each in works) or all(
+            suffix(each.name) in (".py", ".ipynb") for each in singles
+        )
+        yield Download(singles[0].name, works, is_a_class=False, is_a_guess=not is_known)
 
 
 def _opened(source: OnDisk, stack: ExitStack) -> Item:
@@ -150,19 +185,23 @@ def _may_be_a_bot(item: Item) -> bool:
 
 def _divide(folder: str, items: Sequence[Item], accounts: Collection[str]) -> list[StudentWork]:
     """Group the items of a class's folder by student, leaving out paperwork."""
-    uploaded = are_uploads([item.name for item in items])
-    uploads = [item for item in items if uploaded and read_upload(item.name)]
-    named = {item.name for item in uploads}
+    uploads = uploads_among(items, accounts) if are_uploads([item.name for item in items]) else []
+    by_owner: dict[str, list[Upload]] = defaultdict(list)
+    for upload in uploads:
+        by_owner[upload.owner].append(upload)
+    works = []
+    for own in by_owner.values():
+        authors = tuple(dict.fromkeys(author for each in own for author in each.authors))
+        works.append(StudentWork(authors, [each[:2] for each in own], own[0].team))
+    named = {upload.item.name for upload in uploads}
     others = [item for item in items if item.name not in named and not _is_paperwork(item)]
-    labels = _labels(folder, others, accounts)
-    groups: dict[tuple[Person, bool], list[Item]] = defaultdict(list)
-    for item in uploads:
-        groups[author(item.name), True].append(item)
+    labels, by_label = _labels(folder, others, accounts), defaultdict(list)
     for item in others:
-        groups[labelled(printable(labels[item.name])), False].append(item)
-    if len(groups) > MOST_STUDENTS:
-        raise UsageError(f"There are more than {MOST_STUDENTS:,} students. Split the class.")
-    return [StudentWork(person, own, by_site) for (person, by_site), own in groups.items()]
+        by_label[printable(labels[item.name])].append((item, None))
+    works += [StudentWork((labelled(label),), own) for label, own in by_label.items()]
+    if len(works) > MOST_ROWS:
+        raise UsageError(f"There are more than {MOST_ROWS:,} students. Split the class.")
+    return works
 
 
 def _labels(folder: str, items: Sequence[Item], accounts: Collection[str]) -> dict[str, str]:

@@ -5,12 +5,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from arena.classroom.downloads import StudentWork
+from arena.classroom.items import Item
 from arena.classroom.people import Key, without_ids
-from arena.submissions.download_names import read_upload
+from arena.submissions.download_names import DownloadName
 from arena.submissions.files import (
     File,
     FileCollector,
@@ -33,11 +35,14 @@ from arena.submissions.layout import (
     shape_of_files,
     without_rivals,
 )
+from arena.submissions.notebooks import without_outputs
 from arena.text import printable
 
 _FOR_PEOPLE = re.compile(
     r"(?i)(^|/)(\.|readme|pyproject\.toml$)|\.(ipynb|pdf|docx?|odt|pptx?|rtf|md|html?)$"
 )
+_REPEATED = re.compile(r"-(?:\d{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(\.\w+)?$")
+"""Matches what Canvas adds to a name that was uploaded before: a number, and later a UUID."""
 
 
 class StudentEntry(NamedTuple):
@@ -61,21 +66,46 @@ class _HandedIn(NamedTuple):
 
 
 def _handed_in(work: StudentWork) -> _HandedIn:
-    """Read a student's files, restoring the names that they had before they were uploaded."""
-    collector, order = FileCollector(), {}
-    for item in work.items:
-        upload = read_upload(item.name) if work.uploaded else None
-        if upload and upload.file is None:
-            continue
-        for path, file in item.read().items():
-            if upload and upload.file and not item.is_folder:
-                path = upload.file
-            if upload and upload.site == "canvas":
-                path = f"{upload.order}/{path}"  # two uploads may have one name
-                order[path] = upload.order
-            collector.add(path, file)
-    if not collector.files and work.uploaded:
+    """Read a student's files, restoring the names that they had before they were uploaded.
+
+    Of several attempts, the last counts. An earlier one adds only the files that the last uses and
+    lacks, or everything if the last has no bot.
+    """
+    pieces = [(item, parts) for item, parts in work.pieces if not parts or parts.file is not None]
+
+    def time(piece: tuple[Item, DownloadName | None]) -> str:
+        return str(piece[1] and piece[1].time)
+
+    attempts = (list(own) for _, own in groupby(sorted(pieces, key=time, reverse=True), time))
+    files, versions = _attempt(next(attempts, []))
+    for attempt in attempts:
+        with suppress(UnusableSubmission):  # a later attempt may have been made to mend this one
+            earlier = _attempt(attempt).files
+            has_bot = possible_bots(files) or {".ipynb", ".zip"} & set(map(suffix, files))
+            wanted = mentioned(python_in(files), earlier) if has_bot else earlier
+            collector = FileCollector()
+            for path, file in ({path: earlier[path] for path in wanted} | dict(files)).items():
+                collector.add(path, file)
+            files = collector.files
+    if not files and work.site:
         raise UnusableSubmission("No file was handed in. Upload the bot as a file.")
+    return _HandedIn(files, versions)
+
+
+def _attempt(pieces: Sequence[tuple[Item, DownloadName | None]]) -> _HandedIn:
+    collector, order = FileCollector(), {}
+    for item, parts in pieces:
+        for path, file in item.read().items():
+            if parts and parts.file and not item.is_folder:
+                path = parts.file
+            if parts and parts.site == "canvas":
+                path = f"{parts.order}/{path}"  # two uploads may have one name
+                order[path] = parts.order
+            if parts and (parts.site, path) == ("gradescope", "metadata.yml"):
+                continue  # Gradescope's own, with the students' ids
+            collector.add(
+                path, File(without_outputs(file.data)) if suffix(path) == ".ipynb" else file
+            )
     if order:
         return _latest(collector.files, sorted(order, key=order.__getitem__))
     return _HandedIn(collector.files, {})
@@ -90,7 +120,7 @@ def _latest(files: Files, in_order: Sequence[str]) -> _HandedIn:
     latest, versions = {}, defaultdict(list)
     for path in in_order:
         name = path.partition("/")[2]
-        first = name if encoded(name) in code else re.sub(r"-\d{1,2}(\.\w+)?$", r"\1", name)
+        first = name if encoded(name) in code else _REPEATED.sub(r"\1", name)
         latest[first] = files[path]
         versions[first].append(name)
     return _HandedIn(latest, versions)
@@ -105,7 +135,7 @@ def starters(works: Collection[StudentWork]) -> set[bytes]:
     """Return the hashes of the starter bots: files that most of the class handed in unchanged."""
     counts = Counter[bytes]()
     for work in works:
-        with suppress(UnusableSubmission):
+        with suppress(Exception):  # `make_entry` meets the same failure, and reports it
             files = _handed_in(work).files
             counts.update({_likeness(files[path]) for path in possible_bots(files)})
     return {likeness for likeness, count in counts.items() if count > max(2, len(works) / 2)}
@@ -165,8 +195,10 @@ def make_entry(work: StudentWork, keys: Collection[Key], given: Set[bytes]) -> S
             raise UnusableSubmission(
                 f"Its only code is the test {quoted(shape.taken)}. Hand in the bot too."
             )
-    except UnusableSubmission as unfit:
+    except Exception as unfit:  # whatever one student's files cause, the others are imported
         reason = printable(str(unfit))
+        if not isinstance(unfit, UnusableSubmission):
+            reason = f"Arena could not read it ({type(unfit).__name__}). Send only the bot's files."
         shown = without_numbers(reason)
         return StudentEntry(
             {REASON_FILE: File(without_ids(shown, keys).encode() + b"\n")}, reason=reason
@@ -186,3 +218,33 @@ def make_entry(work: StudentWork, keys: Collection[Key], given: Set[bytes]) -> S
             f"{quoted(shape.taken)} may be the unchanged starter: most of the class handed it in."
         )
     return StudentEntry(needed, versions.get(shape.taken, [shape.taken])[-1], remarks)
+
+
+def best_copy(works: Sequence[StudentWork]) -> tuple[StudentWork, str]:
+    """Choose among the copies of a team's work. Return it, and a remark if the copies differ.
+
+    The last usable one counts. Of identical copies, the one that was least late stands for all.
+    """
+    if len(works) == 1:
+        return works[0], ""
+
+    def contents(work: StudentWork) -> frozenset[tuple[str, bytes]] | None:
+        files, _, _, reason = make_entry(work, (), set())
+        return None if reason else frozenset((path, _likeness(f)) for path, f in files.items())
+
+    def moment(work: StudentWork) -> tuple[str, int]:
+        return str(work.timing.arrived), max(
+            parts.order if parts else 0 for _, parts in work.pieces
+        )
+
+    usable = [(work, found) for work in works if (found := contents(work))]
+    if not usable:
+        return works[0], ""
+    _, last = max(usable, key=lambda each: moment(each[0]))
+    chosen = min((work for work, found in usable if found == last), key=moment)
+    if all(found == last for _, found in usable):
+        return chosen, ""
+    return chosen, (
+        f"Its members handed in different work. Took that of {chosen.authors[0].name}. "
+        "To take another's, import that member's file or folder by itself."
+    )

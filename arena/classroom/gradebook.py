@@ -1,31 +1,56 @@
-"""Rendering gradebook.csv, the organiser's private table of each student's grades and ranks."""
+"""Writing gradebook.csv, the organiser's private table of each student's grades, ranks and mark."""
 
+import hashlib
+import itertools
+import warnings
 from collections.abc import Sequence
+from pathlib import Path
 
 from arena.files.writing import write_text
 from arena.reports.data import spreadsheet
-from arena.reports.files import reports_folder
+from arena.reports.files import reports_folder, students_of
+from arena.reports.marks import Mark, figure
 from arena.reports.model import Summary
 from arena.store.archive import Archive
 from arena.store.records import Manifest
-from arena.store.students import Enrolment, read_students
+from arena.store.students import Enrolment
 
 GRADEBOOK_NAME = "gradebook.csv"
+_HASHES_NAME, _EDITS_NAME = ".gradebook.sha256", "gradebook-edits"
 _FIGURES = ("rank", "elo", "low", "high")
+_ABOUT_THE_MARK = ("team", "late_days", "points", "note")
 
 
 def write_gradebook(archive: Archive, summary: Summary) -> None:
     """Write the gradebook beside a run's reports, if the run has a roster or a grade."""
-    students = read_students(archive.folder)
+    students = students_of(archive)
     if students is not None or archive.manifest.grade_names:
-        text = gradebook(archive.manifest, summary, students)
-        write_text(reports_folder(archive) / GRADEBOOK_NAME, text, private=True)
+        save_gradebook(reports_folder(archive), gradebook(archive.manifest, summary, students))
+
+
+def save_gradebook(folder: Path, text: str) -> None:
+    """Write a folder's gradebook. If the old one was edited by hand, keep it and give a warning."""
+    path, hashes = folder / GRADEBOOK_NAME, folder / _HASHES_NAME
+    old = hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
+    if old and hashes.is_file() and old.encode() not in hashes.read_bytes():
+        places = (folder / _EDITS_NAME / f"{number}.csv" for number in itertools.count(1))
+        kept = next(place for place in places if not place.exists())
+        kept.parent.mkdir(mode=0o700, exist_ok=True)
+        path.rename(kept)
+        warnings.warn(
+            f"{path} was edited by hand, but Arena writes it anew each time. Your copy is kept as "
+            f"{kept}. To change a mark for good, use the config's `adjustments` file.",
+            stacklevel=2,
+        )
+        old = ""
+    new = hashlib.sha256(text.encode("utf-8", "backslashreplace")).hexdigest()
+    write_text(hashes, f"{old}\n{new}\n", private=True)  # both, in case the next write fails
+    write_text(path, text, private=True)
 
 
 def gradebook(run: Manifest, summary: Summary, students: Sequence[Enrolment] | None) -> str:
     """Return the text of gradebook.csv: a row for each student or, with None, for each entry."""
     entries = run.contestants()
-    results = {(grade.bot, grade.name): grade.result for grade in run.grades}
     rankings = [{line.bot: line for line in each.ranking} for each in summary.divisions]
 
     def row(student: Enrolment) -> list[object]:
@@ -44,10 +69,12 @@ def gradebook(run: Manifest, summary: Summary, students: Sequence[Enrolment] | N
             status, reasons = "excluded", [student.absence]
         elif unclear:
             reasons = ["An entry of this name played, but it may be a namesake's."]
-        # An interrupted run has yet to decide some grades.
-        otherwise = "undecided" if bot or unclear else "no"
-        grades = (results.get((bot or "", name), otherwise) for name in run.grade_names)
-        figures = (line and getattr(line, figure) for line in lines for figure in _FIGURES)
+        mark = Mark(run, student)
+        grades = (
+            figure(points) if points is not None and run.worth(name).shares else mark.results[name]
+            for name, points in mark.earned.items()
+        )
+        figures = (line and getattr(line, name) for line in lines for name in _FIGURES)
         version = run.versions.get(bot or "")
         return [
             student.id,
@@ -58,9 +85,15 @@ def gradebook(run: Manifest, summary: Summary, students: Sequence[Enrolment] | N
             *grades,
             version,
             *figures,
+            student.team,
+            student.late_days,
+            None if mark.points is None else figure(mark.points),
+            mark.note,
         ]
 
     header = ["id", "name", "bot", "status", "reason", *run.grade_names, "version"]
-    header += [f"{each.name} {figure}" for each in summary.divisions for figure in _FIGURES]
+    header += [f"{each.name} {name}" for each in summary.divisions for name in _FIGURES]
+    # A grade may have one of these names, and its column must stay as it is.
+    header += [f"{name} (2)" if name in header else name for name in _ABOUT_THE_MARK]
     everyone = [Enrolment("", bot, bot) for bot in entries] if students is None else students
     return spreadsheet(header, map(row, everyone))

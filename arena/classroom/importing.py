@@ -5,23 +5,26 @@ import os
 import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from arena.classroom import register
-from arena.classroom.downloads import read_downloads
+from arena.classroom import imported
+from arena.classroom.arrivals import Arrival, arrivals_in
+from arena.classroom.downloads import Download, read_downloads
 from arena.classroom.entries import make_entry
 from arena.classroom.naming import EntryPlan, Planner
-from arena.classroom.people import Person, with_namesakes
+from arena.classroom.people import with_namesakes
+from arena.classroom.register import Register
 from arena.classroom.roster import Student
 from arena.errors import UsageError
-from arena.submissions.files import Files, UnusableSubmission, digest
+from arena.submissions.files import Files, UnusableSubmission, digest, some
 from arena.submissions.folders import read_folder, real
 from arena.submissions.frozen import write_files
 from arena.submissions.sources import entries_in
 from arena.text import printable
 
-REPLACED = Path(register.FOLDER, "replaced")
+REPLACED = Path(imported.FOLDER, "replaced")
 """Where replaced entries are kept, relative to the folder of entries."""
 Change = Literal["new", "replaced", "unchanged"]
 
@@ -37,6 +40,8 @@ class Imported(NamedTuple):
     reason: str
     """Why a league will exclude the entry, if that can be seen without running it."""
     remarks: list[str]
+    members: list[str]
+    """The names of a team's members. It is empty for one student."""
 
 
 class Outcome(NamedTuple):
@@ -61,52 +66,56 @@ def import_work(sources: Sequence[Path], into: Path, roster: Sequence[Student] =
             )
             raise UsageError(printable(said))
     with ExitStack() as stack:
-        known = [*roster, *register.read_register(into).values()]
+        known = [*roster, *(p for r in imported.read_records(into).values() for p in r.people)]
         accounts = {value for each in known for kind, value in each.keys if kind == "account"}
-        classes = list(read_downloads(sources, accounts, stack))
+        downloads = list(read_downloads(sources, accounts, stack))
+        classes = [_arrivals(download, roster) for download in downloads]
         if not any(classes):
             raise UsageError("No student's work was found. Give a class's download, zipped or not.")
-        (into / register.FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
-        stack.enter_context(FileLock(into / register.FOLDER / "lock"))
+        (into / imported.FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
+        stack.enter_context(FileLock(into / imported.FOLDER / "lock"))
         planner = Planner(into, roster, sources)
         earlier, people, plans = dict(planner.people), planner.people, planner.plans
-        for works in classes:
-            planner.add(works)
+        for arrivals in classes:
+            planner.add(arrivals)
+        if any(each.is_a_class for each in downloads) or 2 * len(plans) > len(people):
+            people |= {n: replace(r, is_old=True) for n, r in people.items() if n not in plans}
         try:
             os.fsencode("".join(plans))
         except UnicodeError:
             raise UsageError(
                 "This locale cannot encode every student's name. Set PYTHONUTF8=1."
             ) from None
-        register.write_register(into, earlier | people)  # first, so that no entry lacks its owner
-        entries = [_write(into, name, people[name], plans[name], roster) for name in sorted(plans)]
-        register.write_register(into, people)
+        imported.write_records(into, earlier | people)  # first, so that no entry lacks its owner
+        entries = [_write(into, name, plans[name]) for name in sorted(plans)]
+        imported.write_records(into, people)
     return Outcome(entries, _missing(roster, into, people, plans))
 
 
-def _write(
-    into: Path, name: str, person: Person, plan: EntryPlan, roster: Sequence[Student]
-) -> Imported:
-    """Build and write one student's entry, and return the record of what was done."""
-    work, student = plan.work, plan.student
-    entry = make_entry(work, person.keys, plan.given)
-    remarks = list(entry.remarks)
-    if roster and not student:
-        marks = sorted({value for _, value in work.person.keys})
-        problem = (
-            "Another student has the same name, so Arena cannot tell which row is theirs. To fix it"
-            if person.has_namesake
-            else "Not on the roster. Add a row for them. If the roster spells the name differently"
+def _arrivals(download: Download, roster: Sequence[Student]) -> list[Arrival]:
+    """Return whose work a download holds. Raise UsageError if it has plainly been misread."""
+    arrivals = arrivals_in(download.works, roster)
+    if roster and arrivals and download.is_a_guess and not any(a.fits_the_roster for a in arrivals):
+        names = some([item.name for work in download.works for item, _ in work.pieces])
+        raise UsageError(
+            printable(
+                f"{download.name}: Arena does not know this layout, and none of its names, such "
+                f"as {names}, fits a student on the roster. Nothing was imported. Give the "
+                "download as the course site made it, or name each file or folder after its "
+                "student's name, id or `account` on the roster."
+            )
         )
-        remarks.append(
-            f"{problem}, put {' or '.join(marks) or work.person.name} in the student's `account` "
-            "column, which you may need to add."
-            + " You can also give the assignment's grading worksheet as the roster."
-            * any(kind == "moodle" for kind, _ in work.person.keys)
-        )
-    late = work.late or bool(student and student.late and student.keys & work.person.keys)
+    return arrivals
+
+
+def _write(into: Path, name: str, plan: EntryPlan) -> Imported:
+    """Build and write one entry, and return the record of what was done."""
+    record, _, work, remarks = plan.arrival
+    entry = make_entry(work, record.identifiers, plan.given)
     change = _install(into, name, entry.files, plan.replaces)
-    return Imported(name, change, entry.taken, late, entry.reason, remarks)
+    late, members = bool(record.timing.is_late), [each.name for each in record.members]
+    remarks = [*entry.remarks, *remarks]
+    return Imported(name, change, entry.taken, late, entry.reason, remarks, members)
 
 
 def _install(into: Path, name: str, files: Files, replaces: Sequence[str]) -> Change:
@@ -115,7 +124,7 @@ def _install(into: Path, name: str, files: Files, replaces: Sequence[str]) -> Ch
     with suppress(UnusableSubmission):
         if old == [into / name] and digest(read_folder(old[0], set())) == digest(files):
             return "unchanged"
-    draft = into / register.FOLDER / "draft"
+    draft = into / imported.FOLDER / "draft"
     shutil.rmtree(draft, ignore_errors=True)
     write_files(files, draft)
     for path in old:
@@ -130,14 +139,14 @@ def _install(into: Path, name: str, files: Files, replaces: Sequence[str]) -> Ch
 def _missing(
     roster: Sequence[Student],
     into: Path,
-    people: Mapping[str, Person],
+    people: Mapping[str, imported.Record],
     plans: Mapping[str, EntryPlan],
 ) -> list[tuple[str, str | None]]:
     """Return (name, earlier entry or None) for each known student with no work in this import."""
     there = [path.name for path in entries_in(into, set())]
     stay = {name: name for name in there if name not in plans}
-    earlier = register.Register.of_files(roster, stay, into).entry_of
-    arrived = {plan.student for plan in plans.values()}
+    earlier = Register.of_files(roster, stay, into).entry_of
+    arrived = {student for plan in plans.values() for student in plan.arrival.students}
     missing = [
         (f"{each.name} (line {each.line})" if shared else each.name, earlier.get(each))
         for each, shared in zip(roster, with_namesakes(roster), strict=True)

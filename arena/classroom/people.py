@@ -19,6 +19,8 @@ Moodle numbers students anew for each assignment, and a roster's ids may follow 
 """
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})  # noqa: RUF001
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+ANONYMOUS = r"(?i)(?:part[ie]cipante?|teilnehmer\D{0,3}|deelnemer) ?"
+"""What Moodle calls a student in an identifier, or in place of a name, in several languages."""
 ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.(?!(?:py|ipynb|zip)$)[\w-]+)*")
 
 
@@ -87,8 +89,16 @@ def with_namesakes(people: Sequence[Person]) -> list[bool]:
 
 
 def _certain(person: Person) -> set[Key]:
-    """Return the identifiers that are enough alone to match a student: all but bare id numbers."""
-    return {key for key in person.keys if key[0] != "id"}
+    """Return the identifiers that are enough alone to match a student.
+
+    A bare id number is not, and nor is Moodle's number, which a group may have too.
+    """
+    return {key for key in person.keys if key[0] not in ("id", "moodle")}
+
+
+def values_of(person: Person, kind: str) -> set[str]:
+    """Return a student's identifiers of one kind."""
+    return {value for own, value in person.keys if own == kind}
 
 
 def _numbers(person: Person) -> set[str]:
@@ -100,13 +110,37 @@ def _one_name(first: Person, second: Person) -> bool:
     return not spellings(first.name).isdisjoint(spellings(second.name))
 
 
-def _share_a_word(first: Person, second: Person) -> bool:
+def share_a_word(first: Person, second: Person) -> bool:
+    """Return whether two names share a word. In a name with no spaces, it may stand anywhere."""
     one, other = _words(first.name), _words(second.name)
     return any(
-        len(word) > 2 and word in "".join(whole)
+        len(word) > 2 and word in (whole[0] if len(whole) == 1 else whole)
         for words, whole in ((one, other), (other, one))
         for word in words
     )
+
+
+def _names_allow(first: Person, second: Person) -> bool:
+    """Return whether two records with the same number from Moodle can be one student."""
+    hidden = any(re.fullmatch(rf"{ANONYMOUS}\d*", each.name) for each in (first, second))
+    return hidden or _one_name(first, second) or share_a_word(first, second)
+
+
+def is_named_otherwise(upload: Person, student: Person) -> bool:
+    """Return whether a Canvas upload with a student's number bears another name, as a group's does.
+
+    Canvas drops some letters of a name and adds none. A roster from elsewhere may differ more.
+    """
+    if not _words(upload.name) or _one_name(upload, student):
+        return False
+    if not values_of(student, "canvas"):
+        return not share_a_word(upload, student)
+    return not Counter("".join(_words(upload.name))) <= Counter("".join(_words(student.name)))
+
+
+def team_key(name: str) -> str:
+    """Return a team's name as it survives in any site's file names: its letters and digits."""
+    return "".join(_words(name)) or _folded(name)
 
 
 def _nothing_against(first: Person, second: Person) -> bool:
@@ -149,11 +183,12 @@ def match(
     # names must agree too.
     tests: list[tuple[Callable[[Person], Iterable[object]], Callable[[Person, Person], bool]]] = [
         (_certain, lambda *_: True),
+        (lambda person: values_of(person, "moodle"), _names_allow),
         (_numbers, _one_name),
         (own_name, _nothing_against),
         (
             lambda person: () if spellings(person.name) <= unclear else _numbers(person),
-            _share_a_word,
+            share_a_word,
         ),
     ]
     pairs: dict[int, int] = {}

@@ -1,45 +1,65 @@
-"""Reading the roster: the class list, as a spreadsheet, Moodle, Canvas or Classroom saves it."""
+"""Reading the roster: the class list, as a spreadsheet or a course site saves it."""
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.classroom.people import ADDRESS, Key, Person, keys_of, spellings, without_ids
-from arena.classroom.sheets import Rows, mistake, readings
-from arena.files.decoding import UNREADABLE
-from arena.text import shorten
+from arena.classroom.lateness import UNKNOWN, Timing, timing_in
+from arena.classroom.people import ADDRESS, ANONYMOUS, Key, Person, keys_of, spellings, without_ids
+from arena.classroom.sheets import (
+    Row,
+    Sheet,
+    check_not_rounded,
+    headings_of,
+    mistake,
+    quoted_cells,
+    read_sheet,
+)
+from arena.text import printable, shorten
 
-MOST_STUDENTS = 5000
 _HEADINGS = {
     "id": "sisuserid idnumber studentid studentnumber studentno id matrikelnummer "
-    "numérodidentification númerodeid userid canvasuserid",
-    "identifier": "identifier rosteridentifier",
-    "name": "fullname studentname student name vollständigername nomcomplet nombrecompleto naam",
-    "first": "firstname givenname forename first vorname prénom nombre voornaam",
-    "last": "lastname surname familyname last nachname nomdefamille nom apellidos achternaam",
+    "numérodidentification númerodeid userid canvasuserid sid orgdefinedid",
+    "identifier": "identifier rosteridentifier identifiant identificador identificativo "
+    "identificatie",
+    "name": "fullname studentname student name vollständigername nomcomplet nombrecompleto naam "
+    "nomecompleto volledigenaam",
+    "first": "firstname givenname forename first vorname prénom nombre voornaam nome",
+    "last": "lastname surname familyname last nachname nomdefamille nom apellidos achternaam "
+    "cognome sobrenome",
     "mail": "emailaddress email mail emailadresse adressedecourriel direccióndecorreo",
     "account": "account githubusername github username sisloginid loginid login",
     "alias": "alias",
-    "status": "status",
+    "status": "status statut estado stato",
+    "team": "team teamname",
+    "group": "group groupe gruppe grupo gruppo groep",
+    "role": "role roles rôle rôles rolle rollen rol",
 }
 """The headings that each field's column may have, best first, in lower case and letters only."""
+_KNOWN = {heading for names in _HEADINGS.values() for heading in names.split()}
+_IDENTIFYING = ("id", "identifier", "mail", "account")
 _NO_STUDENT = re.compile(r"(?i)points possible|student, test|test student|total:?")
-_UNREADABLE = re.compile(f"[\\x01-\\x08\\ud800-\\udfff{UNREADABLE}]")
-_PARTICIPANT = re.compile(r"(?i)(?:participante? ?|teilnehmer\D*|deelnemer ?)(\d+)")
+_STAFF = re.compile(
+    r"(?i)teach|instructor|lecturer|professor|tutor|grader|reader|observer|staff|admin|enseignant"
+    r"|trainer|dozent|profesor|docent|\b(h?ta|owner)\b"
+)
+_NO_GROUP = re.compile(r"(?i)not a member of any group.*|member of more than one group.*|-")
+_PARTICIPANT = re.compile(rf"{ANONYMOUS}(\d+)")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Student(Person):
-    """One row of the roster. Only `name` and `alias` may be shown to others."""
+    """One row of the roster. Only `name`, `alias` and `team` may be shown to others."""
 
     id: str
     """The student's id as written, or failing that their email address, their account or ""."""
     account: str = ""
     alias: str = ""
+    team: str = ""
     line: int = 0
-    late: bool = False
-    """Whether the roster, if it is a Moodle grading worksheet, marks the student's work late."""
+    timing: Timing = UNKNOWN
+    """What the roster says about lateness, if it is a Moodle grading worksheet."""
 
     def lasting(self, *, has_namesake: bool) -> Person:
         """Return what a record of this student should keep, to find them on a later roster."""
@@ -48,19 +68,61 @@ class Student(Person):
         return Person(self.name, keys, has_namesake)
 
 
-def read_roster(path: Path) -> list[Student]:
-    """Read a roster's CSV file, and return its students in the file's order.
+class Roster(list[Student]):
+    """The students of a roster in the file's order, with the table that they were read from."""
+
+    def __init__(self, students: Sequence[Student], sheet: Sheet) -> None:
+        super().__init__(students)
+        self.sheet = sheet
+
+    def has(self, field: str) -> bool:
+        """Return whether the roster has a column for a field, such as "group"."""
+        return field in _fields_in(self.sheet.headings)
+
+    @property
+    def warning(self) -> str:
+        """A sentence for the organiser if the ids may be in a column that was not understood."""
+        path, header, _ = self.sheet
+        if any(map(self.has, _IDENTIFYING)) or {*self.sheet.headings} - {""} <= _KNOWN:
+            return ""
+        return printable(
+            f"{path}:{header.line}: Arena found no id or account column among "
+            f"{quoted_cells(header.cells)}, so it knows the students by their names alone. "
+            "If one of these has their ids, call it `id`."
+        )
+
+
+def read_roster(path: Path) -> Roster:
+    """Read a roster's CSV or .xlsx file.
 
     Raises UsageError, with the line and the fix, if the file is unreadable or ambiguous.
     """
-    for rows in readings(path):
-        for position, (_, cells) in enumerate(rows[:50]):
-            headings = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-            if _is_header(headings, rows):
-                students = _students(path, headings, rows[position:])
-                _check(path, students)
-                return students
-    raise mistake(path, 1, "no row names the columns. Begin with the line: id,name")
+    sheet = read_sheet(path, _is_header, "id,name")
+    students, teams = [], dict[str, str]()
+    is_from_canvas = from_canvas(sheet)
+    for row, record in sheet.records(_KNOWN):
+        if (
+            is_from_canvas
+        ):  # whose `ID` is the user id, and is blank in rows such as Points Possible
+            record |= {"canvasuserid": record["id"]}
+            if not record["id"]:
+                continue
+        if "endoflineindicator" in sheet.headings:  # Brightspace puts # before ids and accounts
+            record = {heading: cell.removeprefix("#") for heading, cell in record.items()}
+        if _is_a_student(record):
+            student = _student(path, row.line, record)
+            team = teams.setdefault(student.team.casefold(), student.team)
+            students.append(replace(student, team=team))
+    if not students:
+        raise mistake(path, sheet.header.line, "it lists no students. Add a row for each.")
+    _check(path, students)
+    return Roster(students, sheet)
+
+
+def from_canvas(sheet: Sheet) -> bool:
+    """Return whether a roster is Canvas's gradebook."""
+    has_points = any("Points Possible" in row.cells for row in sheet.body[:3])
+    return "id" in sheet.headings and (has_points or "sisloginid" in sheet.headings)
 
 
 def _field(row: Mapping[str, str], field: str) -> list[str]:
@@ -68,42 +130,26 @@ def _field(row: Mapping[str, str], field: str) -> list[str]:
     return [row[heading] for heading in _HEADINGS[field].split() if row.get(heading)]
 
 
-def _is_header(headings: Sequence[str], rows: Rows) -> bool:
-    found = {field for field in _HEADINGS if _field(dict.fromkeys(headings, "x"), field)}
-    is_a_list = headings == ["name"] and all(len(cells) == 1 for _, cells in rows)
-    return is_a_list or (len(found) > 1 and not found.isdisjoint({"name", "last", "identifier"}))
+def _fields_in(headings: Sequence[str]) -> set[str]:
+    return {field for field in _HEADINGS if _field(dict.fromkeys(headings, "x"), field)}
 
 
-def _students(path: Path, headings: Sequence[str], rows: Rows) -> list[Student]:
-    """Parse `rows`, of which the first is the header, skipping rows that are not students."""
-    (top, header), *body = rows
-    known = {heading for names in _HEADINGS.values() for heading in names.split()}
-    for heading, cell in zip(headings, header, strict=True):
-        if heading in known and headings.count(heading) > 1:
-            raise mistake(path, top, f"two columns are called {cell!r}. Rename one.")
-    if len(body) > MOST_STUDENTS:
-        raise mistake(path, None, f"it has more than {MOST_STUDENTS:,} rows. Split the class.")
-    students = []
-    for line, cells in body:
-        if cells == header or (cells[0].startswith("#") and not any(cells[1:])):
-            continue
-        row = {h: cell for h, cell in zip(headings, cells, strict=False) if h in known}
-        if any(cells[len(headings) :]):
-            cure = 'Put quotes round a name with a comma in it, as in "Lee, Ann".'
-            raise mistake(path, line, f"this row has more cells than the header. {cure}")
-        if any("\n" in cell for cell in row.values()):
-            cure = "Remove it, or close the cell's quotes."
-            raise mistake(path, line, f"a cell has a line break. {cure}")
-        if garbled := next(filter(_UNREADABLE.search, row.values()), None):
-            said = f"{shorten(garbled, 60)!r} has an unreadable letter."
-            raise mistake(path, line, f"{said} Save the file as CSV UTF-8.")
-        if {"sisloginid", "id"} <= {*headings} and not row.get("id"):
-            continue  # Canvas's "Points Possible" row, in any language
-        if any(row.values()) and not any(map(_NO_STUDENT.fullmatch, row.values())):
-            students.append(_student(path, line, dict.fromkeys({*headings} & known, "") | row))
-    if not students:
-        raise mistake(path, top, "it lists no students. Add a row for each.")
-    return students
+def _is_header(rows: list[Row], position: int) -> bool:
+    headings = headings_of(rows[position])
+    found = _fields_in(headings)
+    if headings in (["name"], ["username"]):
+        return all(len(row.cells) == 1 for row in rows)
+    if found == {"account"}:
+        return "endoflineindicator" in headings
+    below = rows[position + 1].cells[0] if position + 1 < len(rows) else ""
+    is_named = not found.isdisjoint({"name", "last", "identifier", "account"})
+    return len(found) > 1 and (is_named or bool(_PARTICIPANT.fullmatch(below)))
+
+
+def _is_a_student(row: Mapping[str, str]) -> bool:
+    role = " ".join(_field(row, "role"))
+    is_staff = _STAFF.search(role) and "student" not in role.lower()
+    return not is_staff and not any(map(_NO_STUDENT.fullmatch, row.values()))
 
 
 def _name(row: Mapping[str, str]) -> str:
@@ -128,10 +174,9 @@ def _student(path: Path, line: int, row: Mapping[str, str]) -> Student:
     accounts, mails = _field(row, "account"), _field(row, "mail")
     alias = row.get("alias", "")
     for number in numbers:
-        if re.fullmatch(r"\d([.,]\d+)?E\+\d+", number, re.IGNORECASE):
-            cure = "Format the column as text, and enter the ids again."
-            raise mistake(path, line, f"a spreadsheet has rounded the id to {number}. {cure}")
-    if not (name := _name(row)):
+        check_not_rounded(path, line, number)
+    participants = list(filter(_PARTICIPANT.fullmatch, numbers))
+    if not (name := _name(row) or next(iter(participants + accounts), "")):
         raise mistake(path, line, "this row has no name. Add it, or delete the row.")
     keys: set[Key] = set()
     for value in numbers + mails:
@@ -145,14 +190,20 @@ def _student(path: Path, line: int, row: Mapping[str, str]) -> Student:
         keys |= keys_of(["canvas"], row.get("canvasuserid") or row.get("id", ""))
     if alias != without_ids(alias, keys):
         raise mistake(path, line, "an alias is shown to all, and this one holds an id. Change it.")
+    # Moodle's worksheet has groups only for group work. Elsewhere, a group may be a tutor's class.
+    groups = [
+        each for each in _field(row, "group") if participants and not _NO_GROUP.fullmatch(each)
+    ]
+    status = _field(row, "status")
     return Student(
         name,
         frozenset(keys | keys_of(["alias"], alias)),
         id=next(iter(numbers + mails + accounts), ""),
         account=next(iter(accounts), ""),
         alias=alias,
+        team=next((each for each in _field(row, "team") + groups if each != "-"), ""),
         line=line,
-        late=re.search(r"(?i)\b(late|zu spät|en retard)\b", row.get("status", "")) is not None,
+        timing=timing_in(status[0]) if status and participants else UNKNOWN,
     )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from arena.match import Limits
-from arena.store.records import Division
+from arena.store.records import Division, Worth
 
 USUAL_MATCHES_PER_BOT = 1000
 MOST_ROUNDS = 100
@@ -29,14 +29,26 @@ class BotChoice:
 
 @dataclass(frozen=True)
 class GradeChoice:
-    """One item of the config's `grades`: a gradebook column for beating a given bot."""
+    """One item of the config's `grades`: whom a student's bot plays, and what it can earn."""
 
     name: str
     division: str
     beats: str
-    """The name of the entrant or house bot that a student must beat."""
+    """The name of the entrant or house bot to play, whether from `beats` or from `against`."""
     max_deals: int
     where: str
+    worth: Worth = field(default_factory=Worth)
+
+
+@dataclass(frozen=True)
+class LateChoice:
+    """The config's `late` section: what late work costs."""
+
+    per_day: float = 0.0
+    """The fraction of the points earned that each day begun costs."""
+    grace_seconds: float = 0.0
+    due: datetime | None = None
+    """It has no `tzinfo` if the config gives no zone, and is then in this machine's."""
 
 
 @dataclass(frozen=True)
@@ -91,9 +103,22 @@ class League:
     starter: NamedFile | None = None
     house_code: Literal["allowed", "forbidden"] = "allowed"
     grades: tuple[GradeChoice, ...] = ()
+    late: LateChoice = field(default_factory=LateChoice)
+    adjustments: NamedFile | None = None
     contest: ContestChoice = field(default_factory=ContestChoice)
     division_lines: Mapping[tuple[str, str], int] = field(default_factory=dict)
     """The line of each key of each division, by (name, key). The key "" is the division itself."""
+
+    @property
+    def full_marks(self) -> float:
+        """The points of all the grades together."""
+        return sum(grade.worth.points for grade in self.grades)
+
+    @property
+    def reference_bots(self) -> set[str]:
+        """The names of the bots that others are measured by: examiners, opponents, the anchor."""
+        names = {name for division in self.divisions for name in division.opponents}
+        return names | {grade.beats for grade in self.grades} | ({self.anchor or ""} - {""})
 
     def where(self, division: Division, key: str = "") -> str:
         """Return the `file:line` of a division, or of one of its keys, to begin an error with."""

@@ -60,7 +60,10 @@ Moment = Annotated[
     BeforeValidator(lambda node: times.moment(scalars.keyword(node))),
     WithJsonSchema({"type": ["string", "null"]}),
 ]
-Freeze = Annotated[
+Percentage = Annotated[
+    float, BeforeValidator(scalars.percentage), WithJsonSchema({"type": ["string", "number"]})
+]
+Duration = Annotated[
     float,
     Field(ge=0, le=366 * 86_400),
     BeforeValidator(times.duration),
@@ -78,7 +81,7 @@ class _ConfigSection(Section):
     def homes(cls) -> dict[str, str]:
         return {
             squeezed(key): f" It belongs {section.home}."
-            for section in (DivisionWithOptions, *_ConfigSection.__subclasses__())
+            for section in (DivisionWithOptions, GradeWithShares, *_ConfigSection.__subclasses__())
             for key in section.model_fields
         }
 
@@ -183,7 +186,7 @@ class LimitsSection(_ConfigSection):
 
 
 class GradeSection(_ConfigSection):
-    """One item of `grades`: a gradebook column that says whether each student beat a given bot."""
+    """One item of `grades`: points for beating a given bot, or for the matches won against it."""
 
     example = "beats: steady"
     home = "in an item of 'grades'"
@@ -192,9 +195,41 @@ class GradeSection(_ConfigSection):
     division: Name | None = Field(
         None, description="The division to grade in. Required if there are several."
     )
-    beats: EntrantName = Field(description="An entrant or house bot that a student must beat.")
+    points: Annotated[float, Field(ge=0, le=1_000_000), BeforeValidator(scalars.number)] = Field(
+        1, description="The most points that the grade gives."
+    )
+    beats: EntrantName | None = Field(
+        None, description="An entrant or house bot that a student must beat, for all the points."
+    )
     max_deals: Annotated[int, Field(ge=1, le=MOST_MATCHES_PER_BOT), Whole] = Field(
-        20_000, description="The grade is undecided after this many deals, as in arena compare."
+        20_000, description="With beats: the grade is undecided after this many deals."
+    )
+    against: EntrantName | None = Field(
+        None, description="An entrant or house bot to play, for points by the share of matches won."
+    )
+
+
+_SHARES: dict[str, Any] = {  # declared apart, since `from` is one of Python's keywords
+    "from": (Percentage, Field(0, description="With against: the share that gives no points.")),
+    "to": (Percentage, Field("100%", description="With against: the share that gives all.")),
+}
+GradeWithShares = create_model(
+    "GradeSection", __base__=GradeSection, __doc__=GradeSection.__doc__, **_SHARES
+)
+
+
+class LateSection(_ConfigSection):
+    """What late work costs."""
+
+    example = "per_day: 10%"
+    home = "under 'late'"
+
+    per_day: Percentage = Field(
+        0, description="The part of the points earned that is lost for each day begun, as in 10%."
+    )
+    grace: Duration = Field(0, description="How late work may be at no cost, as in 15 min.")
+    due: Moment = Field(
+        None, description="When the work was due, for downloads that give times and not lateness."
     )
 
 
@@ -206,7 +241,7 @@ class RoundSection(_ConfigSection):
 
     name: Name = Field(description="The round's name, which everyone sees.")
     deadline: Moment = Field(description="When the round's uploads close and its final is played.")
-    freeze: Freeze = Field(0, description="This round's freeze. Default: the contest's.")
+    freeze: Duration = Field(0, description="This round's freeze. Default: the contest's.")
 
 
 class ContestSection(_ConfigSection):
@@ -216,7 +251,7 @@ class ContestSection(_ConfigSection):
     home = "under 'contest'"
 
     deadline: Moment = Field(None, description="When uploads close and the final is played.")
-    freeze: Freeze = Field(
+    freeze: Duration = Field(
         0, description="How long before the deadline the public ladder stops changing, as in 1 h."
     )
     rounds: Annotated[list[RoundSection], Field(max_length=MOST_ROUNDS), Listed] = Field(
@@ -261,7 +296,7 @@ class LeagueSection(_ConfigSection):
         "required: refuse to run unless bots are confined. off: run bots as plain processes.",
     )
     roster: Text | None = Field(
-        None, description="The path of the class list: a CSV file with the columns id and name."
+        None, description="The path of the class list: a CSV or .xlsx file with id and name."
     )
     starter: Text | None = Field(
         None, description="The path of code that everyone was given, which is no sign of copying."
@@ -270,7 +305,14 @@ class LeagueSection(_ConfigSection):
         "allowed",
         description="forbidden: exclude an entry that uses the house expert to choose its moves.",
     )
-    grades: Annotated[list[GradeSection], Field(max_length=MOST_DIVISIONS), Listed] = Field(
-        [], description="The grades to give. Each is a column of gradebook.csv."
+    grades: Annotated[
+        list[GradeWithShares],  # type: ignore[valid-type]
+        Field(max_length=MOST_DIVISIONS),
+        Listed,
+    ] = Field([], description="The grades to give. Each is a column of gradebook.csv.")
+    late: LateSection | None = Field(None, description="What late work costs.")
+    adjustments: Text | None = Field(
+        None,
+        description="The path of a CSV file with the columns id, points, excused_days, reason.",
     )
     contest: ContestSection | None = Field(None, description="The settings for arena serve.")

@@ -1,7 +1,7 @@
 """Building a League from a config file, with the checks that involve more than one key."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,18 @@ from arena.config.league import (
     BotChoice,
     ContestChoice,
     GradeChoice,
+    LateChoice,
     League,
     NamedFile,
     RoundChoice,
 )
-from arena.config.models import ContestSection, DivisionSection, DivisionWithOptions, LeagueSection
+from arena.config.models import (
+    ContestSection,
+    DivisionSection,
+    DivisionWithOptions,
+    GradeSection,
+    LeagueSection,
+)
 from arena.config.nodes import ConfigError, Node, items, line_of, node_at
 from arena.config.rules import read_rules
 from arena.errors import UsageError
@@ -25,7 +32,7 @@ from arena.files.names import folder_name
 from arena.formats import FORMATS
 from arena.games.registry import find_game
 from arena.match import Limits
-from arena.store.records import Division
+from arena.store.records import Division, Worth
 from arena.text import did_you_mean, listing
 
 _GRADEBOOK_COLUMNS = ("id", "name", "bot", "status", "reason", "version")
@@ -88,6 +95,7 @@ def _league(path: Path, text: str, root: Node) -> League:
             )
         keys = "", *DivisionWithOptions.model_fields
         lines |= {(division.name, key): line_of(node, key) for key in keys}
+    late = config.late
     return League(
         name=config.name or folder_name(path.stem),
         path=path,
@@ -103,6 +111,8 @@ def _league(path: Path, text: str, root: Node) -> League:
         starter=_named_file(path, config.starter, line_of(root, "starter")),
         house_code=config.house_code,
         grades=_grades(path, config, root, divisions),
+        late=LateChoice(late.per_day, late.grace, late.due) if late else LateChoice(),
+        adjustments=_named_file(path, config.adjustments, line_of(root, "adjustments")),
         contest=_contest(path, config.contest, node_at(root, "contest")),
         division_lines=lines,
     )
@@ -146,7 +156,8 @@ def _grades(
 ) -> tuple[GradeChoice, ...]:
     names = [division.name for division in divisions.values()]
     taken, grades = set(_GRADEBOOK_COLUMNS), []
-    for number, grade in enumerate(config.grades):
+    sections: list[GradeSection] = config.grades
+    for number, grade in enumerate(sections):
         line = partial(line_of, root, "grades", number)
         division = divisions.get((grade.division or names[0]).casefold())
         if division is None or (grade.division is None and len(names) > 1):
@@ -160,9 +171,32 @@ def _grades(
                 line("name"), f"the gradebook already has a column {grade.name!r}. Choose another."
             )
         taken.add(grade.name.casefold())
-        where = f"{path}:{line('beats')}"
-        grades.append(GradeChoice(grade.name, division.name, grade.beats, grade.max_deals, where))
+        worth, examiner = _worth(grade, line), grade.beats or grade.against or ""
+        where = f"{path}:{line('beats' if grade.beats else 'against')}"
+        grades.append(
+            GradeChoice(grade.name, division.name, examiner, grade.max_deals, where, worth)
+        )
     return tuple(grades)
+
+
+def _worth(grade: GradeSection, line: Callable[..., int]) -> Worth:
+    """Return what a grade can earn, and refuse the keys that belong to the other kind of grade."""
+    if bool(grade.beats) == bool(grade.against):
+        raise ConfigError(
+            line("against"),
+            f"the grade {grade.name!r} has {'both' if grade.beats else 'no'} 'beats' "
+            f"{'and' if grade.beats else 'or'} 'against'. Write 'beats: steady' for all or "
+            "nothing, or 'against: steady' for points by the share of matches won.",
+        )
+    kind, other = ("beats", "against") if grade.beats else ("against", "beats")
+    given = {key: getattr(grade, key) for key in grade.model_fields_set}
+    for key in sorted(given.keys() & ({"from", "to"} if grade.beats else {"max_deals"})):
+        cure = f"Remove it, or write '{other}' in place of '{kind}'."
+        raise ConfigError(line(key), f"a grade with '{kind}' has no '{key}'. {cure}")
+    low, high = given.get("from", 0.0), given.get("to", 1.0)
+    if low >= high:
+        raise ConfigError(line("from"), "'from' is not below 'to'. Lower it, or raise 'to'.")
+    return Worth(float(grade.points), None if grade.beats else (low, high))
 
 
 def _division(section: DivisionSection, node: Node, earlier: Iterable[Division]) -> Division:

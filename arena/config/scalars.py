@@ -120,6 +120,17 @@ def number(node: Node, units: Mapping[str, Decimal] | None = None) -> float:
     return float(_quantity(node, units or {}, whole=False))
 
 
+def percentage(node: Node) -> float:
+    """Parse a percentage from 0% to 100%, and return it as a fraction. Only 0 may lack the sign."""
+    written = keyword(node)
+    value = number(Scalar(written.removesuffix("%"), node.line))
+    if value and not written.endswith("%"):
+        raise ValueError(f"is {shown(node)}, with no % sign. Write a percentage, such as 10%.")
+    if not 0 <= value <= 100:
+        raise ValueError(f"cannot be {shown(node)}. Write a percentage from 0% to 100%.")
+    return value / 100
+
+
 def _guess(node: Scalar) -> str | float | bool | None:
     """Return a scalar as the None, boolean, number or text that it looks like."""
     word = node.text.lower()

@@ -25,10 +25,8 @@ _MOMENT = re.compile(
     r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)[T\s,]+(\d\d?):(\d\d)(?::(\d\d))?(?:\s*([ap]m)\b)?\s*(.*)",
     re.I,
 )
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_WRITTEN_DATE = re.compile(
-    rf"^(?:[a-z]+,? +)?(\d\d?) +({'|'.join(_MONTHS)})[a-z]* +(\d{{4}})", re.I
-)
+MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_WRITTEN_DATE = re.compile(rf"^(?:[a-z]+,? +)?(\d\d?) +({'|'.join(MONTHS)})[a-z]* +(\d{{4}})", re.I)
 _OFFSET = re.compile(r"(?:UTC|GMT)?\s*([-+])(\d\d?)(?::?(\d\d))?", re.I)
 _EXAMPLE = "2027-03-01 18:00 Europe/Berlin"
 
@@ -82,7 +80,7 @@ def moment(text: str, usual_zone: tzinfo | None = None, *, abbreviated: bool = F
 
 
 def _year_first(date: re.Match[str]) -> str:
-    return f"{date[3]}-{_MONTHS.index(date[2].lower()) + 1}-{date[1]}"
+    return f"{date[3]}-{MONTHS.index(date[2].lower()) + 1}-{date[1]}"
 
 
 def _zone(name: str) -> tzinfo | None:

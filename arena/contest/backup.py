@@ -105,7 +105,8 @@ def _config_and_its_files(setup: SiteSetup) -> dict[str, File]:
             use = copy(origin, f"bot-{number}") if isinstance(origin, Path) else choice.use
             bots.append({"use": use, "name": name, "params": choice.params})
     keys: dict[str, object] = {"name": league.name, "bots": bots or [f"{_CONFIG_FILES}/bot-*"]}
-    for key, given in (("roster", league.roster), ("starter", league.starter)):
+    for key in ("roster", "starter", "adjustments"):
+        given = getattr(league, key)
         with contextlib.suppress(UnusableSubmission):
             keys[key] = None
             keys[key] = given and copy(given.path, key)

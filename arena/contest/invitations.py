@@ -1,11 +1,12 @@
 """Inviting contestants, each with a personal link."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from arena.classroom.register import roster_of
+from arena.classroom.register import Register, roster_of
 from arena.classroom.roster import Student
 from arena.config.league import League
+from arena.contest.adopting import adopt, imported_entries
 from arena.contest.records import Records
 from arena.contest.records.accounts import Account, folded, usable_name
 from arena.contest.served import Contest
@@ -24,22 +25,22 @@ class Invitation(NamedTuple):
     link: str
 
 
-def roster_names(league: League) -> list[str]:
-    """Return the name that each student on the roster plays under: their alias, or their name.
-
-    Raise UsageError if there is no roster, or if two students would have the same name.
-    """
-    if league.roster is None:
+def check_roster(league: League) -> None:
+    """Raise UsageError if there is no roster, or two of its accounts would have the same name."""
+    if (roster := roster_of(league)) is None:
         raise UsageError("Nobody to invite. List some names, or add a `roster` to the config.")
-    students, lines = roster_of(league), dict[str, int]()
-    for student in students:
-        first = lines.setdefault(folded(student.alias or student.name), student.line)
-        if first != student.line:
+    firsts: dict[str, Student] = {}
+    for student in roster:
+        first = firsts.setdefault(folded(_account_name(student)), student)
+        if first is not student and not (student.team and student.team == first.team):
             raise UsageError(
-                f"{league.roster.path}:{student.line}: {student.name} would play under the same "
-                f"name as line {first}. Give one of them an `alias`."
+                f"{roster.sheet.path}:{student.line}: {student.name} would play under the same "
+                f"name as line {first.line}. Give one of them an `alias`."
             )
-    return [student.alias or student.name for student in students]
+
+
+def _account_name(student: Student) -> str:
+    return student.team or student.alias or student.name
 
 
 def invite(
@@ -49,29 +50,109 @@ def invite(
 
     If any name is unusable, nobody is invited. An existing contestant gets another link to the same
     entry. With no names, the whole roster is invited: a student who has an account, under whatever
-    name, gets a link to that.
+    name, gets a link to that. Each member of a team gets a link of their own to its one account.
     """
-    records, names = contest.records, list(names)
+    names = list(names)
+    if not names:
+        check_roster(contest.league)
     with contest.changing():
-        if not names:
-            register = contest.people.register()
-            rows = zip(register.roster, roster_names(contest.league), strict=True)
-            names = [register.entry_of.get(s) or _account_for(contest, s, n) for s, n in rows]
-        usable = {folded(name): usable_name(name, contest.own_bots) for name in names}
-        accounts = (records.accounts.named(n) or records.accounts.add(n) for n in usable.values())
-        return [invitation(records, account, url, replace=replace) for account in accounts]
+        finder = _AccountFinder(contest, needs_roster=not names)
+        wanted = map(finder.by_name, names) if names else map(finder.of, finder.register.roster)
+        holders: dict[int, tuple[Account, dict[Student | None, None]]] = {}
+        for account, student in wanted:
+            holders.setdefault(account.id, (account, {}))[1][student] = None
+        return [
+            each
+            for account, students in holders.values()
+            for each in links_to(contest, account, [*students], url, replace=replace)
+        ]
 
 
-def _account_for(contest: Contest, student: Student, name: str) -> str:
-    """Make an account for a student who has none, record that it is theirs, and return its name."""
-    accounts, name = contest.records.accounts, usable_name(name, contest.own_bots)
-    if accounts.named(name):
-        raise UsageError(
-            f"The account {name} is not tied to the student of that name, on line {student.line} "
-            "of the roster. On the organiser's page, tie it to them, rename it or remove it."
+class _AccountFinder:
+    """Finds the account of a student or a name, and makes it if there is none."""
+
+    def __init__(self, contest: Contest, *, needs_roster: bool) -> None:
+        self._contest, self._accounts = contest, contest.records.accounts
+        self.register = contest.people.register() if needs_roster else _readable(contest)
+        self._entry_of = dict(self.register.entry_of)
+        self._imported = imported_entries(contest)
+        self._files = Register.of_files(
+            self.register.roster, self._imported, contest.league.path.parent
         )
-    contest.people.record(accounts.add(name), [student])
-    return name
+
+    def by_name(self, typed: str) -> tuple[Account, Student | None]:
+        """Return the account for a typed name, and the student if it names a member of a team."""
+        if account := self._accounts.named(typed):
+            return account, None
+        students = [s for s in self.register.roster if folded(s.name) == folded(typed)]
+        if len(students) == 1 and (students[0].team or students[0] in self._files.entry_of):
+            return self.of(students[0])
+        entry = next((name for name in self._imported if folded(name) == folded(typed)), None)
+        return self._add(entry or typed, self._files.members.get(entry or "", ())), None
+
+    def of(self, student: Student) -> tuple[Account, Student]:
+        """Return a student's account, which may be their team's, along with the student."""
+        mates = self.register.teams.members.get(student.team, [student])
+        names = (self._entry_of[each] for each in (student, *mates) if each in self._entry_of)
+        if (name := next(names, None)) and (account := self._accounts.named(name)):
+            if student not in self._entry_of:  # they joined the team after it got its account
+                self._tie(account, [*(s for s, n in self._entry_of.items() if n == name), student])
+            return account, student
+        entry = self._files.entry_of.get(student)
+        if self._accounts.named(name := entry or _account_name(student)):
+            raise UsageError(
+                f"The account {name} is not tied to the student of that name, on line "
+                f"{student.line} of the roster. On the organiser's page, tie it to them, rename it "
+                "or remove it."
+            )
+        members = self._files.members[entry] if entry else mates
+        return self._add(name, [each for each in members if each not in self._entry_of]), student
+
+    def _add(self, name: str, members: Sequence[Student]) -> Account:
+        """Make an account for these students, and hand in the imported entry of its name."""
+        taken = (
+            each for each in self._contest.own_bots if each != name or name not in self._imported
+        )
+        account = self._accounts.add(usable_name(name, taken))
+        if members:
+            self._tie(account, members)
+        if name in self._imported:
+            adopt(self._contest, account, name)
+        return account
+
+    def _tie(self, account: Account, members: Sequence[Student]) -> None:
+        self._contest.people.record(account, members)
+        self._entry_of |= dict.fromkeys(members, account.name)
+
+
+def _readable(contest: Contest) -> Register:
+    """Return the contest's register, or an empty one if the roster has a mistake just now."""
+    try:
+        return contest.people.register()
+    except UsageError:
+        return Register((), ())
+
+
+def links_to(
+    contest: Contest,
+    account: Account,
+    students: Sequence[Student | None],
+    url: str,
+    *,
+    replace: bool,
+) -> list[Invitation]:
+    """Create links to one account. For a team, each of `students` gets one, under their own name.
+
+    With `replace`, its older links are revoked, and so every member gets a new one.
+    """
+    members = _readable(contest).members.get(account.name, [])
+    names = [account.name]
+    if len(members) > 1:
+        names = [each.name if each else account.name for each in (members if replace else students)]
+    return [
+        invitation(contest.records, account, url, replace=replace and not at)._replace(name=name)
+        for at, name in enumerate(names)
+    ]
 
 
 def invitation(records: Records, account: Account, url: str, *, replace: bool) -> Invitation:

@@ -13,10 +13,12 @@ from pathlib import Path
 
 import msgspec
 
+from arena.classroom.adjustments import read_adjustments
 from arena.classroom.gradebook import GRADEBOOK_NAME
 from arena.classroom.register import roster_of
 from arena.classroom.similar import SIMILAR_NAME
 from arena.config.league import RoundChoice
+from arena.contest.adopting import adopt, imported_entries
 from arena.contest.engine.entries import name_clash, own_entries
 from arena.contest.records.accounts import folded
 from arena.contest.records.database import FORMAT
@@ -36,7 +38,10 @@ from arena.store.students import STUDENTS_NAME
 from arena.store.writer import locked, open_writer
 from arena.text import listing
 
-_PRIVATE = SITE_NAME, EDITIONS_NAME, "matches*.sqlite", GRADEBOOK_NAME, SIMILAR_NAME, STUDENTS_NAME
+_PRIVATE = (
+    *(SITE_NAME, EDITIONS_NAME, "matches*.sqlite", "marks", "gradebook-edits"),
+    *(GRADEBOOK_NAME, SIMILAR_NAME, STUDENTS_NAME),
+)
 _STAYS_FROZEN = " The ladder stays frozen. To thaw it, set the deadline on this page."
 _ADD_A_ROUND = """\
 the results of {0} are published, so its deadline stays, and this edit has no effect. To go on \
@@ -108,8 +113,9 @@ def _checked(setup: SiteSetup) -> Contest:
         house_examiners(league, own, store, earlier=())
     check_names(league, own)
     roster_of(league)
+    read_adjustments(league)
     contest = Contest(setup)
-    contest.own_bots = list(own.sources)
+    contest.configured = own.sources
     return contest
 
 
@@ -120,9 +126,13 @@ def _prepare(contest: Contest, say: Callable[[str], None]) -> None:
             path.chmod(mode & 0o700)
     if records.database.format < FORMAT:
         upgrade(contest)
-    for name in filter(records.accounts.named, contest.own_bots):
-        raise name_clash(contest.league, name)
     with contest.changing():
+        for name in contest.own_bots:
+            if not (account := records.accounts.named(name)):
+                continue
+            if records.uploads.of(account) or name not in imported_entries(contest):
+                raise name_clash(contest.league, name)
+            adopt(contest, account, name)
         records.database.set(CONFIG_SETTING, contest.league.text)
         contest.warnings = [*_adopt_rounds(contest), *_adopt_seed(contest)]
     for warning in contest.warnings:

@@ -7,17 +7,19 @@ from itertools import compress
 
 from msgspec.structs import replace
 
-from arena.classroom.gradebook import GRADEBOOK_NAME, gradebook
+from arena.classroom.adjustments import adjusted, read_adjustments
+from arena.classroom.gradebook import gradebook, save_gradebook
 from arena.classroom.people import labelled, with_namesakes
-from arena.classroom.register import Entry, Register, roster_of
+from arena.classroom.register import NOTHING_NEW, Entry, Register, roster_of
 from arena.classroom.roster import Student
+from arena.config.league import LateChoice
+from arena.contest.board import Board
 from arena.contest.records import Records
 from arena.contest.records.accounts import Account, folded
 from arena.contest.records.rounds import Round
 from arena.contest.results import Results, ResultsReader
 from arena.contest.setup import SiteSetup
 from arena.errors import ArenaError
-from arena.files.writing import write_text
 from arena.match.seeds import hashed
 from arena.store.records import to_json
 from arena.store.students import Enrolment, write_students
@@ -47,7 +49,7 @@ class People:
         return self._read(named and named.path.is_file() and named.path.stat().st_mtime_ns)
 
     def _read_roster(self, stamp: object) -> tuple[tuple[Student, ...], set[Student]]:
-        roster = tuple(roster_of(self._setup.league))
+        roster = tuple(roster_of(self._setup.league) or ())
         return roster, set(compress(roster, with_namesakes(roster)))
 
     def record(self, account: Account, members: Sequence[Student]) -> None:
@@ -78,13 +80,17 @@ class People:
         playing = {id: name for name, id in names.items()}
         handed_in = {uploads[0].account: uploads for uploads in records.editions.handed_in(round)}
         rulings = records.accounts.rulings(round.position)
+        opened = (round.position > 1 and records.rounds.now()[round.position - 2].cutoff) or 0
 
         def in_results(row: Enrolment) -> Enrolment:
             if row.bot is None:
                 return row
             id, row = accounts[row.bot], replace(row, unclear=False)
-            if id in playing:
-                return replace(row, bot=playing[id])
+            if id in playing:  # the site takes no late work, unless the organiser allows it
+                is_new = any(each.received > opened for each in handed_in.get(id, ()))
+                return replace(
+                    row, bot=playing[id], late_days=0, remark="" if is_new else NOTHING_NEW
+                )
             if row.bot in names:  # another account played under this name
                 row = replace(row, bot=f"{row.bot} (account {id})")
             if (why := rulings.get(id)) is not None:
@@ -94,7 +100,15 @@ class People:
             return replace(row, absence=handed_in[id][0].reason or "") if id in handed_in else row
 
         strays = (Enrolment("", name, name) for name in sorted(register.strays, key=folded))
-        return [in_results(row) for row in (*register.enrolments(), *strays)]
+        idle = [name for name, id in accounts.items() if id not in playing]
+        return [in_results(row) for row in (*register.enrolments(LateChoice(), idle), *strays)]
+
+    def marked(self, round: Round, board: Board) -> list[Enrolment]:
+        """Return the `students` of a round's results, with the adjustments as they now stand."""
+        run, league = board.manifest, self._setup.league
+        names = {bot: board.accounts[bot] for bot in board.accounts.keys() & run.contestants()}
+        students = self.students(round, names)
+        return adjusted(students, self._roster()[0], league, round.name, run.full_marks)
 
     def gradebook(self, round: Round, results: Results) -> str:
         """Return a round's gradebook as CSV text. From the ladder's results, it has no grades."""
@@ -102,28 +116,29 @@ class People:
         run = board.manifest
         if board.kind == "ladder":  # which may be frozen from before the config had these grades
             run = replace(run, grade_names=tuple(grade.name for grade in grades))
-        names = {bot: board.accounts[bot] for bot in board.accounts.keys() & run.contestants()}
-        return gradebook(run, board.summary, self.students(round, names))
+        return gradebook(run, board.summary, self.marked(round, board))
 
     def write_gradebooks(self) -> None:
         """Bring each round's gradebook.csv up to date with the register and its latest edition.
 
-        A roster that cannot be read leaves them as they are. The organiser's page says so.
+        A roster or an adjustments file that cannot be read leaves them as they are. Downloading a
+        gradebook then shows the mistake.
         """
         records = self._records
         # The transaction stops the server and the engine from writing them out of order.
         with records.database.transaction(), contextlib.suppress(ArenaError):
+            adjustments = read_adjustments(self._setup.league)
             for round in records.rounds.now():
                 if edition := records.editions.latest(round):
                     names = {name: id for id, (name, _) in edition.entries.items()}
                     students = self.students(round, names)
                     folder = self._setup.gradebook_folder(round.position)
                     setting = f"gradebook of round {round.position}"
-                    basis = hashed(edition.made, to_json(students)).hex()
+                    basis = hashed(edition.made, to_json(students), round.name, adjustments).hex()
                     if basis != records.database.setting(setting):
                         board = self._results.edition(edition).board
-                        text = gradebook(board.manifest, board.summary, students)
-                        write_text(folder / GRADEBOOK_NAME, text, private=True)
+                        students = self.marked(round, board)
+                        save_gradebook(folder, gradebook(board.manifest, board.summary, students))
                         write_students(folder, students)
                         records.database.set(setting, basis)
 

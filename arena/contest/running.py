@@ -2,13 +2,14 @@
 
 import importlib
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from arena.classroom.adjustments import adjusted
 from arena.classroom.hints import find_hints
-from arena.classroom.register import enrol
+from arena.classroom.register import enrol, roster_of
 from arena.classroom.similar import write_similar
 from arena.config.league import League
 from arena.contest.setup import is_kept_by_a_site, is_served
@@ -18,6 +19,7 @@ from arena.league.run import Options, Run
 from arena.runner.qualifier import Qualification
 from arena.runner.workers import Executor
 from arena.store.archive import Archive, open_archive
+from arena.store.database import ROUNDS_NAME
 from arena.store.records import Manifest, Round
 from arena.store.students import Enrolment, write_students
 from arena.store.writer import locked, open_writer
@@ -48,13 +50,14 @@ def run_and_report(
 
     def gathered(field: Field) -> None:
         nonlocal students
-        students = enrol(league, field.sources, options.say)
+        students = students_in(league, field, round, options.say)
 
     def report() -> "Summary":
         write_students(folder, students)
         return rewrite(folder)
 
-    run = Run(league, folder, replace(with_hints(league, folder, options), gathered=gathered))
+    hinting = with_hints(league, folder, options, lambda: students or ())
+    run = Run(league, folder, replace(hinting, gathered=gathered))
     with locked(folder):
         # Imported while the bots play, so that Ctrl-C does not have to wait for numpy and scipy.
         importer = threading.Thread(target=_import_reports)
@@ -63,6 +66,7 @@ def run_and_report(
             run.play()
             importer.join()
             if round is not None:
+                write_students(folder / ROUNDS_NAME / round, students)
                 keep_round(folder, round, options.say)
             return report()
         except KeyboardInterrupt:
@@ -77,11 +81,30 @@ def run_and_report(
             raise
 
 
-def with_hints(league: League, folder: Path, options: Options) -> Options:
-    """Return the options of a run that looks for hints of copying, once it has been played."""
+def students_in(
+    league: League, field: Field, round: str | None, say: Callable[[str], None]
+) -> list[Enrolment] | None:
+    """Return a league's students with their entries, lateness and adjustments, if it has any."""
+    if (students := enrol(league, field.sources, say)) is None:
+        return None
+    return adjusted(students, roster_of(league) or (), league, round, league.full_marks)
+
+
+def with_hints(
+    league: League,
+    folder: Path,
+    options: Options,
+    students: Callable[[], Iterable[Enrolment]] = tuple,
+) -> Options:
+    """Return the options of a run that looks for hints of copying, once it has been played.
+
+    There is no hint about two entries whose `students` are in one team.
+    """
 
     def played(manifest: Manifest, executor: Executor, tried: Mapping[str, Qualification]) -> None:
-        hints = find_hints(league, folder, manifest, executor, tried, options.say)
+        teams = {each.bot: each.team for each in students() if each.team}
+        found = find_hints(league, folder, manifest, executor, tried, options.say)
+        hints = [h for h in found if h.bot not in teams or teams[h.bot] != teams.get(h.other)]
         write_similar(folder, hints, options.say)
 
     return replace(options, played=played)
@@ -108,7 +131,6 @@ def write_all(archive: Archive, summary: "Summary") -> None:
 def keep_round(folder: Path, name: str, say: Callable[[str], None]) -> None:
     """Save the latest run as a named round. If that replaces a round, rewrite its reports."""
     from arena.reports import report_data, summarise
-    from arena.reports.files import ROUNDS_NAME
 
     with open_archive(folder) as archive:
         rankings = report_data(summarise(archive))["divisions"]

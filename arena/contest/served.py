@@ -1,7 +1,7 @@
 """A served contest as its pages and its engine see it, and what a contestant can do in it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO
 
@@ -29,12 +29,18 @@ class Contest:
         self.records = Records(setup)
         self.results = ResultsReader(setup, self.records)
         self.people = People(setup, self.records, self.results)
-        self.own_bots: list[str] = []
-        """The names of the bots that the config itself enters."""
+        self.configured: Mapping[str, str] = {}
+        """Where each of the config's `bots` is, by its name."""
         self.warnings: list[str] = []
         """What the organiser should know about the config, such as an edit that had no effect."""
         self.on_change: Callable[[], None] = lambda: None
         """Called after the records have changed, to wake whatever works on them."""
+
+    @property
+    def own_bots(self) -> list[str]:
+        """The names of the bots that the config itself enters."""
+        adopted = self.records.accounts.adopted()
+        return [name for name in self.configured if name not in adopted]
 
     @contextmanager
     def changing(self, action: str = "") -> Iterator[None]:

@@ -13,7 +13,13 @@ from arena.rating import Estimate, SequentialTest, Verdict
 from arena.standings import Standings
 from arena.store.records import Design, Division
 
+NEW, OLD = "new", "old"
 _LEAST_STEP = 64
+
+
+def roles(count: int) -> list[str]:
+    """Return what the bots of a comparison are, in order: "new", "old", "field 0" and so on."""
+    return [NEW, OLD, *(f"field {number}" for number in range(count - 2))]
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,8 @@ class Compare(Format):
         super().__init__(division)
         self._new, self._old, *self._field = division.entrants
         self._draws = dice_key(table_key(seed, division), self.dice(()))
-        self._test, self._strikes = test, Strikes(strikes)
+        self._roles = dict(zip(division.entrants, roles(len(division.entrants)), strict=True))
+        self._test, self.strikes = test, Strikes(strikes)
         self._in_deal: list[float] = []
         self._luck = 0.0
         self._scores: Counter[float] = Counter()
@@ -66,7 +73,7 @@ class Compare(Format):
 
     @property
     def done(self) -> bool:
-        return self._test.done or bool(self._strikes.out)
+        return self._test.done or bool(self.strikes.out)
 
     def next(self, standings: Standings) -> list[LineupDeals]:
         if self.has_seen_enough(standings):
@@ -85,7 +92,8 @@ class Compare(Format):
         """Return the seatings for one set of dice: a random one, and that with new and old swapped.
 
         Rotating the seats never changes who sits after whom, which would favour one of the two
-        compared bots. At two seats one seating is enough.
+        compared bots. At two seats one seating is enough. The draw goes by roles, and so
+        does not depend on the bots' names.
         """
         new, old = self._new, self._old
         if self.division.players == 2:
@@ -93,7 +101,7 @@ class Compare(Format):
 
         def shuffled(bots: list[str], purpose: bytes) -> list[str]:
             key = b"%b %d %b " % (self._draws, deal, purpose)
-            return sorted(bots, key=lambda bot: blake2s(key + bot.encode()).digest())
+            return sorted(bots, key=lambda bot: blake2s(key + self._roles[bot].encode()).digest())
 
         others = shuffled(self._field, b"field")[: self.division.players - 2]
         order = (new, *shuffled([old, *others], b"order"))
@@ -115,7 +123,7 @@ class Compare(Format):
                     break
                 self._luck += luck.between(bots.index(self._new), bots.index(self._old), players)
             for row in rows:
-                if not self._strikes.out:
+                if not self.strikes.out:
                     self._in_deal.append(self._score(bots, row))
             if len(self._in_deal) == len(lineups) * players:
                 matches = len(self._in_deal)
@@ -130,7 +138,7 @@ class Compare(Format):
         score = (new < old) + (new == old) / 2
         self._scores[score] += 1
         faults = row.faults_of(bots)
-        self._strikes.add(faults)
+        self.strikes.add(faults)
         for bot, fault in faults:
             self._faults[bot, fault.kind] += 1
             self._first_faults.setdefault(bot, fault)
@@ -152,5 +160,5 @@ class Compare(Format):
             dict(self._scores),
             dict(self._faults),
             dict(self._first_faults),
-            next(iter(self._strikes.out), None),
+            next(iter(self.strikes.out), None),
         )

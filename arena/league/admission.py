@@ -51,6 +51,8 @@ class Admission:
             notes=self.notes,
             versions={name: version.number for name, version in inputs.versions.items()},
             grade_names=tuple(grade.name for grade in league.grades),
+            worths={grade.name: grade.worth for grade in league.grades},
+            late_per_day=league.late.per_day,
         )
 
 

@@ -1,11 +1,11 @@
-"""Playing a comparison of two bots, which both `arena compare` and grading use."""
+"""Playing a comparison of two bots, for `arena compare` and for tuning."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import msgspec
 
-from arena.formats.compare import Compare, Comparison
+from arena.formats.compare import Compare, Comparison, roles
 from arena.hosting.pool import Conditions
 from arena.league.admission import luck_version_of
 from arena.league.inputs import RunInputs
@@ -19,16 +19,14 @@ from arena.runner.workers import Executor
 from arena.store.records import Division
 from arena.store.writer import in_memory_store
 
-NEW, OLD = "new", "old"
-
 
 def in_roles(bots: Sequence[Entrant]) -> tuple[Entrant, ...]:
     """Return the bots renamed after their roles: "new", "old", "field 0", "field 1" and so on.
 
     Their own names cannot be used, because two of the bots may have the same name.
     """
-    roles = [NEW, OLD, *(f"field {number}" for number in range(len(bots) - 2))]
-    return tuple(msgspec.structs.replace(b, name=r) for b, r in zip(bots, roles, strict=True))
+    pairs = zip(bots, roles(len(bots)), strict=True)
+    return tuple(msgspec.structs.replace(bot, name=role) for bot, role in pairs)
 
 
 def compare(
@@ -48,9 +46,9 @@ def compare(
     """
     luck = luck_version_of(table.game) if test.adjusted else 0
     entrants = in_roles(bots)
-    roles = tuple(entrant.name for entrant in entrants)
+    names = tuple(entrant.name for entrant in entrants)
     division = Division(
-        *msgspec.structs.astuple(table), entrants=roles, format="compare", luck=luck
+        *msgspec.structs.astuple(table), entrants=names, format="compare", luck=luck
     )
     format = Compare(division, seed, test, conditions.limits.strikes)
     with in_memory_store() as store:

@@ -2,14 +2,16 @@
 
 import dataclasses
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
 
-from arena.formats import format_of
+from arena.formats import Format, format_of
 from arena.hosting.pool import Conditions
 from arena.house import NAMES
+from arena.league.grading import format_of_grade, inputs_of
+from arena.league.inputs import RunInputs
 from arena.league.schedule import deals_of
 from arena.match import first_difference
 from arena.match.rows import MatchRow
@@ -18,7 +20,7 @@ from arena.runner.batching import Batcher
 from arena.runner.units import Deals, Pace, Played
 from arena.runner.workers import Executor
 from arena.store.archive import Archive
-from arena.store.records import Division, Lineup
+from arena.store.records import Lineup
 from arena.submissions import intact
 
 _FIRST_GUESS = Pace(0.05, 0)
@@ -57,30 +59,44 @@ def departures(
     matches as they are played.
     """
     manifest = archive.manifest
-    entrants = {e.name: e for e in manifest.entrants if not cannot_play_again(archive, e)}
     conditions = Conditions(msgspec.structs.replace(manifest.limits, strikes=sys.maxsize), confined)
     # Arena 0.1 treated a bot's seeding of the global random generators differently, and a store may
     # hold matches from both versions. So a deal that differs is also tried the old way.
     has_old = any(run.arena_version == "0.1.0" for run in archive.runs())
-    for division in manifest.divisions:
-        lines = [x for x in archive.lineups(division) if entrants.keys() >= set(x.bots)]
+    for format, lines, bots in _everything_played(archive):
+        entrants = {e.name: e for e in bots if not cannot_play_again(archive, e)}
+        lines = [line for line in lines if entrants.keys() >= set(line.bots)]
         batcher = Batcher(
-            division.table(), entrants, conditions, dict.fromkeys(entrants, _FIRST_GUESS)
+            format.division.table(), entrants, conditions, dict.fromkeys(entrants, _FIRST_GUESS)
         )
-        found = list(_play_again(archive, division, lines, batcher, executor, checked))
+        found = list(_play_again(archive, format, lines, batcher, executor, checked))
         if found and has_old:
             as_then = msgspec.structs.replace(conditions, released_generators=True)
             batcher = dataclasses.replace(batcher, conditions=as_then)
             deals = list(dict.fromkeys(deal for deal, _ in found))
-            again = _play_again(archive, division, deals, batcher, executor, lambda matches: None)
+            again = _play_again(archive, format, deals, batcher, executor, lambda matches: None)
             unexplained = {deal for deal, _ in again}
             found = [(deal, departure) for deal, departure in found if deal in unexplained]
         yield from (departure for _, departure in found)
 
 
+def _everything_played(
+    archive: Archive,
+) -> Iterator[tuple[Format, list[Lineup], Iterable[Entrant]]]:
+    """Yield the format, the line-ups and the bots of each of a run's divisions and grades."""
+    run, inputs = archive.manifest, RunInputs.of(archive, archive.manifest)
+    for division in run.divisions:
+        yield format_of(division), archive.lineups(division), run.entrants
+    for grade in run.grades:
+        if grade.played:
+            own = inputs_of(grade.played, inputs)
+            format = format_of_grade(grade.played, own)
+            yield format, archive.lineups_behind(grade), own.entrants.values()
+
+
 def _play_again(
     archive: Archive,
-    division: Division,
+    format: Format,
     lines: Sequence[Lineup],
     batcher: Batcher,
     executor: Executor,
@@ -91,7 +107,7 @@ def _play_again(
     Each move is paired with its line-up (the bots at the table), narrowed to the deal of that
     match.
     """
-    lineups, format = {line.id: line for line in lines}, format_of(division)
+    lineups, division = {line.id: line for line in lines}, format.division
     stored: dict[tuple[int, int, int], MatchRow] = {}
 
     def work() -> Iterator[Deals]:

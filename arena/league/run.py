@@ -218,10 +218,14 @@ class Run:
         self, store: Writer, executor: Executor, run: Manifest, tried: Mapping[str, Qualification]
     ) -> Manifest:
         """Decide each contestant's grades, and return the manifest with the grades added."""
-        choices, inputs = self._league.grades, RunInputs.of(store, run)
-        total = len(choices) * len(run.contestants())
+        choices, bots = self._league.grades, run.contestants()
+        # A grade's dice can be seen in its replays, even if the league itself played nothing.
+        arrivals = {each.arrival for each in RunInputs.of(store, run).versions.values()}
+        if choices and run.secret and int(store.meta(SECRET_RUNS) or 0) in arrivals:
+            store.count(SECRET_RUNS)
+        total = len(choices) * len(bots)
         with progress_bar("Grading", "grades", total, self._options.progress) as bar:
-            for grade in grades_due(choices, store, run, inputs, tried, executor):
+            for grade in grades_due(choices, bots, store, run, tried, executor):
                 run = msgspec.structs.replace(run, grades=(*run.grades, grade))
                 store.save_run(run, self.number)
                 bar.update()

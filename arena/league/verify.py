@@ -1,5 +1,6 @@
-"""Checking a stored run: its schedule against its format, and its matches against the rules."""
+"""Checking a stored run: its schedules, its matches against the rules, and its grades."""
 
+import math
 from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from arena.errors import ArenaError
 from arena.formats import LineupDeals, format_of
 from arena.formats.strikes import Strike, strikes_in
 from arena.league.admission import luck_version_of
+from arena.league.grading import decided, format_of_grade, inputs_of
 from arena.league.inputs import LineupKeys, RunInputs
 from arena.league.schedule import measurements_of
 from arena.match import seeds
@@ -18,7 +20,7 @@ from arena.standings import Standings
 from arena.store.archive import Archive
 from arena.store.match import StoredMatch
 from arena.store.reader import joined
-from arena.store.records import Division, Lineup
+from arena.store.records import Division, Grade, Lineup
 from arena.submissions import intact
 from arena.text import counted
 
@@ -45,16 +47,51 @@ def problems_in(archive: Archive, checked: Callable[[int], object]) -> Iterator[
             yield from _in_lineup(archive, division, lineup, due, checked)
 
 
+def problems_in_grades(archive: Archive, checked: Callable[[int], object]) -> Iterator[str]:
+    """Check the matches behind each of a run's grades, and that the grade follows from them."""
+    run = RunInputs.of(archive, archive.manifest)
+    for grade in archive.manifest.grades:
+        if not (division := grade.played):
+            continue
+        inputs, lines = inputs_of(division, run), archive.lineups_behind(grade)
+        format, which = format_of_grade(division, inputs), f"The grade {grade.name} of {grade.bot}"
+        keys = LineupKeys(inputs, format)
+        for line in lines:
+            due = keys.keyed(LineupDeals(line.bots, line.deals))
+            if (line.dice, line.versions) != (due.dice, due.versions):
+                yield f"{which} has dice or bot versions that do not match the run's."
+            yield from _in_lineup(archive, division, line, len(lines) == 1, checked)
+        try:
+            is_over = format.has_seen_enough(Standings(archive, division, division.entrants, lines))
+        except (ValueError, TypeError, IndexError):  # a match that cannot be read, as said above
+            is_over = False
+        is_theirs = division.entrants[0] == grade.bot
+        if not (is_over and is_theirs and _same_result(grade, decided(grade, format))):
+            yield f"{which} does not follow from its matches."
+
+
+def _same_result(stored: Grade, found: Grade) -> bool:
+    """Return whether two grades agree, apart from last digits, in which machines differ."""
+    figures = {"elo": stored.elo, "low": stored.low, "high": stored.high}
+    return stored == replace(found, **figures) and math.isclose(
+        stored.elo or 0, found.elo or 0, abs_tol=0.01
+    )
+
+
 def wrong_luck(archive: Archive, executor: Executor) -> Iterator[str]:
     """Recompute the stored luck of the dice, and yield a message per division where it differs.
 
     Only divisions whose results are adjusted for luck are checked.
     """
-    for division in (each for each in archive.manifest.divisions if each.luck):
+    run = archive.manifest
+    played = [(each, archive.lineups(each)) for each in run.divisions if each.luck]
+    played += [
+        (g.played, archive.lineups_behind(g)) for g in run.grades if g.played and g.played.luck
+    ]
+    for division, lines in played:
         if division.luck != luck_version_of(division.game, division.name):
             yield f"{division.name} was adjusted by a measure of luck that is not installed."
             continue
-        lines = archive.lineups(division)
         by_id, wrong, seen = {line.id: line for line in lines}, 0, 0
         for done in executor.run(measurements_of(archive, division, lines, again=True)):
             assert isinstance(done, Measured)
@@ -62,7 +99,7 @@ def wrong_luck(archive: Archive, executor: Executor) -> Iterator[str]:
             for now in done.luck:
                 deal = by_id[now.lineup].with_deals(range(now.deal, now.deal + 1))
                 wrong += not _alike(now, archive.luck(deal, division.luck)[0])
-        if archive.manifest.finished:
+        if run.finished and division in run.divisions:  # a grade that lacks some is not decided
             wrong += sum(len(line.deals) for line in lines) - seen
         if wrong:
             yield f"The luck of {counted(wrong, 'deal')} of {division.name} is wrong or missing."

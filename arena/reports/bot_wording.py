@@ -1,9 +1,8 @@
 """Sentences that explain one bot's results, for its card in the report and its private page."""
 
-from arena.reports.figures import between, ordinal, whole
+from arena.reports.figures import ordinal, whole
 from arena.reports.model import DivisionSummary, Gap, Standing, Summary
-from arena.store.records import Grade
-from arena.text import counted, listing
+from arena.text import listing
 
 
 def standing(division: DivisionSummary, line: Standing) -> str:
@@ -60,16 +59,3 @@ def places(summary: Summary, bot: str) -> str:
         if line.bot == bot and line.rank
     ]
     return f"It is {listing(found)}." if found else "It is not ranked."
-
-
-def grade(given: Grade) -> str:
-    """Describe the head-to-head result that a grade is based on."""
-    if not given.matches:
-        return f"It did not play {given.beats}."
-    played = counted(given.matches, "match", "matches")
-    if given.elo is None:
-        return f"It played {given.beats} in {played}."
-    gap = f"{whole(abs(given.elo))} Elo {'ahead of' if given.elo >= 0 else 'behind'} {given.beats}"
-    bounds = between(given.low, given.high, "{:+z.0f}".format)
-    known = "" if given.low is None and given.high is None else f" (its lead could be {bounds})"
-    return f"Head to head, it is {gap} over {played}{known}."

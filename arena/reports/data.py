@@ -114,4 +114,9 @@ def spreadsheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def _escape_cell(text: str) -> str:
     """Escape a CSV cell that starts like a formula, which a spreadsheet would otherwise run."""
     text = printable(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return f"'{text}" if is_a_formula(text) else text
+
+
+def is_a_formula(text: str) -> bool:
+    """Return whether a spreadsheet would try to run a cell with this text."""
+    return text.lstrip().startswith(("=", "+", "-", "@"))

@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
@@ -13,19 +13,22 @@ from arena.errors import ArenaError
 from arena.files.names import cut_to_bytes, is_reserved_on_windows
 from arena.files.writing import write_text
 from arena.league.logs import log_name
+from arena.reports import bot_wording, marks, wording
 from arena.reports.figures import compare_options
-from arena.reports.files import reports_folder
+from arena.reports.files import reports_folder, students_of
 from arena.reports.html import Replay, metrics_of, render_with_parts
 from arena.reports.league import everyone
+from arena.reports.marks import Mark, as_text
 from arena.reports.model import Summary
 from arena.reports.review import Review, review
 from arena.reports.steps import fault_text, viewer_data
 from arena.store.archive import Archive
 from arena.store.match import BrokenMatch
-from arena.store.students import read_students
+from arena.store.students import Enrolment
+from arena.text import printable
 
 FEEDBACK_NAME = "feedback"
-_MARK = '<meta name="generator" content="Arena feedback">'
+_GENERATOR = '<meta name="generator" content="Arena feedback">'
 # How many moves the coach judges for one page. A limit in seconds would make pages vary by run.
 _MOVES_A_PAGE = 600
 _LEAST_MOVES_A_DIVISION = 150
@@ -33,10 +36,11 @@ _LONGEST_NAME_BYTES = 120
 _UNSAFE = re.compile(r"[^\w ,.'()+&@=-]+|^[ .-]+|[ .]+$")
 
 
-def render_feedback(archive: Archive, summary: Summary, bot: str) -> str:
+def render_feedback(archive: Archive, summary: Summary, bot: str, mark: Mark | None = None) -> str:
     """Return the HTML of one bot's private page. `summary` must be `summarise(archive)`.
 
-    For a name that is not in the league, the page says that no entry was found.
+    `mark` is its reader's, and by default just the sum of the bot's grades. For a name that is not
+    in the league, the page says that no entry was found.
     """
     manifest = archive.manifest
     entered = {each.name for each in manifest.divisions if bot in each.entrants}
@@ -47,12 +51,13 @@ def render_feedback(archive: Archive, summary: Summary, bot: str) -> str:
     return render_with_parts(
         "feedback.html",
         list(_replays(reviews, bot)),
-        mark=_MARK,
+        generator=_GENERATOR,
         summary=summary,
         bot=bot,
         version=manifest.versions.get(bot),
         notes=[note for note in summary.notes if note.startswith((f"{bot}: ", f"{bot} plays "))],
-        grades=[grade for grade in manifest.grades if grade.bot == bot],
+        mark=mark or Mark(manifest, Enrolment("", bot, bot)),
+        marks=marks,
         missing=bot not in everyone(archive),
         reviews=reviews,
         compare_options={each.name: compare_options(each) for each in manifest.divisions},
@@ -64,23 +69,53 @@ def render_feedback(archive: Archive, summary: Summary, bot: str) -> str:
     )
 
 
+def render_plain_feedback(archive: Archive, summary: Summary, bot: str, mark: Mark) -> str:
+    """Return the heart of a bot's private page as plain text: the mark, the rank and any error."""
+    parts = [f"Feedback from {summary.name} for {bot}", as_text(mark)]
+    parts += [bot_wording.places(summary, bot)]
+    parts += [wording.exclusion(out) for out in summary.excluded if out.bot == bot]
+    for division in (d for d in summary.divisions if any(x.bot == bot for x in d.ranking)):
+        found = review(archive, division, bot, _LEAST_MOVES_A_DIVISION)
+        for group in found.line.fault_groups if found.line else ():
+            parts.append(f"A fault in {division.name}: {group.example.detail}")
+        for habit, example in found.habits:
+            mistake = habit.mistake
+            parts.append(f"A habit in {division.name}: {mistake.name}. {mistake.cure}\n{example}")
+    return printable("\n\n".join(parts), lines=True) + "\n"
+
+
 def write_feedback(archive: Archive, summary: Summary) -> dict[str, Path]:
     """Write each contestant's private page, delete stale pages, and return the paths by name.
 
     A student on the roster who has no entry gets a page too.
     """
-    bots = archive.manifest.contestants()
-    for student in read_students(archive.folder) or ():
-        if student.bot not in archive.manifest.contestants() and not student.unclear:
-            spellings = chain([student.name], (f"{student.name} ({n})" for n in count(2)))
-            bots.append(next(name for name in spellings if name not in bots))
-    folder, names = reports_folder(archive) / FEEDBACK_NAME, page_names(bots)
+    run = archive.manifest
+    entries = run.contestants()
+    readers: dict[str, list[Enrolment]] = {bot: [] for bot in entries}
+    for student in students_of(archive) or ():
+        if student.bot is not None and student.bot in entries:
+            readers[student.bot].append(student)
+        elif not student.unclear:
+            readers[page_title(archive, student, readers)] = [student]
+    folder, names = reports_folder(archive) / FEEDBACK_NAME, page_names([*readers])
     for path in folder.glob("*.html"):
         if path.name not in names.values():
             _remove_if_ours(path)
     for bot, name in names.items():
-        write_text(folder / name, render_feedback(archive, summary, bot), private=True)
+        mark = Mark.shared_by(run, readers[bot]) if readers[bot] else None
+        write_text(folder / name, render_feedback(archive, summary, bot, mark), private=True)
     return {bot: folder / name for bot, name in names.items()}
+
+
+def page_title(archive: Archive, student: Enrolment, taken: Collection[str] = ()) -> str:
+    """Return the name that a student's page is about: their bot's, or with no bot their own.
+
+    Their own name gets a number if it is a bot's or is `taken`, so that it shows nobody's results.
+    """
+    if student.bot is not None and student.bot in archive.manifest.contestants():
+        return student.bot
+    spellings = chain([student.name], (f"{student.name} ({n})" for n in count(2)))
+    return next(name for name in spellings if name not in taken and name not in everyone(archive))
 
 
 def page_names(bots: Sequence[str]) -> dict[str, str]:
@@ -106,9 +141,9 @@ def page_names(bots: Sequence[str]) -> dict[str, str]:
 
 
 def _remove_if_ours(path: Path) -> None:
-    """Delete a page, but only if it has the mark that shows Arena wrote it."""
+    """Delete a page, but only if it has the tag that shows Arena wrote it."""
     try:
-        if path.is_file() and _MARK.encode() in path.read_bytes()[:2000]:
+        if path.is_file() and _GENERATOR.encode() in path.read_bytes()[:2000]:
             path.unlink()
     except OSError as error:
         raise ArenaError(f"Cannot remove the old page {path}: {error.strerror}.") from None

@@ -8,9 +8,8 @@ from arena.reports.league import summarise
 from arena.reports.markdown import render_markdown
 from arena.reports.model import Summary
 from arena.store.archive import Archive, open_archive
-from arena.store.database import STORE_NAME
-
-ROUNDS_NAME = "rounds"
+from arena.store.database import ROUNDS_NAME, STORE_NAME
+from arena.store.students import Enrolment, read_students
 
 
 def write_reports(folder: Path) -> Summary:
@@ -29,6 +28,17 @@ def reports_folder(archive: Archive) -> Path:
     """
     folder = archive.folder if archive.path.name == STORE_NAME else archive.path.with_suffix("")
     return folder if archive.round is None else folder / ROUNDS_NAME / archive.round
+
+
+def students_of(archive: Archive) -> list[Enrolment] | None:
+    """Return the students as they were in the round being read, or None if there is no roster.
+
+    Earlier releases kept only the latest run's students, who then stand in without their lateness.
+    """
+    students = read_students(reports_folder(archive))
+    if students is None and (latest := read_students(archive.folder)):
+        return [Enrolment(s.id, s.name, s.bot, s.unclear, s.absence) for s in latest]
+    return students
 
 
 def write_formats(summary: Summary, folder: Path) -> None:

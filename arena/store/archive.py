@@ -12,7 +12,7 @@ from arena.match import seeds
 from arena.store.database import STORE_NAME, SUBMISSIONS_NAME, connect_to_read, readable_errors
 from arena.store.match import BrokenMatch, StoredMatch
 from arena.store.reader import Reader, joined
-from arena.store.records import Division, Lineup, Manifest, Round
+from arena.store.records import Division, Grade, Lineup, Manifest, Round
 from arena.text import did_you_mean, listing
 
 
@@ -86,6 +86,13 @@ class Archive(Reader):
                     for row in rows:
                         yield self.match(division, lineup, row)
 
+    def matches_behind(self, grade: Grade) -> Iterator[StoredMatch]:
+        """Yield the matches that decided a grade, if they were kept."""
+        for lineup in self.lineups_behind(grade):
+            assert grade.played
+            for rows in self.rows(lineup):
+                yield from (self.match(grade.played, lineup, row) for row in rows)
+
     def find(self, prefix: str) -> StoredMatch:
         """Return the match whose id starts with `prefix`, from any run, whether rated or not.
 
@@ -114,17 +121,26 @@ class Archive(Reader):
     def _starting_with(self, prefix: str) -> Iterator[tuple[StoredMatch, bool]]:
         """Yield each match whose id starts with `prefix`, and whether its checksum is right."""
         searched: dict[int, int] = {}
+        for division, lineup in self._every_lineup():
+            deals = range(searched.get(lineup.id, 0), lineup.deals.stop)
+            searched[lineup.id] = max(deals.start, deals.stop)
+            for deal in deals:
+                key = seeds.deal_key(lineup.dice, deal)
+                if seeds.deal_id(key, lineup.label).startswith(prefix[1:]):
+                    for row in self.rows_of_deal(lineup, deal):
+                        match = self.match(division, lineup, row)
+                        if match.id.startswith(prefix):
+                            yield match, row.is_sealed(key)
+
+    def _every_lineup(self) -> Iterator[tuple[Division, Lineup]]:
+        """Yield the line-ups of every run's divisions, and then those of every run's grades."""
         for _, division in self.schedules():
-            for lineup in joined(self.steps(division)):
-                deals = range(searched.get(lineup.id, 0), lineup.deals.stop)
-                searched[lineup.id] = max(deals.start, deals.stop)
-                for deal in deals:
-                    key = seeds.deal_key(lineup.dice, deal)
-                    if seeds.deal_id(key, lineup.label).startswith(prefix[1:]):
-                        for row in self.rows_of_deal(lineup, deal):
-                            match = self.match(division, lineup, row)
-                            if match.id.startswith(prefix):
-                                yield match, row.is_sealed(key)
+            yield from ((division, lineup) for lineup in joined(self.steps(division)))
+        seen = set()
+        for grade in (grade for run in self.runs() for grade in run.grades):
+            if grade.played and grade.played.schedule not in seen:
+                seen.add(grade.played.schedule)
+                yield from ((grade.played, lineup) for lineup in self.lineups_behind(grade))
 
 
 @contextmanager

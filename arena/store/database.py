@@ -15,6 +15,7 @@ from arena.store.schema import APPLICATION_ID, FORMAT, NEW_STORE, format_of
 
 STORE_NAME = "matches.sqlite"
 SUBMISSIONS_NAME = "submissions"
+ROUNDS_NAME = "rounds"
 
 
 class DamagedStore(ArenaError):

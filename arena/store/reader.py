@@ -14,7 +14,16 @@ from arena.match import seeds
 from arena.match.rows import DealLuck, MatchRow, decode_faults, decode_numbers, seated
 from arena.plugins.entrant import Entrant
 from arena.store.match import StoredMatch
-from arena.store.records import Division, Lineup, Manifest, Round, Version, decode_names
+from arena.store.records import (
+    Division,
+    Grade,
+    Lineup,
+    Manifest,
+    Round,
+    Version,
+    bot_in,
+    decode_names,
+)
 
 _DEALS_AT_ONCE = 2000
 _COLUMNS = ", ".join(MatchRow._fields)
@@ -98,6 +107,15 @@ class Reader:
                 for _, id, bots, versions, dice, label, a, b in lines
             ]
 
+    def lineups_behind(self, grade: Grade) -> list[Lineup]:
+        """Return the line-ups that a grade was played in, each with all the deals that count.
+
+        At a table of three or more, a line-up may have played only some of those deals.
+        """
+        steps = self.steps(grade.played) if grade.played else ()
+        distinct = {line.id: line for step in steps for line in step}
+        return [line.with_deals(range(grade.deals)) for line in distinct.values()]
+
     def rows(self, lineup: Lineup, *, broken_deals_too: bool = False) -> Iterator[list[MatchRow]]:
         """Yield the stored matches of the bots at one table, in batches and in schedule order.
 
@@ -167,7 +185,7 @@ class Reader:
             deal,
             division,
             *self._games[division.schedule],
-            seated(lineup.bots, turn),
+            tuple(map(bot_in, seated(lineup.bots, turn))),
             lineup.versions[turn:] + lineup.versions[:turn],
             tuple(row.places),
             decode_numbers(row.moves),

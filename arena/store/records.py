@@ -1,6 +1,6 @@
 """The records that the store holds. They are its file format, so give any new field a default."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -55,20 +55,53 @@ class Division(Table, frozen=True, kw_only=True):
         return Table(*(getattr(self, name) for name in Table.__struct_fields__))
 
 
+class Worth(msgspec.Struct, frozen=True):
+    """The points that one grade can earn."""
+
+    points: float = 1.0
+    shares: tuple[float, float] | None = None
+    """The shares of matches won that earn none and all of the points. None if all or nothing."""
+
+
 class Grade(msgspec.Struct, frozen=True):
-    """Whether one contestant beats one named bot, with its lead in Elo if the two played."""
+    """How one contestant did against the bot that a grade names, which is called the examiner."""
 
     bot: str
     name: str
     division: str
     beats: str
+    """The examiner's name."""
     result: GradeResult
+    """Whether the bot beat the examiner. A grade by share is "yes" once it has its `share`."""
     elo: float | None = None
     low: float | None = None
     high: float | None = None
     matches: int = 0
     key: str = ""
-    """A hash of all that the comparison depended on, so that a later run can reuse the result."""
+    """A hash of all that the result depended on, so that a later run can reuse it."""
+    share: float | None = None
+    """For a grade by share, the share of its matches that the bot won."""
+    struck_out: str = ""
+    """The entrant of `played` that ended the matches early with too many strikes, if any."""
+    last_strike: str = ""
+    """What the last strike was, if the contestant struck out. This is for its author alone."""
+    played: Division | None = None
+    """The division in which the grade's matches are stored. Earlier releases kept no matches."""
+    deals: int = 0
+    """How many deals of that division count. More may be stored, from before play was stopped."""
+
+
+def seat_names(bots: Sequence[str]) -> tuple[str, ...]:
+    """Return a different name for each seat of a grade's table, at which a bot may sit twice.
+
+    A repeated name gets a line break and its position, since no entrant's name has a line break.
+    """
+    return tuple(f"{bot}\n{at}" if bot in bots[:at] else bot for at, bot in enumerate(bots))
+
+
+def bot_in(seat: str) -> str:
+    """Return the name of the bot behind one of the `seat_names`."""
+    return seat.partition("\n")[0]
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -102,6 +135,20 @@ class Manifest(msgspec.Struct, frozen=True):
     grades: tuple[Grade, ...] = ()
     store_format: int = 2
     """The format that the store had when the run was played. Only a migration sets it to 1."""
+
+    worths: dict[str, Worth] = {}
+    """What each grade can earn, by its name. Read it with `worth`."""
+    late_per_day: float = 0.0
+    """The fraction of the points earned that each day of lateness costs."""
+
+    def worth(self, grade: str) -> Worth:
+        """Return what a grade can earn. In a run from before there were points, that is 1."""
+        return self.worths.get(grade, Worth())
+
+    @property
+    def full_marks(self) -> float:
+        """The points of all the grades together."""
+        return sum(self.worth(name).points for name in self.grade_names)
 
     def contestants(self) -> list[str]:
         """Return the sorted names of all entries but the house bots, whether admitted or not."""

@@ -1,4 +1,4 @@
-"""The file that says which student owns each entry.
+"""The file that says which student owns each entry, and what else their mark depends on.
 
 Student ids are kept out of the store, so that the store can be published after a contest.
 """
@@ -28,10 +28,23 @@ class Enrolment(msgspec.Struct, frozen=True):
     """
     absence: str = ""
     """Why the student's bot is not in the run, if they handed one in, as after disqualification."""
+    team: str = ""
+    late_days: int | None = None
+    """How many days late their work was, before any are excused. None if that is not known."""
+    remark: str = ""
+    """What else to say about how the work was handed in. The student may read it."""
+    doubt: str = ""
+    """Why their grades may not give their mark, and the cure. This is for the organiser alone."""
+    uploads: tuple[str, ...] = ()
+    """Names that the course site gave the entry's uploads, by which it takes feedback back."""
+    # These three come from the adjustments file.
+    excused_days: int = 0
+    points: float | None = None
+    reason: str = ""
 
 
 def read_students(folder: Path) -> list[Enrolment] | None:
-    """Return a results folder's students in roster order, or None if its last run had no roster."""
+    """Return the students saved in a folder, in roster order, or None if it has none."""
     path = folder / STUDENTS_NAME
     try:
         return msgspec.json.decode(path.read_bytes(), type=list[Enrolment])

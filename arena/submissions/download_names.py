@@ -1,62 +1,120 @@
-"""Recognising the file names in a class's download from Moodle, Canvas or GitHub Classroom."""
+"""Recognising the file names in a class's download from a course site or GitHub Classroom."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
+from arena.config.times import MONTHS
 from arena.submissions import junk
+from arena.submissions.files import LONGEST_PATH
 
+GRADESCOPE_INDEX = "submission_metadata.yml"
 _MOODLE = re.compile(
     r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_(?P<kind>[a-z]+)_?(?P<file>.*)"
 )
 _CANVAS = re.compile(
     r"(?:(?!LATE_|anon_)(?P<name>[^\sA-Z.]+?)_)??(?P<late>LATE_|late_)?"
     r"(?P<number>\d+|anon_[0-9A-Za-z]{5})_"
-    r"(?:(?P<upload>\d{3,18})_(?P<file>.+)|(?:text|link)\.html)"
+    r"(?:(?P<upload>\d{3,18})_(?!assignsubmission_)(?P<file>.+)|(?:text|link)\.html)"
+)
+_BLACKBOARD = re.compile(  # the word is "attempt" in the teacher's language
+    r"(?P<name>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
+)
+_BRIGHTSPACE = re.compile(
+    r"(?P<number>\d+)-\d+ - (?P<name>.+?) ?- (?P<time>[^-]*\b\d{4}\b[^-]*?\d[^-]*?)"
+    r"(?: - (?P<file>.+))?"
+)
+_BRIGHTSPACE_TIME = re.compile(
+    r"(?i)(?:(?P<first>\d\d?) )?(?P<month>[a-z]{3})[a-z]*\.?(?: (?P<day>\d\d?))?,? (?P<year>\d{4})"
+    r",? (?P<hour>\d\d?)\D?(?P<minute>\d\d)\s?(?P<half>[ap]m)?"
 )
 _VERSION = re.compile(r"(?i)v?[\d._-]+|old|new|final|copy|backup")
 
 
 class DownloadName(NamedTuple):
-    """The parts of the name that Moodle or Canvas gives an upload in a class's download."""
+    """The parts of the name that a course site gives an upload in a class's download."""
 
     site: str
     name: str
-    """The student's name, as the site writes it."""
+    """The student or group, as the site writes it. Blackboard puts the assignment's title first."""
     number: str
-    """The site's number for the student. Moodle gives a new one for each assignment."""
+    """The site's number for the student or group. Moodle gives a new one for each assignment."""
     file: str | None
-    """The file's original name. It is "" for a folder of files, and None for typed-in text."""
+    """The file's original name. It is "" for a folder of files, and None for a site's text."""
     late: bool = False
     order: int = 0
     """Canvas's number for the upload, which is higher for later uploads."""
+    time: datetime | None = None
+    """When the attempt was handed in, by the course's clock, if the name says so legibly."""
+
+
+def _moodle(found: re.Match[str]) -> DownloadName:
+    file = found["file"] if found["kind"] == "file" else None
+    return DownloadName("moodle", found["name"], found["number"] or "", file)
+
+
+def _canvas(found: re.Match[str]) -> DownloadName:
+    late, order = bool(found["late"]), int(found["upload"] or 0)
+    return DownloadName("canvas", found["name"] or "", found["number"], found["file"], late, order)
+
+
+def _blackboard(found: re.Match[str]) -> DownloadName:
+    upload = DownloadName("blackboard", found["name"], "", found["file"])
+    with suppress(ValueError):
+        return upload._replace(time=datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S"))
+    return upload
+
+
+def _brightspace(found: re.Match[str]) -> DownloadName:
+    upload = DownloadName("brightspace", found["name"], found["number"], found["file"] or "")
+    with suppress(ValueError, TypeError):
+        if at := _BRIGHTSPACE_TIME.fullmatch(found["time"]):
+            date = (
+                int(at["year"]),
+                MONTHS.index(at["month"].lower()) + 1,
+                int(at["day"] or at["first"]),
+            )
+            hour = (
+                int(at["hour"]) % 12 + 12 * (at["half"].lower() == "pm")
+                if at["half"]
+                else at["hour"]
+            )
+            return upload._replace(time=datetime(*date, int(hour), int(at["minute"])))
+    return upload
+
+
+_READERS = {
+    _MOODLE: _moodle,
+    _CANVAS: _canvas,
+    _BLACKBOARD: _blackboard,
+    _BRIGHTSPACE: _brightspace,
+}
 
 
 def read_upload(name: str) -> DownloadName | None:
-    """Parse a file or folder name from a Moodle or Canvas download. Return None for any other."""
-    moodle, found = _MOODLE.fullmatch(name), _CANVAS.fullmatch(name)
-    # If both patterns fit, trust the one whose marker comes first: the rest is the student's own
-    # file name, which may look like anything.
-    if moodle and not (found and 0 < found.start("file") <= moodle.start("kind")):
-        file = moodle["file"] if moodle["kind"] == "file" else None
-        return DownloadName("moodle", moodle["name"], moodle["number"] or "", file)
-    if found:
-        late, order = bool(found["late"]), int(found["upload"] or 0)
-        return DownloadName(
-            "canvas", found["name"] or "", found["number"], found["file"], late, order
-        )
-    return None
+    """Parse a file or folder name from a course site's download. Return None for any other.
+
+    If several sites fit, the one whose part of the name ends first is trusted. The rest is the
+    student's own file name, which may look like anything.
+    """
+    patterns = _READERS if len(name) <= LONGEST_PATH else ()  # a huge name could take very long
+    fitting = (found for pattern in patterns if (found := pattern.fullmatch(name)))
+    found = max(fitting, key=lambda found: len(found["file"] or ""), default=None)
+    return found and _READERS[found.re](found)
 
 
 def are_uploads(names: Collection[str]) -> bool:
-    """Return whether a folder with these names in it is a Moodle or Canvas download.
+    """Return whether a folder with these names in it is a course site's download.
 
-    One Moodle name is enough. For Canvas most names must fit, since one of a bot's own files may
-    fit by chance.
+    One Moodle name is enough, and so is Gradescope's index. For the other sites most names must
+    fit, since one of a bot's own files may fit by chance.
     """
     own = [name for name in names if read_upload(name) or not junk.is_paperwork(name)]
-    return any(map(_MOODLE.fullmatch, own)) or 2 * len([*filter(read_upload, own)]) > len(own)
+    most_fit = 2 * len([*filter(read_upload, own)]) > len(own)
+    return most_fit or GRADESCOPE_INDEX in names or any(map(_MOODLE.fullmatch, own))
 
 
 def assignment_prefix(names: Collection[str]) -> str:
@@ -76,7 +134,7 @@ def is_a_class(paths: Iterable[str]) -> bool:
     while rests:
         tops = {path.partition("/")[0] for path in rests}
         uploads = {upload[:3] for upload in map(read_upload, tops) if upload}
-        if len(uploads) > 1 and are_uploads(tops):
+        if GRADESCOPE_INDEX in tops or (len(uploads) > 1 and are_uploads(tops)):
             return True
         folders = {path.partition("/")[0] for path in rests if "/" in path}
         if len(folders) > 1:

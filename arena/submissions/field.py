@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ _RESULTS = (
     *("matches.sqlite", "matches.sqlite-wal", "matches.sqlite-shm", "logs"),
     *("report.json", "report.md", "report.html", "rankings.csv"),
     *("gradebook.csv", "similar.csv", "feedback", "rounds", ".students.json", ".similar.cache"),
+    *("marks", "gradebook-edits", ".gradebook.sha256"),
 )
 
 
@@ -47,6 +48,16 @@ class Field:
     def names(self) -> list[str]:
         """The names of all the entries, excluded or not."""
         return [entrant.name for entrant in self.entrants] + [out.bot for out in self.excluded]
+
+    def without(self, names: Collection[str]) -> "Field":
+        """Return the field without the entries that have these names."""
+        return Field(
+            tuple(each for each in self.entrants if each.name not in names),
+            tuple(out for out in self.excluded if out.bot not in names),
+            tuple(note for note in self.notes if note.partition(": ")[0] not in names),
+            {name: source for name, source in self.sources.items() if name not in names},
+            {name: number for name, number in self.numbers.items() if name not in names},
+        )
 
     @classmethod
     def of(cls, parts: Sequence["Field"]) -> "Field":
@@ -215,7 +226,7 @@ def _build_field(
     sources = {name: candidate.source for name, candidate in named.items()}
     if sum(read_upload(Path(source).name) is not None for source in sources.values()) > 1:
         notes.append(
-            "Some entries are named as in a Moodle or Canvas download. To give each student one "
+            "Some entries are named as in a course site's download. To give each student one "
             "entry with no id in its name, move them out of the bots' folder and run: "
             "arena import PATH"
         )

@@ -10,9 +10,12 @@ import posixpath
 import re
 import textwrap
 import warnings
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+
+import msgspec
 
 from arena.plugins.entrant import REST_WITHHELD
 from arena.submissions.files import File, FileCollector, Files, UnusableSubmission, quoted
@@ -20,6 +23,7 @@ from arena.submissions.files import File, FileCollector, Files, UnusableSubmissi
 MOST_CODE = 1024 * 1024
 MOST_STATEMENTS = 2000
 _HOOK = "arena_bots"
+_SMALL = 1024 * 1024
 
 _TRIES = 5
 """How many magics in a cell are replaced one by one, before the rest are replaced at once."""
@@ -135,10 +139,41 @@ def read_notebook(name: str, data: bytes) -> Files:
 # 1. Split the cells into statements
 
 
+class _Cell(msgspec.Struct, gc=False):
+    cell_type: str
+    source: msgspec.Raw = msgspec.Raw(b"null")
+    input: msgspec.Raw = msgspec.Raw(b"null")
+
+
+class _Worksheet(msgspec.Struct):
+    cells: list[_Cell]
+
+
+class _Notebook(msgspec.Struct, omit_defaults=True):
+    cells: list[_Cell] | None = None
+    worksheets: list[_Worksheet] | None = None
+
+
+def without_outputs(data: bytes) -> bytes:
+    """Return a large notebook with only its cells' text, having skipped the rest unparsed.
+
+    A small notebook is returned as it is. A large one that is unreadable becomes empty.
+    """
+    if len(data) <= _SMALL:
+        return data
+    if b"NaN" in data or b"Infinity" in data:  # which Python writes in outputs, though not JSON
+        data = re.sub(rb"(?:NaN|Infinity)(?=,?\r?\n)", b"0", data)
+    try:
+        text = memoryview(data)[len(BOM_UTF8) * data.startswith(BOM_UTF8) :]
+        return msgspec.json.encode(msgspec.json.decode(text, type=_Notebook))
+    except (ValueError, RecursionError):
+        return b""
+
+
 def _cells(name: str, data: bytes) -> list[tuple[int, str]]:
     """Return (number, text) for each code cell. Cells of every type count in the numbering."""
     try:
-        notebook = json.loads(data)
+        notebook = json.loads(without_outputs(data))
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
         code = [
             (number, "".join(cell.get("source") or cell.get("input") or ""))

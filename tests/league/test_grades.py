@@ -6,7 +6,6 @@ import json
 import pytest
 
 from arena.errors import UsageError
-from arena.league import comparing
 from tests.support import arena, bot_source
 
 pytestmark = pytest.mark.no_hosts
@@ -60,7 +59,7 @@ def test_namesakes_are_not_failed_for_an_entry_that_may_be_theirs(contest):
 
 
 @pytest.mark.parametrize("players", [2, 3])
-def test_a_grade_is_what_compare_says_at_home_whoever_else_plays(contest, monkeypatch, players):
+def test_a_grade_is_what_compare_says_at_home_whoever_else_plays(contest, players):
     path = contest.add("entry.py", bot_source("if view.bids: return perudo.Challenge()"))
     keys = {"grades": [{"name": "pass", "beats": "steady", "max_deals": 30}]}
     table = SHORT | {"players": players}
@@ -69,11 +68,8 @@ def test_a_grade_is_what_compare_says_at_home_whoever_else_plays(contest, monkey
     at_home = json.loads(arena("compare", path, "steady", "--workers", 1, *options).stdout)
     assert (round(grade.elo, 2), grade.matches) == (at_home["elo"], at_home["matches"])
 
-    compared, compare = [], comparing.compare
-    monkeypatch.setattr(comparing, "compare", lambda *given: compared.append(1) or compare(*given))
     contest.add("other.py", bot_source())
-    assert contest.play().manifest.grades[0] == grade
-    assert len(compared) == 1
+    assert contest.play().manifest.grades[0] == grade  # in the same stored schedule
 
 
 def test_no_host_meets_the_dice_of_one_grade_again_in_the_next(contest):

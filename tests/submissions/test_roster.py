@@ -4,6 +4,7 @@ import pytest
 
 from arena.classroom.roster import read_roster
 from arena.errors import UsageError
+from tests.classroom.test_marks import workbook
 
 PLAIN = "id,name\n007,Zoë Müller\n010,Ann Lee\n"
 
@@ -32,6 +33,13 @@ def read(tmp_path):
         "Vorname;Name;Matrikelnummer\nZoë;Müller;007\nAnn;Lee;010",
         "Student,ID,SIS User ID,Quiz (1)\n,,,Manual Posting\n    Points Possible,,,5\n"
         '"Müller, Zoë",51,007,\n"Lee, Ann",52,010,4\n"Student, Test",99,,',
+        "Username,First Name,Last Name,Student ID,role\nt,Tea,Cher,1,teacher\n"
+        "zm,Zoë,Müller,007,student\nal,Ann,Lee,010,",
+        "OrgDefinedId,Last Name,First Name,End-of-Line Indicator\n"
+        "#007,Müller,Zoë,#\n#010,Lee,Ann,#",
+        pytest.param(
+            workbook(["id", "name"], [7, "Zoë Müller"], [], ["010", "Ann Lee"]), id="xlsx"
+        ),
         '"identifier","github_username","github_id","name"\n'
         '"007","zm","1","Zoë Müller"\n"010","al","2","Ann Lee"',
     ],
@@ -48,11 +56,25 @@ def test_rosters_with_no_id_column(read):
     assert read(classroom) == [("Ann Lee", "Ann Lee"), ("007", "007")]
 
 
+def test_a_row_may_have_only_a_username(read):
+    assert read("username,first_name,last_name,role\nal,,,student\nt,,,ta") == [("al", "al")]
+    assert read("username\nal\nbo") == [("al", "al"), ("bo", "bo")]
+
+
+def test_a_roster_with_no_known_id_column_says_what_it_saw(tmp_path):
+    (path := tmp_path / "roster.csv").write_text("Tunnus,Name,Status\n007,Ann Lee,")
+    assert "no id or account column among 'Tunnus', 'Name', 'Status'" in read_roster(path).warning
+    path.write_text("first name,last name\nAnn,Lee")
+    assert not read_roster(path).warning
+
+
 @pytest.mark.parametrize(
     ("content", "said"),
     [
         ("007,Ann Lee\n", ":1: no row names the columns"),
         ("", ":1: no row names the columns"),
+        ("Tunnus,Nimi\n007,Ann Lee\n", "Arena saw 'Tunnus', 'Nimi'"),
+        pytest.param(workbook(["id", "name"], [12345678901234567, "A"]), "rounded", id="long id"),
         ("id,name\n", "lists no students"),
         (PLAIN + "007,Bo\n", ":4: the id '007' is also on line 2"),
         (PLAIN + "011,\n", ":4: this row has no name"),

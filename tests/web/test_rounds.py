@@ -397,7 +397,8 @@ def test_one_gradebook_follows_the_register(offline, contest):
     ]
     links = organiser.send("/organiser/invite", roster="").text
     names = [each.name for each in served.records.accounts.contestants()]
-    assert names == ["Bo Ray", "Ed Gee", "JM", "The Dicers"] and links.count("enter#") == 4
+    assert names == ["Bo Ray", "Ed Gee", "JM", "The Dicers"]
+    assert links.count("enter#") == 5  # one for each member of the team
     assert not list(served.setup.site.glob("uploads/4-*"))
 
 

@@ -14,7 +14,7 @@ import pytest
 
 from arena.config import read_config
 from arena.contest import background
-from arena.contest.invitations import roster_names
+from arena.contest.invitations import check_roster
 from arena.contest.opening import check_safe
 from arena.contest.setup import results_folder
 from arena.errors import ArenaError, UsageError
@@ -187,7 +187,7 @@ def test_the_organiser_is_shown_copies_even_in_the_freeze(offline):
 def test_namesakes_on_a_roster_need_an_alias(contest):
     (contest.folder / "roster.csv").write_text("id,name\n1,Ann Lee\n2,Ann Lee\n")
     with pytest.raises(UsageError, match=r"roster.csv:3: .* line 2.*alias"):
-        roster_names(read_config(contest.configure(roster="roster.csv").config))
+        check_roster(read_config(contest.configure(roster="roster.csv").config))
 
 
 def test_the_download_serves_again_with_nothing_else(offline, contest, tmp_path):

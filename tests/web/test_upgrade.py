@@ -52,7 +52,9 @@ def assert_whole(served, shown, state):
     assert round["seed_hash"] == shown["seed_hash"]
     assert ada.get("/api/versions").json == shown["versions"]
     assert ada.get("/api/leaderboard").json == shown["leaderboard"]
-    assert organiser.get("/organiser/gradebook.csv").text == shown["gradebook"]
+    gradebook = organiser.get("/organiser/gradebook.csv").text.splitlines()
+    for now, then in zip(gradebook, shown["gradebook"].splitlines(), strict=True):
+        assert now.startswith(f"{then},")  # the newer columns come last
     address, match = shown["replay"]
     assert match in ada.get(address).text
     with ada.get("/entry/versions/1") as download:

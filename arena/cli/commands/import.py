@@ -18,8 +18,8 @@ def command(
     sources: Annotated[
         list[Path],
         typer.Argument(
-            help="A download from Moodle, Canvas or GitHub Classroom, zipped or not; "
-            "or files and folders that are named after their students.",
+            help="A download from Moodle, Canvas, Blackboard, Brightspace, Gradescope or GitHub "
+            "Classroom, zipped or not; or files and folders named after their students.",
             metavar="SOURCE...",
             show_default=False,
         ),
@@ -28,19 +28,21 @@ def command(
     roster: Annotated[
         Path | None,
         typer.Option(
-            help="A CSV list of the class, to give entries full names and show who is missing."
+            help="The class list, as CSV or .xlsx, for full names, teams and who is missing."
         ),
     ] = None,
 ) -> None:
-    """Import a class's downloaded work, as one entry for each student.
+    """Import a class's downloaded work, as one entry for each student or team.
 
     No student's code is run.
     """
     from arena.classroom.importing import REPLACED, import_work
     from arena.classroom.roster import read_roster
 
-    students = read_roster(roster) if roster else []
-    outcome = import_work(sources, into, students)
+    students = read_roster(roster) if roster else None
+    if students and students.warning:
+        tell(students.warning)
+    outcome = import_work(sources, into, students or ())
     entries = outcome.entries
     rows = [
         (each.name, each.change + ", late" * each.late, each.taken or "(no bot)")
@@ -52,7 +54,11 @@ def command(
     for each in entries:
         for remark in each.remarks:
             about[remark].append(each.name)
-    lines = [f"{listing(names)}: {remark}" for remark, names in about.items()]
+    teams = (
+        each for each in entries if each.members and each.name != listing(sorted(each.members))
+    )
+    lines = [f"{each.name} is the entry of {listing(each.members)}." for each in teams]
+    lines += [f"{listing(names)}: {remark}" for remark, names in about.items()]
     lines += [f"{each.name} will be excluded: {each.reason}" for each in entries if each.reason]
     if late := [each.name for each in entries if each.late]:
         lines.append(f"Late: {listing(late)}.")

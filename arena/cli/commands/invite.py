@@ -53,7 +53,7 @@ def command(
     league = read_config(config)
     setup = SiteSetup(league, results_folder(league, out))
     if not organiser and not names:
-        invitations.roster_names(league)  # so that a mistake in it leaves no folder behind
+        invitations.check_roster(league)  # so that a mistake in it leaves no folder behind
     try:
         contest = visit_contest(setup, tell)
         served = contest.records.database.setting(invitations.URL_SETTING)

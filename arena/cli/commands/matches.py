@@ -1,7 +1,8 @@
 """The `arena matches` command, which lists a league's stored matches."""
 
+from collections.abc import Collection
 from itertools import islice
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +11,10 @@ from arena.cli.commands import READERS
 from arena.cli.options import Results, Round
 from arena.errors import UsageError
 from arena.text import did_you_mean, listing, printable
+
+if TYPE_CHECKING:
+    from arena.store.archive import Archive
+    from arena.store.records import Grade
 
 AUDIENCE = READERS
 
@@ -29,6 +34,10 @@ def command(
         int, typer.Option(min=1, metavar="N", help="List at most this many matches.")
     ] = 20,
     round: Round = None,
+    grade: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="List the matches behind this grade of BOT instead."),
+    ] = None,
 ) -> None:
     """List stored matches with their ids, to choose one for `arena replay`."""
     from arena.reports.figures import ordinal
@@ -38,20 +47,12 @@ def command(
     if lost and not wanted:
         raise UsageError(f"--lost needs a bot: arena matches {folder} BOT --lost")
     with open_archive(folder, round) as archive:
-        known = {name for d in archive.manifest.divisions for name in archive.manifest.rated(d)}
-        for name in wanted:
-            if name not in known:
-                cure = did_you_mean(name, known) or f" Choose from {listing(sorted(known), 'or')}."
-                if any(out.bot == name for out in archive.manifest.excluded):
-                    cure = " It was excluded: `arena check` shows its faults."
-                if archive.history and round is None:
-                    cure += " If it played in an earlier round, add --round NAME."
-                raise UsageError(f"No rated bot in {folder} is called {name!r}.{cure}")
-        fitting = (
-            match
-            for match in archive.matches(holding=wanted)
-            if not lost or match.places[match.bots.index(wanted[0])] > 1
-        )
+        if grade is None:
+            _check_rated(archive, wanted)
+            matches = archive.matches(holding=wanted)
+        else:
+            matches = archive.matches_behind(_grade_of(archive, wanted, grade))
+        fitting = (m for m in matches if not lost or m.places[m.bots.index(wanted[0])] > 1)
         found = list(islice(fitting, most + 1))
     for match in found[:most]:
         faults = {fault.seat: f" ({fault.kind})" for fault in match.faults}
@@ -63,4 +64,49 @@ def command(
     if not found:
         tell("There is no such match.")
     elif len(found) > most:
-        tell(f"There are more: raise --most{', or name an opponent too' * (len(wanted) < 2)}.")
+        narrower = ", or name an opponent too" * (len(wanted) < 2 and grade is None)
+        tell(f"There are more: raise --most{narrower}.")
+
+
+def _check_rated(archive: "Archive", bots: list[str]) -> None:
+    """Raise UsageError unless each of these bots is rated in some division."""
+    known = {name for d in archive.manifest.divisions for name in archive.manifest.rated(d)}
+    for name in (name for name in bots if name not in known):
+        cure = _choose(name, known)
+        if any(out.bot == name for out in archive.manifest.excluded):
+            cure = " It was excluded: `arena check` shows its faults."
+        if archive.history and archive.round is None:
+            cure += " If it played in an earlier round, add --round NAME."
+        raise UsageError(f"No rated bot in {archive.folder} is called {name!r}.{cure}")
+
+
+def _grade_of(archive: "Archive", bots: list[str], name: str) -> "Grade":
+    """Find one bot's grade and say what it rests on. Raise UsageError if there is no such grade."""
+    from arena.reports.marks import why
+
+    run, folder = archive.manifest, archive.folder
+    if len(bots) != 1:
+        raise UsageError(f"--grade needs one bot: arena matches {folder} BOT --grade NAME")
+    if name.casefold() not in map(str.casefold, run.grade_names):
+        cure = _choose(name, run.grade_names) if run.grade_names else " Its config has no `grades`."
+        raise UsageError(f"{folder} has no grade called {name!r}.{cure}")
+    if (bot := bots[0]) not in run.contestants():
+        raise UsageError(
+            f"No entry in {folder} is called {bot!r}.{_choose(bot, run.contestants())}"
+        )
+    grade = next(
+        (g for g in run.grades if (g.bot, g.name.casefold()) == (bot, name.casefold())), None
+    )
+    if grade is None:
+        raise UsageError("The run was interrupted before this grade. Run the league again.")
+    tell(f"{bot}, {grade.name}: {why(grade, run)}")
+    if grade.matches and not grade.played:
+        tell(
+            "An earlier Arena decided this grade, and kept no matches. "
+            "`arena run --fresh` plays everything again, and keeps them."
+        )
+    return grade
+
+
+def _choose(typed: str, known: Collection[str]) -> str:
+    return did_you_mean(typed, known) or f" Choose from {listing(sorted(known), 'or')}."

@@ -1,6 +1,7 @@
 """The `arena verify` command, which checks that a league's stored results are genuine."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
@@ -45,8 +46,10 @@ def command(
             for lineup in archive.lineups(division)
         )
         sound = _referee_again(archive, total, workers)
+        graded = sum(grade.matches for grade in archive.manifest.grades if grade.played)
+        sound &= _check_grades(archive, graded)
         if bots:
-            sound &= _play_again(archive, total, workers)
+            sound &= _play_again(archive, total + graded, workers)
     raise typer.Exit(0 if sound else 1)
 
 
@@ -56,15 +59,12 @@ def _referee_again(archive: "Archive", total: int, workers: int | None) -> bool:
     from arena.league.verify import problems_in, wrong_luck
     from arena.runner.executors import open_executor
 
-    found = 0
     with (
         open_executor(archive.submissions, workers) as executor,
         progress_bar("Refereeing", "matches", total) as bar,
     ):
         problems = chain(problems_in(archive, bar.update), wrong_luck(archive, executor))
-        for found, problem in enumerate(problems, 1):
-            if found <= _MOST_SHOWN:
-                bar.write(printable(problem))
+        found = _show(problems, bar.write)
     matches = counted(bar.done, "match", "matches")
     if found:
         print(f"Not verified: {counted(found, 'problem')} in {matches}.")
@@ -79,6 +79,38 @@ def _referee_again(archive: "Archive", total: int, workers: int | None) -> bool:
         )
     if not archive.manifest.finished:
         print("The run was not finished, so some of its matches have yet to be played.")
+    return not found
+
+
+def _show(problems: Iterable[str], write: Callable[[str], None]) -> int:
+    """Print the first few problems, and return how many there are in all."""
+    found = 0
+    for found, problem in enumerate(problems, 1):
+        if found <= _MOST_SHOWN:
+            write(printable(problem))
+    return found
+
+
+def _check_grades(archive: "Archive", total: int) -> bool:
+    """Replay the matches behind the grades, print any problems, and return True if none."""
+    from arena.league.progress import progress_bar
+    from arena.league.verify import problems_in_grades
+
+    grades = archive.manifest.grades
+    if unkept := sum(bool(grade.matches and not grade.played) for grade in grades):
+        print(
+            f"An earlier Arena kept no matches for {counted(unkept, 'grade')}, so none is checked."
+        )
+    if not total:
+        return True
+    with progress_bar("Refereeing grades", "matches", total) as bar:
+        found = _show(problems_in_grades(archive, bar.update), bar.write)
+    matches = counted(bar.done, "match", "matches")
+    behind = f"{matches} behind {counted(sum(bool(each.played) for each in grades), 'grade')}"
+    if found:
+        print(f"Not verified: {counted(found, 'problem')} in the {behind}.")
+    else:
+        print(f"Verified the {behind}: every move is legal, and every grade follows from them.")
     return not found
 
 

@@ -136,7 +136,7 @@ def _field(
             parts.append(unpack(league, upload, submissions))
         entries[upload.account] = upload.name, upload.number * is_unpacked(parts[-1])
     if before:
-        theirs = {name for name, _ in earlier.values()}
+        theirs = {name for name, _ in (*earlier.values(), *entries.values())}
         names = {each.name for each in before.entrants} | {out.bot for out in before.excluded}
         own = _as_in(before, {name: before.versions.get(name, 1) for name in names - theirs})
         parts.append(Field((), (), (f"This is edition {due.number}. {due.note}",)))
@@ -164,6 +164,7 @@ def _own_bots(contest: Contest, league: League, due: DueFinal, store: Writer) ->
     known = {each.name: each for each in last.entrants} if last else {}
     house = house_bots_in(store) + [each for each in known.values() if each.plugin.kind == "house"]
     own = own_entries(league, store.path.parent / SUBMISSIONS_NAME, house)
+    own = own.without(records.accounts.adopted())
     if clashes := set(own.names) & {upload.name for upload in due.uploads}:
         raise name_clash(league, min(clashes))
     numbers = {

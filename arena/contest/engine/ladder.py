@@ -40,7 +40,8 @@ class LiveLadder:
         self._contest, self._store = contest, store
         self.workers = LadderWorkers(contest.setup, say)
         self._field = LadderField(contest.setup, store, self.workers)
-        for name in filter(contest.records.accounts.named, self._field.own.names):
+        accounts = contest.records.accounts
+        for name in filter(accounts.named, self._field.own.without(accounts.adopted()).names):
             raise name_clash(contest.league, name)  # a bot was added since the server started
         self.seating = Seating(contest, store, self._field, self.workers.cores, say)
         earlier = read_board(contest.setup.ladder_board)

@@ -62,14 +62,15 @@ class Seating:
         """
         field, everyone = self._field, self._contest.records.uploads.by_name()
         active = {name: upload for name, own in everyone.items() if (upload := active_among(own))}
-        newest = Field.of([field.own, *map(field.entry, active.values())])
+        own = field.own.without(self._contest.records.accounts.adopted())  # read after the uploads
+        newest = Field.of([own, *map(field.entry, active.values())])
         field.qualify_the_quick(newest.entrants)
         self.untried = [each for each in newest.entrants if not field.result(each)]
         for name in active.keys() & {each.name for each in self.untried}:
             new, old = active.pop(name), self.uploads.get(name)
             if old and old.account == new.account:
                 active[name] = old
-        seated = Field.of([field.own, *map(field.entry, active.values())])
+        seated = Field.of([own, *map(field.entry, active.values())])
         seated = dataclasses.replace(seated, entrants=tuple(filter(field.result, seated.entrants)))
         self.uploads = active
         if seated == self._seated and not self._must_seat:

@@ -12,10 +12,11 @@ from arena import house
 from arena.classroom.people import Person
 from arena.contest.records.database import Database
 from arena.errors import UsageError
-from arena.store.records import to_json
+from arena.store.records import decode_names, to_json
 from arena.text import shorten
 
 LONGEST_NAME = 60
+_ADOPTED = "adopted entries"
 DISQUALIFIED = "(SELECT reason FROM rulings WHERE rulings.account = id ORDER BY round DESC LIMIT 1)"
 """SQL for why the account in a row of `accounts` is disqualified now. It is NULL if it is not."""
 
@@ -130,6 +131,13 @@ class Accounts:
 
     def set_people(self, account: Account, people: Sequence[Person]) -> None:
         self._update(account, "people = ?", to_json(people))
+
+    def adopted(self) -> list[str]:
+        """Return the names of the config's imported entries that have become accounts' versions."""
+        return list(decode_names(self._database.setting(_ADOPTED) or "[]"))
+
+    def adopt(self, entry: str) -> None:
+        self._database.set(_ADOPTED, to_json([*self.adopted(), entry]))
 
     def disqualify(self, account: Account, reason: str | None, round: int) -> None:
         """Disqualify an account from this round on, or with no `reason` reinstate it."""

@@ -15,7 +15,7 @@ from arena.games.options import options_of
 from arena.games.registry import find_game
 from arena.match import Table
 from arena.plugins.entrant import Entrant
-from arena.submissions import Rejected, gather, resolve_bot
+from arena.submissions import Field, Rejected, gather, resolve_bot
 from arena.submissions.sources import Finder
 from arena.text import listing
 
@@ -27,9 +27,7 @@ def find_entrant(use: str, league: League | None, store: Path) -> tuple[Entrant,
     """
     if league is None:
         return resolve_bot(use, store), []
-    # A contestant has the organiser's config, but not the other contestants' bots.
-    present = tuple(choice for choice in league.bots if _is_here(choice, league))
-    field = gather(replace(league, bots=present), store)
+    field = entries_here(league, store)
     for out in field.excluded:
         if out.bot == use:
             raise Rejected(out.bot, out.reason)
@@ -42,6 +40,15 @@ def find_entrant(use: str, league: League | None, store: Path) -> tuple[Entrant,
     others = [each.name for each in entries if each.params != entry.params]
     note = f"It is also entered with other parameters, as {listing(others)}. Check each by name."
     return entry, [note] if others else []
+
+
+def entries_here(league: League, store: Path) -> Field:
+    """Freeze those of a league's bots that are on this machine.
+
+    A contestant has the organiser's config, but not the other contestants' bots.
+    """
+    present = tuple(choice for choice in league.bots if _is_here(choice, league))
+    return gather(replace(league, bots=present), store)
 
 
 def _is_here(choice: BotChoice, league: League) -> bool:

@@ -3,11 +3,10 @@
 import json
 from collections import Counter
 
-from arena.formats.compare import Comparison
+from arena.formats.compare import NEW, OLD, Comparison
 from arena.games.options import name_rules
 from arena.games.registry import find_game
 from arena.kit.compare.matchup import Matchup
-from arena.league.comparing import NEW, OLD
 from arena.match import Table
 from arena.rating import Estimate
 from arena.text import counted, listing, printable

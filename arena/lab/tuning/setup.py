@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 
 from arena.errors import UsageError
+from arena.formats.compare import NEW, OLD
 from arena.hosting.pool import Conditions, HostPool
 from arena.kit.compare.matchup import Matchup, MatchupArguments, load_with_params, prepare
 from arena.lab.tuning.space import Choices, Space
 from arena.league.admission import luck_version_of
-from arena.league.comparing import NEW, OLD
 from arena.plugins.entrant import Entrant
 from arena.runner.qualifier import load
 from arena.submissions import resolve_bot

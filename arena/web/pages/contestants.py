@@ -50,10 +50,10 @@ def replace_link() -> ResponseReturnValue:
                 f"A new link for {account.name} has been made already, and it still works. It "
                 "cannot be shown again. If it is lost, make another on the organiser's page.",
             )
-        made = invitations.invitation(site().records, account, site_address(), replace=True)
+        made = invitations.links_to(site().contest, account, (), site_address(), replace=True)
     if account.is_organiser:
-        sign_in(made.token)
-    return _show_links([made])
+        sign_in(made[0].token)
+    return _show_links(made)
 
 
 @routes.post("/disqualify")

@@ -13,6 +13,8 @@ from arena.contest.records.rounds import Round
 from arena.contest.records.uploads import Upload, counted_today
 from arena.errors import UsageError
 from arena.reports.feedback import render_feedback
+from arena.reports.marks import Mark
+from arena.store.students import Enrolment
 from arena.submissions.files import MOST_BYTES
 from arena.web.pages import selection, uploading
 from arena.web.pages.access import signed_in, site, site_address, timetable
@@ -135,7 +137,21 @@ def feedback() -> ResponseReturnValue:
         abort(429, "The coach is busy. Load this page again in a moment.")
     try:
         with shown.results.archive() as archive:
-            page = render_feedback(archive, shown.board.summary, name)
+            page = render_feedback(archive, shown.board.summary, name, _mark_of(name, shown))
     finally:
         _COACHING.release()
     return Response(page, headers={"Content-Security-Policy": _FEEDBACK_POLICY})
+
+
+def _mark_of(name: str, shown: selection.Selection) -> Mark | None:
+    """Return the mark for an entry's feedback page, or None for just the sum of its grades."""
+    if not shown.board.manifest.grades:
+        return None
+    try:
+        students = site().contest.people.marked(shown.round, shown.board)
+    except UsageError:  # its message may quote other students, and only the organiser can mend it
+        students = [
+            Enrolment("", name, name, doubt="The roster or the adjustments are unreadable.")
+        ]
+    members = [each for each in students if each.bot == name]
+    return Mark.shared_by(shown.board.manifest, members) if members else None
