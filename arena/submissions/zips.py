@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import shutil
 import stat
 import struct
 import zipfile
@@ -129,8 +130,9 @@ def read_members(archive: zipfile.ZipFile, members: Members) -> Files:
             raise UnusableSubmission(
                 f"{quoted(path)} is a pipe, socket or device, not a file. Remove it."
             )
-        with archive.open(member) as stream:
-            data = stream.read(member.file_size + 1)
+        with archive.open(member) as stream:  # in pieces, since one read would hold it twice
+            shutil.copyfileobj(stream, unpacked := io.BytesIO())
+        data = unpacked.getvalue()
         if stat.S_ISLNK(mode):
             links[path] = data.decode("utf-8", "replace")
         else:

@@ -1,6 +1,6 @@
 """What each course site does with an uploaded file, written from its source or its manual.
 
-Nothing here uses Arena. Each function asserts what the site demands, and returns what it would save.
+Nothing here uses Arena. Each function asserts what the site demands, and returns what it saves.
 """
 
 import csv

@@ -23,7 +23,7 @@ Identifier,"Full name","ID number",Status,Group,Grade,"Maximum Grade","Grade can
 "Participant 12","Cy Diaz",00703,"Submitted for grading","Team Blue",,100.00,Yes,-,-,"Good  start,
 Cy."
 "Participant 24","Di Fox",00704,"Submitted for grading - 1 day 2 hours late",Green,,100.00,Yes,-,-,
-"Participant 25","Ed Gee",00705,"No submission - Assignment is overdue by: 3 days",Gold,,100.00,Yes,-,-,
+"Participant 25","Ed Gee",00705,"No submission - Overdue by: 3 days",Gold,,100.00,Yes,-,-,
 """
 MOODLE = {
     "Team Red_12_assignsubmission_file/bot.py": STRONG,
@@ -139,7 +139,8 @@ def test_brightspace(course):
     }
     roster = """\
 OrgDefinedId,Username,Last Name,First Name,team,\
-Dice bot Points Grade <Numeric MaxPoints:15 Weight:10>,Adjusted Final Grade Numerator,End-of-Line Indicator
+Dice bot Points Grade <Numeric MaxPoints:15 Weight:10>,\
+Adjusted Final Grade Numerator,End-of-Line Indicator
 #00701,#alee,Lee,Ann,Team Red,,,#
 #00702,#bchen,Chen,Bo,Team Red,,,#
 #00703,#cdiaz,Diaz,Cy,,,,#
@@ -220,8 +221,8 @@ def test_gradescope(course):
 
 def test_a_french_worksheet_with_namesakes(course):
     worksheet = """\
-Identifiant,"Nom complet",Statut,Note,"Note maximale","Dernière modification (note)","Texte en ligne",\
-"Feedback par commentaires"
+Identifiant,"Nom complet",Statut,Note,"Note maximale","Dernière modification (note)",\
+"Texte en ligne","Feedback par commentaires"
 Participant1001,"Sam Park","Remis pour évaluation",,"20,00",-,=1+1,- à revoir
 Participant1002,"Sam Park","Remis pour évaluation - 2 jours 1 heure en retard",,"20,00",-,,
 """
