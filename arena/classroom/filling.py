@@ -17,6 +17,7 @@ from arena.reports.marks import figure, rounded
 from arena.text import did_you_mean, printable
 
 _MOODLE_GRADE = "grade note bewertung calificación valutazione cijfer nota avaliação"
+_MOODLE_MOST = "maximumgrade notemaximale bestwertung calificaciónmáxima notamáxima"
 _MOODLE_COMMENTS = re.compile(r"[ck]om+ent|feedback|opmerking")
 _CANVAS_STUDENT = "student lastname firstname id sisuserid sisloginid integrationid rootaccount"
 _BLACKBOARD_STUDENT = "lastname firstname username studentid"
@@ -71,7 +72,7 @@ def form_for(roster: Roster, title: str | None, full_marks: float) -> Form | Non
 
 
 def _moodle(roster: Roster, title: str | None) -> Form:
-    """Moodle takes its whole worksheet back. The maximum stands to the right of the grade."""
+    """Moodle takes its whole worksheet back. In any language, the maximum follows the grade."""
     path, header, body = sheet = roster.sheet
     fitting = [
         at for at, cell in enumerate(header.cells) if cell.casefold() == (title or "").casefold()
@@ -81,7 +82,8 @@ def _moodle(roster: Roster, title: str | None) -> Form:
         cure = "Use the assignment's grading worksheet, and give its heading with --column."
         raise mistake(path, header.line, f"{said} {cure}")
     first = next(row for row in body if row.line == roster[0].line)
-    most = _maximum(sheet, first, _cell(first.cells, fitting[0] + 1))
+    beside = next(iter(_positions(sheet, _MOODLE_MOST)), fitting[0] + 1)
+    most = _maximum(sheet, first, _cell(first.cells, beside))
 
     def is_kept(at: int) -> bool:
         # Moodle would save a comment that had to be escaped. Without the column, it changes none.

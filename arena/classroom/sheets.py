@@ -117,11 +117,12 @@ def number_in(cell: str) -> float | None:
 
     A number such as 1,500 gives None too, since countries read it differently.
     """
+    cell = unicodedata.normalize("NFKC", cell)
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
         return None
     if re.fullmatch(r"\d{1,3}(,\d{3})+\.\d+|\d{1,3}(\.\d{3})+,\d+", cell):
         cell = re.sub(r"[.,](?=.*[.,])", "", cell)
-    is_number = re.fullmatch(r"\+?(?a:\d{1,9}([.,]\d*)?|[.,]\d+)", cell)
+    is_number = re.fullmatch(r"\+?(?a:\d{1,9}([.,]\d*)?|[.,]\d+)([Ee][-+]?0?[0-9])?", cell)
     return float(cell.replace(",", ".")) if is_number else None
 
 

@@ -73,6 +73,8 @@ def write_marks(
         form = filling.form_for(roster, column, run.full_marks) if roster else None
         if column and not form:
             say("--column is not used, since the roster is not a course site's own file.")
+        if form and isinstance(form.target, str):
+            say(f"The roster has no assignment, so the marks go in a new column, {form.target!r}.")
         _warn_of_other_rounds(league, round, [each.name for each in archive.rounds()], say)
         marked = _by_roster(roster, students)
         marks = [Mark(run, row) for _, row in marked]

@@ -257,7 +257,7 @@ def test_anonymous_marking(course):
         (GRADEBOOK, ["--column", "Dice bto"], "Did you mean 'Dice bot'"),
         (GRADEBOOK.replace("20.00", "0.00"), ["--column", "Dice bot"], "roster.csv:3: .*maximum"),
         (WORKSHEET.replace("100.00", '"fail,pass"'), [], "roster.csv:2: .*mark it in points"),
-        (WORKSHEET.replace("Grade,", "Arvosana,"), [], "'Arvosana'.*--column"),
+        (WORKSHEET.replace(",Grade,", ",Arvosana,"), [], "'Arvosana'.*--column"),
         ("Last Name,First Name,Username,Student ID\nLee,Ann,alee,1\n", [], "--column TITLE"),
     ],
     ids=["title", "zero", "scale", "language", "none"],
