@@ -20,10 +20,22 @@ from arena.config.league import League
 from arena.errors import UsageError
 from arena.reports.marks import figure
 from arena.store.students import Enrolment
-from arena.text import did_you_mean, shorten
+from arena.text import did_you_mean, listing, shorten
 
 HEADER = "id,points,excused_days,reason"
 _COLUMNS = {name.replace("_", ""): name for name in (*HEADER.split(","), "round")}
+_FOR_THE_READER = {
+    "",
+    "name",
+    "student",
+    "fullname",
+    "firstname",
+    "lastname",
+    "email",
+    "team",
+    "date",
+}
+"""Columns that are ignored. Any other might have been meant to change what a row does."""
 
 
 class Adjustment(NamedTuple):
@@ -50,8 +62,13 @@ def read_adjustments(league: League) -> list[Adjustment]:
     sheet = read_sheet(path, _is_header, HEADER)
     lacking = [name for heading, name in _COLUMNS.items() if heading not in sheet.headings]
     for heading, cell in zip(sheet.headings, sheet.header.cells, strict=True):
-        if heading not in _COLUMNS and (guess := did_you_mean(heading, lacking)):
-            raise mistake(path, sheet.header.line, f"there is a column {cell!r}.{guess}")
+        if heading not in _COLUMNS and heading not in _FOR_THE_READER:
+            cure = did_you_mean(heading, lacking) or (
+                f" Remove it. The columns are {listing(_COLUMNS.values())}."
+            )
+            raise mistake(
+                path, sheet.header.line, f"Arena does not know the column {cell!r}.{cure}"
+            )
     return [_adjustment(path, row.line, record) for row, record in sheet.records(_COLUMNS)]
 
 
@@ -67,7 +84,7 @@ def _adjustment(path: Path, line: int, record: dict[str, str]) -> Adjustment:
     changes: dict[str, Any] = {}
     if written := record.get("points"):
         if (points := number_in(written)) is None:
-            cure = "Write a number with up to two decimals, such as 7.5, or leave the cell empty."
+            cure = "Write the whole mark, with no sign and up to two decimals, such as 7.5."
             raise mistake(path, line, f"points cannot be {shorten(written, 40)!r}. {cure}")
         changes["points"] = points
     if written := record.get("excuseddays"):
@@ -128,7 +145,9 @@ def _with(
             deciding[field] = weight, row
     changes = {field: row.changes[field] for field, (_, row) in deciding.items()}
     reason = " ".join(dict.fromkeys(row.reason for _, row in deciding.values() if row.reason))
-    return replace(student, **{"points": None, "excused_days": 0, "reason": reason} | changes)
+    is_personal = any(is_own for (is_own, _), _ in rows)
+    cleared = replace(student, points=None, excused_days=0, reason=reason, is_personal=is_personal)
+    return replace(cleared, **changes)
 
 
 def _finder(
@@ -141,7 +160,10 @@ def _finder(
     keys = {(each.id, each.name): {value for _, value in each.keys} for each in roster}
     listed = {(each.id, each.name) for each in students}
     # Someone who joined the roster after this round is known, but gets no adjustment in it.
-    everyone = [*students, *(Enrolment(*who, None) for who in keys if who not in listed)]
+    everyone = [
+        *students,
+        *(Enrolment(id, name * (not id), None) for id, name in keys.keys() - listed),
+    ]
 
     def labels(each: Enrolment) -> Iterator[tuple[int, str]]:
         yield from enumerate([each.id, each.id.lstrip("0")])  # a spreadsheet drops leading zeros

@@ -63,6 +63,8 @@ class _HandedIn(NamedTuple):
     """The files, under the names that the student gave them."""
     versions: Mapping[str, Sequence[str]]
     """For each file, the names that Canvas gave its uploads, the oldest first."""
+    earlier: Sequence[str] = ()
+    """The files that came from an attempt before the last."""
 
 
 def _handed_in(work: StudentWork) -> _HandedIn:
@@ -77,7 +79,7 @@ def _handed_in(work: StudentWork) -> _HandedIn:
         return str(piece[1] and piece[1].time)
 
     attempts = (list(own) for _, own in groupby(sorted(pieces, key=time, reverse=True), time))
-    files, versions = _attempt(next(attempts, []))
+    files, versions, _ = last = _attempt(next(attempts, []))
     for attempt in attempts:
         with suppress(UnusableSubmission):  # a later attempt may have been made to mend this one
             earlier = _attempt(attempt).files
@@ -89,7 +91,7 @@ def _handed_in(work: StudentWork) -> _HandedIn:
             files = collector.files
     if not files and work.site:
         raise UnusableSubmission("No file was handed in. Upload the bot as a file.")
-    return _HandedIn(files, versions)
+    return _HandedIn(files, versions, sorted(files.keys() - last.files.keys()))
 
 
 def _attempt(pieces: Sequence[tuple[Item, DownloadName | None]]) -> _HandedIn:
@@ -187,7 +189,7 @@ def make_entry(work: StudentWork, keys: Collection[Key], given: Set[bytes]) -> S
     file names, and `given` is the result of `starters` for the class.
     """
     try:
-        files, versions = _handed_in(work)
+        files, versions, borrowed = _handed_in(work)
         own = _own(files, given)
         shape = shape_of_files(own, may_hold_zip=True)
         needed = _needed(shape, keys)
@@ -208,6 +210,8 @@ def make_entry(work: StudentWork, keys: Collection[Key], given: Set[bytes]) -> S
         for *earlier, last in versions.values()
         if earlier
     ]
+    if borrowed:
+        remarks.append(f"Took {some(borrowed)} from an earlier attempt. Lateness goes by the last.")
     remarks += [shape.choice] if shape.choice else []
     if shape.kind != "program" and b"arena_bots" not in python_in(needed):
         remarks.append(f"{quoted(shape.taken)} seems to have no arena_bots() hook.")

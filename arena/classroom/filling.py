@@ -18,6 +18,10 @@ from arena.text import did_you_mean, printable
 
 _MOODLE_GRADE = "grade note bewertung calificación valutazione cijfer nota avaliação"
 _MOODLE_MOST = "maximumgrade notemaximale bestwertung calificaciónmáxima notamáxima"
+_MOODLE_OPEN = (
+    "gradecanbechanged lanotepeutêtremodifiée bewertungkanngeändertwerden "
+    "lacalificaciónpuedesercambiada anotapodeseralterada lavalutazionepuòesserecambiata"
+)
 _MOODLE_COMMENTS = re.compile(r"[ck]om+ent|feedback|opmerking")
 _CANVAS_STUDENT = "student lastname firstname id sisuserid sisloginid integrationid rootaccount"
 _BLACKBOARD_STUDENT = "lastname firstname username studentid"
@@ -153,6 +157,26 @@ def _maximum(sheet: Sheet, row: Row, written: str) -> float:
         cure = "Have the site mark it in points, with a maximum above 0, and download this again."
         raise mistake(sheet.path, row.line, f"{said} {cure}")
     return most
+
+
+def in_the_site(roster: Roster, form: Form) -> dict[int, str]:
+    """Return the mark that the site already has for each student who has one, by line."""
+    cells = {row.line: _cell(row.cells, form.target) for row in roster.sheet.body}
+    return {
+        n: cell for n, cell in cells.items() if cell.upper() == "EX" or number_in(cell) is not None
+    }
+
+
+def locked_lines(roster: Roster) -> set[int]:
+    """Return the lines of a Moodle worksheet whose grade cannot be changed."""
+    columns = _positions(roster.sheet, _MOODLE_OPEN)
+    refusals = ("no", "non", "nein", "não")
+    return {
+        r.line
+        for r in roster.sheet.body
+        for at in columns
+        if _cell(r.cells, at).lower() in refusals
+    }
 
 
 def filled(roster: Roster, form: Form, shares: Mapping[int, float]) -> str:

@@ -14,7 +14,7 @@ from arena.classroom.arrivals import Arrival, arrivals_in
 from arena.classroom.downloads import Download, read_downloads
 from arena.classroom.entries import make_entry
 from arena.classroom.naming import EntryPlan, Planner
-from arena.classroom.people import with_namesakes
+from arena.classroom.people import match, with_namesakes
 from arena.classroom.register import Register
 from arena.classroom.roster import Student
 from arena.errors import UsageError
@@ -50,12 +50,20 @@ class Outcome(NamedTuple):
     entries: list[Imported]
     missing: list[tuple[str, str | None]]
     """(name, earlier entry that stays or None) for each student with no work in the sources."""
+    staff: list[str]
+    """The names of the teachers whose work was left out."""
 
 
-def import_work(sources: Sequence[Path], into: Path, roster: Sequence[Student] = ()) -> Outcome:
+def import_work(
+    sources: Sequence[Path],
+    into: Path,
+    roster: Sequence[Student] = (),
+    staff: Sequence[Student] = (),
+) -> Outcome:
     """Write one entry for each student in `sources` into the folder `into`, running no code.
 
-    If two sources hold work by the same student, the later source wins.
+    If two sources hold work by the same student, the later source wins. Work by `staff` is left
+    out.
     """
     from filelock import FileLock  # slow to import
 
@@ -70,6 +78,8 @@ def import_work(sources: Sequence[Path], into: Path, roster: Sequence[Student] =
         accounts = {value for each in known for kind, value in each.keys if kind == "account"}
         downloads = list(read_downloads(sources, accounts, stack))
         classes = [_arrivals(download, roster) for download in downloads]
+        by_staff = [a for arrivals in classes for a in arrivals if _is_by_staff(a, staff)]
+        classes = [[a for a in arrivals if a not in by_staff] for arrivals in classes]
         if not any(classes):
             raise UsageError("No student's work was found. Give a class's download, zipped or not.")
         (into / imported.FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -89,7 +99,9 @@ def import_work(sources: Sequence[Path], into: Path, roster: Sequence[Student] =
         imported.write_records(into, earlier | people)  # first, so that no entry lacks its owner
         entries = [_write(into, name, plans[name]) for name in sorted(plans)]
         imported.write_records(into, people)
-    return Outcome(entries, _missing(roster, into, people, plans))
+    return Outcome(
+        entries, _missing(roster, into, people, plans), [a.record.name for a in by_staff]
+    )
 
 
 def _arrivals(download: Download, roster: Sequence[Student]) -> list[Arrival]:
@@ -106,6 +118,11 @@ def _arrivals(download: Download, roster: Sequence[Student]) -> list[Arrival]:
             )
         )
     return arrivals
+
+
+def _is_by_staff(arrival: Arrival, staff: Sequence[Student]) -> bool:
+    people = arrival.record.people
+    return not arrival.fits_the_roster and len(match(people, staff)) == len(people)
 
 
 def _write(into: Path, name: str, plan: EntryPlan) -> Imported:

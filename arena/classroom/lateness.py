@@ -13,6 +13,10 @@ DAY = 86_400
 _LATE = re.compile(
     r"(?i)\b(late|en retard|zu spät|später|verspätet|tarde|después|retraso|laat|atrasado|ritardo)\b"
 )
+_SUBMITTED = re.compile(
+    r"(?i)submitted|remis|zur bewertung abgegeben|enviado|ingestuurd|submetido|consegnato"
+)
+_EXTENDED = re.compile(r"(?i)extension|prolongation|verlänger|prórroga|ampliaci|uitstel|proroga")
 _UNITS = {
     "year|an|jahr|año|jaar": 365 * DAY,
     "day|jour|tag|d[ií]a|dag|giorn": DAY,
@@ -64,3 +68,9 @@ def timing_in(status: str) -> Timing:
         for number in re.findall(rf"(?i)\b(\d{{1,6}}) ?(?:{unit})", part)
     ]
     return Timing(True, sum(amounts) if amounts else None)
+
+
+def expects_work(status: str) -> bool:
+    """Return whether a worksheet's status says that work was handed in, or may still be."""
+    is_overdue = "overdue" in status or _LATE.search(status)
+    return bool(_SUBMITTED.match(status) or (_EXTENDED.search(status) and not is_overdue))

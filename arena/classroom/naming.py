@@ -59,6 +59,9 @@ class Planner:
             record, students, old = arrival.record, arrival.students, before.get(position)
             if old and not students:  # what an earlier roster said still holds
                 record = _with_earlier(record, self.people[old])
+            if old and not arrival.work.site and not self.people[old].is_old:
+                # A file that was sent by other means: its feedback still goes back to the site.
+                record = replace(record, uploads=self.people[old].uploads)
             # An entry imported while its author was still ambiguous is dropped in favour of the
             # entry that is known to be this student's.
             stray = None

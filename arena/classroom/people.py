@@ -143,6 +143,18 @@ def team_key(name: str) -> str:
     return "".join(_words(name)) or _folded(name)
 
 
+def _by_chance(first: Person, second: Person) -> bool:
+    """Return whether one record has only Moodle's own number, which is not the other's account.
+
+    Moodle counts from 1, so its number may well be the id that a teacher gave somebody else.
+    """
+    return any(
+        {kind for kind, _ in one.keys} == {"moodle"}
+        and values_of(one, "moodle").isdisjoint(values_of(other, "account"))
+        for one, other in ((first, second), (second, first))
+    )
+
+
 def _nothing_against(first: Person, second: Person) -> bool:
     """Return whether two student records could be one person: no permanent identifier conflicts.
 
@@ -188,7 +200,7 @@ def match(
         (own_name, _nothing_against),
         (
             lambda person: () if spellings(person.name) <= unclear else _numbers(person),
-            share_a_word,
+            lambda one, other: share_a_word(one, other) and not _by_chance(one, other),
         ),
     ]
     pairs: dict[int, int] = {}

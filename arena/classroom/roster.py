@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from arena.classroom.sheets import (
     quoted_cells,
     read_sheet,
 )
+from arena.errors import UsageError
 from arena.text import printable, shorten
 
 _HEADINGS = {
@@ -58,8 +60,12 @@ class Student(Person):
     alias: str = ""
     team: str = ""
     line: int = 0
-    timing: Timing = UNKNOWN
-    """What the roster says about lateness, if it is a Moodle grading worksheet."""
+    status: str = ""
+    """What the roster says about their work, if it is a Moodle grading worksheet."""
+
+    @property
+    def timing(self) -> Timing:
+        return timing_in(self.status) if self.status else UNKNOWN
 
     def lasting(self, *, has_namesake: bool) -> Person:
         """Return what a record of this student should keep, to find them on a later roster."""
@@ -71,9 +77,9 @@ class Student(Person):
 class Roster(list[Student]):
     """The students of a roster in the file's order, with the table that they were read from."""
 
-    def __init__(self, students: Sequence[Student], sheet: Sheet) -> None:
+    def __init__(self, students: Sequence[Student], staff: Sequence[Student], sheet: Sheet) -> None:
         super().__init__(students)
-        self.sheet = sheet
+        self.staff, self.sheet = staff, sheet
 
     def has(self, field: str) -> bool:
         """Return whether the roster has a column for a field, such as "group"."""
@@ -98,25 +104,27 @@ def read_roster(path: Path) -> Roster:
     Raises UsageError, with the line and the fix, if the file is unreadable or ambiguous.
     """
     sheet = read_sheet(path, _is_header, "id,name")
-    students, teams = [], dict[str, str]()
+    students, staff, teams = [], [], dict[str, str]()
     is_from_canvas = from_canvas(sheet)
     for row, record in sheet.records(_KNOWN):
-        if (
-            is_from_canvas
-        ):  # whose `ID` is the user id, and is blank in rows such as Points Possible
-            record |= {"canvasuserid": record["id"]}
-            if not record["id"]:
+        if is_from_canvas:
+            if not record["id"]:  # as in the row Points Possible, in any language
                 continue
+            record |= {"canvasuserid": record["id"]}
         if "endoflineindicator" in sheet.headings:  # Brightspace puts # before ids and accounts
             record = {heading: cell.removeprefix("#") for heading, cell in record.items()}
-        if _is_a_student(record):
+        role = " ".join(_field(record, "role"))
+        if _STAFF.search(role) and "student" not in role.lower():
+            with suppress(UsageError):
+                staff.append(_student(path, row.line, record))
+        elif not any(map(_NO_STUDENT.fullmatch, record.values())):
             student = _student(path, row.line, record)
             team = teams.setdefault(student.team.casefold(), student.team)
             students.append(replace(student, team=team))
     if not students:
         raise mistake(path, sheet.header.line, "it lists no students. Add a row for each.")
     _check(path, students)
-    return Roster(students, sheet)
+    return Roster(students, staff, sheet)
 
 
 def from_canvas(sheet: Sheet) -> bool:
@@ -144,12 +152,6 @@ def _is_header(rows: list[Row], position: int) -> bool:
     below = rows[position + 1].cells[0] if position + 1 < len(rows) else ""
     is_named = not found.isdisjoint({"name", "last", "identifier", "account"})
     return len(found) > 1 and (is_named or bool(_PARTICIPANT.fullmatch(below)))
-
-
-def _is_a_student(row: Mapping[str, str]) -> bool:
-    role = " ".join(_field(row, "role"))
-    is_staff = _STAFF.search(role) and "student" not in role.lower()
-    return not is_staff and not any(map(_NO_STUDENT.fullmatch, row.values()))
 
 
 def _name(row: Mapping[str, str]) -> str:
@@ -203,7 +205,7 @@ def _student(path: Path, line: int, row: Mapping[str, str]) -> Student:
         alias=alias,
         team=next((each for each in _field(row, "team") + groups if each != "-"), ""),
         line=line,
-        timing=timing_in(status[0]) if status and participants else UNKNOWN,
+        status=status[0] if status and participants else "",
     )
 
 

@@ -122,7 +122,7 @@ def number_in(cell: str) -> float | None:
         return None
     if re.fullmatch(r"\d{1,3}(,\d{3})+\.\d+|\d{1,3}(\.\d{3})+,\d+", cell):
         cell = re.sub(r"[.,](?=.*[.,])", "", cell)
-    is_number = re.fullmatch(r"\+?(?a:\d{1,9}([.,]\d*)?|[.,]\d+)([Ee][-+]?0?[0-9])?", cell)
+    is_number = re.fullmatch(r"(?a:\d{1,9}([.,]\d*)?|[.,]\d+)([Ee][-+]?0?[0-9])?", cell)
     return float(cell.replace(",", ".")) if is_number else None
 
 

@@ -1,6 +1,6 @@
 """The work of `arena marks`: writing the marks and the feedback for the course site."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from arena.classroom.adjustments import adjusted, read_adjustments
 from arena.classroom.gradebook import write_gradebook
 from arena.classroom.register import roster_of
 from arena.classroom.roster import Roster
+from arena.classroom.sheets import number_in
 from arena.config.league import League
 from arena.config.reader import league_of
 from arena.contest.opening import visit_contest
@@ -22,9 +23,9 @@ from arena.files.writing import write_text
 from arena.reports import Summary, summarise
 from arena.reports.data import spreadsheet
 from arena.reports.files import reports_folder, students_of
-from arena.reports.marks import Mark, figure
+from arena.reports.marks import Mark, figure, rounded
 from arena.store.archive import Archive, open_archive
-from arena.store.database import ROUNDS_NAME
+from arena.store.database import STORE_NAME
 from arena.store.students import Enrolment, write_students
 from arena.store.writer import locked
 from arena.submissions import gather
@@ -77,6 +78,8 @@ def write_marks(
             say(f"The roster has no assignment, so the marks go in a new column, {form.target!r}.")
         _warn_of_other_rounds(league, round, [each.name for each in archive.rounds()], say)
         marked = _by_roster(roster, students)
+        if roster and form:
+            marked = _sparing_the_sites_marks(roster, form, marked)
         marks = [Mark(run, row) for _, row in marked]
         # A page for a student whose entry is in doubt would wrongly tell them that they have none.
         sure = [m for m, mark in zip(marked, marks, strict=True) if m[1].bot or not mark.doubt]
@@ -87,6 +90,7 @@ def write_marks(
         pairs = zip(roster, marks, strict=True)
         shares = {s.line: m.points / run.full_marks for s, m in pairs if m.points is not None}
         text = filling.filled(roster, form, shares)
+        _warn_of_the_sites_marks(roster, form, shares, say)
     else:
         rows = (
             (m.student.id, m.student.name, None if m.points is None else figure(m.points))
@@ -106,6 +110,11 @@ def _of_a_league(league: League, folder: Path, round: str | None, say: _Say) -> 
 
     A saved round keeps the entries and the lateness that it had. The latest run follows the roster.
     """
+    if not (folder / STORE_NAME).exists():
+        raise UsageError(
+            f"There are no results in {folder}. First play the league with `arena run`. If you "
+            "have, run this command from the same folder as that, with the same --out."
+        )
     with open_archive(folder, round) as archive, locked(folder):
         run, last = archive.manifest, archive.history[-1:]
         name = next((each.name for each in last if each.run == archive.run_number), None)
@@ -117,8 +126,6 @@ def _of_a_league(league: League, folder: Path, round: str | None, say: _Say) -> 
             students = adjusted(students, roster_of(league) or (), league, name, run.full_marks)
         if students is not None:
             write_students(reports_folder(archive), students)
-            if name:
-                write_students(folder / ROUNDS_NAME / name, students)
         write_gradebook(archive, summary := summarise(archive))
         students = students or [Enrolment("", bot, bot) for bot in run.contestants()]
         yield Graded(archive, summary, students, name)
@@ -132,7 +139,7 @@ def _latest_students(
 
     def scheme(config: League) -> object:
         grades = [(g.name, g.division, g.beats, g.max_deals, g.worth) for g in config.grades]
-        return grades, config.late.per_day
+        return grades, config.late
 
     now, then = (
         {each.name: each.fingerprint for each in entrants if each.plugin.kind != "house"}
@@ -143,9 +150,13 @@ def _latest_students(
     if scheme(league) != scheme(league_of(league.path, run.config_text.encode())):
         changed = "The config's `grades` or `late` have"
     if changed:
-        again = f"arena run {league.path}" + f" --round {round}" * bool(round)
-        kept = f" For the marks of {round} as it was played, add --round {round}." * bool(round)
-        raise UsageError(f"{changed} changed since the last run. First play again: {again}{kept}")
+        kept = (
+            f" Give new work a new round's name, since `--round {round}` there would replace that "
+            f"round. For the marks of {round} as it was played, add --round {round} here."
+        )
+        raise UsageError(
+            f"{changed} changed since the last run, so first use `arena run`.{kept * bool(round)}"
+        )
     return students_in(league, field, round, say)
 
 
@@ -184,6 +195,39 @@ def _by_roster(roster: Roster | None, students: Sequence[Enrolment]) -> returnin
     return [
         (s, rows.get((s.id, s.name)) or replace(stranger, id=s.id, name=s.name)) for s in roster
     ]
+
+
+def _sparing_the_sites_marks(
+    roster: Roster, form: filling.Form, marked: returning.Marked
+) -> returning.Marked:
+    """Put a mark in doubt if the site excuses the student, or has marked one who has no entry."""
+    there, rows = filling.in_the_site(roster, form), []
+    for student, (_, row) in zip(roster, marked, strict=True):
+        cell = there.get(student.line, "0")
+        if cell.upper() == "EX":
+            row = replace(row, doubt=f"{form.site} has them as excused.")
+        elif row.bot is None and number_in(cell):
+            row = replace(row, doubt=row.doubt or f"They have no entry, but a mark in {form.site}.")
+        rows.append((student, row))
+    return rows
+
+
+def _warn_of_the_sites_marks(
+    roster: Roster, form: filling.Form, shares: Mapping[int, float], say: _Say
+) -> None:
+    """Say which marks the upload would change, and which Moodle will not take."""
+    there, locked_lines = filling.in_the_site(roster, form), filling.locked_lines(roster)
+    given = [student for student in roster if student.line in shares]
+    changed = [
+        each.name
+        for each in given
+        if each.line in there.keys() - locked_lines
+        and number_in(there[each.line]) != float(rounded(shares[each.line] * form.most))
+    ]
+    if changed:
+        say(f"The upload replaces marks that {form.site} has for {shorten(listing(changed), 300)}.")
+    if skipped := [each.name for each in given if each.line in locked_lines]:
+        say(f"Moodle will skip {shorten(listing(skipped), 300)}, until you unlock their grades.")
 
 
 def _feedback_files(

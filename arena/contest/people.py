@@ -8,9 +8,10 @@ from itertools import compress
 from msgspec.structs import replace
 
 from arena.classroom.adjustments import adjusted, read_adjustments
+from arena.classroom.enrolling import NOTHING_NEW, enrolments
 from arena.classroom.gradebook import gradebook, save_gradebook
 from arena.classroom.people import labelled, with_namesakes
-from arena.classroom.register import NOTHING_NEW, Entry, Register, roster_of
+from arena.classroom.register import Entry, Register, roster_of
 from arena.classroom.roster import Student
 from arena.config.league import LateChoice
 from arena.contest.board import Board
@@ -38,7 +39,7 @@ class People:
         accounts = self._records.accounts
         recorded = accounts.people()
         entries = tuple(
-            Entry(each.name, recorded.get(each.id), (labelled(each.name),))
+            Entry(each.name, recorded.get(each.id), (labelled(each.name),), is_an_account=True)
             for each in sorted(accounts.contestants())
         )
         return self._register(entries, self._roster()[0])
@@ -101,7 +102,7 @@ class People:
 
         strays = (Enrolment("", name, name) for name in sorted(register.strays, key=folded))
         idle = [name for name, id in accounts.items() if id not in playing]
-        return [in_results(row) for row in (*register.enrolments(LateChoice(), idle), *strays)]
+        return [in_results(row) for row in (*enrolments(register, LateChoice(), idle), *strays)]
 
     def marked(self, round: Round, board: Board) -> list[Enrolment]:
         """Return the `students` of a round's results, with the adjustments as they now stand."""

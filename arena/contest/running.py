@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arena.classroom.adjustments import adjusted
+from arena.classroom.enrolling import enrol
 from arena.classroom.hints import find_hints
-from arena.classroom.register import enrol, roster_of
+from arena.classroom.register import roster_of
 from arena.classroom.similar import write_similar
 from arena.config.league import League
 from arena.contest.setup import is_kept_by_a_site, is_served

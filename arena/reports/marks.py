@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from arena.formats.share import PRECISION
 from arena.reports.figures import between, whole
 from arena.store.records import Grade, Manifest, Worth, bot_in
@@ -22,14 +24,8 @@ class Mark:
         self.grades = {grade.name: grade for grade in run.grades if grade.bot == student.bot}
         # An interrupted run has yet to decide some grades.
         awaited = student.unclear or bool(self.grades) or student.bot in run.contestants()
-        self.results = {
-            name: self.grades[name].result
-            if name in self.grades
-            else "undecided"
-            if awaited
-            else "no"
-            for name in run.grade_names
-        }
+        self.results = dict.fromkeys(run.grade_names, "undecided" if awaited else "no")
+        self.results |= {name: grade.result for name, grade in self.grades.items()}
         self.earned = {name: self._points_for(name) for name in run.grade_names}
         """The points for each grade, or None for one that is undecided."""
         self.subtotal = sum(points or 0 for points in self.earned.values())
@@ -44,11 +40,9 @@ class Mark:
         """
         if len(members) == 1 and not (members[0].team and members[0].bot):
             return cls(run, members[0])
-        first = min(members, key=lambda member: member.late_days or 0)
-        team = Enrolment(
-            "", first.team, first.bot, first.unclear,
-            late_days=first.late_days, remark=first.remark, doubt=first.doubt,
-        )  # fmt: skip
+        team = min(members, key=lambda member: (member.is_personal, member.late_days or 0))
+        if team.is_personal:
+            team = replace(team, points=None, excused_days=0, reason="")
         return cls(run, team, for_a_team=True)
 
     def _points_for(self, name: str) -> float | None:
@@ -120,7 +114,9 @@ class Mark:
         """What the gradebook says about the mark."""
         student = self.student
         replaced = "" if student.points is None else "The adjustments file sets the mark."
-        return _joined(self.lateness, student.remark, replaced, student.reason, self.doubt)
+        struck = [name for name, grade in self.grades.items() if grade.struck_out == grade.bot]
+        out = f"The bot had too many strikes in {listing(struck)}." * bool(struck)
+        return _joined(out, self.lateness, student.remark, replaced, student.reason, self.doubt)
 
 
 class Step(NamedTuple):

@@ -37,10 +37,12 @@ class Enrolment(msgspec.Struct, frozen=True):
     """Why their grades may not give their mark, and the cure. This is for the organiser alone."""
     uploads: tuple[str, ...] = ()
     """Names that the course site gave the entry's uploads, by which it takes feedback back."""
-    # These three come from the adjustments file.
+    # The rest come from the adjustments file.
     excused_days: int = 0
     points: float | None = None
     reason: str = ""
+    is_personal: bool = False
+    """Whether any of that is for this student alone, and not for their team."""
 
 
 def read_students(folder: Path) -> list[Enrolment] | None:

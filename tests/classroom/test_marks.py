@@ -95,6 +95,9 @@ def test_adjustments_survive_runs_and_need_no_new_one(adjusted):
             "Ann Lee": ("1", "10"), "Bo Chen": ("1", "4"), "Cy Diaz": ("0", "0"),
         }  # fmt: skip
     assert re.fullmatch(r"1 day late, 1 excused.*Ill.", adjusted.gradebook("note")["Ann Lee"][0])
+    adjusted.arena("report", adjusted.results, "--feedback")
+    page = (adjusted.results / "feedback/Red.html").read_text("utf-8")
+    assert "Ill." in page and "Viva" not in page
     adjusted.write("adjustments.csv", HEADER)
     adjusted.marks()
     assert points(adjusted) == ["9", "9", "2"]
@@ -147,6 +150,7 @@ def test_an_undecided_grade_and_an_unknown_due_time_are_left_blank(course):
     course.run()
     assert "add `due`" in course.marks().stdout
     course.configure()
+    course.run()
     course.marks()
     assert points(course) == ["0"]  # 19 days cost all, and no more than all
 
@@ -199,6 +203,8 @@ def test_adjustments_read_alike_however_they_are_saved(adjusted, content):
         (HEADER + "017,5,,\n", ":2: no student or team has the id '017'"),
         (HEADER + "007,85,,\n", ":2: 85 is more than the 10 points"),
         (HEADER + "007,-1,,\n", ":2: points cannot be '-1'"),
+        (HEADER + "007,+1,,\n", ":2: points cannot be '.1'. Write the whole mark"),
+        ("id,points,week\n007,5,1\n", ":1: Arena does not know the column 'week'"),
         (HEADER + "007,50%,,\n", ":2: points cannot be '50%'"),
         (HEADER + "007,7,5,,ill\n", ":2: this row has more cells"),
         (HEADER + "007,,1.5,\n", ":2: excused_days cannot be"),

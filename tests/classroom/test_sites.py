@@ -121,7 +121,7 @@ Gee|Ed|egee|00705||||
     course.take(files, roster.replace("|", "\t").replace("!", "|").encode("utf-16"))
     assert course.entries == ["Cy Diaz", "Di Fox", "Team Red"]
     course.run()
-    course.marks()
+    assert "Lateness cost points for Di Fox (2 days)." in course.marks().stdout
     assert site_rules.blackboard_grades(course.grades_csv) == {
         41: {"alee": 50, "bchen": 50, "c_diaz": 10, "dfox": 40, "egee": 0}
     }
@@ -192,8 +192,10 @@ def test_gradescope(course):
         ("2027-03-01 17:10:00.861687000 Z", STRONG, [BO, ANN]),
         ("2027-03-01 08:59:00.000000000 -08:00", HALF, [CY]),
         ("2027-03-02 11:00:00.000000000 -08:00", LATE_BOT, [DI]),
+        ("2027-02-01 11:00:00.000000000 -08:00", HALF, [("", "Flo Ho")]),
     )
-    course.take(files, GRADESCOPE_ROSTER)
+    files = {name: text.replace(" @x.", " flo@x.") for name, text in files.items()}
+    assert "Left out the work of Flo Ho" in course.take(files, GRADESCOPE_ROSTER).stdout
     assert course.entries == ["Ann Lee and Bo Chen", "Cy Diaz", "Di Fox"]
     assert not list(course.folder.glob("bots/*/metadata.yml"))
     course.write(
@@ -238,11 +240,50 @@ Participant1002,"Sam Park","Remis pour évaluation - 2 jours 1 heure en retard",
     assert "Mark 7 of 10" in text_of(pages[1002]) and "Mark 10 of 10" in text_of(pages[1001])
 
 
+def test_what_the_site_already_says_is_not_overwritten_with_a_zero(course):
+    worksheet = """\
+Identifier,Full name,Status,Grade,Maximum Grade,Grade can be changed,Last modified (grade)
+Participant 1,Ann Lee,Submitted for grading - Graded,3.00,10.00,Yes,-
+Participant 2,Bo Chen,No submission - Graded,8.50,10.00,Yes,-
+Participant 3,Cy Diaz,No submission - Extension granted until: 15 March 2027,,10.00,Yes,-
+Participant 4,Di Fox,Submitted for grading,,10.00,Yes,-
+Participant 5,Ed Gee,No submission,,10.00,No,-
+"""
+    course.take({"Ann Lee_1_assignsubmission_file/a.py": STRONG}, worksheet)
+    course.run()
+    done = course.marks()
+    assert [row["Grade"] for row in table(course.grades_csv)] == ["10.00", "8.50", "", "", "0.00"]
+    assert "Left 3 marks blank" in done.stdout
+    assert "replaces marks that Moodle has for Ann Lee." in done.stderr
+    assert "Moodle will skip Ed Gee" in done.stderr
+
+    course.take(CANVAS, GRADEBOOK.replace("cdiaz,A,,", "cdiaz,A,,EX"))
+    course.run()
+    assert (
+        "Cy Diaz (00703): Canvas has them as excused" in course.marks("--column", "Dice bot").stdout
+    )
+    assert table(course.grades_csv)[3]["Dice bot (77)"] == "EX"
+
+
+@pytest.mark.parametrize("by_group", [False, True])
+def test_another_assignments_worksheet_gets_no_marks(course, by_group):
+    other = WORKSHEET.replace("Participant ", "Participant 9")
+    if by_group:
+        course.take(MOODLE, WORKSHEET)
+        course.write("roster.csv", other)
+    else:
+        course.take({"Di Fox_24_assignsubmission_file/a.py": STRONG}, other.replace("Group", "Lab"))
+    assert "worksheet of another assignment" in course.run().stderr
+    course.marks()
+    assert site_rules.moodle_grades(course.grades_csv, 100) == {}
+
+
 def test_anonymous_marking(course):
     worksheet = 'Identifier,Status,Grade,"Maximum Grade","Last modified (grade)"\n' + "".join(
         f"Participant {number},Submitted for grading,,10.00,-\n"
         for number in (881001, 881002, 881003)
     )
+    worksheet = worksheet.replace("3,Submitted for grading", "3,No submission")
     bots = {881001: HALF, 881002: STRONG}
     course.take({f"Participant_{n}_assignsubmission_file/a.py": bots[n] for n in bots}, worksheet)
     assert not re.search(r"\d{3}", "".join(course.entries))

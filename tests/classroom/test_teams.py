@@ -118,6 +118,23 @@ def test_people_who_change_teams_leave_no_entry_behind(course):
     assert len(list(course.folder.glob("bots/.arena-import/replaced/*/*/*"))) == 3
 
 
+def test_moodles_number_is_not_taken_for_a_teachers_own_id(course):
+    files = {"Bob Chen_2_assignsubmission_file/bot.py": STRONG}
+    assert (
+        "Not on the roster" in course.take(files, "id,name\n002,Wei Chen\n003,Robert Chen\n").stdout
+    )
+    course.take(files, "id,name,account\n002,Wei Chen,\n003,Robert Chen,2\n")
+    assert bots(course) == {"Wei Chen": "", "Robert Chen": "Robert Chen"}
+
+
+def test_a_canvas_group_that_the_roster_later_gives_another_name(course):
+    course.take(CANVAS, GRADEBOOK.replace(",team", ",colour"))
+    course.write("roster.csv", GRADEBOOK.replace("Team Red", "The Reds"))
+    course.run()
+    marks = course.gradebook("team", "points")
+    assert (marks["Bo Chen"], marks["Ed Gee"]) == (("The Reds", "10"), ("", "0"))
+
+
 def test_a_tutors_group_is_no_team(course):
     roster = "id,name,group\n1,Ann Lee,Monday\n2,Bo Chen,Monday\n"
     course.take({"Ann Lee.py": STRONG, "Bo Chen.py": HALF}, roster)

@@ -42,7 +42,7 @@ def command(
     students = read_roster(roster) if roster else None
     if students and students.warning:
         tell(students.warning)
-    outcome = import_work(sources, into, students or ())
+    outcome = import_work(sources, into, students or (), students.staff if students else ())
     entries = outcome.entries
     rows = [
         (each.name, each.change + ", late" * each.late, each.taken or "(no bot)")
@@ -60,6 +60,10 @@ def command(
     lines = [f"{each.name} is the entry of {listing(each.members)}." for each in teams]
     lines += [f"{listing(names)}: {remark}" for remark, names in about.items()]
     lines += [f"{each.name} will be excluded: {each.reason}" for each in entries if each.reason]
+    if outcome.staff:
+        lines.append(
+            f"Left out the work of {listing(outcome.staff)}, whom the roster lists as staff."
+        )
     if late := [each.name for each in entries if each.late]:
         lines.append(f"Late: {listing(late)}.")
     if outcome.missing:

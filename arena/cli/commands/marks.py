@@ -53,6 +53,16 @@ def command(
         f"Wrote {marks}, {form}: {folder / MARKS_NAME / GRADES_NAME}",
         f"Wrote the feedback, {use}: {folder / MARKS_NAME / FEEDBACK_NAME}",
     ]
+    charged = [each for each in done.marks if each.deduction and each.student.points is None]
+    if charged:
+        days = (f"{each.student.name} ({counted(each.days_charged, 'day')})" for each in charged)
+        lines.append(f"Lateness cost points for {listing(days)}.")
+    if (
+        league.late.due
+        and charged
+        and all(m.student.late_days for m in done.marks if m.student.bot)
+    ):
+        lines.append("Every entry is late. Check that `due` is this assignment's.")
     if done.without_feedback:
         lines.append(f"It has no feedback for {listing(done.without_feedback)}.")
     if blank:

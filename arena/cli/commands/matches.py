@@ -1,6 +1,7 @@
 """The `arena matches` command, which lists a league's stored matches."""
 
 from collections.abc import Collection
+from contextlib import ExitStack
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated
 
@@ -40,13 +41,18 @@ def command(
     ] = None,
 ) -> None:
     """List stored matches with their ids, to choose one for `arena replay`."""
+    from arena.contest.setup import EDITIONS_NAME, is_served, pointing_to_editions
     from arena.reports.figures import ordinal
     from arena.store.archive import open_archive
 
     wanted = bots or []
     if lost and not wanted:
         raise UsageError(f"--lost needs a bot: arena matches {folder} BOT --lost")
-    with open_archive(folder, round) as archive:
+    with ExitStack() as stack:
+        with pointing_to_editions(folder):
+            archive = stack.enter_context(open_archive(folder, round))
+        if is_served(folder) and (later := folder / EDITIONS_NAME / "round-2").exists():
+            tell(f"These are the first round's matches. The other rounds are in {later.parent}.")
         if grade is None:
             _check_rated(archive, wanted)
             matches = archive.matches(holding=wanted)
