@@ -98,18 +98,21 @@ def enrolments(register: Register, late: LateChoice, nobodys: Collection[str]) -
             doubt = _OTHER_ASSIGNMENT if misfits else _why_work_may_exist(register, student, loose)
             rows.append(replace(row, doubt=doubt))
             continue
-        if (record := entries[name].record) and record.members:
-            row = replace(row, team=student.team if record.lacks_members else "")
-            row = replace(
-                row, team=row.team or register.team_named_by(entries[name]) or record.name
-            )
-        elif not student.team and len(register.members[name]) > 1:
-            row = replace(row, team=name)
+        record = entries[name].record
+        row = replace(row, team=_team_of(register, student, entries[name]))
         if student in misfits:
             rows.append(replace(_as_handed_in(row, record, late), doubt=_OTHER_ASSIGNMENT))
         else:
             rows.append(_as_handed_in(row, record, late, student))
     return rows
+
+
+def _team_of(register: Register, student: Student, entry: Entry) -> str:
+    """Return the name of the team that a student shares an entry with, or ""."""
+    record = entry.record
+    if record and record.members and not (record.lacks_members and student.team):
+        return register.team_named_by(entry) or record.name
+    return student.team or (entry.name if len(register.members[entry.name]) > 1 else "")
 
 
 def _is_loose(register: Register, entry: Entry) -> bool:

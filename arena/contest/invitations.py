@@ -58,14 +58,21 @@ def invite(
     with contest.changing():
         finder = _AccountFinder(contest, needs_roster=not names)
         wanted = map(finder.by_name, names) if names else map(finder.of, finder.register.roster)
-        holders: dict[int, tuple[Account, dict[Student | None, None]]] = {}
+        asking: dict[Account, list[Student]] = {}
         for account, student in wanted:
-            holders.setdefault(account.id, (account, {}))[1][student] = None
-        return [
-            each
-            for account, students in holders.values()
-            for each in links_to(contest, account, [*students], url, replace=replace)
-        ]
+            asking.setdefault(account, []).extend([student] if student else [])
+        members, made = _readable(contest).members, []
+        for account, students in asking.items():
+            team = members.get(account.name, [])
+            holders = (team if replace else [*dict.fromkeys(students)]) if len(team) > 1 else []
+            made += _links_to(contest.records, account, holders, url, replace=replace)
+        return made
+
+
+def replace_links(contest: Contest, account: Account, url: str) -> list[Invitation]:
+    """Revoke an account's links, and make a new one for it or for each member of its team."""
+    team = _readable(contest).members.get(account.name, [])
+    return _links_to(contest.records, account, team if len(team) > 1 else [], url, replace=True)
 
 
 class _AccountFinder:
@@ -133,24 +140,13 @@ def _readable(contest: Contest) -> Register:
         return Register((), ())
 
 
-def links_to(
-    contest: Contest,
-    account: Account,
-    students: Sequence[Student | None],
-    url: str,
-    *,
-    replace: bool,
+def _links_to(
+    records: Records, account: Account, holders: Sequence[Student], url: str, *, replace: bool
 ) -> list[Invitation]:
-    """Create links to one account. For a team, each of `students` gets one, under their own name.
-
-    With `replace`, its older links are revoked, and so every member gets a new one.
-    """
-    members = _readable(contest).members.get(account.name, [])
-    names = [account.name]
-    if len(members) > 1:
-        names = [each.name if each else account.name for each in (members if replace else students)]
+    """Create a link to one account under each holder's name, or with none under the account's."""
+    names = [each.name for each in holders] or [account.name]
     return [
-        invitation(contest.records, account, url, replace=replace and not at)._replace(name=name)
+        invitation(records, account, url, replace=replace and not at)._replace(name=name)
         for at, name in enumerate(names)
     ]
 

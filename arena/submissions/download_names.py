@@ -70,19 +70,14 @@ def _blackboard(found: re.Match[str]) -> DownloadName:
 
 def _brightspace(found: re.Match[str]) -> DownloadName:
     upload = DownloadName("brightspace", found["name"], found["number"], found["file"] or "")
-    with suppress(ValueError, TypeError):
-        if at := _BRIGHTSPACE_TIME.fullmatch(found["time"]):
-            date = (
-                int(at["year"]),
-                MONTHS.index(at["month"].lower()) + 1,
-                int(at["day"] or at["first"]),
-            )
-            hour = (
-                int(at["hour"]) % 12 + 12 * (at["half"].lower() == "pm")
-                if at["half"]
-                else at["hour"]
-            )
-            return upload._replace(time=datetime(*date, int(hour), int(at["minute"])))
+    if not (at := _BRIGHTSPACE_TIME.fullmatch(found["time"])):
+        return upload
+    hour, day = int(at["hour"]), int(at["day"] or at["first"] or 0)
+    if at["half"]:
+        hour = hour % 12 + 12 * (at["half"].lower() == "pm")
+    with suppress(ValueError):
+        month = MONTHS.index(at["month"].lower()) + 1
+        return upload._replace(time=datetime(int(at["year"]), month, day, hour, int(at["minute"])))
     return upload
 
 

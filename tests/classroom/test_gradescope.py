@@ -16,7 +16,7 @@ from tests.support import ROOT
 @pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 def test_run_autograder_writes_the_results(tmp_path):
     """This environment stands in for that of setup.sh, and the user stays the same."""
-    shutil.copytree(ROOT / "examples/gradescope", tmp_path / "source")
+    shutil.copytree(ROOT / "configs/gradescope", tmp_path / "source")
     shutil.copy(tmp_path / "source/run_autograder", tmp_path)
     for folder in ("submission", "results", "bin"):
         (tmp_path / folder).mkdir()

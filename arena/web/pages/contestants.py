@@ -50,7 +50,7 @@ def replace_link() -> ResponseReturnValue:
                 f"A new link for {account.name} has been made already, and it still works. It "
                 "cannot be shown again. If it is lost, make another on the organiser's page.",
             )
-        made = invitations.links_to(site().contest, account, (), site_address(), replace=True)
+        made = invitations.replace_links(site().contest, account, site_address())
     if account.is_organiser:
         sign_in(made[0].token)
     return _show_links(made)
