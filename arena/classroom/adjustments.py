@@ -36,6 +36,8 @@ _FOR_THE_READER = {
     "date",
 }
 """Columns that are ignored. Any other might have been meant to change what a row does."""
+_MEANINGS = ("id", "unpadded id", "identifier", "team", "name")
+"""What a row's `id` is taken for, in the order tried. A spreadsheet drops an id's leading zeros."""
 
 
 class Adjustment(NamedTuple):
@@ -112,10 +114,8 @@ def adjusted(
     A student's own row beats their team's, and a row for the round beats one for all rounds.
     """
     found = defaultdict[int, list[tuple[tuple[bool, bool], Adjustment]]](list)
-    path, find = (
-        league.adjustments.path if league.adjustments else Path(),
-        _finder(students, roster),
-    )
+    path = league.adjustments.path if league.adjustments else Path()
+    find = _finder(students, roster)
     for row in read_adjustments(league):
         if row.round and row.round.casefold() != (round or "").casefold():
             continue
@@ -135,7 +135,10 @@ def adjusted(
 def _with(
     student: Enrolment, rows: list[tuple[tuple[bool, bool], Adjustment]], path: Path
 ) -> Enrolment:
-    """Apply a student's rows, each given with its weight. Rows of equal weight must not clash."""
+    """Return a student with their adjustments applied.
+
+    Each row comes with its weight, and the heavier row wins. A tie raises UsageError.
+    """
     deciding: dict[str, tuple[object, Adjustment]] = {}
     for weight, row in sorted(rows, key=lambda each: each[0]):
         for field in row.changes:
@@ -162,26 +165,29 @@ def _finder(
     # Someone who joined the roster after this round is known, but gets no adjustment in it.
     everyone = [
         *students,
-        *(Enrolment(id, name * (not id), None) for id, name in keys.keys() - listed),
+        *(Enrolment(id, "" if id else name, None) for id, name in keys.keys() - listed),
     ]
 
-    def labels(each: Enrolment) -> Iterator[tuple[int, str]]:
-        yield from enumerate([each.id, each.id.lstrip("0")])  # a spreadsheet drops leading zeros
-        yield from ((2, value) for value in keys.get((each.id, each.name), ()))
-        yield from ((3, each.team), (4, each.name))
+    def labels(each: Enrolment) -> Iterator[tuple[str, str]]:
+        yield from [("id", each.id), ("unpadded id", each.id.lstrip("0"))]
+        yield from (("identifier", value) for value in keys.get((each.id, each.name), ()))
+        yield from [("team", each.team), ("name", each.name)]
 
-    index = defaultdict[tuple[int, str], list[int]](list)
+    index = defaultdict[tuple[str, str], list[int]](list)
     for position, student in enumerate(everyone):
         for kind, label in labels(student):
-            index[kind, label.casefold()] += [position] * bool(label)
+            if label:
+                index[kind, label.casefold()].append(position)
 
     def find(id: str) -> tuple[list[int], bool]:
         typed = id.casefold().removeprefix("#")
-        for kind in range(5):
-            if positions := index.get((kind, typed.lstrip("0") if kind == 1 else typed)):
-                if len(positions) > 1 and kind != 3:
+        for kind in _MEANINGS:
+            if positions := index.get(
+                (kind, typed.lstrip("0") if kind == "unpadded id" else typed)
+            ):
+                if len(positions) > 1 and kind != "team":
                     raise LookupError(f"{id!r} fits several students. Write the id on the roster.")
-                return positions, kind != 3
+                return positions, kind != "team"
         raise LookupError(
             f"no student or team has the id {shorten(id, 60)!r}. "
             "Copy it from gradebook.csv, or delete the row."

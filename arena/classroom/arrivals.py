@@ -22,8 +22,6 @@ from arena.classroom.teams import Teams
 from arena.submissions.files import suffix
 from arena.text import listing
 
-NAME_THE_MEMBERS = "Add a `team` column to the roster, with each student's team, and import again."
-
 
 class Arrival(NamedTuple):
     """One student's or team's work in a download, which becomes one entry."""
@@ -41,10 +39,12 @@ class Arrival(NamedTuple):
 
 
 class _Author(NamedTuple):
+    """One author of some work in a download, with their row of the roster if one fits."""
+
     named: Person
     """The author as the download gives them."""
     person: Person
-    """The same, with what the roster adds."""
+    """The author as they will be recorded, with the roster's name and identifiers for them."""
     student: Student | None
 
 
@@ -74,10 +74,12 @@ def arrivals_in(works: Sequence[StudentWork], roster: Sequence[Student]) -> list
         if record.lacks_members:
             remarks.append(
                 "This is a group's work, but the download does not say who is in the group. So far "
-                f"only {listing(each.name for each in record.members)} gets its grades. "
-                + NAME_THE_MEMBERS
+                f"only {listing(each.name for each in record.members)} gets its grades. Add a "
+                "`team` column to the roster, with each student's team, and import again."
             )
-        arrivals.append(Arrival(record, students, work, [*remarks, *[remark] * bool(remark)]))
+        if remark:
+            remarks.append(remark)
+        arrivals.append(Arrival(record, students, work, remarks))
     return arrivals
 
 
@@ -137,7 +139,10 @@ def _timing(work: StudentWork, students: Sequence[Student]) -> Timing:
 
 
 def _upload_to_answer(work: StudentWork) -> str:
-    """Return the name of the upload to send feedback on: one that is read as text, if possible."""
+    """Return the name of the upload under which the course site will take the feedback, or "".
+
+    Canvas shows the feedback as that file, so one that it reads as text is preferred.
+    """
     names = [
         item.name
         for item, parts in work.pieces
@@ -155,8 +160,8 @@ def _advice(author: _Author, work: StudentWork, roster: Sequence[Student]) -> st
         if author.person.has_namesake
         else f"{who} on the roster. Add a row for them. If the roster spells the name differently"
     )
-    marks = " or ".join(sorted({value for _, value in named.keys})) or named.name
-    said = f"{problem}, put {marks} in the student's `account` column, which you may need to add."
+    keys = " or ".join(sorted({value for _, value in named.keys})) or named.name
+    said = f"{problem}, put {keys} in the student's `account` column, which you may need to add."
     if work.site == "moodle" and not any(values_of(each, "moodle") for each in roster):
         said += " You can also give the assignment's grading worksheet as the roster."
     if work.site and len(work.authors) == 1 and not author.person.has_namesake:

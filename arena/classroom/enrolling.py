@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from arena.classroom.imported import Record
 from arena.classroom.lateness import UNKNOWN, expects_work
 from arena.classroom.people import share_a_word, values_of
-from arena.classroom.register import Entry, Register, records_of, roster_of
-from arena.classroom.roster import Student
+from arena.classroom.register import Entry, Register, records_of
+from arena.classroom.roster import Roster, Student
 from arena.config.league import LateChoice, League
 from arena.store.students import Enrolment
 from arena.submissions.download_names import read_upload
@@ -34,19 +34,19 @@ _EXPECTED = (
 
 
 def enrol(
-    league: League, sources: Mapping[str, str], say: Callable[[str], None]
+    league: League, roster: Roster | None, sources: Mapping[str, str], say: Callable[[str], None]
 ) -> list[Enrolment] | None:
     """Return each student on the roster with their entry, and `say` what is amiss.
 
     With no roster, each entry stands for a student. Return None if nothing then needs that.
     """
     base, late = league.path.parent, league.late
-    if (roster := roster_of(league)) is None:
+    if roster is None:
         if not (late.per_day or league.adjustments):
             return None
         records = records_of(sources, base)
         names = sorted(name for name, source in sources.items() if source != "house")
-        return [_as_handed_in(Enrolment("", n, n), records.get(n), late) for n in names]
+        return [_as_handed_in(Enrolment.of_entry(n), records.get(n), late) for n in names]
 
     def some(names: Sequence[str]) -> str:
         return shorten(listing(names), 300)
@@ -125,8 +125,9 @@ def _is_loose(register: Register, entry: Entry) -> bool:
 
 
 def _is_another_assignments(student: Student, record: Record | None) -> bool:
-    """Return whether Moodle gave a student another number with their work than on the roster.
+    """Return whether the roster is the worksheet of another Moodle assignment than the work.
 
+    The sign is that the student's number differs, since Moodle gives a new one for each assignment.
     A group's folder has the group's number, so its members' are those of the import's roster.
     """
     if record is None or record.is_old or not (now := values_of(student, "moodle")):

@@ -95,6 +95,7 @@ def _handed_in(work: StudentWork) -> _HandedIn:
 
 
 def _attempt(pieces: Sequence[tuple[Item, DownloadName | None]]) -> _HandedIn:
+    """Read the files that a student handed in at one time, under their original names."""
     collector, order = FileCollector(), {}
     for item, parts in pieces:
         for path, file in item.read().items():

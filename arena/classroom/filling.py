@@ -38,7 +38,7 @@ _BRIGHTSPACE_COLUMN = re.compile(
 
 
 class Form(NamedTuple):
-    """The file that one course site takes marks in."""
+    """The layout of the CSV file in which one course site takes marks."""
 
     site: str
     columns: Sequence[int | str]
@@ -52,7 +52,7 @@ class Form(NamedTuple):
 
 
 def form_for(roster: Roster, title: str | None, full_marks: float) -> Form | None:
-    """Return the form of the site that a roster came from, or None if it is any other roster.
+    """Return the upload form of the course site that a roster came from, or None if from none.
 
     `title` names the assignment's column. Raise UsageError if that column is unclear or unusable.
     """
@@ -76,29 +76,28 @@ def form_for(roster: Roster, title: str | None, full_marks: float) -> Form | Non
 
 
 def _moodle(roster: Roster, title: str | None) -> Form:
-    """Moodle takes its whole worksheet back. In any language, the maximum follows the grade."""
-    path, header, body = sheet = roster.sheet
-    fitting = [
-        at for at, cell in enumerate(header.cells) if cell.casefold() == (title or "").casefold()
-    ]
-    if not (fitting := [at for at in fitting if title] or _positions(sheet, _MOODLE_GRADE)):
+    """Return the form for Moodle, which takes its whole grading worksheet back."""
+    path, header, headings, body = sheet = roster.sheet
+    titled = [at for at, c in enumerate(header.cells) if title and c.casefold() == title.casefold()]
+    if not (fitting := titled or _positions(sheet, _MOODLE_GRADE)):
         said = f"Arena found no column for the grade among {quoted_cells(header.cells)}."
         cure = "Use the assignment's grading worksheet, and give its heading with --column."
         raise mistake(path, header.line, f"{said} {cure}")
     first = next(row for row in body if row.line == roster[0].line)
+    # In a language whose heading we lack, the maximum is still the column after the grade.
     beside = next(iter(_positions(sheet, _MOODLE_MOST)), fitting[0] + 1)
     most = _maximum(sheet, first, _cell(first.cells, beside))
 
     def is_kept(at: int) -> bool:
         # Moodle would save a comment that had to be escaped. Without the column, it changes none.
         cells = (_cell(row.raw, at) for row in body)
-        return not _MOODLE_COMMENTS.search(sheet.headings[at]) or all(c == _safe(c) for c in cells)
+        return not _MOODLE_COMMENTS.search(headings[at]) or all(c == _safe(c) for c in cells)
 
     return Form("Moodle", [*filter(is_kept, range(len(header.cells)))], fitting[0], most)
 
 
 def _canvas(sheet: Sheet, title: str | None, full_marks: float) -> Form:
-    """Canvas takes the students' columns, which end with Section, and a row of maximums."""
+    """Return the form for Canvas: the students' columns up to Section, and a row of maximums."""
     target, most = _assignment(sheet, _CANVAS_COLUMN, title, "{}")[0], full_marks
     if isinstance(target, int):
         id = sheet.headings.index("id")
@@ -125,7 +124,7 @@ def _assignment(
 
     If the roster has no assignment at all, the column is a new one, with `title` put into `new`.
     """
-    path, header, _ = sheet
+    path, header = sheet.path, sheet.header
     found = {at: each for at, cell in enumerate(header.cells) if (each := heading.fullmatch(cell))}
     if not found:
         if title:
@@ -184,7 +183,7 @@ def filled(roster: Roster, form: Form, shares: Mapping[int, float]) -> str:
 
     A student with no share keeps the cell that the site gave, so that the upload changes nothing.
     """
-    _, header, body = roster.sheet
+    header, body = roster.sheet.header, roster.sheet.body
     lines, text = {student.line for student in roster}, io.StringIO()
     write = csv.writer(text).writerow
     write([header.cells[at] if isinstance(at, int) else at for at in form.columns])

@@ -87,7 +87,7 @@ def gradebook(run: Manifest, summary: Summary, students: Sequence[Enrolment] | N
             *figures,
             student.team,
             student.late_days,
-            None if mark.points is None else figure(mark.points),
+            mark.cell,
             mark.note,
         ]
 
@@ -95,5 +95,5 @@ def gradebook(run: Manifest, summary: Summary, students: Sequence[Enrolment] | N
     header += [f"{each.name} {name}" for each in summary.divisions for name in _FIGURES]
     # A grade may have one of these names, and its column must stay as it is.
     header += [f"{name} (2)" if name in header else name for name in _ABOUT_THE_MARK]
-    everyone = [Enrolment("", bot, bot) for bot in entries] if students is None else students
+    everyone = [Enrolment.of_entry(bot) for bot in entries] if students is None else students
     return spreadsheet(header, map(row, everyone))

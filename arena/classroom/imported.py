@@ -17,7 +17,10 @@ _FILE = "students.json"
 
 @dataclass(frozen=True)
 class Record(Person):
-    """The student or team behind an imported entry. Give any new field a default: it is saved."""
+    """What an import saves about one entry: the student or team behind it, and how it arrived.
+
+    A new field needs a default, so that the files of earlier releases still open.
+    """
 
     members: tuple[Person, ...] = ()
     """A team's members. For one student it is empty, and the record itself describes them."""
@@ -40,7 +43,7 @@ class Record(Person):
 
 
 def read_records(bots: Path) -> dict[str, Record]:
-    """Return the record of each imported entry in `bots`, by the name of the entry's folder."""
+    """Read what `arena import` saved about the entries in the folder `bots`, by entry name."""
     path = bots / FOLDER / _FILE
     try:
         return msgspec.json.decode(path.read_bytes(), type=dict[str, Record])
@@ -51,6 +54,6 @@ def read_records(bots: Path) -> dict[str, Record]:
 
 
 def write_records(bots: Path, records: Mapping[str, Record]) -> None:
-    """Save the record of each imported entry in `bots`, replacing the earlier file atomically."""
+    """Save the records of the entries in the folder `bots`, replacing the old file atomically."""
     with atomic_file(bots / FOLDER / _FILE) as file:
         file.write(msgspec.json.encode(records, order="deterministic"))

@@ -33,7 +33,7 @@ class Timing:
     is_late: bool | None = None
     seconds_late: float | None = None
     arrived: datetime | None = None
-    """Without a `tzinfo`, it is by the course's clock, which is taken to be that of `late.due`."""
+    """When the work was handed in. With no `tzinfo`, it is read in the time zone of `late.due`."""
 
     def days_late(self, rule: LateChoice) -> int | None:
         """Return how many days had begun since the work was due, or None if that is not known."""
@@ -49,7 +49,7 @@ class Timing:
 
     @property
     def remark(self) -> str:
-        """A sentence for the gradebook and the student, if the lateness is a rule of thumb."""
+        """A sentence that explains the one day charged when a site says only "late", or else ""."""
         is_vague = self.is_late and self.seconds_late is None
         return 'The course site says only "late", which counts as one day.' if is_vague else ""
 

@@ -82,7 +82,8 @@ class Planner:
         pairs = match([arrivals[at].record for at in alone], [self.people[name] for name in names])
         found = {alone[new]: names[old] for new, old in pairs.items()}
         # A team goes by its name. An import with no roster may have taken it for a student.
-        free = {team_key(r.name): n for n, r in self.people.items() if n not in found.values()}
+        taken = set(found.values())
+        free = {team_key(r.name): n for n, r in self.people.items() if n not in taken}
         for at, (record, *_) in enumerate(arrivals):
             old = free.get(key := team_key(record.name))
             if old and at not in found and (record.members or self.people[old].members):

@@ -34,6 +34,7 @@ class Entry(NamedTuple):
     record: Record | None = None
     """What `arena import` recorded, if the entry was imported."""
     is_an_account: bool = False
+    """Whether it is an account on a served contest, and not a file or folder of a league."""
 
 
 class _Claim(NamedTuple):
@@ -76,6 +77,8 @@ class Register:
         """The names of the entries that fit no student, or several."""
 
     def _claims(self, entries: Sequence[Entry]) -> list[_Claim]:
+        """Return every reason to give one of these entries to a student on the roster."""
+
         def claim(rank: int, at: int, student: Student, *, by_team: bool = False) -> _Claim:
             record = entries[at].record
             is_old = bool(record and record.is_old)

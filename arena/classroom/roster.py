@@ -61,7 +61,7 @@ class Student(Person):
     team: str = ""
     line: int = 0
     status: str = ""
-    """What the roster says about their work, if it is a Moodle grading worksheet."""
+    """The Status cell of a Moodle grading worksheet, such as "No submission", or else ""."""
 
     @property
     def timing(self) -> Timing:
@@ -87,9 +87,12 @@ class Roster(list[Student]):
 
     @property
     def warning(self) -> str:
-        """A sentence for the organiser if the ids may be in a column that was not understood."""
-        path, header, _ = self.sheet
-        if any(map(self.has, _IDENTIFYING)) or {*self.sheet.headings} - {""} <= _KNOWN:
+        """A warning that Arena found no column of ids, or "" if there is no need for one.
+
+        It is needed when the roster has a column that Arena does not know, which may hold the ids.
+        """
+        path, header, headings, _ = self.sheet
+        if any(map(self.has, _IDENTIFYING)) or {*headings} - {""} <= _KNOWN:
             return ""
         return printable(
             f"{path}:{header.line}: Arena found no id or account column among "

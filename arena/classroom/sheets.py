@@ -35,6 +35,7 @@ class Row(NamedTuple):
     cells: list[str]
     """The cells with their spaces tidied, and without what a spreadsheet adds to protect text."""
     raw: Sequence[str]
+    """The cells just as the file has them."""
 
 
 class Sheet(NamedTuple):
@@ -42,11 +43,9 @@ class Sheet(NamedTuple):
 
     path: Path
     header: Row
+    headings: list[str]
+    """The header's cells in the form in which they are compared, as `headings_of` gives them."""
     body: list[Row]
-
-    @property
-    def headings(self) -> list[str]:
-        return headings_of(self.header)
 
     def records(self, known: Iterable[str]) -> Iterator[tuple[Row, dict[str, str]]]:
         """Yield each row with its cells under the `known` headings that the table has.
@@ -102,7 +101,7 @@ def read_sheet(path: Path, is_header: Callable[[list[Row], int], bool], example:
                     raise mistake(
                         path, None, f"it has more than {MOST_ROWS:,} rows. Split the class."
                     )
-                return Sheet(path, header, body)
+                return Sheet(path, header, headings_of(header), body)
     saw = f" Arena saw {quoted_cells(seen)}." if seen else ""
     raise mistake(path, 1, f"no row names the columns.{saw} Begin with the line: {example}")
 

@@ -48,7 +48,7 @@ class LateChoice:
     """The fraction of the points earned that each day begun costs."""
     grace_seconds: float = 0.0
     due: datetime | None = None
-    """It has no `tzinfo` if the config gives no zone, and is then in this machine's."""
+    """When the work was due. With no `tzinfo`, it is in this machine's time zone."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class RoundChoice:
 
     name: str
     deadline: datetime | None
-    """It has no `tzinfo` if the config gives no zone, and is then in this machine's."""
+    """When the round closes. With no `tzinfo`, it is in this machine's time zone."""
     freeze_seconds: float
     where: str
 
@@ -116,7 +116,10 @@ class League:
 
     @property
     def reference_bots(self) -> set[str]:
-        """The names of the bots that others are measured by: examiners, opponents, the anchor."""
+        """The names of the bots that are in the league for comparison, and are no student's work.
+
+        They are the bots that grades name, the divisions' `opponents` and the rating's anchor.
+        """
         names = {name for division in self.divisions for name in division.opponents}
         return names | {grade.beats for grade in self.grades} | ({self.anchor or ""} - {""})
 

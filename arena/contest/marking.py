@@ -23,7 +23,7 @@ from arena.files.writing import write_text
 from arena.reports import Summary, summarise
 from arena.reports.data import spreadsheet
 from arena.reports.files import reports_folder, students_of
-from arena.reports.marks import Mark, figure, rounded
+from arena.reports.marks import Mark, rounded
 from arena.store.archive import Archive, open_archive
 from arena.store.database import STORE_NAME
 from arena.store.students import Enrolment, write_students
@@ -66,8 +66,11 @@ def write_marks(
             f"{folder} is part of a contest. Give the contest's own folder, and --round."
         )
     roster = roster_of(league)
-    find = _of_a_site if is_served(folder) else _of_a_league
-    with find(league, folder, round, say) as (archive, summary, students, round):
+    if is_served(folder):
+        opened = _open_site_round(league, folder, round, say)
+    else:
+        opened = _open_league_run(league, roster, folder, round, say)
+    with opened as (archive, summary, students, round):
         run = archive.manifest
         if not run.full_marks:
             raise UsageError(f"The run in {folder} has no points. Add `grades`, and play again.")
@@ -92,10 +95,7 @@ def write_marks(
         text = filling.filled(roster, form, shares)
         _warn_of_the_sites_marks(roster, form, shares, say)
     else:
-        rows = (
-            (m.student.id, m.student.name, None if m.points is None else figure(m.points))
-            for m in marks
-        )
+        rows = ((mark.student.id, mark.student.name, mark.cell) for mark in marks)
         text = spreadsheet(("id", "name", "points"), rows)
     write_text(folder / MARKS_NAME / GRADES_NAME, text, private=True)
     reached = {id(reader) for file in files for reader in file.readers}
@@ -105,10 +105,13 @@ def write_marks(
 
 
 @contextmanager
-def _of_a_league(league: League, folder: Path, round: str | None, say: _Say) -> Iterator[Graded]:
-    """Open a league's run, and bring its gradebook up to date with the adjustments.
+def _open_league_run(
+    league: League, roster: Roster | None, folder: Path, round: str | None, say: _Say
+) -> Iterator[Graded]:
+    """Yield the results and the students to mark, from a league's latest run or a saved round.
 
-    A saved round keeps the entries and the lateness that it had. The latest run follows the roster.
+    This also rewrites the run's gradebook with today's adjustments. A saved round keeps the entries
+    and the lateness that it had, while the latest run follows the roster.
     """
     if not (folder / STORE_NAME).exists():
         raise UsageError(
@@ -121,18 +124,18 @@ def _of_a_league(league: League, folder: Path, round: str | None, say: _Say) -> 
         if not run.finished:
             raise UsageError(f"The run in {folder} was interrupted. Finish it with `arena run`.")
         if round is None:
-            students = _latest_students(league, archive, name, say)
+            students = _latest_students(league, roster, archive, name, say)
         elif students := students_of(archive):
-            students = adjusted(students, roster_of(league) or (), league, name, run.full_marks)
+            students = adjusted(students, roster or (), league, name, run.full_marks)
         if students is not None:
             write_students(reports_folder(archive), students)
         write_gradebook(archive, summary := summarise(archive))
-        students = students or [Enrolment("", bot, bot) for bot in run.contestants()]
+        students = students or [Enrolment.of_entry(bot) for bot in run.contestants()]
         yield Graded(archive, summary, students, name)
 
 
 def _latest_students(
-    league: League, archive: Archive, round: str | None, say: _Say
+    league: League, roster: Roster | None, archive: Archive, round: str | None, say: _Say
 ) -> list[Enrolment] | None:
     """Return the latest run's students. Raise UsageError if that run is out of date."""
     run, field = archive.manifest, gather(league, archive.submissions)
@@ -157,12 +160,15 @@ def _latest_students(
         raise UsageError(
             f"{changed} changed since the last run, so first use `arena run`.{kept * bool(round)}"
         )
-    return students_in(league, field, round, say)
+    return students_in(league, roster, field, round, say)
 
 
 @contextmanager
-def _of_a_site(league: League, folder: Path, name: str | None, say: _Say) -> Iterator[Graded]:
-    """Open the latest edition of a served contest's round, by default the last that has one."""
+def _open_site_round(league: League, folder: Path, name: str | None, say: _Say) -> Iterator[Graded]:
+    """Yield the results and the students to mark, from a round of a served contest.
+
+    The results are the round's latest edition. With no `name`, it is the last round that has one.
+    """
     contest = visit_contest(SiteSetup(league, folder), say)
     rounds, editions = contest.records.rounds.now(), contest.records.editions
     played = [each for each in rounds if editions.latest(each)]
@@ -186,7 +192,10 @@ def _of_a_site(league: League, folder: Path, name: str | None, say: _Say) -> Ite
 
 
 def _by_roster(roster: Roster | None, students: Sequence[Enrolment]) -> returning.Marked:
-    """Pair each row of the roster with that student's row of the run."""
+    """Return the students to mark in the roster's order, each with what the run knows of them.
+
+    A student who was not on the roster when the run was played gets a mark that is in doubt.
+    """
     if roster is None:
         return [(None, row) for row in students]
     rows = {(row.id, row.name): row for row in students}
@@ -218,10 +227,11 @@ def _warn_of_the_sites_marks(
     """Say which marks the upload would change, and which Moodle will not take."""
     there, locked_lines = filling.in_the_site(roster, form), filling.locked_lines(roster)
     given = [student for student in roster if student.line in shares]
+    replaceable = there.keys() - locked_lines
     changed = [
         each.name
         for each in given
-        if each.line in there.keys() - locked_lines
+        if each.line in replaceable
         and number_in(there[each.line]) != float(rounded(shares[each.line] * form.most))
     ]
     if changed:

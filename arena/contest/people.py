@@ -100,7 +100,7 @@ class People:
                 return replace(row, absence="It is not in these results yet.", unclear=True)
             return replace(row, absence=handed_in[id][0].reason or "") if id in handed_in else row
 
-        strays = (Enrolment("", name, name) for name in sorted(register.strays, key=folded))
+        strays = (Enrolment.of_entry(name) for name in sorted(register.strays, key=folded))
         idle = [name for name, id in accounts.items() if id not in playing]
         return [in_results(row) for row in (*enrolments(register, LateChoice(), idle), *strays)]
 

@@ -11,6 +11,7 @@ from arena.classroom.adjustments import adjusted
 from arena.classroom.enrolling import enrol
 from arena.classroom.hints import find_hints
 from arena.classroom.register import roster_of
+from arena.classroom.roster import Roster
 from arena.classroom.similar import write_similar
 from arena.config.league import League
 from arena.contest.setup import is_kept_by_a_site, is_served
@@ -51,7 +52,7 @@ def run_and_report(
 
     def gathered(field: Field) -> None:
         nonlocal students
-        students = students_in(league, field, round, options.say)
+        students = students_in(league, roster_of(league), field, round, options.say)
 
     def report() -> "Summary":
         write_students(folder, students)
@@ -83,12 +84,16 @@ def run_and_report(
 
 
 def students_in(
-    league: League, field: Field, round: str | None, say: Callable[[str], None]
+    league: League,
+    roster: Roster | None,
+    field: Field,
+    round: str | None,
+    say: Callable[[str], None],
 ) -> list[Enrolment] | None:
     """Return a league's students with their entries, lateness and adjustments, if it has any."""
-    if (students := enrol(league, field.sources, say)) is None:
+    if (students := enrol(league, roster, field.sources, say)) is None:
         return None
-    return adjusted(students, roster_of(league) or (), league, round, league.full_marks)
+    return adjusted(students, roster or (), league, round, league.full_marks)
 
 
 def with_hints(

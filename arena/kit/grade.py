@@ -12,7 +12,7 @@ from arena.config.league import League
 from arena.errors import UsageError
 from arena.hosting.pool import Conditions
 from arena.kit.check.loading import temporary_submissions
-from arena.kit.check.setting import entries_here, find_entrant
+from arena.kit.check.setting import entries_here, find_in
 from arena.league.admission import admit
 from arena.league.grading import check_examiners, grades_due, house_examiners
 from arena.league.inputs import RunInputs
@@ -65,7 +65,7 @@ def _field(use: str, league: League, submissions: Path) -> tuple[str, Field]:
     here, examiners = entries_here(league, submissions), {each.beats for each in league.grades}
     field = here.without({*here.names} - examiners)
     try:
-        bot, _ = find_entrant(use, league, submissions)
+        bot, _ = find_in(here, use, league, submissions)
     except Rejected as rejected:
         out = Exclusion(rejected.bot, None, rejected.reason)
         return out.bot, replace(field, excluded=(*field.excluded, out))

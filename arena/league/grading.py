@@ -61,7 +61,7 @@ def house_examiners(
 
 
 def check_examiners(league: League, tried: Mapping[str, Qualification]) -> None:
-    """Raise UsageError if the bot that a grade names cannot play in that division."""
+    """Check that each grade's opponent qualified for the grade's division, or raise UsageError."""
     for grade in league.grades:
         examiner = tried[grade.beats]
         if grade.division not in examiner.passed:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -15,7 +15,7 @@ from arena.league.inputs import RunInputs
 from arena.league.schedule import deals_of
 from arena.match import first_difference
 from arena.match.rows import MatchRow
-from arena.plugins.entrant import Entrant
+from arena.plugins.entrant import Entrant, Plugin
 from arena.runner.batching import Batcher
 from arena.runner.units import Deals, Pace, Played
 from arena.runner.workers import Executor
@@ -63,8 +63,12 @@ def departures(
     # Arena 0.1 treated a bot's seeding of the global random generators differently, and a store may
     # hold matches from both versions. So a deal that differs is also tried the old way.
     has_old = any(run.arena_version == "0.1.0" for run in archive.runs())
+    is_lost: dict[Plugin, bool] = {}  # remembered, since finding out hashes all of a bot's files
     for format, lines, bots in _everything_played(archive):
-        entrants = {e.name: e for e in bots if not cannot_play_again(archive, e)}
+        for bot in bots:
+            if bot.plugin not in is_lost:
+                is_lost[bot.plugin] = cannot_play_again(archive, bot)
+        entrants = {bot.name: bot for bot in bots if not is_lost[bot.plugin]}
         lines = [line for line in lines if entrants.keys() >= set(line.bots)]
         batcher = Batcher(
             format.division.table(), entrants, conditions, dict.fromkeys(entrants, _FIRST_GUESS)
@@ -82,7 +86,7 @@ def departures(
 
 def _everything_played(
     archive: Archive,
-) -> Iterator[tuple[Format, list[Lineup], Iterable[Entrant]]]:
+) -> Iterator[tuple[Format, list[Lineup], Collection[Entrant]]]:
     """Yield the format, the line-ups and the bots of each of a run's divisions and grades."""
     run, inputs = archive.manifest, RunInputs.of(archive, archive.manifest)
     for division in run.divisions:

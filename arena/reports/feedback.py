@@ -56,7 +56,7 @@ def render_feedback(archive: Archive, summary: Summary, bot: str, mark: Mark | N
         bot=bot,
         version=manifest.versions.get(bot),
         notes=[note for note in summary.notes if note.startswith((f"{bot}: ", f"{bot} plays "))],
-        mark=mark or Mark(manifest, Enrolment("", bot, bot)),
+        mark=mark or Mark(manifest, Enrolment.of_entry(bot)),
         marks=marks,
         missing=bot not in everyone(archive),
         reviews=reviews,
@@ -70,7 +70,7 @@ def render_feedback(archive: Archive, summary: Summary, bot: str, mark: Mark | N
 
 
 def render_plain_feedback(archive: Archive, summary: Summary, bot: str, mark: Mark) -> str:
-    """Return the heart of a bot's private page as plain text: the mark, the rank and any error."""
+    """Return a student's feedback as plain text: the mark, the rank and any error."""
     parts = [f"Feedback from {summary.name} for {bot}", as_text(mark)]
     parts += [bot_wording.places(summary, bot)]
     parts += [wording.exclusion(out) for out in summary.excluded if out.bot == bot]

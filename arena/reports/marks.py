@@ -53,7 +53,7 @@ class Mark:
 
     @property
     def doubt(self) -> str:
-        """Why the mark cannot be given, and the cure, for the organiser. It is "" if it can."""
+        """The reason to leave the mark blank, with the cure, or "". Only the organiser sees it."""
         student, run = self.student, self.run
         if student.points is not None or not run.grade_names:
             return ""
@@ -80,6 +80,11 @@ class Mark:
         if self.student.points is not None:
             return self.student.points
         return None if self.doubt or not self.run.grade_names else self.subtotal - self.deduction
+
+    @property
+    def cell(self) -> str | None:
+        """The mark as text for a table, or None to leave its cell blank."""
+        return None if self.points is None else figure(self.points)
 
     @property
     def lateness(self) -> str:

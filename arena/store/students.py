@@ -32,9 +32,9 @@ class Enrolment(msgspec.Struct, frozen=True):
     late_days: int | None = None
     """How many days late their work was, before any are excused. None if that is not known."""
     remark: str = ""
-    """What else to say about how the work was handed in. The student may read it."""
+    """A sentence on how the work was handed in, for the gradebook and the student's feedback."""
     doubt: str = ""
-    """Why their grades may not give their mark, and the cure. This is for the organiser alone."""
+    """The reason to leave their mark blank, with the cure, or "". Only the organiser sees it."""
     uploads: tuple[str, ...] = ()
     """Names that the course site gave the entry's uploads, by which it takes feedback back."""
     # The rest come from the adjustments file.
@@ -42,7 +42,12 @@ class Enrolment(msgspec.Struct, frozen=True):
     points: float | None = None
     reason: str = ""
     is_personal: bool = False
-    """Whether any of that is for this student alone, and not for their team."""
+    """Whether an adjustment names this student alone, so that their team must not see it."""
+
+    @classmethod
+    def of_entry(cls, bot: str) -> "Enrolment":
+        """Return a row for an entry whose student is not known, under the entry's own name."""
+        return cls("", bot, bot)
 
 
 def read_students(folder: Path) -> list[Enrolment] | None:

@@ -48,7 +48,7 @@ class DownloadName(NamedTuple):
     order: int = 0
     """Canvas's number for the upload, which is higher for later uploads."""
     time: datetime | None = None
-    """When the attempt was handed in, by the course's clock, if the name says so legibly."""
+    """When the upload was handed in, with no time zone. None if the name has no readable time."""
 
 
 def _moodle(found: re.Match[str]) -> DownloadName:
@@ -90,7 +90,7 @@ _READERS = {
 
 
 def read_upload(name: str) -> DownloadName | None:
-    """Parse a file or folder name from a course site's download. Return None for any other.
+    """Split the name that a course site gave an upload into its parts, or return None.
 
     If several sites fit, the one whose part of the name ends first is trusted. The rest is the
     student's own file name, which may look like anything.

@@ -24,6 +24,7 @@ MOST_CODE = 1024 * 1024
 MOST_STATEMENTS = 2000
 _HOOK = "arena_bots"
 _SMALL = 1024 * 1024
+"""The size in bytes up to which a notebook is parsed whole, with its outputs."""
 
 _TRIES = 5
 """How many magics in a cell are replaced one by one, before the rest are replaced at once."""
@@ -140,6 +141,8 @@ def read_notebook(name: str, data: bytes) -> Files:
 
 
 class _Cell(msgspec.Struct, gc=False):
+    """The parts of a notebook's cell that Arena reads. The decoder skips all others."""
+
     cell_type: str
     source: msgspec.Raw = msgspec.Raw(b"null")
     input: msgspec.Raw = msgspec.Raw(b"null")
@@ -150,6 +153,8 @@ class _Worksheet(msgspec.Struct):
 
 
 class _Notebook(msgspec.Struct, omit_defaults=True):
+    """A notebook's cells. Formats before version 4 keep them in worksheets."""
+
     cells: list[_Cell] | None = None
     worksheets: list[_Worksheet] | None = None
 

@@ -137,6 +137,7 @@ class Accounts:
         return list(decode_names(self._database.setting(_ADOPTED) or "[]"))
 
     def adopt(self, entry: str) -> None:
+        """Record that one of the config's imported entries has become an account's version."""
         self._database.set(_ADOPTED, to_json([*self.adopted(), entry]))
 
     def disqualify(self, account: Account, reason: str | None, round: int) -> None:

@@ -27,7 +27,11 @@ def find_entrant(use: str, league: League | None, store: Path) -> tuple[Entrant,
     """
     if league is None:
         return resolve_bot(use, store), []
-    field = entries_here(league, store)
+    return find_in(entries_here(league, store), use, league, store)
+
+
+def find_in(field: Field, use: str, league: League, store: Path) -> tuple[Entrant, list[str]]:
+    """Return the bot named `use` and notes, as `find_entrant` does, given the `entries_here`."""
     for out in field.excluded:
         if out.bot == use:
             raise Rejected(out.bot, out.reason)
