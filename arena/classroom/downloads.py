@@ -15,6 +15,7 @@ from arena.classroom.people import Person, labelled
 from arena.classroom.sheets import MOST_ROWS
 from arena.classroom.uploads import Upload, person_in, uploads_among
 from arena.errors import UsageError
+from arena.plugins.languages import BY_SUFFIX
 from arena.submissions import junk
 from arena.submissions.download_names import (
     DownloadName,
@@ -24,7 +25,7 @@ from arena.submissions.download_names import (
 )
 from arena.submissions.files import UnusableSubmission, suffix
 from arena.submissions.folders import real
-from arena.submissions.layout import ARCHIVES, MAIN_FILES, defines_hook
+from arena.submissions.layout import ARCHIVES, MAIN_FILES, possible_bots
 from arena.submissions.zips import damage_explained, members_of
 from arena.text import printable
 
@@ -116,7 +117,7 @@ def read_downloads(
     if singles:
         works = _divide(real(sources[-1]).parent.name, singles, accounts)
         is_known = any(each.site for each in works) or all(
-            suffix(each.name) in (".py", ".ipynb") for each in singles
+            suffix(each.name) in (".py", ".ipynb", *BY_SUFFIX) for each in singles
         )
         yield Download(singles[0].name, works, is_a_class=False, is_a_guess=not is_known)
 
@@ -177,9 +178,7 @@ def _may_be_a_bot(item: Item) -> bool:
     if item.is_folder or suffix(item.name) in (".zip", ".ipynb"):
         return True
     with suppress(UnusableSubmission):
-        return suffix(item.name) == ".py" and any(
-            defines_hook(f.data) for f in item.read().values()
-        )
+        return suffix(item.name) in (".py", *BY_SUFFIX) and bool(possible_bots(item.read()))
     return False
 
 

@@ -213,7 +213,7 @@ def make_entry(work: StudentWork, keys: Collection[Key], given: Set[bytes]) -> S
     ]
     if borrowed:
         remarks.append(f"Took {some(borrowed)} from an earlier attempt. Lateness goes by the last.")
-    remarks += [shape.choice] if shape.choice else []
+    remarks += filter(None, (shape.choice, shape.unmet))
     if shape.kind != "program" and b"arena_bots" not in python_in(needed):
         remarks.append(f"{quoted(shape.taken)} seems to have no arena_bots() hook.")
     if unused := sorted(files.keys() - own.keys()):

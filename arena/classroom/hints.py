@@ -20,9 +20,11 @@ from arena.classroom.same_moves import (
 )
 from arena.config.league import League
 from arena.copying.cache import Cache
-from arena.copying.reading import read_entry
+from arena.copying.reading import outline_of_sources, read_entry
 from arena.errors import ArenaError
+from arena.house.starters import source_files
 from arena.plugins.entrant import Entrant
+from arena.plugins.languages import LANGUAGES
 from arena.runner.qualifier import Qualification
 from arena.runner.workers import Executor
 from arena.store.database import SUBMISSIONS_NAME
@@ -100,6 +102,12 @@ class _CopySearch:
             read_entry(starter.plugin, submissions, cache).outline
             for starter in (*self._configured, *map(arena_starter, games))
         ]
+        if any(entry.plugin.kind == "program" for entry in self._entries.values()):
+            self._starters += [
+                outline_of_sources(source_files(language.name, game).values())
+                for language in LANGUAGES
+                for game in games
+            ]
         self._shapes = {name: shape_of(each.outline) for name, each in self._analyses.items()}
         codes = {analysis.outline for analysis in self._analyses.values() if analysis.outline}
         holders = Counter(map(shape_of, codes))

@@ -123,6 +123,11 @@ class League:
         names = {name for division in self.divisions for name in division.opponents}
         return names | {grade.beats for grade in self.grades} | ({self.anchor or ""} - {""})
 
+    @property
+    def games(self) -> tuple[str, ...]:
+        """The names of the divisions' games, each once, in the order of the config."""
+        return tuple(dict.fromkeys(division.game for division in self.divisions))
+
     def where(self, division: Division, key: str = "") -> str:
         """Return the `file:line` of a division, or of one of its keys, to begin an error with."""
         return f"{self.path}:{self.division_lines[division.name, key]}"

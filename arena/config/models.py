@@ -175,6 +175,9 @@ class LimitsSection(_ConfigSection):
     startup_seconds: Seconds = Field(
         _DEFAULT.startup_seconds, description="The CPU seconds allowed for loading."
     )
+    build_seconds: Seconds = Field(
+        _DEFAULT.build_seconds, description="The seconds allowed for building a bot from source."
+    )
     memory_mb: Annotated[
         int,
         Field(ge=32, le=1_048_576),

@@ -15,6 +15,7 @@ from arena.contest.engine import check
 from arena.contest.records import Records
 from arena.contest.records.uploads import Upload
 from arena.contest.setup import SiteSetup
+from arena.hosting.builds.supervisor import LONGEST_BY_THE_CLOCK
 from arena.hosting.children import start_child, write_message
 from arena.kit.check.report import Report
 from arena.runner.workers import all_cores
@@ -26,6 +27,9 @@ _ROOM_FOR_A_CHECK = 1 << 20
 _OUR_FAILURE = (
     "The server failed to check it. That is not your bot's fault, and it does not count against "
     "your uploads. Upload it again, or ask the organiser to check it again."
+)
+_FOR_THE_ORGANISER = (
+    "That is for the organiser to do, on the server. This does not count against your uploads."
 )
 
 
@@ -90,8 +94,15 @@ class Checks:
     Only the verdict is ever written, so a check that is interrupted is simply run again.
     """
 
-    def __init__(self, setup: SiteSetup, records: Records, on_verdict: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        setup: SiteSetup,
+        records: Records,
+        on_verdict: Callable[[], None],
+        say: Callable[[str], None],
+    ) -> None:
         self._setup, self._uploads, self._on_verdict = setup, records.uploads, on_verdict
+        self._say = say
         self._changed = threading.Condition()
         self._failures = Counter[tuple[int, int]]()
         self.running: set[tuple[int, int]] = set()
@@ -140,7 +151,10 @@ class Checks:
         report = self._report(upload)
         if not (report and report.ok):
             self._need_room()  # a failure caused by a full disk must not count
-        if report:
+        if report and report.needs:
+            self._uploads.mark(upload, "failed", f"{report.needs} {_FOR_THE_ORGANISER}")
+            self._say(f"Version {upload.number} of {_reason(report)}")
+        elif report:
             reason = None if report.ok else _reason(report)
             self._uploads.mark(upload, "accepted" if report.ok else "rejected", reason, report)
         else:
@@ -159,6 +173,7 @@ class Checks:
         league = check.league_for(self._setup.league, upload.name, upload.path)
         limits = league.limits
         longest = 5 * (check.SECONDS + 4 * limits.startup_seconds + limits.match_seconds)
+        longest += LONGEST_BY_THE_CLOCK * limits.build_seconds
         with (
             contextlib.suppress(OSError, msgspec.DecodeError),
             start_child(check.__name__, league) as child,

@@ -1,5 +1,6 @@
 """Analysing one entry's files: the outline of its code, and any use of the house expert."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -37,6 +38,12 @@ def read_entry(plugin: Plugin, submissions: Path, cache: Cache) -> EntryAnalysis
     return analysis
 
 
+def outline_of_sources(sources: Iterable[bytes]) -> Outline:
+    """Return the outline of a program, given its source files in languages other than Python."""
+    outlines = (outline_other(source.decode(errors="replace")) for source in sources)
+    return tuple(sorted(statement for outline in outlines for statement in outline))
+
+
 def _analyse(plugin: Plugin, sources: Sources) -> EntryAnalysis:
     modules, always, possibly = Modules(sources), None, None
     path, hook = sources.hook_of(plugin)
@@ -51,8 +58,7 @@ def _analyse(plugin: Plugin, sources: Sources) -> EntryAnalysis:
         hashes = list(
             outline_python(statement for module in python for statement in module.statements)
         )
-        for other in sources.in_other_languages():
-            hashes += outline_other(sources.read(other).decode(errors="replace"))
+        hashes += outline_of_sources(map(sources.read, sources.in_other_languages()))
         outline = tuple(sorted(hashes))
     found = None if plugin.kind == "house" else find_house_code(sources, always, possibly)
     found = found and found._replace(evidence=printable(found.evidence))

@@ -33,21 +33,23 @@ def start_child(module: str, work: object) -> subprocess.Popen[bytes]:
     return child
 
 
-def work_from_parent(on_message: Callable[[bytes], object] = lambda _: None) -> Any:
+def work_from_parent(
+    on_message: Callable[[bytes], object] = lambda _: None,
+    on_end: Callable[[], object] = lambda: os._exit(0),
+) -> Any:
     """In a child, return the work that it was started with, and begin listening to the parent.
 
-    A thread passes each later message to `on_message`, and ends the process when the parent goes.
-    That thread keeps standard input open, so the child must itself end with `os._exit`.
+    A thread passes each later message to `on_message`. When the parent goes, it calls `on_end`,
+    which by default ends the process. That thread keeps standard input open, so the child must
+    itself end with `os._exit`.
     """
 
-    def receive() -> bytes:
-        return read_message(sys.stdin.buffer) or os._exit(0)
-
     def listen() -> None:
-        while True:
-            on_message(receive())
+        while message := read_message(sys.stdin.buffer):
+            on_message(message)
+        on_end()
 
-    work = pickle.loads(receive())
+    work = pickle.loads(read_message(sys.stdin.buffer) or os._exit(0))
     threading.Thread(target=listen, daemon=True).start()
     return work
 

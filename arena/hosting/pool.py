@@ -9,6 +9,9 @@ from typing import Self
 
 import msgspec
 
+from arena.hosting.builds import cache
+from arena.hosting.builds.building import Built, built
+from arena.hosting.builds.messages import BuildFailed
 from arena.hosting.handle import Host
 from arena.hosting.memory import memory_budget, own_memory
 from arena.hosting.process import make_launcher
@@ -58,6 +61,7 @@ class HostPool:
         self._launcher = make_launcher()
         self._hosts: dict[Hashable, Host] = {}  # the least recently used first
         self._in_use: set[Hashable] = set()
+        self._builds: dict[Hashable, Built | BuildFailed] = {}
         self._output: dict[str, bytearray] = {}
         self._sharing: defaultdict[Hashable, SharingRecord] = defaultdict(SharingRecord)
 
@@ -68,6 +72,7 @@ class HostPool:
 
         Raise HostLost if the bot does not load.
         """
+        build = self.build(entrant, conditions)
         key = (entrant.name, entrant.fingerprint, game, conditions, place)
         replacement = key in self._in_use
         self._in_use.add(key)
@@ -76,10 +81,11 @@ class HostPool:
             self._hosts[key] = host
             return host
         self._make_room()
-        folder = str(folder_of(entrant.plugin, self.submissions))
-        spec = Spec(
-            entrant.plugin, folder, entrant.params, game, *msgspec.structs.astuple(conditions)
-        )
+        settings = msgspec.structs.astuple(conditions)
+        folder = build.folder if build else folder_of(entrant.plugin, self.submissions)
+        spec = Spec(entrant.plugin, str(folder), entrant.params, game, *settings)
+        if build:
+            spec = msgspec.structs.replace(spec, tools=tuple(build.toolchain.paths.values()))
         log = partial(self._log, entrant)
         try:
             if entrant.plugin.kind == "program":
@@ -93,6 +99,30 @@ class HostPool:
         host.waited = lambda loading: self.timesheet.charge(entrant.name, replacement, loading)
         host.load()
         return host
+
+    def build(self, entrant: Entrant, conditions: Conditions) -> Built | None:
+        """Return the entrant's finished build, making it if need be, or None if it needs none.
+
+        Raise HostLost if it does not build. The author's mistake is remembered, and not repeated.
+        """
+        if not entrant.plugin.build:
+            return None
+        key = entrant.name, entrant.fingerprint, conditions
+        known = self._builds.get(key)
+        if isinstance(known, BuildFailed):
+            raise known.with_traceback(None)
+        if known and cache.use(known.folder):
+            return known
+        source = folder_of(entrant.plugin, self.submissions)
+        waited = partial(self.timesheet.charge, entrant.name, replacement=False, loading=True)
+        try:
+            made = built(entrant, source, conditions.limits, conditions.confined, waited)
+        except BuildFailed as failure:
+            self._builds[key] = failure
+            self._log(entrant, failure.output.encode())
+            raise
+        self._builds[key] = made
+        return made
 
     def sharing(self, entrant: Entrant, game: str | None) -> SharingRecord:
         """Return the record of how well this entrant's matches share one process.

@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+from arena.hosting.build_job import ProcessTree
 from arena.hosting.protocols import Launcher
 
 
@@ -17,6 +18,17 @@ def make_launcher() -> Launcher:
     from arena.hosting.portable import SpawnLauncher
 
     return SpawnLauncher()
+
+
+def process_tree() -> type[ProcessTree]:
+    """Return this system's way of running a build's processes. Only Linux's can confine them."""
+    if sys.platform == "linux":
+        from arena.hosting.linux.build import ConfinedTree
+
+        return ConfinedTree
+    from arena.hosting.portable_build import PlainTree
+
+    return PlainTree
 
 
 def allow_open_files(wanted: int) -> int:

@@ -16,11 +16,12 @@ from arena.hosting import wire
 from arena.hosting.handle import Host
 from arena.hosting.json_cache import cached_json, json_fields
 from arena.hosting.protocols import Launcher
-from arena.hosting.runtimes import find_runtime
+from arena.hosting.runtimes import JAVAS_ECHO, find_runtime, foreign_system
 from arena.hosting.seat import Seat
 from arena.hosting.sharing import SharingRecord
-from arena.hosting.watch import TICK, HostLost, MissingRuntime
+from arena.hosting.watch import TICK, HostLost, not_installed
 from arena.match.limits import out_of_memory, out_of_time
+from arena.plugins.languages import HAND_IN_SOURCE
 from arena.plugins.moves import MoveCodes, NotAMove
 from arena.text import shorten
 
@@ -29,9 +30,11 @@ _QUICK_SECONDS = 5e-4  # a batch would save a slower move less than a tenth of i
 _QUICK_MOVES_TO_BATCH = 8
 _LONGEST_LINE = 1 << 20
 _LONGEST_KNOWN_LINE, _MOST_KNOWN_LINES = 100, 1000
-_JAVAS_ECHO = re.compile(rb"Picked up JAVA_TOOL_OPTIONS: .*\n")
 _HEAP_IS_FULL = re.compile(r"OutOfMemory(Error|Exception)|heap out of memory")
 _CANNOT_FORK = re.compile(r"(?i)can(not|'t) fork|fork: (operation not permitted|permission denied)")
+_NOT_FOR_THIS_MACHINE = re.compile(
+    r"Exec format error|cannot execute binary|version `GLIBC\S* not found|UnsupportedClassVersion"
+)
 _USE_EXEC = (
     " A bot cannot start a second process. In a start script, run nothing but the program, "
     "and put `exec` before it, as in `exec node bot.js`."
@@ -41,15 +44,21 @@ _USE_EXEC = (
 def _runtime(spec: wire.Spec) -> str:
     """Return the absolute path of the program that a bot's command runs, or raise HostLost."""
     name = spec.plugin.command[0]
-    own = name.startswith("./")
-    if found := shutil.which(Path(spec.folder, name)) if own else find_runtime(name):
+    path, own = Path(spec.folder, name), name.startswith("./")
+    if not own and (installed := find_runtime(name)):
+        return installed
+    if system := foreign_system(path):
+        said = f"Its program was compiled for {system}, and cannot run here. {HAND_IN_SOURCE}"
+        raise HostLost("error", said)
+    if own and (found := shutil.which(path) or shutil.which(f"{path}.exe")):
         return str(Path(found).absolute())
     if own:
         missing = "Its bot.yaml runs {}, which is missing or not executable."
         raise HostLost("error", missing.format(name), public=missing.format("a file"))
-    missing = "Its bot.yaml needs {0}, which is not installed. Put {0} on the PATH."
-    public = missing.format(f"'{name}'" if re.fullmatch("[a-z]{1,12}3?", name) else "a program")
-    raise MissingRuntime("error", missing.format(f"'{name}'"), public=public)
+    if path.is_file():
+        said = "Its bot.yaml names its own {} without ./ in front. Add that."
+        raise HostLost("error", said.format(f"file {name!r}"), public=said.format("file"))
+    raise not_installed(name)
 
 
 class ProgramHost(Host):
@@ -220,7 +229,7 @@ class ProgramHost(Host):
         return len(self._answers)
 
     def _logged(self, output: bytes) -> None:
-        super()._logged(_JAVAS_ECHO.sub(b"", output))
+        super()._logged(JAVAS_ECHO.sub(b"", output))
 
     def _explain(self, loss: HostLost) -> None:
         """Add to the error `loss` what a bot program's output says about its timeout or crash."""
@@ -235,6 +244,8 @@ class ProgramHost(Host):
                 loss.detail += ' Note that a line with "over" has no "view".'
             if self.spec.confined and _CANNOT_FORK.search(output):
                 loss.detail += _USE_EXEC
+            if _NOT_FOR_THIS_MACHINE.search(output):
+                loss.detail += f" It was compiled for another machine. {HAND_IN_SOURCE}"
             if output:
                 loss.traceback = output[-1500:].replace(f"{self.spec.folder}/", "")
                 loss.detail += f" Its output ended: {shorten(_error_line(loss.traceback), 200)}"

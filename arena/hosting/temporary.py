@@ -10,7 +10,7 @@ from pathlib import Path
 
 MOST_BYTES = 64 << 20
 MOST_FILES = 1000
-TOO_MUCH = MOST_BYTES + 1
+TOO_MUCH = 1 << 50
 """The size given to a folder that has too many files, or that cannot be measured."""
 _VARIABLES = ("TMPDIR", "TEMP", "TMP", "XDG_CACHE_HOME", "LOCALAPPDATA")
 
@@ -28,20 +28,21 @@ def environment(folder: Path) -> dict[str, str]:
     return dict.fromkeys(_VARIABLES, str(folder))
 
 
-def size(folder: Path) -> int:
+def size(folder: Path, most_files: int = MOST_FILES) -> int:
     """Return the bytes in all files under `folder`, or TOO_MUCH if they cannot all be counted."""
     total = 0
     try:
-        for count, found in enumerate(_contents(folder), 1):
+        for count, (_, found) in enumerate(contents(folder), 1):
             total += found.st_size if stat.S_ISREG(found.st_mode) else 0
-            if count > MOST_FILES:
+            if count > most_files:
                 return TOO_MUCH
     except OSError:  # nested deeper than a path can name
         return TOO_MUCH
     return total
 
 
-def _contents(folder: Path) -> Iterator[os.stat_result]:
+def contents(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
+    """Yield the path and status of everything under `folder`, without following links."""
     folders = [folder]
     gone = contextlib.suppress(FileNotFoundError, NotADirectoryError)  # the bot may be changing it
     while folders:
@@ -49,7 +50,7 @@ def _contents(folder: Path) -> Iterator[os.stat_result]:
             for entry in entries:
                 with gone:
                     found = entry.stat(follow_symlinks=False)
-                    yield found
+                    yield entry.path, found
                     if stat.S_ISDIR(found.st_mode):
                         folders.append(_unlocked(Path(entry), found))
 

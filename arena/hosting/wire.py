@@ -39,6 +39,8 @@ class Spec(msgspec.Struct, frozen=True):
     audit: bool = False
     """Whether to report what the bot does that a contest would refuse, or could not repeat."""
     released_generators: bool = False
+    tools: tuple[str, ...] = ()
+    """The paths of the compilers that built a program, whose libraries it may need."""
 
 
 class Request(msgspec.Struct, Generic[ViewT, EventT], array_like=True, gc=False):

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from arena.config.league import League
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 from arena.hosting.pool import Conditions
 from arena.kit.check.loading import temporary_submissions
 from arena.kit.check.setting import entries_here, find_in
@@ -51,6 +51,9 @@ def grade(use: str, league: League, say: Callable[[str], None]) -> Mark:
         qualifying = Qualifying(league, submissions, conditions, None)
         tried = {result.bot: result for result in qualifying.qualify(bots, None, executor)}
         check_examiners(league, tried)
+        failure = tried[name].failure if name in tried else None
+        if failure and failure.kind == "toolchain":  # no points would be the wrong answer
+            raise ArenaError(f"{name} cannot be graded here. {failure.private}")
         inputs = RunInputs(seed, False, conditions, store.add_versions(bots))
         run = admit(league.divisions, field, tried).manifest(league, inputs)
         with progress_bar("Grading", "grades", len(league.grades)) as bar:

@@ -15,7 +15,9 @@ from arena.files.names import is_reserved_on_windows
 from arena.games import Game
 from arena.games.registry import all_games
 from arena.house import starters
+from arena.plugins.languages import LANGUAGES, Language
 from arena.submissions import junk
+from arena.submissions.layout import ENTRY_SUFFIXES
 from arena.text import listing, shorten
 
 CONFIG = Path("configs", "league.yaml")
@@ -35,12 +37,24 @@ def start_league(folder: Path) -> list[Path]:
     return _write_new(files, "Choose another folder, or use the league that is there.")
 
 
-def start_bot(name: str, game: Game) -> list[Path]:
-    """Write a starter bot to bots/NAME.py, and return that path in a list."""
+def start_bot(name: str, game: Game, language: Language | None = None) -> list[Path]:
+    """Write a starter bot, and return its files, with the one to edit first.
+
+    It is bots/NAME.py, or in another `language` the folder bots/NAME.
+    """
     for path in BOTS.glob("*"):
-        if path.name.casefold() in (f"{name}{end}".casefold() for end in ("", ".py", ".zip")):
+        if path.name.casefold() in (f"{name}{end}".casefold() for end in ENTRY_SUFFIXES):
             raise UsageError(f"{path} already exists. Choose another name.")
-    return _write_new({BOTS / f"{name}.py": starter(game, name)}, "Choose another name.")
+    if language is None:
+        files = {f"{name}.py": starter(game, name)}
+    elif own := starter_folder(game, language):
+        files = {f"{name}/{file}": text for file, text in own.items()}
+    else:
+        raise UsageError(
+            f"There is no {language.title} starter for {game.name}. Leave out --language, or "
+            "write a program that reads Arena's requests itself, as docs/languages.md describes."
+        )
+    return _write_new({BOTS / path: text for path, text in files.items()}, "Choose another name.")
 
 
 def start_package(name: str, game: Game) -> list[Path]:
@@ -88,6 +102,40 @@ def bot_name(typed: str) -> str:
 def starter(game: Game, name: str) -> str:
     """Return the source code of a starter bot for the game, with its class named after `name`."""
     return _starter_source(game).replace(_STARTER_CLASS, _class_name(game, name))
+
+
+def starter_folder(game: Game, language: Language) -> dict[str, str]:
+    """Return a starter in another language as texts by file name, the one to edit first.
+
+    The result is empty if the game has no starter in that language.
+    """
+    sources = starters.source_files(language.name, game.name)
+    if not sources:
+        return {}
+    build, command = (", ".join(words) for words in language.recipe())
+    names = sorted(sources, key=lambda name: name != language.main_file)
+    manifest = f"games: [{game.name}]\nbuild: [{build}]\ncommand: [{command}]\n"
+    return {name: sources[name].decode() for name in names} | {"bot.yaml": manifest}
+
+
+def find_language(typed: str) -> Language | None:
+    """Return the language that a name, title or file ending means, or None for Python.
+
+    Raise UsageError if it has no starters.
+    """
+    word = typed.strip().lower().lstrip(".")
+    if word in ("python", "py"):
+        return None
+    games = all_games().values()
+    known = [each for each in LANGUAGES if any(starter_folder(game, each) for game in games)]
+    for language in known:
+        if word in (language.name, language.title.lower(), language.suffix[1:]):
+            return language
+    choices = listing(["python", *(language.name for language in known)], "or")
+    raise UsageError(
+        f"There is no starter in {shorten(typed, 30)!r}. Choose {choices}. A bot can be in any "
+        "language, as docs/languages.md describes."
+    )
 
 
 def first_rival(game: Game) -> str:

@@ -118,7 +118,8 @@ def admit(
         design = format_of(division).design(passed)
         filled.append(replace(division, entrants=passed, opponents=opponents, design=design))
     excluded.sort(key=lambda out: out.bot)
-    return Admission(field.entrants, tuple(filled), tuple(excluded), tuple(notes))
+    entrants = tuple(tried[each.name].applied_to(each) for each in field.entrants)
+    return Admission(entrants, tuple(filled), tuple(excluded), tuple(notes))
 
 
 def _check_enough(league: League, division: Division, names: Sequence[str]) -> None:

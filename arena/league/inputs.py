@@ -14,6 +14,9 @@ from arena.store.reader import Reader
 from arena.store.records import Division, Manifest, Version
 from arena.store.writer import NewLineup
 
+_NOT_IN_A_MATCH = ("strikes", "build_seconds")
+"""The limits that cannot change how a single match goes."""
+
 
 @dataclass(frozen=True)
 class RunInputs:
@@ -52,7 +55,7 @@ def match_settings(division: Division, conditions: Conditions) -> tuple[object, 
     changed = {
         name: float(value)
         for name, value in msgspec.structs.asdict(conditions.limits).items()
-        if value != defaults[name] and name != "strikes"  # strikes change no single match
+        if value != defaults[name] and name not in _NOT_IN_A_MATCH
     }
     return division.version, changed, conditions.sandbox
 

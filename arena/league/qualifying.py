@@ -1,6 +1,5 @@
 """Running each entrant's qualifier, except for versions that passed under the same conditions."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,11 +8,14 @@ import msgspec
 from arena._version import __version__
 from arena.config.league import League
 from arena.copying import forbidden
+from arena.hosting.builds.toolchains import toolchain_for
 from arena.hosting.paths import installation
 from arena.hosting.pool import Conditions
+from arena.hosting.runtimes import find_runtime
 from arena.match.rows import encode
 from arena.match.seeds import hashed
 from arena.plugins.entrant import Entrant
+from arena.plugins.loader import folder_of
 from arena.runner.qualifier import Qualification, Trial
 from arena.runner.workers import Executor
 from arena.store.writer import Writer
@@ -71,5 +73,9 @@ class Qualifying:
         return known if known and not (known.failure or known.failed) else None
 
     def _key_of(self, entrant: Entrant) -> bytes:
-        runtimes = [shutil.which(name) for name in entrant.plugin.command[:1]]
-        return hashed(self._key, runtimes)[:16]
+        plugin = entrant.plugin
+        programs: list[object] = [find_runtime(name) for name in plugin.command[:1]]
+        if plugin.build:
+            source = folder_of(plugin, self._submissions)
+            programs += toolchain_for(plugin.build, source).identity()
+        return hashed(self._key, programs)[:16]

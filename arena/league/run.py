@@ -138,6 +138,7 @@ class Run:
             store = store or stack.enter_context(open_writer(folder))
             store.migrate()
             qualifying.record(store)
+            bots = tuple(tried[bot.name].applied_to(bot) for bot in bots)
             manifest = self._record(store, field, bots, admission)
             manifest = self._play_schedule(store, executor, manifest, tried)
             manifest = self._grade(store, executor, manifest, tried)
@@ -147,6 +148,8 @@ class Run:
     def _gather(self, store: Writer | None, earlier: Sequence[Entrant]) -> Field:
         """Freeze the config's bots, and refuse the mistakes that show before any bot is run."""
         field = gather(self._league, self._submissions, earlier)
+        for name, remark in field.remarks.items():
+            self._options.say(f"{name}: {remark}")
         check_names(self._league, field)
         check_sizes(self._league, field, {})
         if store:

@@ -18,6 +18,7 @@ class Limits(msgspec.Struct, frozen=True):
     startup_seconds: float = 10.0
     memory_mb: int = 1024
     strikes: int = 25
+    build_seconds: float = 120.0
 
 
 def out_of_time(limits: Limits, in_one_move: bool) -> str:
@@ -26,7 +27,7 @@ def out_of_time(limits: Limits, in_one_move: bool) -> str:
         return f"It used more than {limits.move_seconds:g} s of CPU time on one move."
     return (
         f"It used more than {limits.match_seconds:g} s of CPU time in one match. "
-        "`self.seconds_left` says how much remains."
+        "`seconds_left` says how much remains."
     )
 
 

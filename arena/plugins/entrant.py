@@ -20,6 +20,8 @@ class Plugin(msgspec.Struct, frozen=True):
     """The command that starts a program, from its bot.yaml."""
     games: tuple[str, ...] = ()
     """The games that a program plays, from its bot.yaml."""
+    build: tuple[str, ...] = ()
+    """The command that builds a program from its source, if it needs one."""
 
 
 class Entrant(msgspec.Struct, frozen=True):
@@ -31,6 +33,11 @@ class Entrant(msgspec.Struct, frozen=True):
     source: str
     """The bot's origin, for display: `house`, a path, or a distribution and its version."""
     fingerprint: str
+    toolchain: str = ""
+    """The compilers and their versions, once a program has been built and has had its qualifier.
+
+    They are no part of the fingerprint, since the source is the version.
+    """
 
     @classmethod
     def of(cls, name: str, plugin: Plugin, params: Mapping[str, Any], source: str) -> "Entrant":
@@ -40,8 +47,14 @@ class Entrant(msgspec.Struct, frozen=True):
         return cls(name, plugin, dict(params), source, fingerprint)
 
 
-ReasonKind = Literal["files", "house code", "loading", "qualifier", "strikes", "server"]
-"""What an exclusion is for. `server` means that the site failed to keep or unpack the entry."""
+ReasonKind = Literal[
+    "files", "house code", "loading", "qualifier", "strikes", "server", "toolchain"
+]
+"""What an exclusion is for. Two kinds are not the author's fault.
+
+`server` means that the site failed to keep or unpack the entry, and `toolchain` that the machine
+has no working compiler or runtime for it.
+"""
 WITHHELD = "The organiser has the reason."
 REST_WITHHELD = "The organiser has the details."
 

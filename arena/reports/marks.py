@@ -61,8 +61,11 @@ class Mark:
             return student.absence or (
                 "An entry of this name may be a namesake's. Follow the advice of `arena import`."
             )
-        if any(out.bot == student.bot and out.kind == "server" for out in run.excluded):
+        own = [out for out in run.excluded if out.bot == student.bot]
+        if any(out.kind == "server" for out in own):
             return "The server could not unpack the entry."
+        if lacks := next((out.public for out in own if out.kind == "toolchain"), ""):
+            return f"The entry could not be tried. {lacks} Then run again."
         undecided = [
             n for n, points in self.earned.items() if points is None and run.worth(n).points
         ]

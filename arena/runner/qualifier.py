@@ -7,13 +7,14 @@ from itertools import product
 import msgspec
 
 from arena.errors import ArenaError
+from arena.hosting.builds.messages import BuildFailed
 from arena.hosting.handle import Host
 from arena.hosting.pool import Conditions, HostPool
-from arena.hosting.watch import HostLost
+from arena.hosting.watch import HostLost, MissingRuntime
 from arena.house import VERSIONS
 from arena.match import Fault, Strikes, Table
 from arena.match.seeds import dice_key, table_key
-from arena.plugins.entrant import Entrant, Plugin, Reason
+from arena.plugins.entrant import Entrant, Plugin, Reason, ReasonKind
 from arena.plugins.tracebacks import public_summary
 from arena.runner.units import Deals, Pace, Unit, play_unit
 
@@ -42,6 +43,12 @@ class Qualification(msgspec.Struct, tag=True):
     failed: dict[str, Reason] = {}
     """The reason for failing at each table where the bot failed, by the table's name."""
     output: dict[str, bytes] = {}
+    toolchain: str = ""
+    """The compilers that built the bot, if it needed building."""
+
+    def applied_to(self, entrant: Entrant) -> Entrant:
+        """Return the entrant with a record of the toolchain that built it."""
+        return msgspec.structs.replace(entrant, toolchain=self.toolchain)
 
 
 def sparring_partners(count: int) -> list[Entrant]:
@@ -55,7 +62,9 @@ class NotLoaded(ArenaError):
 
     def __init__(self, bot: str, loss: HostLost) -> None:
         super().__init__(f"{bot} does not load. {loss.detail}")
-        self.reason = Reason("loading", loss.public, loss.detail)
+        kind: ReasonKind = "toolchain" if isinstance(loss, MissingRuntime) else "loading"
+        self.reason = Reason(kind, loss.public, loss.detail)
+        self.build_output = loss.excerpt if isinstance(loss, BuildFailed) else ""
         self.is_error = loss.kind == "error"
         """Whether its code or its params are wrong, as opposed to its breaking a limit."""
 
@@ -92,6 +101,9 @@ def try_out(trial: Trial, pool: HostPool) -> Qualification:
         found.games = _games_of(trial, pool)
     except NotLoaded as failure:
         found.failure = failure.reason
+    else:
+        build = pool.build(trial.entrant, trial.conditions)
+        found.toolchain = build.toolchain.description() if build else ""
     for table in trial.tables:
         if table.game in found.games:
             output += _qualify(trial, table, pool, found)
@@ -108,7 +120,8 @@ def _games_of(trial: Trial, pool: HostPool) -> list[str]:
         try:
             return load(trial.entrant, table.game, pool, trial.conditions).ready.games
         except NotLoaded as failure:
-            if not failure.is_error:  # an error may come only from this game's `params`
+            # Only a Python bot's error may come from this game's `params`.
+            if not failure.is_error or trial.entrant.plugin.kind == "program":
                 raise
             pool.take_output()  # discard the output, which the next load will repeat
     return load(trial.entrant, None, pool, trial.conditions).ready.games

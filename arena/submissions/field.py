@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from arena import house
 from arena.config.league import BotChoice, League
@@ -15,14 +15,13 @@ from arena.submissions.download_names import read_upload
 from arena.submissions.files import UnusableSubmission, quoted, without_numbers
 from arena.submissions.folders import is_link, real
 from arena.submissions.frozen import freeze
-from arena.submissions.layout import shape_of
+from arena.submissions.layout import ENTRY_SUFFIXES, shape_of
 from arena.submissions.names import assign_names, params_key, possible_names, tidy
 from arena.submissions.packages import Installed, shape_of_package
 from arena.submissions.sources import EntrySource, Finder, entries_in, installed_source
 from arena.text import listing, printable
 
 _BOTS_FOLDER = "bots"
-_SUFFIXES = (".py", "", ".zip", ".ipynb")
 _RESULTS = (
     *("matches.sqlite", "matches.sqlite-wal", "matches.sqlite-shm", "logs"),
     *("report.json", "report.md", "report.html", "rankings.csv"),
@@ -43,6 +42,8 @@ class Field:
     """Where each entry came from, by name. Excluded entries are included."""
     numbers: Mapping[str, int] = field(default_factory=dict)
     """The version numbers of the entries that already have one, as a site's uploads do."""
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    """Notes that quote an entry's files, by its name. They are for its author and the organiser."""
 
     @property
     def names(self) -> list[str]:
@@ -57,6 +58,7 @@ class Field:
             tuple(note for note in self.notes if note.partition(": ")[0] not in names),
             {name: source for name, source in self.sources.items() if name not in names},
             {name: number for name, number in self.numbers.items() if name not in names},
+            {name: remark for name, remark in self.remarks.items() if name not in names},
         )
 
     @classmethod
@@ -68,6 +70,7 @@ class Field:
             tuple(note for part in parts for note in part.notes),
             {name: source for part in parts for name, source in part.sources.items()},
             {name: number for part in parts for name, number in part.numbers.items()},
+            {name: remark for part in parts for name, remark in part.remarks.items()},
         )
 
 
@@ -124,12 +127,12 @@ def resolve_bot(
 ) -> Entrant:
     """Find one bot by name or path, freeze a copy in `store`, and return it as an Entrant.
 
-    Raises UsageError if there is no such bot, and Rejected if its files are unusable. If several
-    files could be the bot, `say` is told which was taken and why.
+    Raises UsageError if there is no such bot, and Rejected if its files are unusable. `say` is told
+    which file was taken if several could be the bot, and of requirements that are not installed.
     """
     finder = Finder(Path.cwd(), _private_paths(store))
     choice = BotChoice(use, "", name, dict(params or {}))
-    spellings = [use, *(f"{_BOTS_FOLDER}/{use}{suffix}" for suffix in _SUFFIXES)]
+    spellings = [use, *(f"{_BOTS_FOLDER}/{use}{suffix}" for suffix in ENTRY_SUFFIXES)]
     found = (finder.one(replace(choice, use=spelling)) for spelling in spellings if use)
     candidate = next(filter(None, found), None)
     if candidate is None:
@@ -137,12 +140,12 @@ def resolve_bot(
         raise finder.not_found(choice, [path.stem for path in own])
     name = tidy(name) if name else next(possible_names(candidate))
     try:
-        plugin, _, choice_made = _freeze(candidate, finder.private, store)
+        frozen = _freeze(candidate, finder.private, store)
     except UnusableSubmission as reason:
         raise Rejected(name, printable(str(reason))) from None
-    if choice_made:
-        say(printable(f"{name}: {choice_made}"))
-    return Entrant.of(name, plugin, choice.params, candidate.source)
+    for note in filter(None, (frozen.choice, frozen.unmet)):
+        say(printable(f"{name}: {note}"))
+    return Entrant.of(name, frozen.plugin, choice.params, candidate.source)
 
 
 def kept_version(use: str, name: str, earlier: Sequence[Entrant]) -> str:
@@ -170,16 +173,22 @@ def _private_paths(store: Path) -> set[Path]:
     return {real(store), results, *(results / name for name in _RESULTS)}
 
 
-def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> tuple[Plugin, str, str]:
-    """Save a copy of one entry's code, and return how to load it, a hash and a note.
+class _Frozen(NamedTuple):
+    """What is kept of an entry once its code is frozen. `choice` and `unmet` are as in Shape."""
 
-    The hash is for spotting duplicates. The note says why the bot's file was chosen over others,
-    and is empty if there was no choice.
-    """
+    plugin: Plugin
+    likeness: str
+    """A hash for spotting duplicates."""
+    choice: str = ""
+    unmet: str = ""
+
+
+def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> _Frozen:
+    """Save a copy of one entry's code in `store`, and return how to load it."""
     origin = candidate.origin
     if isinstance(origin, str):
         bot, version = house.NAMES[origin]
-        return Plugin("house", bot, str(version)), origin, ""
+        return _Frozen(Plugin("house", bot, str(version)), origin)
     if isinstance(origin, Installed):
         shape = shape_of_package(origin, private)
     elif not candidate.listed and is_link(origin):
@@ -190,8 +199,8 @@ def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> tuple[Pl
     else:
         shape = shape_of(origin, private)
     content = freeze(shape.files, store)
-    plugin = Plugin(shape.kind, shape.target, content, shape.command, shape.games)
-    return plugin, shape.likeness(), shape.choice
+    plugin = Plugin(shape.kind, shape.target, content, shape.command, shape.games, shape.build)
+    return _Frozen(plugin, shape.likeness(), shape.choice, shape.unmet)
 
 
 def _build_field(
@@ -210,7 +219,8 @@ def _build_field(
     entrants, excluded, notes = [], [], list(finder.notes)
     alike: dict[str, dict[str, EntrySource]] = defaultdict(dict)
     # Each plugin is read once, so that its variants with other params get the same code.
-    frozen: dict[object, tuple[Plugin, str, str]] = {}
+    frozen: dict[object, _Frozen] = {}
+    remarks = {}
     for name, candidate in named.items():
         try:
             if candidate.identity not in frozen:
@@ -218,7 +228,9 @@ def _build_field(
         except UnusableSubmission as unusable:
             excluded.append(unusable.reason(name).excluding(name))
             continue
-        plugin, likeness, choice_made = frozen[candidate.identity]
+        plugin, likeness, choice_made, unmet = frozen[candidate.identity]
+        if unmet:
+            remarks[name] = unmet
         notes += [f"{name}: {without_numbers(choice_made)}"] if choice_made else []
         entrants.append(Entrant.of(name, plugin, candidate.choice.params, candidate.source))
         alike[likeness][name] = candidate
@@ -230,7 +242,8 @@ def _build_field(
             "entry with no id in its name, move them out of the bots' folder and run: "
             "arena import PATH"
         )
-    return Field(tuple(entrants), tuple(excluded), tuple(map(printable, notes)), sources)
+    safe_notes = tuple(map(printable, notes))
+    return Field(tuple(entrants), tuple(excluded), safe_notes, sources, remarks=remarks)
 
 
 def _duplicate_notes(group: Mapping[str, EntrySource]) -> Iterator[str]:

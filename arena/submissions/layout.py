@@ -15,8 +15,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, NamedTuple
 
+from arena.files.executables import HEADER_BYTES, compiled_for, start_of
+from arena.house import starters
 from arena.plugins.entrant import REST_WITHHELD
-from arena.submissions import junk
+from arena.plugins.languages import BY_SUFFIX, HAND_IN_SOURCE
+from arena.submissions import junk, source_code
 from arena.submissions.download_names import is_a_class
 from arena.submissions.files import (
     File,
@@ -32,11 +35,14 @@ from arena.submissions.files import (
 )
 from arena.submissions.folders import is_folder, read_file, read_folder
 from arena.submissions.notebooks import read_notebook
+from arena.submissions.requirements import unmet_requirements
 from arena.submissions.zips import damage_explained, members_of, read_zip
-from arena.text import shorten
+from arena.text import listing, shorten
 
 MAIN_FILES = {"bot.py": "bot.py", "bot.yaml": "bot.yaml", "bot.yml": "bot.yaml"}
 """The lower-case file names that make a folder a plugin, each with its name once frozen."""
+ENTRY_SUFFIXES = (".py", "", ".zip", ".ipynb", *BY_SUFFIX)
+"""The endings that an entry's path can have, the likeliest first. A folder has none."""
 _MANIFESTS = ("bot.yaml", "bot.yml")
 REASON_FILE = "why-it-is-excluded.txt"
 """The only file in the entry that `arena import` writes for unusable work. It holds the reason."""
@@ -71,6 +77,11 @@ _STARTER_OR_OLD_WORDS = {
 }
 
 _HOOK_EXAMPLE = "`@hookimpl` and `def arena_bots(): return [YourBot]`"
+_ADD_A_MANIFEST = (
+    "It has no bot.yaml. Add one, with three lines such as `games: [GAME]`, `build: [make]` and "
+    "`command: [./bot]`. For Cargo, they are `build: [cargo, build, --release]` and "
+    "`command: [./target/release/NAME]`."
+)
 _WHOLE_CLASS = (
     "It is a whole class's download. To make an entry for each student, "
     "move it out of the bots' folder and run: arena import PATH"
@@ -89,10 +100,19 @@ class Shape:
     """The command that starts a program, from its bot.yaml."""
     games: tuple[str, ...] = ()
     """The games that a program plays, from its bot.yaml."""
+    build: tuple[str, ...] = ()
+    """The command that builds a program, if it needs one."""
     taken: str = ""
     """The path of the file that was taken as the bot, as the contestant named it."""
     choice: str = ""
     """A sentence that says why `taken` was chosen, if other files could have been the bot."""
+    unmet: str = ""
+    """A sentence on the lines of its requirements.txt that are not installed. It is private."""
+
+    @classmethod
+    def of(cls, program: source_code.Program) -> "Shape":
+        files, games, command, build = program
+        return cls("program", files, command=command, games=games, build=build)
 
     def likeness(self) -> str:
         """Return a digest that copies of one submission share.
@@ -111,7 +131,7 @@ class _NoMainFile(UnusableSubmission):
 def shape_of(path: Path, private: Set[Path]) -> Shape:
     """Read the submission at `path`, find its bot, and return its files laid out for loading.
 
-    `path` is a folder, zip, .py file or notebook. Paths in `private` are left out of a folder.
+    `path` is a folder, zip, notebook or source file. Paths in `private` are left out of a folder.
     Raises UnusableSubmission if there is no usable bot.
     """
     if is_folder(path):
@@ -126,9 +146,9 @@ def shape_of(path: Path, private: Set[Path]) -> Shape:
             raise
     if suffix(path.name) == ".py":
         return _single_file(path.name, read_file(path, path.name))
-    if suffix(path.name) == ".ipynb":
-        return shape_of_files({_module_name(path.stem) + ".ipynb": read_file(path, path.name)})
-    raise _not_a_plugin(path.name)
+    if (ending := suffix(path.name)) in (".ipynb", *BY_SUFFIX):
+        return shape_of_files({_module_name(path.stem) + ending: read_file(path, path.name)})
+    raise _not_a_plugin(path.name, start_of(path, HEADER_BYTES) if path.is_file() else b"")
 
 
 def _paths_in_zip(path: Path) -> list[str]:
@@ -145,6 +165,13 @@ def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
     has no `arena_bots` hook, they are searched for the bot. With `may_hold_zip`, a lone zip is
     unwrapped as a folder would be. Raises UnusableSubmission if there is no usable bot.
     """
+    shape = _shape_of_files(files, may_hold_zip)
+    if shape.kind == "program":  # even one in Python runs on whichever Python is on the PATH
+        return shape
+    return replace(shape, unmet=unmet_requirements({**shape.files, **files}))
+
+
+def _shape_of_files(files: Files, may_hold_zip: bool) -> Shape:
     if list(files) == [REASON_FILE]:
         raise UnusableSubmission(
             shorten(files[REASON_FILE].data.decode(errors="replace").strip(), 600),
@@ -246,9 +273,7 @@ def _plugin_folder(given: Files) -> Shape:
 
     if "bot.py" in files and not programs.has_command(files["bot.yaml"].data):
         return Shape("folder", given if "bot.py" in given else files)
-    command, games = programs.read_manifest(files)
-    command = programs.with_slashes(command, files)
-    return Shape("program", programs.make_startable(files, command), command=command, games=games)
+    return Shape.of(programs.read_manifest(files))
 
 
 def _no_main_file(files: Files, code: list[str]) -> UnusableSubmission:
@@ -256,15 +281,22 @@ def _no_main_file(files: Files, code: list[str]) -> UnusableSubmission:
     if not files:
         return UnusableSubmission("It is empty. Put a bot.py in it.")
     notebooks = [name for name in files if suffix(name) == ".ipynb"]
+    sources = [name for name in files if suffix(name) in BY_SUFFIX]
     if not code and (notebooks or len(files) == 1):
-        return _NoMainFile(*_not_a_plugin(min(notebooks or files)).args)
+        name = min(notebooks or files)
+        return _NoMainFile(*_not_a_plugin(name, files[name].data).args)
+    if not code and {"Makefile", "Cargo.toml"} & files.keys():
+        return _NoMainFile(_ADD_A_MANIFEST)
+    if not code and sources:
+        name = source_code.main_among({name: files[name] for name in sources})
+        return _NoMainFile(source_code.why_no_entry(name, files[name].data))
     return _NoMainFile(
         f"It has no bot.py or bot.yaml at its top, and no hook in {some(code or sorted(files))}. "
         f"Add {_HOOK_EXAMPLE} to the bot's file, or a bot.yaml for another language."
     )
 
 
-def _not_a_plugin(name: str) -> UnusableSubmission:
+def _not_a_plugin(name: str, data: bytes) -> UnusableSubmission:
     """Return the error for a single file that cannot be a bot, with advice for its file type."""
     if suffix(name) == ".ipynb":
         return UnusableSubmission(
@@ -274,11 +306,16 @@ def _not_a_plugin(name: str) -> UnusableSubmission:
         return UnusableSubmission(
             f"{quoted(name)} is an archive that Arena does not open. Send a .zip."
         )
+    if suffix(name) in BY_SUFFIX:
+        return UnusableSubmission(source_code.why_no_entry(name, data))
+    if compiled_for(data) or suffix(name) in (".exe", ".class", ".jar"):
+        return UnusableSubmission(f"{quoted(name)} is a compiled program. {HAND_IN_SOURCE}")
     if ".py." in name.lower():
         return UnusableSubmission(f"{quoted(name)} does not end in .py. Rename it.")
     return UnusableSubmission(
         f"{quoted(name)} is not a plugin. "
-        "Send a .py file, a notebook, or a folder or zip with bot.py or bot.yaml in it."
+        "Send a .py file, a notebook, or a folder or zip with bot.py or bot.yaml in it. "
+        f"A single source file may also end in {listing(BY_SUFFIX, 'or')}."
     )
 
 
@@ -292,7 +329,7 @@ class _FoundBot(NamedTuple):
     """
 
     files: Files
-    """The bot's files, laid out with a bot.py or bot.yaml at the top."""
+    """The bot's files, laid out with a bot.py, a bot.yaml or the main source file at the top."""
     taken: str
     choice: str
 
@@ -304,7 +341,9 @@ def _shape_by_search(files: Files) -> Shape | None:
     found = _find_bot(files)
     if found is None:
         return None
-    if list(found.files) == ["bot.py"]:
+    if suffix(found.taken) in BY_SUFFIX:
+        shape = Shape.of(source_code.program_from(found.files, posixpath.basename(found.taken)))
+    elif list(found.files) == ["bot.py"]:
         shape = _single_file(PurePosixPath(found.taken).stem + ".py", found.files["bot.py"])
     else:
         shape = _plugin_folder(found.files)
@@ -334,7 +373,7 @@ def _find_bot(given: Files) -> _FoundBot | None:
     taken, choice = _choose(paths, files)
     if failure:  # the error itself is left out, since a league's notes are public
         choice = f"{choice or f'Took {quoted(taken)}.'} A notebook or zip in it is unreadable."
-    if _is_manifest(taken):
+    if _is_manifest(taken) or suffix(taken) in BY_SUFFIX:
         return _FoundBot(inside(files, posixpath.dirname(taken)), taken, choice)
     return _FoundBot(_lay_out(without_rivals(files, taken), taken), taken, choice)
 
@@ -369,15 +408,17 @@ def _unpack_all(files: Files, kind: str) -> tuple[Files, UnusableSubmission | No
 
 
 def possible_bots(files: Files) -> list[str]:
-    """Return the paths of the files that define the hook, and of each bot.yaml with a command.
+    """Return the paths of the files that could each make a submission a bot.
 
-    A notebook is recognised only after it has been converted to Python.
+    These define the hook, or name their games in a comment, or are a bot.yaml with a command. A
+    notebook is recognised only after it has been converted to Python.
     """
     return [
         path
         for path, file in sorted(files.items())
         if (suffix(path) in (".py", ".ipynb") and defines_hook(file.data))
         or (_is_manifest(path) and re.search(rb"(?im)^command\b", file.data))
+        or source_code.names_games(path, file.data)
     ]
 
 
@@ -402,10 +443,12 @@ def _criteria(paths: list[str], files: Files) -> list[tuple[Callable[[str], obje
     }
     return [
         (lambda path: not is_test(path), "it is not a test"),
+        (lambda path: not _is_unchanged_starter(path, files), "it is not an unchanged starter"),
         (
             lambda path: _STARTER_OR_OLD_WORDS.isdisjoint(_words(path)),
             "its name is not that of a starter, an example or an old copy",
         ),
+        (lambda path: suffix(path) not in BY_SUFFIX, "it is in Python, or is a bot.yaml"),
         (lambda path: PurePosixPath(path).stem.lower() == "bot", "it is called bot"),
         (lambda path: path not in imported, "no other possible bot imports it"),
         (lambda path: suffix(path) != ".ipynb", "it is not a notebook"),
@@ -415,6 +458,12 @@ def _criteria(paths: list[str], files: Files) -> list[tuple[Callable[[str], obje
         (lambda path: len(files[path].data), "it is the longest"),
         (lambda path: path, "it is the last by name"),
     ]
+
+
+def _is_unchanged_starter(path: str, files: Files) -> bool:
+    """Return whether a possible bot is one of Arena's starters, as the starter kit has it."""
+    own = inside(files, posixpath.dirname(path)).values() if _is_manifest(path) else [files[path]]
+    return any(starters.is_unchanged(file.data) for file in own)
 
 
 def _words(path: str) -> list[str]:
@@ -436,6 +485,7 @@ def without_rivals(files: Files, taken: str) -> Files:
     Another bot's file stays if the remaining code uses it.
     """
     rivals = {path for path in possible_bots(files) if path != taken and not _is_manifest(path)}
+    rivals -= {path for path in rivals if suffix(path) in BY_SUFFIX}
     rivals -= {path for path in rivals if path.endswith("__init__.py")}
     modules = {path for path in rivals if suffix(path) == ".py"}
     kept = added = {path: file for path, file in files.items() if path not in rivals}

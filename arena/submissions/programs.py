@@ -14,13 +14,17 @@ from arena.config import document, scalars
 from arena.config.nodes import ConfigError, ListNode, MapNode, Node, Scalar, items, line_of
 from arena.config.sections import Section
 from arena.errors import UsageError
+from arena.files.executables import compiled_for
 from arena.games.registry import find_game
+from arena.plugins.languages import BY_SUFFIX
 from arena.submissions.files import File, Files, UnusableSubmission, encoded, quoted, suffix
+from arena.submissions.source_code import Program, main_among, ready_to_build
+from arena.text import shorten
 
 MANIFEST = "bot.yaml"
 MOST_BYTES = 16 * 1024
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
-_BINARIES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\2")
+_NEEDS_A_SHELL = frozenset({"&&", "||", "|", ";", ">", "<"})
 _STARTED = re.compile(
     rb"""(?m)(?:^|&&|;)[ \t]*(?:exec +)?((?:source|\.|\w*sh) +)?((?:"[^"\n]*"|\S)+)"""
 )
@@ -53,6 +57,7 @@ class _Manifest(Section):
         BeforeValidator(items),
     ]
     command: Annotated[list[str], Field(min_length=1, max_length=100), BeforeValidator(_words)]
+    build: Annotated[list[str], Field(max_length=1000), BeforeValidator(_words)] | None = None
 
 
 def _parse(data: bytes) -> Node:
@@ -71,8 +76,8 @@ def has_command(data: bytes) -> bool:
     return isinstance(root, MapNode) and root.get("command") is not None
 
 
-def read_manifest(files: Files) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Parse bot.yaml, and return the program's command and the canonical names of its games.
+def read_manifest(files: Files) -> Program:
+    """Return the program that the files' bot.yaml describes, with its scripts made startable.
 
     A mistake raises UnusableSubmission with its line number.
     """
@@ -80,30 +85,88 @@ def read_manifest(files: Files) -> tuple[tuple[str, ...], tuple[str, ...]]:
         root = _parse(files[MANIFEST].data)
         manifest = _Manifest.read(root)
         line = line_of(root, "command")
-        if any("\0" in word for word in manifest.command):
-            raise ConfigError(line, "the command holds a null character. Remove it.")
-        command = (_program(manifest.command[0], files, line), *manifest.command[1:])
+        command = _command(manifest.command, files, line, may_be_made=bool(manifest.build))
+        build: tuple[str, ...] = ()
+        if manifest.build:
+            build = _build_command(manifest.build, files, line_of(root, "build"))
+            files = make_startable(files, build)
+        elif _is_unbuilt_java(command, files):
+            raise ConfigError(line, f"the Java source has no build step. {_add_build(files)}")
         try:
-            return command, tuple(sorted({find_game(name).name for name in manifest.games}))
+            games = tuple(sorted({find_game(name).name for name in manifest.games}))
         except UsageError as error:
             raise ConfigError(line_of(root, "games"), str(error)) from None
+        program = Program(make_startable(files, command), games, command, build)
+        return ready_to_build(program) if build else program
     except ConfigError as mistake:
         where = f"{MANIFEST}:{mistake.line}"
         raise UnusableSubmission(f"{where}: {mistake}", f"{where} has a mistake.") from None
 
 
-def _program(word: str, files: Files, line: int) -> str:
+def _command(words: list[str], files: Files, line: int, *, may_be_made: bool) -> tuple[str, ...]:
+    """Validate a command, and return it with / for the backslashes in paths of the bot's files.
+
+    With `may_be_made`, the program that it starts need not be among the files yet.
+    """
+    if any("\0" in word for word in words):
+        raise ConfigError(line, "the command holds a null character. Remove it.")
+    spellings = ((word, word.replace("\\", "/")) for word in words[1:])
+    rest = (path if posixpath.normpath(path) in files else word for word, path in spellings)
+    return _program(words[0], files, line, may_be_made=may_be_made), *rest
+
+
+def _build_command(words: list[str], files: Files, line: int) -> tuple[str, ...]:
+    """Validate the `build` command, and return it with patterns such as *.java expanded."""
+    if sign := next((word for word in words if word in _NEEDS_A_SHELL), None):
+        raise ConfigError(
+            line, f'`build` is one command, so `{sign}` needs a shell. Write [sh, -c, "…"].'
+        )
+    first, *rest = _command(words, files, line, may_be_made=False)
+    return first, *(path for word in rest for path in _expanded(word, files))
+
+
+def _expanded(word: str, files: Files) -> list[str]:
+    """Return the files that a word with one * matches, as a shell would, or else the word."""
+    start, star, end = word.removeprefix("./").partition("*")
+    pattern = re.compile(f"{re.escape(start)}[^/]*{re.escape(end)}")
+    return (sorted(filter(pattern.fullmatch, files)) if star else []) or [word]
+
+
+def _is_unbuilt_java(command: Sequence[str], files: Files) -> bool:
+    """Return whether a command starts a Java class, and the files hold only its source."""
+    endings = set(map(suffix, files))
+    names_a_file = any(posixpath.normpath(word.lstrip("@")) in files for word in command)
+    is_compiled = bool(endings & {".class", ".jar", ".zip"})
+    return command[0] == "java" and ".java" in endings and not (is_compiled or names_a_file)
+
+
+def _add_build(files: Files) -> str:
+    """Return advice to add `build`, with a command that suits the files, or "" if none does."""
+    sources = {path: file for path, file in files.items() if suffix(path) in BY_SUFFIX}
+    if "Cargo.toml" in files:
+        words = ["cargo", "build", "--release"]
+    elif "Makefile" in files:
+        words = ["make"]
+    elif sources:
+        main = main_among(sources)
+        words = list(BY_SUFFIX[suffix(main)].recipe(shorten(main, 80))[0])
+    else:
+        return ""
+    return f"Add `build: [{', '.join(words)}]`."
+
+
+def _program(word: str, files: Files, line: int, *, may_be_made: bool) -> str:
     """Validate a command's first word, and return it as a bare program name or as ./path."""
     word = word.replace("\\", "/")
     if re.fullmatch(r"\w[\w.+-]*", word):
         return word
     path = posixpath.normpath(word)
-    if path in files and "/" in word:
+    is_inside = "/" in word and not path.startswith(("..", "/")) and ":" not in path
+    if (path in files and "/" in word) or (may_be_made and is_inside):
         return f"./{path}"
-    if word.startswith("./") and not path.startswith(".."):
-        raise ConfigError(
-            line, f"the folder has no file {quoted(path)}. Add it, or mend the command."
-        )
+    if is_inside and (word.startswith("./") or _add_build(files)):
+        cure = _add_build(files) or "Add it, or mend the command."
+        raise ConfigError(line, f"the folder has no file {quoted(path)}. {cure}")
     raise ConfigError(
         line,
         f"the command cannot begin with {quoted(word)}. Begin with a program's bare name or a "
@@ -114,12 +177,6 @@ def _program(word: str, files: Files, line: int) -> str:
 # Repairing a program that was packed on Windows
 
 
-def with_slashes(command: Sequence[str], files: Files) -> tuple[str, ...]:
-    """Return the command with / for backslashes in each word that is the path of one of `files`."""
-    words = ((word, word.replace("\\", "/")) for word in command)
-    return tuple(path if posixpath.normpath(path) in files else word for word, path in words)
-
-
 def make_startable(given: Files, command: Sequence[str]) -> Files:
     """Return a program's files with the damage that Windows does to scripts repaired.
 
@@ -128,6 +185,7 @@ def make_startable(given: Files, command: Sequence[str]) -> Files:
     """
     files = dict(given)
     own = command[0].removeprefix("./") if "/" in command[0] else None
+    own = own if own in files else None  # a build may make it
     words = map(posixpath.normpath, command[1:] if command[0] in _SHELLS else ())
     script = next((path for path in words if path in files), None)
     unreached = defaultdict(list)
@@ -142,9 +200,13 @@ def make_startable(given: Files, command: Sequence[str]) -> Files:
             found = unreached.pop(word.strip(b"\"'").rpartition(b"/")[2], ())
             started += [(each, not reader) for each in found]
     return {
-        path: File(data, executable or path == own or data.startswith((b"#!", *_BINARIES)))
+        path: File(data, executable or path == own or _is_executable(data))
         for path, (data, executable) in files.items()
     }
+
+
+def _is_executable(data: bytes) -> bool:
+    return data.startswith(b"#!") or compiled_for(data) is not None
 
 
 def _is_shell(path: str, data: bytes) -> bool:
@@ -158,7 +220,7 @@ def _fix_script(data: bytes, *, shell: bool, by_itself: bool) -> bytes:
     `shell` means that it is a shell script, and `by_itself` that it is executed directly.
     """
     plain = data.removeprefix(codecs.BOM_UTF8)
-    if data.startswith(_BINARIES) or not (shell or plain.startswith(b"#!")):
+    if compiled_for(data) or not (shell or plain.startswith(b"#!")):
         return data
     lines = plain.split(b"\n")
     if (by_itself and lines[0].endswith(b"\r")) or (shell and any(map(_has_harmful_cr, lines))):

@@ -17,15 +17,17 @@ from pathlib import Path
 from arena import house
 from arena.config.league import BotChoice
 from arena.errors import UsageError
+from arena.plugins.languages import BY_SUFFIX
 from arena.submissions import junk
 from arena.submissions.files import MOST_DEPTH, UnusableSubmission
 from arena.submissions.folders import is_folder, is_link, is_tool_folder, read_file, real
 from arena.submissions.layout import MAIN_FILES
 from arena.submissions.packages import Installed, installed_bots
+from arena.submissions.source_code import names_games
 from arena.text import did_you_mean, listing, printable
 
 _LONGEST_SCRIPT = 1024 * 1024
-"""The largest .py file, in bytes, that is read to see whether it is a plugin."""
+"""The largest source file, in bytes, that is read to see whether it is a plugin."""
 
 Origin = str | Installed | Path
 """Where a bot comes from: a house bot's name, an installed entry point, or an absolute path."""
@@ -270,11 +272,13 @@ def _holds_several_plugins(folder: Path) -> bool:
 
 
 def _is_clearly_a_plugin(path: Path) -> bool:
-    """Return whether a path is clearly a bot: a zip, a bot's folder or a .py with `arena_bots`."""
-    if path.suffix.lower() != ".py":
+    """Return whether a path is clearly a bot: a zip, a bot's folder or a bot's one source file."""
+    if path.suffix.lower() not in (".py", *BY_SUFFIX):
         return path.suffix.lower() == ".zip" or _is_plugin_folder(path)
     try:
-        return b"def arena_bots" in read_file(path, path.name, _LONGEST_SCRIPT).data
+        data = read_file(path, path.name, _LONGEST_SCRIPT).data
+        is_python = path.suffix.lower() == ".py"
+        return b"def arena_bots" in data if is_python else names_games(path.name, data)
     except UnusableSubmission:
         return False
 

@@ -17,7 +17,7 @@ class Site:
         self.league, self.records = contest.league, contest.records
         self.organiser = Organiser(contest)
         self.engine = EngineKeeper(contest.setup, say)
-        self.checks = Checks(contest.setup, contest.records, self.engine.wake)
+        self.checks = Checks(contest.setup, contest.records, self.engine.wake, say)
         contest.on_change = self._wake
 
     def start(self) -> None:

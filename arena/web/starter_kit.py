@@ -1,48 +1,79 @@
-"""The starter kit: a zip with a first bot, a README and a config, for contestants to download.
+"""The starter kit: a zip with first bots, a README and a config, for contestants to download.
 
 The config is built from public settings, not copied, so that it cannot leak a secret.
 """
 
 import io
 import zipfile
+from collections.abc import Iterable
 
 import msgspec
 import yaml
 
 from arena.config.league import League
 from arena.games.registry import find_game
-from arena.kit.scaffold import first_rival, starter
+from arena.kit.scaffold import first_rival, starter, starter_folder
+from arena.plugins.languages import Language
 from arena.reports.figures import compare_options
 from arena.submissions.folders import read_folder
+from arena.web.wheels import install_command
 
 _README = """\
 A first bot for {name}
 
 Edit {bot}, and upload it at {url}/entry. A browser is all that you need.
 
-With Arena installed, you can also try it on your own machine, from this folder:
+{others}To try a bot on your own machine too, install Arena. It needs Python 3.11 or later:
+
+    python3 -m venv arena-env
+    source arena-env/bin/activate      (on Windows: arena-env\\Scripts\\activate)
+    {install}
+
+Then, from this folder:
 
     arena check {bot} --config league.yaml
     arena compare {bot} {rival} {table}
     arena submit {bot} --to {url} --token YOUR_TOKEN
 """
+_OTHER_LANGUAGES = """\
+For another language, edit one of these files instead. Zip the folder that it is in, and upload
+that. The server builds it, so you need no compiler. The commands below take that folder too.
+
+{files}
+
+"""
 
 
-def starter_kit(league: League, url: str) -> bytes:
-    """Return the starter kit's zip, with the organiser's starter bot or else Arena's own."""
-    games = [find_game(name) for name in dict.fromkeys(d.game for d in league.divisions)]
+def starter_kit(league: League, url: str, languages: Iterable[Language] = ()) -> bytes:
+    """Return the starter kit's zip, with the organiser's starter bot or else Arena's own.
+
+    It also has Arena's starters in `languages`.
+    """
+    games = [find_game(name) for name in league.games]
     bots = _organisers_starter(league) or {
         f"my_{game.name}_bot.py": starter(game, "my_bot").encode() for game in games
     }
+    folders = {
+        f"{language.name}/{game.name}-starter": files
+        for language in languages
+        for game in games
+        if (files := starter_folder(game, language))
+    }
+    to_edit = "\n".join(f"    {folder}/{next(iter(files))}" for folder, files in folders.items())
     first = f"bots/{next(iter(bots)).partition('/')[0]}"
     words = {"name": league.name, "url": url, "rival": first_rival(games[0])}
     words["table"] = compare_options(league.divisions[0])
+    words["others"] = _OTHER_LANGUAGES.format(files=to_edit) if folders else ""
+    words["install"] = install_command(url, league.games)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as kit:
         kit.writestr("README.txt", _README.format(bot=first, **words))
         kit.writestr("league.yaml", _public_config(league))
         for name, code in bots.items():
             kit.writestr(f"bots/{name}", code)
+        for folder, files in folders.items():
+            for name, text in files.items():
+                kit.writestr(f"{folder}/{name}", text)
     return buffer.getvalue()
 
 

@@ -17,6 +17,13 @@ def command(
     game: Annotated[
         str | None, typer.Option(metavar="G", help="The game that the bot plays. Required.")
     ] = None,
+    language: Annotated[
+        str,
+        typer.Option(
+            metavar="L",
+            help="python, cpp, java, rust or javascript. All but Python get the folder bots/NAME/.",
+        ),
+    ] = "python",
     package: Annotated[
         bool,
         typer.Option(
@@ -24,7 +31,7 @@ def command(
         ),
     ] = False,
 ) -> None:
-    """Create a working starter bot in bots/NAME.py, ready to edit."""
+    """Create a working starter bot in bots/, ready to edit."""
     from arena.games.registry import all_games, find_game
     from arena.kit import scaffold
 
@@ -33,12 +40,18 @@ def command(
         choices = listing((f"--game {known}" for known in all_games()), "or")
         raise UsageError(f"Which game does {name} play? Add {choices}.")
     chosen = find_game(game)
-    written = (scaffold.start_package if package else scaffold.start_bot)(name, chosen)
+    other = scaffold.find_language(language)
+    if package and other:
+        raise UsageError("Only a bot in Python can be a package. Leave out --package.")
+    if package:
+        written, bot = scaffold.start_package(name, chosen), name
+    else:
+        written = scaffold.start_bot(name, chosen, other)
+        bot = (written[0].parent if other else written[0]).as_posix()
     for path in written:
         print(printable(f"Wrote {path}"))
 
-    bot = name if package else written[0].as_posix()
-    tell("\nNext:")
+    tell(f"\nThe file to edit is {written[0]}. Next:" if other else "\nNext:")
     if package:
         tell(f"  pip install -e ./{name}\n  pytest {name}")
     tell(f"  arena check {bot}")

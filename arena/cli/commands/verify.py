@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 AUDIENCE = READERS
 _MOST_SHOWN = 20
+_OTHER_COMPILER = "Another compiler can change a bot's moves, so try that one."
 
 
 def command(
@@ -142,6 +143,11 @@ def _play_again(archive: "Archive", total: int, workers: int | None) -> bool:
         did = "met a time or memory limit at another point" if timing else "moves differently"
         where = f"{counted(len(found), 'match', 'matches')}, as at move {first.move}"
         print(printable(f"{bot} {did} in {where} of match {first.match_id}."))
+    for entrant in archive.manifest.entrants:
+        if (entrant.name, False) in by_bot and entrant.toolchain:
+            print(
+                printable(f"{entrant.name} was built with {entrant.toolchain}. {_OTHER_COMPILER}")
+            )
     alike = bar.done - sum(map(len, by_bot.values()))
     print(
         f"The bots played {alike:,} of {counted(bar.done, 'match', 'matches')} exactly as stored."

@@ -20,6 +20,7 @@ from arena.contest.records.editions import DueFinal, Edition, Entries
 from arena.contest.results import board_of
 from arena.contest.running import keep_round, with_hints
 from arena.contest.served import Contest
+from arena.errors import ArenaError
 from arena.files.writing import sync_tree
 from arena.league.history import house_bots_in
 from arena.league.run import Options, Run
@@ -52,6 +53,7 @@ def play_final(contest: Contest, due: DueFinal, options: Options) -> None:
 
     options.say(f"Playing the round {round.name}, in {folder}.")
     options = replace(options, heartbeat=Patience(0, lambda: not editions.is_still_due(due)))
+    options = replace(options, admitted=lambda run: _need_toolchains(run, due))
     Run(league, folder, with_hints(league, folder, options), field).play()
     if round.position > 1:
         keep_round(folder, round.name, options.say)
@@ -71,6 +73,14 @@ def play_final(contest: Contest, due: DueFinal, options: Options) -> None:
             editions.record(due, board.made, entries)
             options.say(f"The round {round.name} is played. Its report is {folder / 'report.html'}")
     return None
+
+
+def _need_toolchains(run: Manifest, due: DueFinal) -> None:
+    """Raise ArenaError if a final would leave out an accepted upload for want of a compiler."""
+    names = {upload.name for upload in due.uploads}
+    for out in run.excluded:
+        if out.kind == "toolchain" and out.bot in names:
+            raise ArenaError(f"{out.bot} cannot play here. {out.reason}")
 
 
 def _draft(contest: Contest, due: DueFinal) -> Path:

@@ -93,10 +93,14 @@ class Seating:
     def _seat(self, field: Field) -> None:
         """Admit a field, and schedule each division for it."""
         versions = {each.name: Version(each, field.numbers[each.name]) for each in field.entrants}
+        self.tried = {name: self._with_strike_outs(each) for name, each in versions.items()}
+        versions = {
+            name: each._replace(entrant=self.tried[name].applied_to(each.entrant))
+            for name, each in versions.items()
+        }
         # `secret` is False although the seed is secret. That flag gives a league's changed bots new
         # dice, and the ladder's format already does so in its own way.
         inputs = RunInputs(self._seed, False, self._field.conditions, versions)
-        self.tried = {name: self._with_strike_outs(each) for name, each in versions.items()}
         admission = admit(self._empty, field, self.tried)
         self.manifest = admission.manifest(self._contest.league, inputs)
         for division in admission.divisions:

@@ -16,8 +16,10 @@ import msgspec
 
 from arena.contest.records.accounts import DISQUALIFIED, Account
 from arena.contest.records.database import Database
+from arena.files.names import folder_name
 from arena.files.writing import atomic_file, sync_folder
 from arena.kit.check.report import Report
+from arena.plugins.languages import BY_SUFFIX
 from arena.text import counted, printable, shorten
 
 DAY = 86_400
@@ -40,7 +42,7 @@ class Upload(NamedTuple):
     """The contestant's name, which is also the bot's."""
     number: int
     filename: str
-    """The file name that the contestant sent. It is only displayed, and never used as a path."""
+    """The file name that the contestant sent. It is not safe to use as a path."""
     path: Path
     chosen: list[float]
     """The times at which the version was handed in, or made active again by its owner."""
@@ -137,6 +139,8 @@ class Uploads:
         filename = shorten(printable(re.split(r"[/\\]", filename)[-1]), 100)
         ending = re.search(r"\.[a-z0-9]{1,10}$", filename.lower())
         name = f"bot{ending[0] if ending else ''}"
+        if ending and ending[0] in BY_SUFFIX:  # a compiler's errors must name the author's own file
+            name = folder_name(filename[: ending.start()][:50], "bot") + ending[0]
         _check_quota(self.of(account), size, quota)
         self._folder.mkdir(exist_ok=True)
         draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=self._folder))
@@ -205,6 +209,7 @@ def _check_quota(uploads: list[Upload], size: int, quota: int | None) -> None:
         return
     if len(today := counted_today(uploads)) >= quota:
         raise QuotaSpent(counted(quota, "upload"), today[-quota].received + DAY)
-    for upload in reversed(today):
+    # An upload that could not be checked still takes room on the disk.
+    for upload in reversed([each for each in uploads if each.received > time.time() - DAY]):
         if (size := size + upload.size) > BYTES_A_DAY:
             raise QuotaSpent(f"{BYTES_A_DAY >> 20} MB of uploads", upload.received + DAY)

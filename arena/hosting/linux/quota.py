@@ -56,13 +56,12 @@ def _deleted_but_open(thread: Path, folder: Path) -> dict[int, int]:
     return sizes
 
 
-def _size_with_maps(pid: int, folder: Path) -> int:
-    """Return the folder's bytes as `size` does, plus deleted files that are still mapped."""
+def hidden_files(pid: int, folder: Path) -> dict[int, int]:
+    """Return, by inode, the sizes of the deleted files that a process has open or mapped."""
     thread = procfs.live_thread(pid)
     deleted = rb"(?m) (\d+) +/.*/%s/.* \(deleted\)$" % os.fsencode(folder.name)
     mapped = map(int, re.findall(deleted, procfs.read(thread / "maps")))
-    hidden = dict.fromkeys(mapped, _MAPPED_BYTES) | _deleted_but_open(thread, folder)
-    return temporary.size(folder) + sum(hidden.values())
+    return dict.fromkeys(mapped, _MAPPED_BYTES) | _deleted_but_open(thread, folder)
 
 
 class Quota:
@@ -86,7 +85,8 @@ class Quota:
         was_running = not self._is_stopped()
         if was_running:
             self._pause()
-        if _size_with_maps(self._pid, self.folder) > temporary.MOST_BYTES:
+        hidden = sum(hidden_files(self._pid, self.folder).values())
+        if temporary.size(self.folder) + hidden > temporary.MOST_BYTES:
             self.exceeded = True
             os.kill(self._pid, signal.SIGKILL)
         elif was_running:

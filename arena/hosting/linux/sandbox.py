@@ -13,10 +13,9 @@ import landlockpy
 import seccompy
 from landlockpy import AccessFS, Ruleset
 
-from arena.hosting import temporary
 from arena.hosting.linux import syscalls
 from arena.hosting.paths import library_folders
-from arena.match import Limits
+from arena.plugins.languages import language_built_by
 
 # Never allow all of /usr or /etc: people keep projects in /usr/src and /usr/local.
 _SYSTEM = """
@@ -24,8 +23,11 @@ _SYSTEM = """
     /usr/share/zoneinfo /dev/urandom /dev/random /sys/devices/system/cpu /proc/cpuinfo
 """
 _FOR_PROGRAMS = "/bin /usr/bin /usr/libexec /usr/share /etc/ssl/openssl.cnf"
+_FOR_BUILDS = "/usr/include /usr/local/include /etc/ld.so.conf /etc/ld.so.conf.d /dev/zero"
 _BESIDE_A_RUNTIME = ("lib", "lib64", "libexec", "conf", "release", "pyvenv.cfg")
+_BESIDE_A_COMPILER = ("bin", "include", "*-linux-gnu")
 _TO_READ = AccessFS.READ_FILE | AccessFS.READ_DIR
+_TO_RUN = _TO_READ | AccessFS.EXECUTE
 # A bot may create only plain files and folders in its temporary folder: no links, pipes or sockets.
 _TO_WRITE = (
     AccessFS.WRITE_FILE | AccessFS.TRUNCATE | AccessFS.MAKE_REG | AccessFS.MAKE_DIR
@@ -100,15 +102,18 @@ def readable_by_all() -> tuple[Path, ...]:
     return tuple(dict.fromkeys(path.resolve() for path in paths if path.exists()))
 
 
-def limit_resources(limits: Limits, confined: bool) -> None:
-    """Lower this process's kernel limits on memory, stack, core dumps and files, for a bot."""
-    # The referee enforces the real memory limit. This looser one guards the machine between checks.
-    _lower(resource.RLIMIT_DATA, (2 * limits.memory_mb + 512) << 20)
+def limit_resources(memory_mb: int, file_bytes: int | None) -> None:
+    """Lower this process's kernel limits on memory, stack, core dumps and files.
+
+    `file_bytes` is the size of the largest file that it may write, or None for any size.
+    """
+    # Arena enforces the real memory limit. This looser one guards the machine between checks.
+    _lower(resource.RLIMIT_DATA, (2 * memory_mb + 512) << 20)
     _lower(resource.RLIMIT_STACK, 64 << 20)
     _lower(resource.RLIMIT_CORE, 0)
     _lower(resource.RLIMIT_NOFILE, 256)
-    if confined:
-        _lower(resource.RLIMIT_FSIZE, temporary.MOST_BYTES)
+    if file_bytes is not None:
+        _lower(resource.RLIMIT_FSIZE, file_bytes)
 
 
 def _lower(which: int, most: int) -> None:
@@ -122,19 +127,36 @@ def confine(folder: Path, writable: Path, runtimes: Sequence[Path] | None = None
     Pass `runtimes` if the process is about to execute a bot's program. It may then also read and
     run those runtimes and the system's programs.
     """
-    shared = list(readable_by_all())
-    rights = _TO_READ
-    if runtimes is not None:
-        shared += [*map(Path, _FOR_PROGRAMS.split()), *Path("/etc").glob("java*")]
-        shared += [path for runtime in runtimes for path in _runtime_paths(runtime)]
-        rights |= AccessFS.EXECUTE
+    if runtimes is None:
+        _restrict_files(readable_by_all(), _TO_READ, folder, writable, _TO_READ | _TO_WRITE)
+        syscalls.restrict("python")
+    else:
+        shared = [*readable_by_all(), *_paths_to_run(runtimes)]
+        _restrict_files(shared, _TO_RUN, folder, writable, _TO_READ | _TO_WRITE)
+        syscalls.restrict("program")
+
+
+def confine_build(folder: Path, tools: Sequence[Path]) -> None:
+    """Sandbox a build for good: it may run the system's programs and `tools`, and use `folder`.
+
+    Call `syscalls.intercept_chmod` first.
+    """
+    shared = [*map(Path, f"{_SYSTEM} {_FOR_BUILDS}".split()), *_paths_to_run(tools)]
+    shared += [path for tool in tools for path in _compiler_paths(tool)]
+    _restrict_files(shared, _TO_RUN, folder, folder, _TO_RUN | _TO_WRITE)
+    syscalls.restrict("build")
+
+
+def _restrict_files(
+    shared: Sequence[Path], rights: AccessFS, folder: Path, writable: Path, more_rights: AccessFS
+) -> None:
+    """Keep only `rights` to `folder` and the `shared` paths, and `more_rights` to `writable`."""
     if os.path.realpath(writable).startswith(tuple(f"{path}/" for path in shared)):
         raise OSError(f"bots may read all of {writable.parent}, so set TMPDIR to another folder")
-    _apply_rules(dict.fromkeys([*shared, folder], rights) | {writable: _TO_READ | _TO_WRITE})
-    for path, what in ((folder, "the results folder"), (writable, "TMPDIR")):
+    _apply_rules(dict.fromkeys([*shared, folder], rights) | {writable: more_rights})
+    for path, what in ((writable, "TMPDIR"), (folder, "the results folder")):
         if not _opens(path):
             raise OSError(_UNSUPPORTED_FILE_SYSTEM.format(f"{what}, where {path.parent} is"))
-    syscalls.restrict(may_exec=runtimes is not None)
 
 
 def _apply_rules(allowed: dict[Path, AccessFS]) -> None:
@@ -146,6 +168,23 @@ def _apply_rules(allowed: dict[Path, AccessFS]) -> None:
                 rules.allow_path(path, rights & ~AccessFS.READ_DIR)
         rules.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE)
         rules.restrict()
+
+
+def _paths_to_run(runtimes: Sequence[Path]) -> list[Path]:
+    """Return the paths of the system's programs and of these runtimes, with what they read."""
+    paths = [*map(Path, _FOR_PROGRAMS.split()), *Path("/etc").glob("java*")]
+    return paths + [path for runtime in runtimes for path in _runtime_paths(runtime)]
+
+
+def _compiler_paths(tool: Path) -> list[Path]:
+    """Return the headers and the helper programs that are installed with a compiler.
+
+    Only the compilers that Arena knows get them, since a bot.yaml can name any program on the PATH.
+    """
+    home = tool.resolve().parent
+    if not (language_built_by(tool.name) and home.name == "bin"):
+        return []
+    return [path.resolve() for name in _BESIDE_A_COMPILER for path in home.parent.glob(name)]
 
 
 def _runtime_paths(runtime: Path) -> Iterable[Path]:

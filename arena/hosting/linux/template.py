@@ -188,7 +188,7 @@ def _become_program(request: ForkRequest, reading: int, writing: int, log: int) 
 
 
 def _limit_and_confine(spec: wire.Spec, request: ForkRequest) -> None:
-    sandbox.limit_resources(spec.limits, spec.confined)
+    sandbox.limit_resources(spec.limits.memory_mb, temporary.MOST_BYTES if spec.confined else None)
     if spec.confined:
         runtimes = [*map(Path, request.runtimes)] if request.program else None
         sandbox.confine(Path(spec.folder), Path(request.temporary), runtimes)

@@ -35,6 +35,8 @@ class LoadFailure:
     """The game that the bot failed to load for, or None if it does not load at all."""
     reason: str
     output: str = ""
+    needs: str = ""
+    """What to install, if the fault lies with this machine and not with the bot."""
 
 
 @dataclass
@@ -46,6 +48,8 @@ class Findings:
     forbidden: bool = False
     """Whether the config's `house_code` rule excludes the bot, in which case it was not run."""
     games: list[str] = field(default_factory=list)
+    toolchain: str = ""
+    """The compilers that built the bot, if it needed building."""
     load_failures: list[LoadFailure] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     """The tables to check, for the games that the bot loads for. Time may run out before some."""
@@ -122,11 +126,15 @@ class Examination:
         """Load the bot and return its games. If it fails, record why and return an empty list."""
         pool = self._pool
         try:
-            return load(pool.bot, game, pool, self._conditions).ready.games
+            games = load(pool.bot, game, pool, self._conditions).ready.games
         except NotLoaded as failure:
-            why = failure.reason.private
-            self._evidence.load_failures.append(LoadFailure(game, why, pool.output.last()))
+            reason, output = failure.reason, failure.build_output or pool.output.last()
+            needs = reason.public if reason.kind == "toolchain" else ""
+            self._evidence.load_failures.append(LoadFailure(game, reason.private, output, needs))
             return []
+        if build := pool.build(pool.bot, self._conditions):
+            self._evidence.toolchain = build.toolchain.description()
+        return games
 
     def _spar(self, sparring: Sparring) -> None:
         """Play one practice match in each game setup, then more until enough or time is short."""

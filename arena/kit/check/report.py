@@ -48,6 +48,8 @@ class Report(msgspec.Struct):
     used: dict[str, float | None]
     limits: dict[str, float]
     notes: list[str]
+    needs: str = ""
+    """What this machine must install before the bot can be checked, if anything."""
 
     def as_json(self) -> str:
         return json.dumps(msgspec.to_builtins(self))
@@ -73,7 +75,7 @@ def _block(problem: Problem) -> str:
     for title, text in (
         ("The position:", problem.position),
         ("Its traceback:", textwrap.dedent(problem.traceback)),
-        ("Its last output:", problem.output),
+        ("Its output:", problem.output),
     ):
         if text.strip():
             parts += [title, textwrap.indent(text.rstrip(), "  | ", lambda _: True)]

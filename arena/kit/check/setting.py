@@ -23,10 +23,12 @@ from arena.text import listing
 def find_entrant(use: str, league: League | None, store: Path) -> tuple[Entrant, list[str]]:
     """Return the bot named `use` as the league would enter it, and notes for the user.
 
-    The notes say if the league does not enter the bot, or also enters it with other parameters.
+    The notes say which file was taken as the bot, which of its requirements are not installed, and
+    if the league does not enter it, or also enters it with other parameters.
     """
     if league is None:
-        return resolve_bot(use, store), []
+        notes: list[str] = []
+        return resolve_bot(use, store, say=notes.append), notes
     return find_in(entries_here(league, store), use, league, store)
 
 
@@ -36,14 +38,22 @@ def find_in(field: Field, use: str, league: League, store: Path) -> tuple[Entran
         if out.bot == use:
             raise Rejected(out.bot, out.reason)
     bot = next((each for each in field.entrants if each.name == use), None)
-    bot = bot or resolve_bot(use, store)
+    notes: list[str] = []
+    if bot:
+        notes += [note for note in field.notes if note.startswith(f"{use}: ")]
+        notes += [f"{use}: {field.remarks[use]}"] if use in field.remarks else []
+    else:
+        bot = resolve_bot(use, store, say=notes.append)
     entries = [each for each in field.entrants if each.plugin == bot.plugin]
     if not entries:
-        return bot, [f"{league.path} does not enter it, so it was checked with no parameters."]
+        notes.append(f"{league.path} does not enter it, so it was checked with no parameters.")
+        return bot, notes
     entry = next((each for each in entries if each.name == bot.name), entries[0])
-    others = [each.name for each in entries if each.params != entry.params]
-    note = f"It is also entered with other parameters, as {listing(others)}. Check each by name."
-    return entry, [note] if others else []
+    if others := [each.name for each in entries if each.params != entry.params]:
+        notes.append(
+            f"It is also entered with other parameters, as {listing(others)}. Check each by name."
+        )
+    return entry, notes
 
 
 def entries_here(league: League, store: Path) -> Field:

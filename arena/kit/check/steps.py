@@ -41,6 +41,9 @@ _RESTARTED = (
     "That is no fault, but loading counts as its time, so a ladder will rate it slowly."
 )
 _SHARE = "One process plays many matches. Keep state on `self`, and never end the process."
+_SHARE_A_PROGRAM = (
+    "One process plays many matches. Keep state under the request's `match`, and never exit."
+)
 _CAUSES = {
     "chance": (
         "Its moves differ even when all else is the same. Look for an unseeded generator (use "
@@ -51,6 +54,18 @@ _CAUSES = {
         "`self`, not in a global or a class attribute, and take random numbers from `self.rng`."
     ),
     None: "Take random numbers from `self.rng`, keep state on `self`, and do not read the clock.",
+}
+_SEED = "take random numbers from a generator that is seeded with the request's `seed`"
+_CAUSES_IN_A_PROGRAM = {
+    "chance": (
+        "Its moves differ even when all else is the same. Look for an unseeded generator (use the "
+        "request's `seed`), a search that stops by the clock, or a loop over a hash table."
+    ),
+    "other matches": (
+        "Its play depends on other matches, which share its process. Keep changing state under the "
+        f"request's `match`, not in a global, and {_SEED}."
+    ),
+    None: f"Keep state under the request's `match`, do not read the clock, and {_SEED}.",
 }
 _FORBIDDEN = {
     audit.WRITES: "Keep the data in memory, write it under tempfile.gettempdir(), or print it.",
@@ -65,7 +80,9 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 # Matches a fault's detail that already says what to do, and so needs no general cure.
-_HAS_A_CURE = re.compile(rf"{REFUSED}|\bflush\b|`exec\b|: (close them|start fewer|write less)")
+_HAS_A_CURE = re.compile(
+    rf"{REFUSED}|\bflush\b|`exec\b|Hand in the source|: (close them|start fewer|write less)"
+)
 
 
 def loads(evidence: Findings, *, program: bool) -> CheckStep:
@@ -76,8 +93,12 @@ def loads(evidence: Findings, *, program: bool) -> CheckStep:
     ]
     if problems:
         return CheckStep(LOADS, "failed", "", problems)
-    untried = " Its program first runs in the next step." * program
-    return CheckStep(LOADS, "passed", f"It plays {listing(evidence.games)}.{untried}")
+    summary = f"It plays {listing(evidence.games)}."
+    if evidence.toolchain:
+        summary += f" It was built with {evidence.toolchain}."
+    elif program:
+        summary += " Its program first runs in the next step."
+    return CheckStep(LOADS, "passed", summary)
 
 
 def plays_legally(evidence: Findings) -> CheckStep:
@@ -112,7 +133,7 @@ def _tables(evidence: Findings) -> str:
     )
 
 
-def keeps_limits(evidence: Findings, limits: Limits) -> CheckStep:
+def keeps_limits(evidence: Findings, limits: Limits, *, program: bool) -> CheckStep:
     """Return the section of the check's report on the bot's peak time and memory against limits.
 
     This also clears each figure in `evidence.usage` whose limit a fault may have broken.
@@ -142,7 +163,8 @@ def keeps_limits(evidence: Findings, limits: Limits) -> CheckStep:
             )
         problems.append(Problem(f"It is close to a limit: {listing(close)}.", cure=cure))
     if evidence.restarts:
-        problems.append(Problem(_RESTARTED.format(counted(evidence.restarts, "time")), cure=_SHARE))
+        restarted = _RESTARTED.format(counted(evidence.restarts, "time"))
+        problems.append(Problem(restarted, cure=_SHARE_A_PROGRAM if program else _SHARE))
     if problems:
         return CheckStep(LIMITS, "warning", "\n".join(lines), problems)
     return CheckStep(LIMITS, "passed" if evidence.matches else "skipped", "\n".join(lines))
@@ -155,7 +177,7 @@ def _amount(limit: str, value: float) -> str:
     return f"{value * 1000:.3g} ms" if value < 0.9995 else f"{round(value, 2):,g} s"
 
 
-def repeats_itself(evidence: Findings) -> CheckStep:
+def repeats_itself(evidence: Findings, *, program: bool) -> CheckStep:
     """Return the step that warns if the bot played the same match two ways, or read the clock."""
     repeats, problems = evidence.repeats, []
     if found := repeats.departure:
@@ -163,7 +185,8 @@ def repeats_itself(evidence: Findings) -> CheckStep:
             f"In one match at {found.table} it first {found.first}, and then {found.second}. "
             "A league allows that, but cannot give the same results twice."
         )
-        problems.append(Problem(message, found.position, cure=_CAUSES[repeats.cause]))
+        cures = _CAUSES_IN_A_PROGRAM if program else _CAUSES
+        problems.append(Problem(message, found.position, cure=cures[repeats.cause]))
     if notice := evidence.noticed.get(audit.CLOCK):
         cure = "If its moves depend on the time, they will differ from one run to the next."
         problems.append(Problem(f"It {audit.CLOCK} ({notice.where}).", cure=cure))
@@ -207,7 +230,7 @@ def _first_refusal(evidence: Findings) -> str | None:
 
     The audit sees only some calls, and only in Python bots, so a failure may be the only sign.
     """
-    failures = [(each.reason, "") for each in evidence.load_failures]
+    failures = [(each.reason, "") for each in evidence.load_failures if not each.needs]
     failures += ((m.fault.detail, m.fault.traceback) for m in evidence.matches if m.fault)
     return next((detail for detail, more in failures if _REFUSAL.search(f"{detail} {more}")), None)
 

@@ -54,8 +54,8 @@ def check(use: str, league: League | None, seconds: float, say: Callable[[str], 
     if evidence.tables:
         found += [
             steps.plays_legally(evidence),
-            steps.keeps_limits(evidence, limits),
-            steps.repeats_itself(evidence),
+            steps.keeps_limits(evidence, limits, program=program),
+            steps.repeats_itself(evidence, program=program),
         ]
     else:
         found += [CheckStep(title, "skipped") for title in steps.NAMES[1:-1]]
@@ -74,6 +74,7 @@ def check(use: str, league: League | None, seconds: float, say: Callable[[str], 
         used={limit: used and round(used, 6) for limit, used in asdict(evidence.usage).items()},
         limits=msgspec.structs.asdict(limits),
         notes=notes,
+        needs=next((each.needs for each in evidence.load_failures), ""),
     )
 
 
@@ -82,6 +83,8 @@ def _conclusion(
 ) -> tuple[Outcome, str]:
     """Return the outcome (accepted, forfeits or excluded) and the summary that explains it."""
     where = str(league.path) if league else "a league"
+    if any(each.needs for each in evidence.load_failures):
+        return "excluded", f"{name} cannot be checked on this machine, through no fault of its own."
     if not evidence.tables:
         why = f"it plays {listing(evidence.games)}, which no division there has"
         why = "it does not load" if evidence.load_failures else why

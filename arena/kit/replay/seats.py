@@ -177,10 +177,12 @@ class Seats:
             # With nothing in the loader's folder, the import finds the installed files.
             (empty := store / "empty").mkdir(exist_ok=True)
             return BotLocation(plugin, empty, store, f"the installed {entrant.source}")
-        if path.is_file() and path.suffix.lower() == ".py":
+        if plugin.kind == "program":  # which always runs from its copy, in the sandbox
+            mains = []
+        elif path.is_file() and path.suffix.lower() == ".py":
             mains = [path]
         else:
-            main = "bot.yaml" if plugin.kind == "program" else plugin.target or "bot.py"
+            main = plugin.target or "bot.py"
             frozen = (copy / main).read_bytes()
             mains = [
                 file

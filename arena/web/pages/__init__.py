@@ -16,6 +16,7 @@ from arena.errors import UsageError
 from arena.reports import charts, pages
 from arena.reports.history import progress
 from arena.reports.scale import elo_scale
+from arena.submissions.layout import ENTRY_SUFFIXES
 from arena.web.pages import (
     access,
     api,
@@ -83,7 +84,9 @@ def _set_up_templates(app: Flask, site: Site) -> None:
     app.jinja_options = {name: getattr(reports, name) for name in alike}
     app.jinja_options["loader"] = jinja2.ChoiceLoader(loaders)
     app.jinja_env.globals.update(reports.globals, charts=charts, elo_scale=elo_scale, words=words)
-    app.jinja_env.globals.update(progress=progress)
+    app.jinja_env.globals.update(
+        progress=progress, entry_suffixes=",".join(filter(None, ENTRY_SUFFIXES))
+    )
     app.jinja_env.globals.update(
         league=site.league,
         written=site.records.rounds.written,

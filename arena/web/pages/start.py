@@ -1,10 +1,9 @@
-"""What a newcomer reads first: the start page, the rules, and the starter kit."""
+"""What a newcomer reads first: the start page, the rules, the starter kit and the wheels."""
 
 import io
 import platform
-from functools import cache
-from importlib import metadata
-from pathlib import Path
+import time
+from functools import cache, lru_cache
 
 from flask import Blueprint, abort, render_template, send_file
 from flask.typing import ResponseReturnValue
@@ -13,27 +12,34 @@ from markupsafe import Markup
 
 from arena.contest.records.uploads import BYTES_A_DAY
 from arena.games.registry import find_game
-from arena.hosting.paths import import_path
+from arena.hosting.builds.building import working_languages
+from arena.hosting.libraries import libraries_for_bots
+from arena.plugins.languages import Language
 from arena.submissions.files import MOST_BYTES
 from arena.web.pages.access import site, site_address
 from arena.web.starter_kit import starter_kit
+from arena.web.wheels import RULES, install_command, wheels_for
 
 routes = Blueprint("start", __name__)
-_PACKAGE = Path(__file__).parents[2]
-# An installed package has its own copy of docs/rules.md. A clone has only the original.
-_RULES = _PACKAGE / "web" / "rules.md", _PACKAGE.parent / "docs" / "rules.md"
+_SECONDS_BETWEEN_LOOKS = 60
+
+_libraries = cache(libraries_for_bots)
 
 
-@cache
-def _libraries() -> list[str]:
-    found = metadata.distributions(path=list(import_path()))
-    return sorted({f"{each.name} {each.version}" for each in found}, key=str.casefold)
+def _languages() -> dict[Language, str]:
+    """Return the languages that this machine can build, as it was within the last minute."""
+    return _languages_at(site().league.sandbox != "off", time.time() // _SECONDS_BETWEEN_LOOKS)
+
+
+@lru_cache(maxsize=1)
+def _languages_at(confined: bool, _period: float) -> dict[Language, str]:
+    return working_languages(confined)
 
 
 @cache
 def _rules_of(title: str) -> Markup | None:
     """Return the section of docs/rules.md on the game with this title, as HTML, or None."""
-    text = next((path.read_text("utf-8") for path in _RULES if path.is_file()), "")
+    text = next((path.read_text("utf-8") for path in RULES if path.is_file()), "")
     section = text.partition(f"\n## {title}\n")[2].partition("\n## ")[0]
     markdown = MarkdownIt("js-default").disable(["link", "image"])
     return Markup(markdown.render(section)) if section else None
@@ -46,6 +52,8 @@ def page() -> ResponseReturnValue:
         game=find_game,
         rules_of=_rules_of,
         libraries=_libraries(),
+        languages=_languages(),
+        install=install_command(site_address(), site().league.games),
         python=platform.python_version(),
         most_mb=MOST_BYTES >> 20,
         allowance_mb=BYTES_A_DAY >> 20,
@@ -59,5 +67,14 @@ def kit() -> ResponseReturnValue:
     league = site().league
     if league.starter and not league.starter.path.exists():
         abort(404, "The starter that the config names is missing. Tell the organiser.")
-    packed = io.BytesIO(starter_kit(league, site_address()))
+    packed = io.BytesIO(starter_kit(league, site_address(), _languages()))
     return send_file(packed, as_attachment=True, download_name=f"{league.name}-starter.zip")
+
+
+@routes.get("/wheels/<name>")
+def wheel(name: str) -> ResponseReturnValue:
+    """Send a wheel of the running Arena, or of a game plugin."""
+    wheels = wheels_for(site().league.games)
+    if name not in wheels:
+        abort(404, "That wheel is out of date. The start page has the command for the new one.")
+    return send_file(io.BytesIO(wheels[name]), as_attachment=True, download_name=name)

@@ -48,7 +48,9 @@ def sent_file() -> tuple[str, IO[bytes]]:
     """Return the name and contents of the request's file, or abort if it has none or a huge one."""
     file = request.files.get("file")
     if file is None or not file.filename:
-        abort(400, "No file was sent. Send a .py file, a notebook or a zip, in the field `file`.")
+        abort(
+            400, "No file was sent. Send a source file, a notebook or a zip, in the field `file`."
+        )
     if file.stream.seek(0, os.SEEK_END) > MOST_BYTES:
         abort(413)
     return file.filename, file.stream
