@@ -2,16 +2,20 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 import sysconfig
 import venv
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ARENA, ROOT, Contest
+from tests.web.served import Server
 
 pytestmark = pytest.mark.slow
 
@@ -115,3 +119,28 @@ def test_a_contestant_goes_from_nothing_to_a_league(installed, tmp_path):
     matches = map(json.loads, arena("export results/league").splitlines())
     match = next(match for match in matches if "My-Pack" in match["bots"])
     assert "exactly as stored" in arena(f"replay results/league {match['id']} --debug My-Pack")
+
+
+def test_a_site_hands_out_itself_and_its_game(installed, tmp_path):
+    """The site runs once from this clone, and once from a wheel beside a game plugin."""
+    pig = shutil.copytree(ROOT / "tests" / "pig", tmp_path / "pig")
+    installed.install("--no-build-isolation", pig, cwd=tmp_path)
+    home = Installation(tmp_path / "home")
+    for game, program in (("perudo", ARENA), ("pig", [installed.scripts / "arena"])):
+        contest = Contest(tmp_path / f"{game}-contest").configure(
+            ["random"], division={"game": game}
+        )
+        with mock.patch("tests.web.served.ARENA", program), Server(contest) as server:
+            page = server.organiser.ask("/").text
+            urls = re.search(r'value="pip install ([^"]+)"', page)[1].split()
+            home.install("--proxy=", "--no-cache-dir", *urls, cwd=tmp_path)
+        assert len(urls) == (2 if game == "pig" else 1)
+        home.run("arena", "new", game, "--game", game, cwd=contest.folder)
+        assert "would be accepted" in home.run(
+            "arena", "check", game, "--seconds=9", cwd=contest.folder
+        )
+        files = [
+            {p.relative_to(at) for p in at.glob("arena/**/*.*") if p.suffix != ".pyc"}
+            for at in (home.site, installed.site)
+        ]
+        assert files[0] == files[1]

@@ -1,6 +1,7 @@
 """The referee's handle on a bot in another language, which reads and writes lines of JSON."""
 
 import itertools
+import os
 import re
 import shutil
 import time
@@ -55,7 +56,7 @@ def _runtime(spec: wire.Spec) -> str:
     if own:
         missing = "Its bot.yaml runs {}, which is missing or not executable."
         raise HostLost("error", missing.format(name), public=missing.format("a file"))
-    if path.is_file():
+    if os.path.isfile(path):  # noqa: PTH113, since this one never raises
         said = "Its bot.yaml names its own {} without ./ in front. Add that."
         raise HostLost("error", said.format(f"file {name!r}"), public=said.format("file"))
     raise not_installed(name)

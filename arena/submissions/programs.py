@@ -129,7 +129,8 @@ def _expanded(word: str, files: Files) -> list[str]:
     """Return the files that a word with one * matches, as a shell would, or else the word."""
     start, star, end = word.removeprefix("./").partition("*")
     pattern = re.compile(f"{re.escape(start)}[^/]*{re.escape(end)}")
-    return (sorted(filter(pattern.fullmatch, files)) if star else []) or [word]
+    found = [path for path in files if star and path.isprintable() and pattern.fullmatch(path)]
+    return sorted(found) or [word]
 
 
 def _is_unbuilt_java(command: Sequence[str], files: Files) -> bool:

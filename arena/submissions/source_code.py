@@ -10,7 +10,7 @@ from arena.files.executables import compiled_for
 from arena.games.registry import all_games, find_game
 from arena.house import starters
 from arena.plugins.languages import BY_SUFFIX, JAVA
-from arena.submissions.files import File, Files, UnusableSubmission, quoted, suffix
+from arena.submissions.files import File, FileCollector, Files, UnusableSubmission, quoted, suffix
 from arena.text import listing
 
 _COMMENT = re.compile(rb"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -46,10 +46,13 @@ def program_from(given: Files, path: str) -> Program:
     if language is JAVA:
         public, main = _java_classes(path, _as_utf8(given[path].data).decode())
         stem = public or stem  # javac insists on this name, and course sites rename files
-    name = stem + language.suffix
-    files = {other: file for other, file in given.items() if other not in (path, name)}
+    name = (stem if stem.isprintable() else "bot") + language.suffix
+    collector = FileCollector()
+    for other in given.keys() - {path, name}:
+        collector.add(other, given[other])
+    collector.add(name, given[path])
     build, command = language.recipe(name, main)
-    return ready_to_build(Program(files | {name: given[path]}, games, command, build))
+    return ready_to_build(Program(collector.files, games, command, build))
 
 
 def ready_to_build(program: Program) -> Program:

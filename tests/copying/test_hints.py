@@ -10,6 +10,7 @@ from arena.config import read_config
 from arena.copying.cache import CACHE_NAME
 from arena.errors import ArenaError
 from arena.store.archive import open_archive
+from tests.builds.entries import add_starter
 from tests.copying.classes import PICK, enter_class, grown, renamed, starter
 from tests.support import ROOT, Contest, bot_source
 
@@ -150,3 +151,18 @@ def test_bots_that_often_crash_are_neither_alike_nor_blamed_for_the_sample(conte
     found = []
     outcome = contest.configure(matches=2).play(played=finding(contest, found))
     assert (found, outcome.excluded) == ([], {})
+
+
+def test_a_starter_in_another_language_is_no_evidence(contest):
+    edits = {
+        "ann": "",
+        "bob": "",
+        "cat": "int f(int n) { return n * n + 1; }",
+        "dan": "bool g(double x) { while (x > 2) x /= 3; return x < 1; }",
+    }
+    edits["eve"] = edits["dan"].replace("x", "y")
+    for name, edit in edits.items():
+        add_starter(contest, "cpp", "perudo", name, lambda source, edit=edit: source + edit)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", "")  # only their code is compared, so they need not be built
+        assert hints_of(contest.configure(matches=2)).keys() == {("dan", "eve")}

@@ -158,5 +158,6 @@ def test_the_filters_numbers_are_libseccomps():
     except OSError:
         pytest.skip("needs libseccomp")
     lists = syscalls._HARMLESS, syscalls._WITH_CONDITIONS, syscalls._PRETENDED, syscalls._ABSENT
+    lists += syscalls._FOR_A_BUILD, syscalls._PRETENDED_FOR_A_BUILD, *syscalls._MODE_ARGUMENT
     for name in filter(syscalls._exists, " ".join(lists).split()):
         assert seccompy.syscall_nr(name) == number_of(name.encode()), name

@@ -1,5 +1,6 @@
 """Building an entry unless it is in the cache, and finding out whose fault a failure is."""
 
+import os
 import re
 import tempfile
 from collections.abc import Callable
@@ -144,4 +145,5 @@ class _Builder:
         """Return whether a build has left the program that the bot's command starts."""
         if "/" not in self._program:
             return folder.is_dir()
-        return any((folder / f"{self._program}{end}").is_file() for end in ("", ".exe"))
+        spellings = folder / self._program, folder / f"{self._program}.exe"
+        return any(map(os.path.isfile, spellings))  # which never raises, even for a long name

@@ -1,6 +1,7 @@
 """Explaining why a build failed, to the entry's author or to the organiser."""
 
 import re
+from itertools import takewhile
 
 from arena.hosting.build_job import BuildLimits, Job, Limit, Outcome
 from arena.hosting.watch import HostLost, MissingRuntime
@@ -10,6 +11,7 @@ from arena.text import shorten
 _PUBLIC = "It does not build."
 _LINES_SHOWN = 12
 _ERROR = re.compile(r"(?i)error(\[\w+\])?: |undefined (reference|symbol)|\*\*\* |not found|cannot ")
+_REMARK = re.compile(r"\b(warning|note): ")
 _PLACE = re.compile(r"(?<![^\s(])(?:\./)?([^\s:/()][^\s:()]{0,200}\.\w+):\d+")
 """Matches a relative path with a line number. The toolchain's own files have absolute paths."""
 _HINTS = {
@@ -77,7 +79,9 @@ def _lines(output: str) -> list[str]:
 
 def _position_of_error(lines: list[str]) -> int:
     """Return the index of the first line that reports an error, or else of the last line."""
-    found = (at for at, line in enumerate(lines) if _ERROR.search(line) and "warning" not in line)
+    found = (
+        at for at, line in enumerate(lines) if _ERROR.search(line) and not _REMARK.search(line)
+    )
     return next(found, len(lines) - 1)
 
 
@@ -94,6 +98,6 @@ def _first_error(output: str) -> str:
     at = _position_of_error(lines)
     error = lines[at].strip()
     # Rust gives the place on the next line. Node, and a C++ template, give it on an earlier one.
-    nearby = (_PLACE.search(line) for line in [*lines[at : at + 2], *lines[:at][::-1]])
-    place = next(filter(None, nearby), None)
+    earlier = takewhile(lambda line: not _REMARK.search(line), reversed(lines[:at]))
+    place = next(filter(None, map(_PLACE.search, [*lines[at : at + 2], *earlier])), None)
     return error if place is None or place[0] in error else f"{place[0]}: {error}"

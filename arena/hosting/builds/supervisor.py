@@ -158,7 +158,7 @@ def _reset_permissions(folder: Path) -> None:
     with contextlib.suppress(FileNotFoundError):  # a build can delete its folder
         folder.chmod(stat.S_IRWXU)
     for path, found in temporary.contents(folder):
-        if stat.S_ISREG(found.st_mode):
+        if not stat.S_ISLNK(found.st_mode):
             Path(path).chmod(stat.S_IRWXU)
 
 

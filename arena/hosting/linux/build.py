@@ -113,9 +113,12 @@ class ConfinedTree:
             status = procfs.status(pid)
             peaks.append(status.peak_memory if status else 0)
             threads += status.threads if status else 1
-            with contextlib.suppress(psutil.Error, PermissionError):
+            with contextlib.suppress(psutil.Error):
                 seconds += sum(psutil.Process(pid).cpu_times()[:4])  # with its ended children's
+            try:
                 hidden |= quota.hidden_files(pid, scratch)
+            except PermissionError:  # it runs a file that cannot be read, which hides its own files
+                hidden[-pid] = temporary.TOO_MUCH if status and self._job.confined else 0
         disk = temporary.size(scratch, self._job.limits.files) + sum(hidden.values())
         return Usage(seconds, sum(peaks), threads, disk, max([ended.ru_maxrss << 10, *peaks]))
 

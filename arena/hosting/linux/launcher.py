@@ -221,7 +221,7 @@ def _mentions_numpy(path: Path) -> bool:
     A wrong guess costs only some time or memory.
     """
     files = path.rglob("*.py") if path.is_dir() else path.parent.glob(f"{path.name}.py")
-    return any(re.search(rb"numpy|scipy", file.read_bytes()) for file in files)
+    return any(re.search(rb"numpy|scipy", file.read_bytes()) for file in files if file.is_file())
 
 
 def allow_open_files(wanted: int) -> int:

@@ -207,7 +207,7 @@ def keeps_to_sandbox(evidence: Findings, *, program: bool, confined: bool) -> Ch
         for finding, cure in _FORBIDDEN.items()
         if (notice := evidence.noticed.get(finding))
     ]
-    if not problems and (refusal := _first_refusal(evidence)):
+    if not problems and (refusal := _first_refusal(evidence, program=program)):
         problems.append(Problem(f"It failed on a call that was refused: {refusal}"))
     if problems:
         return CheckStep(CONFINED, "warning", "", problems)
@@ -225,12 +225,13 @@ def _in_words(notice: audit.Notice) -> str:
     return f"It {notice.finding} ({notice.where}), which a league's sandbox refuses{path}."
 
 
-def _first_refusal(evidence: Findings) -> str | None:
+def _first_refusal(evidence: Findings, *, program: bool) -> str | None:
     """Return the detail of the first failure that looks like a call the sandbox refused.
 
     The audit sees only some calls, and only in Python bots, so a failure may be the only sign.
     """
-    failures = [(each.reason, "") for each in evidence.load_failures if not each.needs]
+    # Loading runs none of a program's code, and a build's failure explains itself.
+    failures = [] if program else [(each.reason, "") for each in evidence.load_failures]
     failures += ((m.fault.detail, m.fault.traceback) for m in evidence.matches if m.fault)
     return next((detail for detail, more in failures if _REFUSAL.search(f"{detail} {more}")), None)
 

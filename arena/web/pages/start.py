@@ -5,7 +5,7 @@ import platform
 import time
 from functools import cache, lru_cache
 
-from flask import Blueprint, abort, render_template, send_file
+from flask import Blueprint, abort, redirect, render_template, send_file, url_for
 from flask.typing import ResponseReturnValue
 from markdown_it import MarkdownIt
 from markupsafe import Markup
@@ -71,9 +71,12 @@ def kit() -> ResponseReturnValue:
     return send_file(packed, as_attachment=True, download_name=f"{league.name}-starter.zip")
 
 
+@routes.get("/wheels/")
 @routes.get("/wheels/<name>")
-def wheel(name: str) -> ResponseReturnValue:
-    """Send a wheel of the running Arena, or of a game plugin."""
+def wheel(name: str = "") -> ResponseReturnValue:
+    """Send a wheel of the running Arena or of a game plugin, or else lead to their command."""
+    if not name:
+        return redirect(url_for("start.page", _anchor="languages"))
     wheels = wheels_for(site().league.games)
     if name not in wheels:
         abort(404, "That wheel is out of date. The start page has the command for the new one.")

@@ -1,0 +1,152 @@
+"""Entries that are source code, as people type and save them. Nothing here is built."""
+
+import pytest
+
+from arena.games.registry import find_game
+from arena.kit.scaffold import find_language, starter, starter_folder
+
+CPP = "// arena: perudo\nint main() {}\n"
+BOTH = ("perudo", "pikopiko")
+
+
+@pytest.mark.parametrize(
+    ("comment", "games"),
+    [
+        ("// arena: perudo", ("perudo",)),
+        ("//Arena:Piko Piko", ("pikopiko",)),
+        ("/* arena: perudo, pikopiko */", BOTH),
+        ("/**\n * By Ann.\n * arena: [pikopiko perudo]\n */", BOTH),
+        ("//! arena: Perudo and Piko Piko.", BOTH),
+        ("#include <map> // arena: perudo", ("perudo",)),
+        ("// Arena: my first bot\n// arena::run();\n// arena: perudo", ("perudo",)),
+    ],
+)
+def test_a_comment_names_the_games(contest, comment, games):
+    contest.write({"bots/ann.cpp": f"{comment}\nint main() {{}}"})
+    entrant = contest.only()
+    assert (entrant.name, entrant.plugin.games) == ("ann", games)
+    assert entrant.plugin.build[0] == "g++" and entrant.plugin.build[-1] == "ann.cpp"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_the_version_is_the_same_however_the_file_was_saved(contest, encoding):
+    source = f"// Zoë\n{CPP}"
+    contest.write({"bots/ann.cpp": source})
+    clean = contest.only()
+    contest.write({"bots/ann.cpp": source.replace("\n", "\r\n").encode(encoding)})
+    assert contest.only() == clean and contest.frozen(clean) == {"ann.cpp": source}
+
+
+@pytest.mark.parametrize("name", ["-o.CPP", "@options.cpp"])
+def test_a_file_name_is_never_an_option(contest, name):
+    contest.write({f"bots/{name}": CPP})
+    assert contest.only().plugin.build[-1] == f"./{name[:-4]}.cpp"
+
+
+def test_the_files_beside_it_come_too(contest):
+    files = {"work/mine.cpp": CPP, "work/odds.hpp": "", "work/train.py": "print(1)", "README": ""}
+    contest.write({"bots/ann.zip": contest.zip(files)})
+    assert contest.frozen(contest.only()).keys() == {"mine.cpp", "odds.hpp", "train.py"}
+
+
+@pytest.mark.parametrize(
+    ("source", "file", "main"),
+    [
+        ("public class Mine { public static void main(String[] a) {} }", "Mine.java", "Mine"),
+        (
+            "package a.b; class Helper { public class Inner {} char c = '}'; }\n"
+            '/* public class Old */ final class Go { String s = "\\" class X {";\n'
+            "  class Inner { void main(int n) {} } static public void main(String... a) {} }",
+            "Bot-2.java",
+            "a.b.Go",
+        ),
+        ("public record R() {} class Go { static void main (String[] a) {} }", "R.java", "Go"),
+    ],
+)
+def test_java_is_started_by_its_main_class_whatever_the_file_is_called(contest, source, file, main):
+    contest.write({"bots/Bot-2.java": f"// arena: perudo\n{source}"})
+    plugin = contest.only().plugin
+    assert (plugin.build[-1], plugin.command) == (file, ("java", main))
+
+
+def manifest(*lines):
+    return "\n".join(["games: perudo", *lines])
+
+
+LONE_STARTER = starter_folder(find_game("perudo"), find_language("cpp"))["bot.cpp"]
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({"bad.cpp": "int main() {}"}, "`// arena: perudo`"),
+        ({"bad.js": "const settings = {\n arena: perudo }"}, "`// arena: perudo`"),
+        ({"bad/a.rs": "", "bad/mine.rs": "fn main() {}"}, "'mine.rs' is not a plugin until"),
+        ({"bad.cpp": "// arena: perudp"}, "Did you mean 'perudo'?"),
+        ({"bad.cpp": "// arena:"}, "The games are"),
+        ({"bad.cpp": LONE_STARTER}, "its whole folder"),
+        ({"bad.cpp": f"// arena: perudo\n{LONE_STARTER}"}, "its whole folder"),
+        ({"bad.java": "// arena: perudo\nclass A {}"}, "no main method"),
+        ({"bad.exe": b"MZ\0"}, "Hand in the source"),
+        ({"bad": b"\xcf\xfa\xed\xfe"}, "Hand in the source"),
+        ({"bad/Makefile": "", "bad/a.c": ""}, "`build: [make]`"),
+        (
+            {"bad/bot.yaml": manifest("command: java Bot"), "bad/Bot.java": ""},
+            "bot.yaml:2: the Java source has no build step. Add `build: [javac",
+        ),
+        ({"bad/bot.yaml": manifest("command: ./bot"), "bad/bot.c": ""}, "Add `build: [gcc"),
+        ({"bad/bot.yaml": manifest("command: ./bot", "build: make && strip bot")}, "[sh, -c"),
+        ({"bad/bot.yaml": manifest("command: ./bot", "build: /bin/make")}, "bot.yaml:3"),
+        ({"bad/bot.yaml": manifest("command: ./bot", "build: ./make.sh")}, "no file 'make.sh'"),
+        ({"bad/bot.yaml": manifest("command: ../bot", "build: make")}, "cannot begin with"),
+    ],
+)
+def test_what_is_missing_is_said(contest, files, said):
+    contest.write({f"bots/{name}": content for name, content in files.items()})
+    assert said in contest.reason()
+
+
+def test_a_build_is_written_as_in_a_shell(contest):
+    files = {"bot.yaml": manifest("build: javac *.java lib\\C.java", "command: java B")}
+    files |= dict.fromkeys(["B.java", "A.java", "lib/C.java"], "")
+    contest.write({f"bots/ann/{name}": text for name, text in files.items()})
+    before = contest.only()
+    assert before.plugin.build == ("javac", "A.java", "B.java", "lib/C.java")
+    contest.write({"bots/ann/B.class": "", "bots/ann/B$1.class": ""})  # built at home
+    assert contest.only() == before
+
+
+@pytest.mark.parametrize("edited", [None, "cpp/perudo-starter/bot.cpp", "bots/my_perudo_bot.py"])
+def test_of_a_whole_kit_the_edited_starter_plays(contest, edited):
+    game = find_game("perudo")
+    kit = {"bots/my_perudo_bot.py": starter(game, "my_bot")}
+    for language in ("cpp", "rust"):
+        files = starter_folder(game, find_language(language))
+        kit |= {f"{language}/perudo-starter/{name}": text for name, text in files.items()}
+    if edited:
+        kit[edited] += "\n"
+    contest.write({"bots/ann.zip": contest.zip(kit)})
+    assert contest.only().plugin.build[:1] == (("g++",) if "cpp" in str(edited) else ())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_requirements_that_are_not_installed_are_named_in_private(contest, encoding):
+    lines = [
+        "# what I use",
+        "--index-url https://example.org/simple",
+        "NumPy>=1.20  # installed",
+        "markdown_it.py \\",
+        "  --hash=sha256:00",
+        "scipy==0.1",
+        "no-such-library[all]",
+        "pywin32; python_version < '3'",
+        "-e ../mine",
+    ]
+    requirements = "\r\n".join(lines).encode(encoding)
+    contest.write({"bots/ann/mine.py": "code", "bots/ann/requirements.txt": requirements})
+    field = contest.gather()
+    said = field.remarks["ann"]
+    assert "here: 'scipy==0.1' (version 1." in said and field.notes == ()
+    assert " is), 'no-such-library[all]' and '-e ../mine'. " in said
+    contest.write({"bots/ann/requirements.txt": "numpy\n"})
+    assert contest.gather().remarks == {}
