@@ -1,13 +1,17 @@
-"""docs/bots.md and docs/api.md agree with the product."""
+"""docs/bots.md, docs/languages.md and docs/api.md agree with the product."""
 
 import json
 import re
+import sys
 
 import pytest
 
 from arena.games import perudo, pikopiko
 from arena.games.registry import find_game
 from arena.games.values import plain
+from arena.plugins.languages import LANGUAGES
+from tests.builds.entries import SHELL_BOT
+from tests.hosting.both import add_program
 from tests.kit.docs import blocks, page
 
 
@@ -40,3 +44,21 @@ def test_the_sample_request_holds_a_real_view():
     request, answer = (json.loads(text) for _, text in blocks("bots.md", "json"))
     assert request["view"] == plain(perudo.position([4], dice_counts=[1, 1], bids=[(2, 6)]))
     assert answer in request["view"]["legal_actions"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the bot is a shell script")
+def test_the_sample_request_is_one_that_a_league_sends(contest):
+    def steady_part(line):
+        return re.sub(r'("match"|"seconds_left"):[\d.]+', r"\1", line.strip())
+
+    record = """case $line in *'"total_dice":2}'*) echo "$line" >&2;; esac; rest="""
+    add_program(contest, "./bot", {"bot": SHELL_BOT.replace("rest=", record)})
+    contest.configure(["random", "bots/*"], 40, seed=18).play()
+    sent = (contest.results / "logs" / "entry.log").read_text(encoding="utf-8").splitlines()
+    assert steady_part(blocks("bots.md", "json")[0][1]) in map(steady_part, sent)
+
+
+def test_the_recipes_are_those_that_arena_uses():
+    for language in LANGUAGES:
+        cells = language.main_file, *map(" ".join, language.recipe())
+        assert "| `{}` | `{}` | `{}` |".format(*cells) in page("languages.md")
