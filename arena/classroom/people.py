@@ -19,7 +19,7 @@ Moodle numbers students anew for each assignment, and a roster's ids may follow 
 """
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})  # noqa: RUF001
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
-ANONYMOUS = r"(?i)(?:part[ie]cipante?|teilnehmer\D{0,3}|deelnemer) ?"
+ANONYMOUS = r"(?i:part[ie]cipante?|teilnehmer\D{0,3}|deelnemer) ?"
 """What Moodle calls a student in an identifier, or in place of a name, in several languages."""
 ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.(?!(?:py|ipynb|zip)$)[\w-]+)*")
 

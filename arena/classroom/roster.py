@@ -47,7 +47,7 @@ _STAFF = re.compile(
     r"|trainer|dozent|profesor|docent|\b(h?ta|owner)\b"
 )
 _NO_GROUP = re.compile(r"(?i)not a member of any group.*|member of more than one group.*|-")
-_PARTICIPANT = re.compile(rf"{ANONYMOUS}(\d+)")
+_PARTICIPANT = re.compile(rf"(?:{ANONYMOUS}|teilnehmer\D*)(\d+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)

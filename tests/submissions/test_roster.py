@@ -94,3 +94,11 @@ def test_a_roster_with_no_known_id_column_says_what_it_saw(tmp_path):
 def test_an_unclear_roster_is_refused(read, content, said):
     with pytest.raises(UsageError, match=said):
         read(content)
+
+
+@pytest.mark.parametrize("word", ["Participant ", "Teilnehmer/in", "Teilnehmer/innen"])
+def test_moodles_number_is_read_after_any_word_for_a_participant(tmp_path, word):
+    path = tmp_path / "roster.csv"
+    path.write_text(f"Identifier,Full name\n{word}17,Ann Lee\n", encoding="utf-8")
+    (student,) = read_roster(path)
+    assert ("moodle", "17") in student.keys

@@ -64,7 +64,7 @@ def command(
     ):
         lines.append("Every entry is late. Check that `due` is this assignment's.")
     if done.without_feedback:
-        lines.append(f"It has no feedback for {listing(done.without_feedback)}.")
+        lines.append(f"The zip has no feedback for {listing(done.without_feedback)}.")
     if blank:
         lines += ["", f"Left {counted(len(done.marks) - given, 'mark')} blank:"]
         lines += [f"- {listing(names)}: {why}" for why, names in blank.items()]
