@@ -135,6 +135,15 @@ def test_a_compilers_error_names_the_authors_file_and_line(contest, language):
     assert (report["outcome"], report["needs"]) == ("excluded", "")
 
 
+@needs("g++")
+def test_an_error_inside_a_template_names_the_line_that_uses_it(contest):
+    source = (
+        "// arena: perudo\n#include <utility>\nconst int a = 1;\nvoid f() { std::exchange(a, 2); }"
+    )
+    with pytest.raises(BuildFailed, match=r"build\. mine\.cpp:4: error: "):
+        build(contest.add("mine.cpp", source))
+
+
 @needs("gcc")
 def test_a_compilers_error_is_private(contest):
     contest.add("ann.c", "// arena: perudo\n#error PRIVATE\n")

@@ -58,7 +58,7 @@ def working_languages(confined: bool) -> dict[Language, str]:
     for language in LANGUAGES:
         try:
             found[language] = _test_toolchain(language, confined, lambda: None).description()
-        except (MissingRuntime, HostingFailure):
+        except (MissingRuntime, HostingFailure, OSError):
             continue
     return found
 

@@ -14,6 +14,7 @@ _ERROR = re.compile(r"(?i)error(\[\w+\])?: |undefined (reference|symbol)|\*\*\* 
 _REMARK = re.compile(r"\b(warning|note): ")
 _PLACE = re.compile(r"(?<![^\s(])(?:\./)?([^\s:/()][^\s:()]{0,200}\.\w+):\d+")
 """Matches a relative path with a line number. The toolchain's own files have absolute paths."""
+_PLACE_IN_THE_TOOLCHAIN = re.compile(r"^/\S+:\d+: ")
 _HINTS = {
     r"(?i)offline|no matching package|resolve host|network is unreachable": (
         "A build has no network, so it can use no package that is not in the entry."
@@ -100,4 +101,6 @@ def _first_error(output: str) -> str:
     # Rust gives the place on the next line. Node, and a C++ template, give it on an earlier one.
     earlier = takewhile(lambda line: not _REMARK.search(line), reversed(lines[:at]))
     place = next(filter(None, map(_PLACE.search, [*lines[at : at + 2], *earlier])), None)
-    return error if place is None or place[0] in error else f"{place[0]}: {error}"
+    if place is None or place[0] in error:
+        return error
+    return f"{place[0]}: {_PLACE_IN_THE_TOOLCHAIN.sub('', error)}"

@@ -24,7 +24,7 @@ _SYSTEM = """
 """
 _FOR_PROGRAMS = "/bin /usr/bin /usr/libexec /usr/share /etc/ssl/openssl.cnf"
 _FOR_BUILDS = "/usr/include /usr/local/include /etc/ld.so.conf /etc/ld.so.conf.d /dev/zero"
-_BESIDE_A_RUNTIME = ("lib", "lib64", "libexec", "conf", "release", "pyvenv.cfg")
+_BESIDE_A_RUNTIME = ("lib", "lib64", "libexec", "conf", "release", "pyvenv.cfg", "ssl/openssl.cnf")
 _BESIDE_A_COMPILER = ("bin", "include", "*-linux-gnu")
 _TO_READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 _TO_RUN = _TO_READ | AccessFS.EXECUTE

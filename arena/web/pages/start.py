@@ -2,6 +2,7 @@
 
 import io
 import platform
+import threading
 import time
 from functools import cache, lru_cache
 
@@ -23,12 +24,14 @@ from arena.web.wheels import RULES, install_command, wheels_for
 routes = Blueprint("start", __name__)
 _SECONDS_BETWEEN_LOOKS = 60
 
+_looking = threading.Lock()
 _libraries = cache(libraries_for_bots)
 
 
 def _languages() -> dict[Language, str]:
     """Return the languages that this machine can build, as it was within the last minute."""
-    return _languages_at(site().league.sandbox != "off", time.time() // _SECONDS_BETWEEN_LOOKS)
+    with _looking:  # so that a crowd of visitors causes one look
+        return _languages_at(site().league.sandbox != "off", time.time() // _SECONDS_BETWEEN_LOOKS)
 
 
 @lru_cache(maxsize=1)
