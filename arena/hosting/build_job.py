@@ -59,6 +59,7 @@ class Outcome(NamedTuple):
     """The command's exit status, or None if it was stopped."""
     exceeded: Limit | None
     output: str
+    seconds: float = 0.0
 
     @property
     def succeeded(self) -> bool:

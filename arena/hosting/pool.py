@@ -111,7 +111,7 @@ class HostPool:
         known = self._builds.get(key)
         if isinstance(known, BuildFailed):
             raise known.with_traceback(None)
-        if known and cache.use(known.folder):
+        if known and cache.use(known.folder.parent):
             return known
         source = folder_of(entrant.plugin, self.submissions)
         waited = partial(self.timesheet.charge, entrant.name, replacement=False, loading=True)

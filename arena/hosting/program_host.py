@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import re
 import shutil
 import time
 from collections.abc import Callable, Sequence
@@ -13,14 +12,15 @@ import msgspec
 
 from arena.games import IllegalMove
 from arena.games.registry import find_game
-from arena.hosting import wire
+from arena.hosting import crashes, wire
 from arena.hosting.handle import Host
 from arena.hosting.json_cache import cached_json, json_fields
+from arena.hosting.missing import not_installed
 from arena.hosting.protocols import Launcher
 from arena.hosting.runtimes import JAVAS_ECHO, find_runtime, foreign_system
 from arena.hosting.seat import Seat
 from arena.hosting.sharing import SharingRecord
-from arena.hosting.watch import TICK, HostLost, not_installed
+from arena.hosting.watch import TICK, HostLost
 from arena.match.limits import out_of_memory, out_of_time
 from arena.plugins.languages import HAND_IN_SOURCE
 from arena.plugins.moves import MoveCodes, NotAMove
@@ -31,15 +31,6 @@ _QUICK_SECONDS = 5e-4  # a batch would save a slower move less than a tenth of i
 _QUICK_MOVES_TO_BATCH = 8
 _LONGEST_LINE = 1 << 20
 _LONGEST_KNOWN_LINE, _MOST_KNOWN_LINES = 100, 1000
-_HEAP_IS_FULL = re.compile(r"OutOfMemory(Error|Exception)|heap out of memory")
-_CANNOT_FORK = re.compile(r"(?i)can(not|'t) fork|fork: (operation not permitted|permission denied)")
-_NOT_FOR_THIS_MACHINE = re.compile(
-    r"Exec format error|cannot execute binary|version `GLIBC\S* not found|UnsupportedClassVersion"
-)
-_USE_EXEC = (
-    " A bot cannot start a second process. In a start script, run nothing but the program, "
-    "and put `exec` before it, as in `exec node bot.js`."
-)
 
 
 def _runtime(spec: wire.Spec) -> str:
@@ -234,26 +225,26 @@ class ProgramHost(Host):
 
     def _explain(self, loss: HostLost) -> None:
         """Add to the error `loss` what a bot program's output says about its timeout or crash."""
-        output = self._tail.decode(errors="replace").strip()
+        output = self._tail.decode(errors="replace").strip().replace(f"{self.spec.folder}/", "")
         if loss.kind == "timeout":
             loss.detail += self._why_unanswered()
-        elif loss.kind == "crash" and _HEAP_IS_FULL.search(output):
+        elif loss.kind == "crash" and crashes.heap_was_full(output):
             loss.kind, loss.sure = "memory", False
             loss.detail = f"{out_of_memory(self.spec.limits)} Its runtime's heap was full."
         elif loss.kind == "crash":
             if loss.sure and self._told_of_an_end:
                 loss.detail += ' Note that a line with "over" has no "view".'
-            if self.spec.confined and _CANNOT_FORK.search(output):
-                loss.detail += _USE_EXEC
-            if _NOT_FOR_THIS_MACHINE.search(output):
-                loss.detail += f" It was compiled for another machine. {HAND_IN_SOURCE}"
+            loss.detail += crashes.advice(self.spec, loss.detail, output)
             if output:
-                loss.traceback = output[-1500:].replace(f"{self.spec.folder}/", "")
-                loss.detail += f" Its output ended: {shorten(_error_line(loss.traceback), 200)}"
+                loss.traceback = output[-1500:]
+                loss.detail += f" Its output ended: {shorten(crashes.error_in(output), 200)}"
 
     def _why_unanswered(self) -> str:
         if written := (self._stray or self._buffer).decode(errors="replace").strip():
-            return f" It wrote {shorten(written, 80)!r}, which is not one whole line of JSON."
+            return (
+                f" It wrote {shorten(written, 80)!r}, which is not one whole line of JSON. "
+                "Print any notes to standard error, and flush each answer with its line break."
+            )
         return " If it did answer, it must flush its output."
 
     def _request_line(self, seat: Seat, view: Any) -> bytes:
@@ -306,9 +297,3 @@ def _json_object(line: bytes) -> dict[str, Any] | None:
         return dict(msgspec.json.decode(line)) if line.startswith(b"{") else None
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
-
-
-def _error_line(output: str) -> str:
-    """Return the last line of `output` that mentions an error, or else its last line."""
-    lines = [line.strip() for line in output.splitlines()]
-    return next((line for line in reversed(lines) if "error" in line.lower()), lines[-1])

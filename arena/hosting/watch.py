@@ -12,7 +12,6 @@ from arena.hosting.protocols import Process, ProcessUsage
 from arena.hosting.seat import Seat
 from arena.match import FaultKind
 from arena.match.limits import Limits, out_of_memory, out_of_time
-from arena.plugins.languages import language_built_by
 
 TICK = 0.02
 MOST_THREADS = 256
@@ -46,20 +45,6 @@ class HostLost(Exception):
         """Whether the bot is surely to blame. False if another match or the machine may be."""
         self.index: int | None = None
         """The index, in the request, of the match that was being played. None if it is unknown."""
-
-
-class MissingRuntime(HostLost):
-    """This machine has no working compiler or runtime for a bot. The bot is not to blame."""
-
-
-def not_installed(name: str) -> MissingRuntime:
-    """Return the error for a program that a bot needs, and that is not on the PATH."""
-    language = language_built_by(name)
-    cure = f"Install {language.install}." if language else "Install it, or put it on the PATH."
-    missing = f"It needs {{}}, which is not installed on this machine. {cure}"
-    is_common = language or re.fullmatch("[a-z]{1,12}3?", name)
-    public = missing.format(f"'{name}'" if is_common else "a program")
-    return MissingRuntime("error", missing.format(f"'{name}'"), public=public)
 
 
 def sleep_allowance(seconds: float) -> float:

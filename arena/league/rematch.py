@@ -15,8 +15,9 @@ from arena.league.inputs import RunInputs
 from arena.league.schedule import deals_of
 from arena.match import first_difference
 from arena.match.rows import MatchRow
-from arena.plugins.entrant import Entrant, Plugin
+from arena.plugins.entrant import Entrant
 from arena.runner.batching import Batcher
+from arena.runner.qualifier import Qualification, Trial
 from arena.runner.units import Deals, Pace, Played
 from arena.runner.workers import Executor
 from arena.store.archive import Archive
@@ -50,20 +51,41 @@ def cannot_play_again(archive: Archive, entrant: Entrant) -> bool:
     return not intact(archive.submissions, plugin.content)
 
 
+def cannot_run_here(archive: Archive, executor: Executor, confined: bool) -> dict[str, str]:
+    """Build the programs that played in a run. Return why, for each that cannot be started here."""
+    run = archive.manifest
+    played = {name for division in run.divisions for name in division.entrants}
+    played |= {name for grade in run.grades if grade.played for name in (grade.bot, grade.beats)}
+    trials = (
+        Trial(bot, (), Conditions(run.limits, confined))
+        for bot in run.entrants
+        if bot.plugin.kind == "program"
+        and bot.name in played
+        and not cannot_play_again(archive, bot)
+    )
+    results = (each for each in executor.run(trials) if isinstance(each, Qualification))
+    return {each.bot: each.failure.private for each in results if each.failure}
+
+
 def departures(
-    archive: Archive, executor: Executor, confined: bool, checked: Callable[[int], object]
+    archive: Archive,
+    executor: Executor,
+    confined: bool,
+    checked: Callable[[int], object],
+    without: Collection[str] = (),
 ) -> Iterator[ChangedMove]:
     """Have the bots play a run's matches again, and yield where each match first differs.
 
-    Line-ups with a bot that can no longer be run are skipped. `checked` is called with counts of
-    matches as they are played.
+    Line-ups with a bot that can no longer be run, or that is named in `without`, are skipped.
+    `checked` is called with counts of matches as they are played.
     """
     manifest = archive.manifest
     conditions = Conditions(msgspec.structs.replace(manifest.limits, strikes=sys.maxsize), confined)
     # Arena 0.1 treated a bot's seeding of the global random generators differently, and a store may
     # hold matches from both versions. So a deal that differs is also tried the old way.
     has_old = any(run.arena_version == "0.1.0" for run in archive.runs())
-    is_lost: dict[Plugin, bool] = {}  # remembered, since finding out hashes all of a bot's files
+    # This is remembered, since finding out hashes all of a bot's files.
+    is_lost = {bot.plugin: True for bot in manifest.entrants if bot.name in without}
     for format, lines, bots in _everything_played(archive):
         for bot in bots:
             if bot.plugin not in is_lost:

@@ -64,7 +64,7 @@ class Mark:
         own = [out for out in run.excluded if out.bot == student.bot]
         if any(out.kind == "server" for out in own):
             return "The server could not unpack the entry."
-        if lacks := next((out.public for out in own if out.kind == "toolchain"), ""):
+        if lacks := next((out.reason for out in own if out.kind == "toolchain"), ""):
             return f"The entry could not be tried. {lacks} Then run again."
         undecided = [
             n for n, points in self.earned.items() if points is None and run.worth(n).points

@@ -9,12 +9,13 @@ import msgspec
 from arena.errors import ArenaError
 from arena.hosting.builds.messages import BuildFailed
 from arena.hosting.handle import Host
+from arena.hosting.missing import MissingRuntime
 from arena.hosting.pool import Conditions, HostPool
-from arena.hosting.watch import HostLost, MissingRuntime
+from arena.hosting.watch import HostLost
 from arena.house import VERSIONS
 from arena.match import Fault, Strikes, Table
 from arena.match.seeds import dice_key, table_key
-from arena.plugins.entrant import Entrant, Plugin, Reason, ReasonKind
+from arena.plugins.entrant import Entrant, Plugin, Reason
 from arena.plugins.tracebacks import public_summary
 from arena.runner.units import Deals, Pace, Unit, play_unit
 
@@ -62,8 +63,9 @@ class NotLoaded(ArenaError):
 
     def __init__(self, bot: str, loss: HostLost) -> None:
         super().__init__(f"{bot} does not load. {loss.detail}")
-        kind: ReasonKind = "toolchain" if isinstance(loss, MissingRuntime) else "loading"
-        self.reason = Reason(kind, loss.public, loss.detail)
+        self.needs = loss.needs if isinstance(loss, MissingRuntime) else ""
+        """What to install, if the fault lies with this machine and not with the bot."""
+        self.reason = Reason("toolchain" if self.needs else "loading", loss.public, loss.detail)
         self.build_output = loss.excerpt if isinstance(loss, BuildFailed) else ""
         self.is_error = loss.kind == "error"
         """Whether its code or its params are wrong, as opposed to its breaking a limit."""

@@ -12,9 +12,10 @@ from collections.abc import Hashable, Sequence
 
 from arena.games import Game, IllegalMove, Rules
 from arena.hosting.handle import Host
+from arena.hosting.missing import MissingRuntime
 from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.protocols import HostingFailure
-from arena.hosting.watch import HostLost, MissingRuntime
+from arena.hosting.watch import HostLost
 from arena.hosting.wire import ASK_AGAIN, Answer, Forfeit
 from arena.match import Fault, FaultKind, Strikes
 from arena.match.faults import STRIKE_KINDS

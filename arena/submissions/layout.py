@@ -77,11 +77,6 @@ _STARTER_OR_OLD_WORDS = {
 }
 
 _HOOK_EXAMPLE = "`@hookimpl` and `def arena_bots(): return [YourBot]`"
-_ADD_A_MANIFEST = (
-    "It has no bot.yaml. Add one, with three lines such as `games: [GAME]`, `build: [make]` and "
-    "`command: [./bot]`. For Cargo, they are `build: [cargo, build, --release]` and "
-    "`command: [./target/release/NAME]`."
-)
 _WHOLE_CLASS = (
     "It is a whole class's download. To make an entry for each student, "
     "move it out of the bots' folder and run: arena import PATH"
@@ -182,6 +177,8 @@ def _shape_of_files(files: Files, may_hold_zip: bool) -> Shape:
     except _NoMainFile:
         if found := _shape_by_search(files):
             return found
+        if not python_in(files) and (why := source_code.why_no_entry(files)):
+            raise UnusableSubmission(why) from None
         raise
     if shape.kind == "program":
         return replace(shape, taken="bot.yaml")
@@ -189,12 +186,16 @@ def _shape_of_files(files: Files, may_hold_zip: bool) -> Shape:
     main = shape.files[taken].data
     others = [path for path in possible_bots(shape.files) if path != taken]
     used = mentioned(main, others)
-    if not (used or _MAY_GET_A_HOOK.search(main)):
+    programs = [path for path in possible_bots(files) if _is_a_program(path)]
+    has_no_hook = not (used or _MAY_GET_A_HOOK.search(main))
+    if has_no_hook or (programs and starters.is_unchanged(main)):
         with suppress(UnusableSubmission):  # the loader will then report the missing hook
             return _shape_by_search(files) or replace(shape, taken=taken)
     rivals = [path for path in others if path not in used and not is_test(path)]
     rivals += [p for p in files if suffix(p) == ".ipynb" and b"def arena_bots" in files[p].data]
     why = "it is not a notebook" if shape.target else "it is called bot.py"
+    if shape.target and programs:
+        rivals, why = rivals + programs, "it is the only Python file"
     choice = "" if POINTER_MARK in main else _explain_choice(taken, rivals, why)
     return replace(shape, taken=taken, choice=choice)
 
@@ -281,15 +282,9 @@ def _no_main_file(files: Files, code: list[str]) -> UnusableSubmission:
     if not files:
         return UnusableSubmission("It is empty. Put a bot.py in it.")
     notebooks = [name for name in files if suffix(name) == ".ipynb"]
-    sources = [name for name in files if suffix(name) in BY_SUFFIX]
     if not code and (notebooks or len(files) == 1):
         name = min(notebooks or files)
         return _NoMainFile(*_not_a_plugin(name, files[name].data).args)
-    if not code and {"Makefile", "Cargo.toml"} & files.keys():
-        return _NoMainFile(_ADD_A_MANIFEST)
-    if not code and sources:
-        name = source_code.main_among({name: files[name] for name in sources})
-        return _NoMainFile(source_code.why_no_entry(name, files[name].data))
     return _NoMainFile(
         f"It has no bot.py or bot.yaml at its top, and no hook in {some(code or sorted(files))}. "
         f"Add {_HOOK_EXAMPLE} to the bot's file, or a bot.yaml for another language."
@@ -306,8 +301,6 @@ def _not_a_plugin(name: str, data: bytes) -> UnusableSubmission:
         return UnusableSubmission(
             f"{quoted(name)} is an archive that Arena does not open. Send a .zip."
         )
-    if suffix(name) in BY_SUFFIX:
-        return UnusableSubmission(source_code.why_no_entry(name, data))
     if compiled_for(data) or suffix(name) in (".exe", ".class", ".jar"):
         return UnusableSubmission(f"{quoted(name)} is a compiled program. {HAND_IN_SOURCE}")
     if ".py." in name.lower():
@@ -373,7 +366,7 @@ def _find_bot(given: Files) -> _FoundBot | None:
     taken, choice = _choose(paths, files)
     if failure:  # the error itself is left out, since a league's notes are public
         choice = f"{choice or f'Took {quoted(taken)}.'} A notebook or zip in it is unreadable."
-    if _is_manifest(taken) or suffix(taken) in BY_SUFFIX:
+    if _is_a_program(taken):
         return _FoundBot(inside(files, posixpath.dirname(taken)), taken, choice)
     return _FoundBot(_lay_out(without_rivals(files, taken), taken), taken, choice)
 
@@ -484,8 +477,7 @@ def without_rivals(files: Files, taken: str) -> Files:
 
     Another bot's file stays if the remaining code uses it.
     """
-    rivals = {path for path in possible_bots(files) if path != taken and not _is_manifest(path)}
-    rivals -= {path for path in rivals if suffix(path) in BY_SUFFIX}
+    rivals = {path for path in possible_bots(files) if path != taken and not _is_a_program(path)}
     rivals -= {path for path in rivals if path.endswith("__init__.py")}
     modules = {path for path in rivals if suffix(path) == ".py"}
     kept = added = {path: file for path, file in files.items() if path not in rivals}
@@ -547,6 +539,11 @@ def defines_hook(code: bytes) -> bool:
 
 def _is_manifest(path: str) -> bool:
     return PurePosixPath(path).name.lower() in _MANIFESTS
+
+
+def _is_a_program(path: str) -> bool:
+    """Return whether one of the `possible_bots` is in another language than Python."""
+    return _is_manifest(path) or suffix(path) in BY_SUFFIX
 
 
 def is_test(path: str) -> bool:

@@ -16,7 +16,7 @@ from arena.config.sections import Section
 from arena.errors import UsageError
 from arena.files.executables import compiled_for
 from arena.games.registry import find_game
-from arena.plugins.languages import BY_SUFFIX
+from arena.plugins.languages import BY_SUFFIX, language_built_by
 from arena.submissions.files import File, Files, UnusableSubmission, encoded, quoted, suffix
 from arena.submissions.source_code import Program, main_among, ready_to_build
 from arena.text import shorten
@@ -122,7 +122,13 @@ def _build_command(words: list[str], files: Files, line: int) -> tuple[str, ...]
             line, f'`build` is one command, so `{sign}` needs a shell. Write [sh, -c, "…"].'
         )
     first, *rest = _command(words, files, line, may_be_made=False)
-    return first, *(path for word in rest for path in _expanded(word, files))
+    arguments = [path for word in rest for path in _expanded(word, files)]
+    for word in arguments if language_built_by(first) else ():
+        if suffix(word) in BY_SUFFIX and word[0] != "-" and posixpath.normpath(word) not in files:
+            raise ConfigError(
+                line, f"the folder has no file {quoted(word)}. Add it, or mend `build`."
+            )
+    return first, *arguments
 
 
 def _expanded(word: str, files: Files) -> list[str]:

@@ -19,6 +19,10 @@ _NOT_JAVA_CODE = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\n])*"?|'\\
 _JAVA_LANDMARK = re.compile(
     r"[{}]|\bpublic\b|\bvoid\s+main\s*\(|\b(?:class|interface|enum|record)\s+(?P<name>[\w$]{1,200})"
 )
+_ADD_A_MANIFEST = (
+    "It has no bot.yaml. Add one, with three lines such as `games: [GAME]`, `build: [{}]` and "
+    "`command: [{}]`."
+)
 _TEXT = (*BY_SUFFIX, ".h", ".hpp", ".cc", ".cxx")
 _COMPILED = (".o", ".obj", ".class")
 
@@ -40,7 +44,7 @@ def names_games(path: str, data: bytes) -> bool:
 def program_from(given: Files, path: str) -> Program:
     """Return the program whose main file is `path`, a file at the top that `names_games`."""
     if len(given) == 1 and starters.needs_support_files(given[path].data):
-        raise UnusableSubmission(why_no_entry(path, given[path].data))
+        raise UnusableSubmission(why_no_entry(given))
     language, games = BY_SUFFIX[suffix(path)], _games(path, given[path].data)
     stem, main = PurePosixPath(path).stem, ""
     if language is JAVA:
@@ -64,8 +68,12 @@ def ready_to_build(program: Program) -> Program:
     files, made = program.files, program.command[0].removeprefix("./")
     stems = {PurePosixPath(path).stem for path in files if suffix(path) in _TEXT}
 
+    caches = [path for path in files if posixpath.basename(path) == "CMakeCache.txt"]
+    folders = [f"{posixpath.dirname(path)}/" for path in caches]
+    folders += ["target/"] if "Cargo.toml" in files else []
+
     def is_output(path: str) -> bool:
-        if "Cargo.toml" in files and path.startswith("target/"):
+        if path == "CMakeCache.txt" or path.startswith(tuple(folders)):
             return True
         if path in (made, f"{made}.exe"):
             return compiled_for(files[path].data) is not None
@@ -84,9 +92,22 @@ def main_among(sources: Files) -> str:
     return min(sources, key=lambda path: (b" main(" not in sources[path].data, len(path), path))
 
 
-def why_no_entry(path: str, data: bytes) -> str:
-    """Return the message for a source file that names no game, with what to do about it."""
-    if starters.needs_support_files(data):
+def why_no_entry(files: Files) -> str:
+    """Say what source files lack to be a bot, or return "" if there are none."""
+    sources = {path: file for path, file in files.items() if suffix(path) in BY_SUFFIX}
+    names = {posixpath.basename(path).lower() for path in files}
+    if "bot.yaml.txt" in names:
+        return "Its bot.yaml is really called bot.yaml.txt. Rename it, with file endings shown."
+    if "cargo.toml" in names:
+        return _ADD_A_MANIFEST.format("cargo, build, --release", "./target/release/NAME")
+    if "makefile" in names:
+        return _ADD_A_MANIFEST.format("make", "./bot")
+    if not sources:
+        return ""
+    path = main_among(sources)
+    if starters.needs_support_files(files[path].data):
+        if len(sources) > 1:
+            return _ADD_A_MANIFEST.format(*map(", ".join, BY_SUFFIX[suffix(path)].recipe()))
         return (
             f"{quoted(path)} is only one file of a starter bot. "
             "Hand in its whole folder, with the bot.yaml, as a zip."

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import time
@@ -13,8 +14,8 @@ import pytest
 
 from arena.hosting.builds import cache
 from arena.hosting.builds.messages import BuildFailed
+from arena.hosting.missing import MissingRuntime
 from arena.hosting.runtimes import find_runtime
-from arena.hosting.watch import MissingRuntime
 from tests.builds.entries import (
     C_BOT,
     add_script,
@@ -101,8 +102,55 @@ def test_verify_builds_from_the_source_alone(contest, tmp_path, monkeypatch):
     # This compiler works, but not for this bot. That is not called a difference in its moves.
     picky = f'grep -q fgets ./*.c && exit 1; exec {shutil.which("gcc")} "$@"'
     wrap_gcc(tmp_path / "tools", monkeypatch, "0.1", picky)
-    said = arena("verify", elsewhere, "--bots", status=1).stderr
-    assert "does not build with gcc 0.1" in " ".join(said.split())
+    said = arena("verify", elsewhere, "--bots", status=1).stdout
+    assert "does not build with gcc 0.1" in said and "played 4 of 4 matches" in said
+
+
+def test_the_time_limit_holds_whatever_is_cached(contest, empty_cache):
+    entry = add_script(contest, "slow", "sleep 0.6")
+    build(entry)
+    assert (
+        "took more than 0.3 s"
+        in contest.configure(limits={"build_seconds": 0.3}, matches=2).play().excluded["slow"]
+    )
+
+
+def test_verify_allows_for_a_slower_machine(contest, empty_cache, monkeypatch):
+    add_script(contest, "entry", 'sleep "${SLOWNESS:-0}"')  # which an unconfined build can see
+    contest.configure(matches=2, sandbox="off", limits={"build_seconds": 1}).play()
+    shutil.rmtree(empty_cache)
+    monkeypatch.setattr("arena.league.protection.why_no_sandbox", lambda: "this is a test")
+    said = arena("verify", contest.results, "--bots", env={"SLOWNESS": "1.2"}).stdout
+    assert "played 6 of 6 matches" in said
+
+
+@pytest.mark.parametrize(
+    ("name", "is_the_machines"), [("a.out", False), ("SH", False), ("zig9", True)]
+)
+def test_a_mistyped_program_is_the_authors_problem(contest, name, is_the_machines):
+    contest.add("entry/bot.yaml", f"games: perudo\ncommand: {name}\n")
+    report, problem = check(contest, "entry")
+    assert f"'{name}'" in problem["message"] and (name in report["needs"]) == is_the_machines
+
+
+CRASHES = {
+    "java": (
+        "Integer.parseInt(null);",
+        r"NumberFormat.* at Bot.act\(Bot.java:9",
+    ),
+    "rust": ("let _ = view.dice[99];", r"panicked at .*bot.rs:26"),
+    "cpp": ("*(volatile int*)nullptr = 1;", "SIGSEGV. Look for an index"),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", each_language()[:3])
+def test_a_crash_is_summed_up_by_its_error(contest, language):
+    code, said = CRASHES[language]
+    add_starter(
+        contest, language, "perudo", "entry", lambda s: re.sub(r"( act\(.*\n)", rf"\1{code}", s)
+    )
+    assert re.search(said, contest.configure(matches=2).play().excluded["entry"])
 
 
 def test_the_cache_drops_what_is_old_or_does_not_fit(contest, empty_cache, monkeypatch):
@@ -114,7 +162,7 @@ def test_the_cache_drops_what_is_old_or_does_not_fit(contest, empty_cache, monke
         os.utime(empty_cache / name, (then := time.time() - 3600 * hours, then))
     new = build(add_script(contest, "entry", "")).folder
     kept = {path.name for path in empty_cache.iterdir() if path.is_dir()}
-    assert kept == {new.name, "in use", "fits"}
+    assert kept == {new.parent.name, "in use", "fits"}
 
 
 def test_a_cache_that_cannot_be_written_is_the_organisers_problem(contest, monkeypatch):
@@ -321,6 +369,6 @@ def test_a_dask_worker_builds_for_itself(contest, tmp_path, empty_cache):
     with closing(Cluster(tmp_path)) as cluster:
         cluster.add_worker("one", f"import os; os.environ['XDG_CACHE_HOME'] = '{tmp_path}/theirs'")
         remote = contest.configure(matches=20).play(cluster=cluster.address)
-    assert [*tmp_path.glob("theirs/*/builds/*/bot")] and not empty_cache.exists()
+    assert [*tmp_path.glob("theirs/*/builds/*/entry/bot")] and not empty_cache.exists()
     assert "broken.c:2" in remote.excluded["broken"] and not remote.faults()
     assert remote.record() == contest.play(tmp_path / "local").record()

@@ -89,6 +89,10 @@ LONE_STARTER = starter_folder(find_game("perudo"), find_language("cpp"))["bot.cp
         ({"bad.java": "// arena: perudo\nclass A {}"}, "no main method"),
         ({"bad.exe": b"MZ\0"}, "Hand in the source"),
         ({"bad": b"\xcf\xfa\xed\xfe"}, "Hand in the source"),
+        ({"bad/bot.cpp": LONE_STARTER, "bad/b.cpp": ""}, "no bot.yaml. Add one"),
+        ({"bad/bot.cpp": "", "bad/bot.yaml.txt": ""}, "called bot.yaml.txt"),
+        ({"bad/Cargo.toml": "", "bad/src/main.rs": ""}, "`build: [cargo"),
+        ({"bad/bot.yaml": manifest("command: ./bot", "build: gcc a.c")}, "no file 'a.c'"),
         ({"bad/Makefile": "", "bad/a.c": ""}, "`build: [make]`"),
         (
             {"bad/bot.yaml": manifest("command: java Bot"), "bad/Bot.java": ""},
@@ -113,6 +117,7 @@ def test_a_build_is_written_as_in_a_shell(contest):
     before = contest.only()
     assert before.plugin.build == ("javac", "A.java", "B.java", "lib/C.java")
     contest.write({"bots/ann/B.class": "", "bots/ann/B$1.class": ""})  # built at home
+    contest.write({"bots/ann/out/CMakeCache.txt": "", "bots/ann/out/Makefile": ""})
     assert contest.only() == before
 
 
@@ -127,6 +132,15 @@ def test_of_a_whole_kit_the_edited_starter_plays(contest, edited):
         kit[edited] += "\n"
     contest.write({"bots/ann.zip": contest.zip(kit)})
     assert contest.only().plugin.build[:1] == (("g++",) if "cpp" in str(edited) else ())
+
+
+def test_a_python_file_never_wins_over_a_program_in_silence(contest):
+    files = {"example.py": starter(find_game("pikopiko"), "example"), "mine/bot.cpp": CPP}
+    contest.write({"bots/ann.zip": contest.zip(files)})
+    assert contest.only().plugin.kind == "program"
+    contest.write({"bots/ann.zip": contest.zip(files | {"example.py": files["example.py"] + "#"})})
+    assert contest.only().plugin.kind == "file"
+    assert "Took 'example.py', not 'mine/bot.cpp'" in contest.gather().notes[0]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

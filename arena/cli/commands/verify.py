@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 AUDIENCE = READERS
 _MOST_SHOWN = 20
-_OTHER_COMPILER = "Another compiler can change a bot's moves, so try that one."
+_OTHER_COMPILER = "If yours is another, that can change its moves."
 
 
 def command(
@@ -118,11 +118,11 @@ def _check_grades(archive: "Archive", total: int) -> bool:
 def _play_again(archive: "Archive", total: int, workers: int | None) -> bool:
     """Run the bots on their stored matches, and print where their moves now differ.
 
-    Return True if nothing differs, apart from where a time or memory limit was hit.
+    Return True if every bot ran and nothing differs, apart from where a limit was hit.
     """
     from arena.league.progress import progress_bar
     from arena.league.protection import choose_confinement
-    from arena.league.rematch import ChangedMove, cannot_play_again, departures
+    from arena.league.rematch import ChangedMove, cannot_play_again, cannot_run_here, departures
     from arena.runner.executors import open_executor
 
     # Use the sandbox even if the league did not, since the folder may have come from a stranger.
@@ -132,12 +132,15 @@ def _play_again(archive: "Archive", total: int, workers: int | None) -> bool:
         open_executor(archive.submissions, workers) as executor,
         progress_bar("Playing again", "matches", total) as bar,
     ):
-        for departure in departures(archive, executor, confined, bar.update):
+        stranded = cannot_run_here(archive, executor, confined)
+        for departure in departures(archive, executor, confined, bar.update, stranded):
             by_bot[departure.bot, departure.timing].append(departure)
 
     for entrant in archive.manifest.entrants:
         if cannot_play_again(archive, entrant):
             print(printable(f"{entrant.name} did not play again: that version of it is not here."))
+    for bot, why in sorted(stranded.items()):
+        print(printable(f"{bot} could not play again here, so it is not checked. {why}"))
     for (bot, timing), found in sorted(by_bot.items()):
         first = min(found)
         did = "met a time or memory limit at another point" if timing else "moves differently"
@@ -152,4 +155,4 @@ def _play_again(archive: "Archive", total: int, workers: int | None) -> bool:
     print(
         f"The bots played {alike:,} of {counted(bar.done, 'match', 'matches')} exactly as stored."
     )
-    return all(timing for _, timing in by_bot)
+    return not stranded and all(timing for _, timing in by_bot)

@@ -3,31 +3,35 @@
 import os
 import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.hosting import temporary
-from arena.hosting.build_job import Job, limits_for
+from arena.hosting.build_job import BuildLimits, Job, limits_for
 from arena.hosting.builds import cache
-from arena.hosting.builds.messages import BuildFailed, broken_toolchain, failure_of
+from arena.hosting.builds.messages import BuildFailed, broken_toolchain, failure_of, over_the_limit
 from arena.hosting.builds.supervisor import supervised
 from arena.hosting.builds.toolchains import Toolchain, toolchain_for
+from arena.hosting.missing import MissingRuntime, not_installed
 from arena.hosting.protocols import HostingFailure
-from arena.hosting.watch import MissingRuntime, not_installed
 from arena.match import Limits
 from arena.plugins.entrant import Entrant
 from arena.plugins.languages import LANGUAGES, Language
 from arena.text import shorten
+
+_SLOWER_MACHINE = 4
 
 Waited = Callable[[], object]
 """A callback that is called several times a second during a build. It may raise to abandon it."""
 
 
 class Built(NamedTuple):
-    """A finished build: its folder in the cache, and the toolchain that made it."""
+    """A finished build: its folder in the cache, the time that it took, and its toolchain."""
 
     folder: Path
+    seconds: float
     toolchain: Toolchain
 
 
@@ -38,17 +42,18 @@ def built(entrant: Entrant, source: Path, limits: Limits, confined: bool, waited
     """
     plugin = entrant.plugin
     builder = _Builder(plugin.build, plugin.command[0], source, confined, waited)
-    toolchain = builder.toolchain
+    toolchain, allowed = builder.toolchain, limits_for(limits)
+    if entrant.toolchain:  # it has already built in time once, and this machine may be slower
+        allowed = allowed._replace(seconds=_SLOWER_MACHINE * allowed.seconds)
     try:
-        return Built(builder.cached(limits), toolchain)
+        return Built(*builder.cached(allowed), toolchain)
     except BuildFailed as failure:
         for language in toolchain.languages:
             if language.tools[0] in toolchain.paths or _asks_for(language, failure.output):
                 _test_toolchain(language, confined, waited, afresh=True)
         if entrant.toolchain not in ("", here := toolchain.description()):
             said = f"It was built with {entrant.toolchain}, and does not build with {here}."
-            public = f"{said} Install the first."
-            raise MissingRuntime("error", f"{public} {failure.why}", public=public) from None
+            raise MissingRuntime(f"{said} Install the first.", failure.why) from None
         raise
 
 
@@ -79,9 +84,10 @@ def _test_toolchain(
         builder = _Builder(build, command[0], Path(source), confined, waited)
         try:
             if afresh:
-                builder.run(Limits(), None)
+                with builder.running(limits_for(Limits())):
+                    pass
             else:
-                builder.cached(Limits())
+                builder.cached(limits_for(Limits()))
         except BuildFailed as failure:
             raise broken_toolchain(language, failure) from None
     return builder.toolchain
@@ -102,30 +108,34 @@ class _Builder:
         if "/" not in build[0] and build[0] not in self.toolchain.paths:
             raise not_installed(build[0])
 
-    def cached(self, limits: Limits) -> Path:
-        """Return the folder of the finished build, running the build if the cache lacks it."""
+    def cached(self, limits: BuildLimits) -> cache.Cached:
+        """Return the finished build, running it if the cache lacks it."""
         # An unconfined build could have read anything, so a confined league must not use it.
-        how = self._build, self.toolchain.identity(), self._confined
+        how = self._build, self.toolchain.identity(), self._confined, limits.memory_mb
         try:
-            if not cache.use(place := cache.place_for(self._source, *how)):
+            if not (found := cache.use(place := cache.place_for(self._source, *how))):
                 with cache.reserved(place, self._waited):
-                    if not cache.use(place):
-                        self.run(limits, place)
+                    if not (found := cache.use(place)):
+                        with self.running(limits) as (folder, seconds):
+                            found = cache.keep(folder, seconds, place)
         except OSError as error:
             raise HostingFailure(
                 f"A build cannot be kept in {cache.root()} ({error.strerror or error}). Make room "
                 "there, or set XDG_CACHE_HOME to a folder that you can write in."
             ) from None
-        return place
+        if found.seconds > limits.seconds:  # it was built under a looser limit
+            raise over_the_limit("time", limits)
+        return found
 
-    def run(self, limits: Limits, place: Path | None) -> None:
-        """Run the build, and keep the result in the cache's `place`, if given. Or raise."""
+    @contextmanager
+    def running(self, limits: BuildLimits) -> Iterator[tuple[Path, float]]:
+        """Run the build, and yield its folder and its seconds. Or raise BuildFailed."""
         paths, (first, *rest) = self.toolchain.paths, self._build
         job = Job(
             source=self._source,
             command=(paths.get(first, first), *rest),
             tools=tuple(paths.values()),
-            limits=limits_for(limits),
+            limits=limits,
             confined=self._confined,
             scratch=temporary.new_name(Path(tempfile.gettempdir()).resolve()),
         )
@@ -138,8 +148,7 @@ class _Builder:
                     "starts. Mend one of the two.",
                     outcome.output,
                 )
-            if place:
-                cache.keep(job.folder, place)
+            yield job.folder, outcome.seconds
 
     def _is_made(self, folder: Path) -> bool:
         """Return whether a build has left the program that the bot's command starts."""

@@ -11,6 +11,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
@@ -43,13 +44,20 @@ def place_for(source: Path, *how: object) -> Path:
     return root() / hashed(files, *how).hex()[:32]
 
 
-def use(place: Path) -> bool:
-    """Return whether a build is in the cache, and if so mark it as recently used."""
+class Cached(NamedTuple):
+    """A finished build in the cache: the folder of its files, and the seconds that it took."""
+
+    folder: Path
+    seconds: float
+
+
+def use(place: Path) -> Cached | None:
+    """Return the build at a place in the cache, and mark it as recently used. Or return None."""
     try:
         os.utime(place)
+        return Cached(place / "entry", float((place / "seconds").read_bytes()))
     except FileNotFoundError:
-        return False
-    return True
+        return None
 
 
 @contextlib.contextmanager
@@ -70,14 +78,17 @@ def reserved(place: Path, waited: Callable[[], object]) -> Iterator[None]:
         lock.release()
 
 
-def keep(made: Path, place: Path) -> None:
+def keep(made: Path, seconds: float, place: Path) -> Cached:
     """Move a finished build to its `reserved` place, where it appears whole or not at all."""
     temporary.remove(draft := place.with_suffix(".draft"))
-    shutil.move(made, draft)
+    temporary.remove(place)  # if someone has deleted only a part of it
+    draft.mkdir()
+    shutil.move(made, draft / "entry")
+    (draft / "seconds").write_text(str(seconds), encoding="ascii")
     sync_tree(draft)
-    os.utime(draft)
     draft.rename(place)
     _make_room(place.parent)
+    return Cached(place / "entry", seconds)
 
 
 def _make_room(folder: Path) -> None:

@@ -4,7 +4,8 @@ import re
 from itertools import takewhile
 
 from arena.hosting.build_job import BuildLimits, Job, Limit, Outcome
-from arena.hosting.watch import HostLost, MissingRuntime
+from arena.hosting.missing import MissingRuntime
+from arena.hosting.watch import HostLost
 from arena.plugins.languages import Language
 from arena.text import shorten
 
@@ -39,10 +40,7 @@ class BuildFailed(HostLost):
 def failure_of(job: Job, outcome: Outcome) -> BuildFailed:
     """Return the error for a build that failed or exceeded a limit."""
     if outcome.exceeded:
-        why = _exceeded(outcome.exceeded, job.limits)
-        # Endless errors are the usual cause of too much output, and the first one is the cure.
-        first = _first_error(outcome.output) if outcome.exceeded == "output" else ""
-        return BuildFailed(f"{why} {first}".strip(), outcome.output, f"{_PUBLIC} {why}")
+        return over_the_limit(outcome.exceeded, job.limits, outcome.output)
     why = _first_error(outcome.output) or f"Its build ended with status {outcome.status}."
     hints = (hint for sign, hint in _HINTS.items() if job.confined and re.search(sign, why))
     if hint := next(hints, ""):
@@ -55,14 +53,13 @@ def broken_toolchain(language: Language, failure: BuildFailed) -> MissingRuntime
     said = (
         f"This machine's {language.tools[0]} cannot build even a correct {language.title} program."
     )
-    public = f"{said} Install {language.install}."
-    return MissingRuntime("error", f"{public} The failure was: {failure.why}", public=public)
+    return MissingRuntime(f"{said} Install {language.install}.", failure.why)
 
 
-def _exceeded(limit: Limit, limits: BuildLimits) -> str:
-    """Return a sentence that says which limit a build exceeded."""
+def over_the_limit(limit: Limit, limits: BuildLimits, output: str = "") -> BuildFailed:
+    """Return the error for a build that exceeded one of its limits."""
     what = {
-        "time": f"took more than {limits.seconds:g} s",
+        "time": f"took more than {limits.seconds:g} s (`build_seconds`)",
         "memory": f"used more than {limits.memory_mb:,} MB of memory",
         "processes": f"ran more than {limits.processes} processes and threads at once",
         "disk": (
@@ -71,7 +68,10 @@ def _exceeded(limit: Limit, limits: BuildLimits) -> str:
         ),
         "output": f"printed more than {limits.output_mb} MB",
     }
-    return f"Its build {what[limit]}."
+    why = f"Its build {what[limit]}."
+    # Endless errors are the usual cause of too much output, and the first one is the cure.
+    first = _first_error(output) if limit == "output" else ""
+    return BuildFailed(f"{why} {first}".strip(), output, f"{_PUBLIC} {why}")
 
 
 def _lines(output: str) -> list[str]:

@@ -84,7 +84,7 @@ def _run(job: Job, start: type[ProcessTree], abandoned: threading.Event) -> Outc
         os.close(writing)
     output = _Output(reading, job.limits.output_mb << 20)
     try:
-        status, exceeded = _watch(job, tree, lambda: output.is_full or abandoned.is_set())
+        status, exceeded, seconds = _watch(job, tree, lambda: output.is_full or abandoned.is_set())
     finally:
         tree.end()
     text = output.text()
@@ -96,7 +96,7 @@ def _run(job: Job, start: type[ProcessTree], abandoned: threading.Event) -> Outc
         _reset_permissions(job.folder)
     for folder in (job.folder, job.scratch):
         text = text.replace(f"{folder}{os.sep}", "").replace(str(folder), ".")
-    return Outcome(status, exceeded, text)
+    return Outcome(status, exceeded, text, seconds)
 
 
 def _links(folder: str, names: list[str]) -> list[str]:
@@ -123,8 +123,8 @@ def _environment(job: Job) -> dict[str, str]:
 
 def _watch(
     job: Job, tree: ProcessTree, must_stop: Callable[[], bool]
-) -> tuple[int | None, Limit | None]:
-    """Wait for a build to end or to exceed a limit. Return its exit status, and that limit."""
+) -> tuple[int | None, Limit | None, float]:
+    """Wait for a build to end or to exceed a limit. Return its status, that limit and its time."""
     limits = job.limits
     deadline = time.monotonic() + LONGEST_BY_THE_CLOCK * limits.seconds
     earlier_memory = 0
@@ -140,9 +140,9 @@ def _watch(
         }
         exceeded = next((limit for limit, is_over in used.items() if is_over), None)
         if exceeded or status is not None:
-            return status, exceeded
+            return status, exceeded, usage.seconds
         earlier_memory = usage.memory
-    return None, None
+    return None, None, 0.0
 
 
 def _is_too_large(job: Job) -> bool:

@@ -39,7 +39,7 @@ class ConfinedTree:
     def __init__(self, job: Job, environment: dict[str, str], output: int) -> None:
         self._job = job
         self._status: int | None = None
-        self._asleep, self._resumed = 0.0, time.monotonic()
+        self._asleep, self._last_look = 0.0, time.monotonic()
         _prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))  # orphans become this process's children
         ours, theirs = self._lifeline = socket.socketpair()
         try:
@@ -95,14 +95,14 @@ class ConfinedTree:
 
     def usage(self) -> Usage:
         states = (state for pid in _descendants() for _, state in procfs.thread_states(pid))
+        before, self._last_look = self._last_look, time.monotonic()
         if not any(state in b"RD" for state in states):
-            self._asleep += time.monotonic() - self._resumed
+            self._asleep += self._last_look - before
         self._signal(signal.SIGSTOP)  # so that nothing moves while it is counted
         try:
             return self._measure()
         finally:
             self._signal(signal.SIGCONT)
-            self._resumed = time.monotonic()
 
     def _measure(self) -> Usage:
         ended, scratch = resource.getrusage(resource.RUSAGE_CHILDREN), self._job.scratch

@@ -30,8 +30,10 @@ def needs_support_files(source: bytes) -> bool:
 
 
 def is_unchanged(source: bytes) -> bool:
-    """Return whether a file is the one to edit in a starter, just as the starter kit has it."""
-    return source.replace(b"\r\n", b"\n").replace(b"MyBot", b"Starter") in _files_to_edit()
+    """Return whether a file is the one to edit in a starter, just as Arena wrote it."""
+    if named := re.search(rb"(?m)^class (\w+)\(Bot\):", source):  # Python's is named after the bot
+        source = source.replace(named[1], b"Starter")
+    return source.replace(b"\r\n", b"\n") in _files_to_edit()
 
 
 @cache

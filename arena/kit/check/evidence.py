@@ -10,6 +10,7 @@ import msgspec
 
 from arena.config.league import League
 from arena.hosting.audit import Notice
+from arena.hosting.builds.building import Built
 from arena.hosting.pool import Conditions
 from arena.kit.check.loading import house_bots
 from arena.kit.check.meter import MeteredPool, OutOfTime, PeakUsage
@@ -48,8 +49,7 @@ class Findings:
     forbidden: bool = False
     """Whether the config's `house_code` rule excludes the bot, in which case it was not run."""
     games: list[str] = field(default_factory=list)
-    toolchain: str = ""
-    """The compilers that built the bot, if it needed building."""
+    build: Built | None = None
     load_failures: list[LoadFailure] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     """The tables to check, for the games that the bot loads for. Time may run out before some."""
@@ -128,12 +128,10 @@ class Examination:
         try:
             games = load(pool.bot, game, pool, self._conditions).ready.games
         except NotLoaded as failure:
-            reason, output = failure.reason, failure.build_output or pool.output.last()
-            needs = reason.public if reason.kind == "toolchain" else ""
-            self._evidence.load_failures.append(LoadFailure(game, reason.private, output, needs))
+            why, output = failure.reason.private, failure.build_output or pool.output.last()
+            self._evidence.load_failures.append(LoadFailure(game, why, output, failure.needs))
             return []
-        if build := pool.build(pool.bot, self._conditions):
-            self._evidence.toolchain = build.toolchain.description()
+        self._evidence.build = pool.build(pool.bot, self._conditions)
         return games
 
     def _spar(self, sparring: Sparring) -> None:

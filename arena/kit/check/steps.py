@@ -56,14 +56,16 @@ _CAUSES = {
     None: "Take random numbers from `self.rng`, keep state on `self`, and do not read the clock.",
 }
 _SEED = "take random numbers from a generator that is seeded with the request's `seed`"
+_AS_A_STARTER = "In a starter, use the bot's own fields and its `rng`."
 _CAUSES_IN_A_PROGRAM = {
     "chance": (
         "Its moves differ even when all else is the same. Look for an unseeded generator (use the "
-        "request's `seed`), a search that stops by the clock, or a loop over a hash table."
+        "request's `seed`, as a starter's `rng` does), a search that stops by the clock, or a loop "
+        "over a hash table."
     ),
     "other matches": (
         "Its play depends on other matches, which share its process. Keep changing state under the "
-        f"request's `match`, not in a global, and {_SEED}."
+        f"request's `match`, not in a global, and {_SEED}. {_AS_A_STARTER}"
     ),
     None: f"Keep state under the request's `match`, do not read the clock, and {_SEED}.",
 }
@@ -81,7 +83,8 @@ _REFUSAL = re.compile(
 )
 # Matches a fault's detail that already says what to do, and so needs no general cure.
 _HAS_A_CURE = re.compile(
-    rf"{REFUSED}|\bflush\b|`exec\b|Hand in the source|: (close them|start fewer|write less)"
+    rf"{REFUSED}|\bflush\b|`exec\b|: (close them|start fewer|write less)"
+    r"|Hand in the source|`command`|Look for an index"
 )
 
 
@@ -94,8 +97,8 @@ def loads(evidence: Findings, *, program: bool) -> CheckStep:
     if problems:
         return CheckStep(LOADS, "failed", "", problems)
     summary = f"It plays {listing(evidence.games)}."
-    if evidence.toolchain:
-        summary += f" It was built with {evidence.toolchain}."
+    if build := evidence.build:
+        summary += f" It was built with {build.toolchain.description()}, in {build.seconds:.1f} s."
     elif program:
         summary += " Its program first runs in the next step."
     return CheckStep(LOADS, "passed", summary)
@@ -254,6 +257,8 @@ def _faults(evidence: Findings, kinds: Collection[str]) -> list[Problem]:
             )
         elif _HAS_A_CURE.search(fault.detail):
             cure = ""
+        elif fault.kind == "crash" and "Its output ended:" in fault.detail:
+            cure = _FAULTS["error"][1]
         message = (
             f"It {did} in {len(alike):,} of {counted(len(matches), 'match', 'matches')} of {game}, "
             f"at {list_tables(tables)}.\nIn seat {fault.seat} at {tables[0]}: {fault.detail}"

@@ -1,0 +1,39 @@
+"""The errors for a compiler or runtime that a bot needs, and that this machine lacks."""
+
+import re
+
+from arena.hosting.runtimes import find_runtime
+from arena.hosting.watch import HostLost
+from arena.plugins.languages import language_built_by
+from arena.text import shorten
+
+_MISTYPED = (
+    "Its bot.yaml runs {}, which is not a program here. Put ./ before a program of your own. "
+    "Write an installed one in lower case, and without .exe."
+)
+
+
+class MissingRuntime(HostLost):
+    """This machine has no working compiler or runtime for a bot. The bot is not to blame."""
+
+    def __init__(self, needs: str, failure: str = "", public: str = "") -> None:
+        detail = f"{needs} The failure was: {failure}" if failure else needs
+        super().__init__("error", detail, public=public or needs)
+        self.needs = needs
+        """What is missing and what to install, for the bot's author and the organiser."""
+
+
+def not_installed(name: str) -> HostLost:
+    """Return the error for a program that a bot needs, and that is not on the PATH.
+
+    It is a MissingRuntime, unless the name is plainly its author's mistake, as `bot.exe` is.
+    """
+    shown = f"'{shorten(name, 80)}'"
+    if re.search(r"\.[A-Za-z]+$", name) or find_runtime(name.lower()):
+        return HostLost("error", _MISTYPED.format(shown), public=_MISTYPED.format("something"))
+    language = language_built_by(name)
+    cure = f"Install {language.install}." if language else "Unless that is a typo, install it."
+    missing = f"It needs {{}}, which is not installed on this machine. {cure}"
+    is_common = language or re.fullmatch("[a-z]{1,12}3?", name)
+    public = missing.format(shown if is_common else "a program")
+    return MissingRuntime(missing.format(shown), public=public)
