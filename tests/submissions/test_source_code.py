@@ -4,6 +4,7 @@ import pytest
 
 from arena.games.registry import find_game
 from arena.kit.scaffold import find_language, starter, starter_folder
+from tests.support import arena
 
 CPP = "// arena: perudo\nint main() {}\n"
 BOTH = ("perudo", "pikopiko")
@@ -164,3 +165,19 @@ def test_requirements_that_are_not_installed_are_named_in_private(contest, encod
     assert " is), 'no-such-library[all]' and '-e ../mine'. " in said
     contest.write({"bots/ann/requirements.txt": "numpy\n"})
     assert contest.gather().remarks == {}
+
+
+def test_a_class_hands_in_source_files(contest):
+    java = "// arena: perudo\npublic class Bot { public static void main(String[] a) {} }"
+    download = {
+        "leeann_11_901_Bot.java": "// arena: perudo\nan earlier try",
+        "leeann_11_902_Bot-1.java": java,
+        "chenbo_12_903_mine.cpp": CPP,
+        "diazcy_13_904_bot.py": "def arena_bots(): pass",
+        "diazcy_13_905_requirements.txt": "no-such-library",
+    }
+    contest.write({"submissions.zip": contest.zip(download)})
+    done = arena("import", "submissions.zip")
+    assert "no-such-library" in done.stdout + done.stderr
+    built = {each.plugin.build[-1:] for each in contest.gather().entrants}
+    assert built == {("Bot.java",), ("mine.cpp",), ()}

@@ -17,7 +17,7 @@ _PLACE = re.compile(r"(?<![^\s(])(?:\./)?([^\s:/()][^\s:()]{0,200}\.\w+):\d+")
 """Matches a relative path with a line number. The toolchain's own files have absolute paths."""
 _PLACE_IN_THE_TOOLCHAIN = re.compile(r"^/\S+:\d+: ")
 _HINTS = {
-    r"(?i)offline|no matching package|resolve host|network is unreachable": (
+    r"(?i)offline|no matching package|as a dependency|resolve host|network is unreachable": (
         "A build has no network, so it can use no package that is not in the entry."
     ),
     r"(?i)permission denied|operation not permitted": (
