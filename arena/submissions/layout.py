@@ -167,6 +167,7 @@ def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
 
 
 def _shape_of_files(files: Files, may_hold_zip: bool) -> Shape:
+    """Return the bot in a submission's files, as `shape_of_files` does, but without `unmet`."""
     if list(files) == [REASON_FILE]:
         raise UnusableSubmission(
             shorten(files[REASON_FILE].data.decode(errors="replace").strip(), 600),

@@ -171,6 +171,7 @@ def test_a_cache_that_cannot_be_written_is_the_organisers_problem(contest, monke
     assert "set XDG_CACHE_HOME" in " ".join(contest.run(status=1).stderr.split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", each_language())
 def test_a_compilers_error_names_the_authors_file_and_line(contest, language):
     folder = add_starter(
