@@ -5,7 +5,6 @@ Until its people are invited, such an entry plays as one of the config's own bot
 
 import io
 import time
-import zipfile
 
 from arena.classroom.register import records_of
 from arena.contest.records.accounts import Account
@@ -13,6 +12,7 @@ from arena.contest.served import Contest
 from arena.errors import UsageError
 from arena.submissions.files import UnusableSubmission
 from arena.submissions.folders import read_folder
+from arena.submissions.zips import write_zip
 
 
 def imported_entries(contest: Contest) -> dict[str, str]:
@@ -33,14 +33,9 @@ def adopt(contest: Contest, account: Account, entry: str) -> None:
     """
     records, folder = contest.records, contest.league.path.parent / contest.configured[entry]
     try:
-        files = read_folder(folder, set())
+        packed = io.BytesIO(write_zip(read_folder(folder, set())))
     except UnusableSubmission as reason:
         raise UsageError(f"{folder}: {reason}") from None
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for path, file in files.items():
-            member = zipfile.ZipInfo(path)
-            member.external_attr = (0o100755 if file.executable else 0o100644) << 16
-            archive.writestr(member, file.data, zipfile.ZIP_DEFLATED)
     awaited = (records.rounds.cutoff(r, account) for r in records.rounds.now() if not r.edition)
     records.uploads.add(account, "imported.zip", packed, min([time.time(), *awaited]), None)
     records.accounts.adopt(entry)

@@ -1,4 +1,4 @@
-"""The work of `arena marks`: writing the marks and the feedback for the course site."""
+"""Writing the marks and the feedback that a teacher uploads to the course site."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager

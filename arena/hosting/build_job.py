@@ -1,7 +1,8 @@
-"""One build as plain data: what to run, its limits, and how it ended."""
+"""A description of one build: what to run, its limits, and how it ended."""
 
+import subprocess
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from arena.match import Limits
 
@@ -50,6 +51,23 @@ class Job(NamedTuple):
     @property
     def temporary(self) -> Path:
         return self.scratch / "tmp"
+
+    def start(
+        self, environment: dict[str, str], output: int, **options: Any
+    ) -> subprocess.Popen[bytes]:
+        """Start the command in `folder`, printing to the descriptor `output`.
+
+        `options` are further arguments for Popen.
+        """
+        return subprocess.Popen(
+            self.command,
+            cwd=self.folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            **options,
+        )
 
 
 class Outcome(NamedTuple):

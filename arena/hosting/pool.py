@@ -114,9 +114,9 @@ class HostPool:
         if known and cache.use(known.folder.parent):
             return known
         source = folder_of(entrant.plugin, self.submissions)
-        waited = partial(self.timesheet.charge, entrant.name, replacement=False, loading=True)
+        heartbeat = partial(self.timesheet.charge, entrant.name, replacement=False, loading=True)
         try:
-            made = built(entrant, source, conditions.limits, conditions.confined, waited)
+            made = built(entrant, source, conditions.limits, conditions.confined, heartbeat)
         except BuildFailed as failure:
             self._builds[key] = failure
             self._log(entrant, failure.output.encode())

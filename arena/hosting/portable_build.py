@@ -18,14 +18,7 @@ class PlainTree:
 
     def __init__(self, job: Job, environment: dict[str, str], output: int) -> None:
         self._job, self._began = job, time.monotonic()
-        self._root = subprocess.Popen(
-            job.command,
-            cwd=job.folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-        )
+        self._root = job.start(environment, output)
         self._seen: set[psutil.Process] = set()
 
     def wait(self, seconds: float) -> int | None:

@@ -1,7 +1,6 @@
 """Choosing how bots' processes are started and sandboxed on this operating system."""
 
 import contextlib
-import os
 import sys
 from pathlib import Path
 
@@ -46,9 +45,10 @@ def keep_to_one_core(number: int) -> None:
     Consecutive numbers choose different cores.
     """
     if sys.platform == "linux":
-        cores = sorted(os.sched_getaffinity(0))
+        from arena.hosting.linux import this_process
+
         with contextlib.suppress(OSError):
-            os.sched_setaffinity(0, {cores[number % len(cores)]})
+            this_process.keep_to_one_core(number)
 
 
 def why_no_sandbox() -> str | None:

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable
 
 Heartbeat = Callable[[], object]
-"""A callback that is called several times a second during play. It may raise to abandon play."""
+"""A callback that is called several times a second in play or a build. It may raise to end that."""
 
 
 def no_heartbeat() -> None:
-    """The heartbeat of play that is never abandoned."""
+    """The heartbeat of work that is never abandoned."""
 
 
 class Overran(Exception):

@@ -1,4 +1,4 @@
-"""The work of `arena grade`: grading one entry by a league's config, and keeping nothing."""
+"""Grading one entry by a league's config, without storing its matches."""
 
 import secrets
 from collections.abc import Callable

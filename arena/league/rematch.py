@@ -52,7 +52,7 @@ def cannot_play_again(archive: Archive, entrant: Entrant) -> bool:
 
 
 def cannot_run_here(archive: Archive, executor: Executor, confined: bool) -> dict[str, str]:
-    """Build the programs that played in a run. Return why, for each that cannot be started here."""
+    """Return why each of a run's programs cannot be built or started here, by the bot's name."""
     run = archive.manifest
     played = {name for division in run.divisions for name in division.entrants}
     played |= {name for grade in run.grades if grade.played for name in (grade.bot, grade.beats)}

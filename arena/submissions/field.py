@@ -174,7 +174,7 @@ def _private_paths(store: Path) -> set[Path]:
 
 
 class _Frozen(NamedTuple):
-    """What is kept of an entry once its code is frozen. `choice` and `unmet` are as in Shape."""
+    """A frozen entry's plugin, with the notes `choice` and `unmet` from its Shape."""
 
     plugin: Plugin
     likeness: str

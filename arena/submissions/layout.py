@@ -167,7 +167,7 @@ def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
 
 
 def _shape_of_files(files: Files, may_hold_zip: bool) -> Shape:
-    """Return the bot in a submission's files, as `shape_of_files` does, but without `unmet`."""
+    """Find the bot in a submission's files, without looking at its requirements.txt."""
     if list(files) == [REASON_FILE]:
         raise UnusableSubmission(
             shorten(files[REASON_FILE].data.decode(errors="replace").strip(), 600),
@@ -410,7 +410,7 @@ def possible_bots(files: Files) -> list[str]:
     return [
         path
         for path, file in sorted(files.items())
-        if (suffix(path) in (".py", ".ipynb") and defines_hook(file.data))
+        if (suffix(path) in (".py", ".ipynb") and _defines_hook(file.data))
         or (_is_manifest(path) and re.search(rb"(?im)^command\b", file.data))
         or source_code.names_games(path, file.data)
     ]
@@ -532,7 +532,7 @@ def _bot_root(files: Files, taken: str) -> str:
 # What a file's name and text show, without running it
 
 
-def defines_hook(code: bytes) -> bool:
+def _defines_hook(code: bytes) -> bool:
     """Return whether Python source appears to define the `arena_bots` hook."""
     # Dropping nulls finds a hook in UTF-16 too, so that the loader can explain the encoding.
     return _DEFINES_HOOK.search(code.replace(b"\0", b"")) is not None

@@ -18,7 +18,7 @@ from arena.files.executables import compiled_for
 from arena.games.registry import find_game
 from arena.plugins.languages import BY_SUFFIX, language_built_by
 from arena.submissions.files import File, Files, UnusableSubmission, encoded, quoted, suffix
-from arena.submissions.source_code import Program, main_among, ready_to_build
+from arena.submissions.source_code import Program, ready_to_build, sources_among
 from arena.text import shorten
 
 MANIFEST = "bot.yaml"
@@ -149,13 +149,12 @@ def _is_unbuilt_java(command: Sequence[str], files: Files) -> bool:
 
 def _add_build(files: Files) -> str:
     """Return advice to add `build`, with a command that suits the files, or "" if none does."""
-    sources = {path: file for path, file in files.items() if suffix(path) in BY_SUFFIX}
     if "Cargo.toml" in files:
         words = ["cargo", "build", "--release"]
     elif "Makefile" in files:
         words = ["make"]
-    elif sources:
-        main = main_among(sources)
+    elif sources := sources_among(files):
+        main = sources[0]
         words = list(BY_SUFFIX[suffix(main)].recipe(shorten(main, 80))[0])
     else:
         return ""
@@ -171,8 +170,8 @@ def _program(word: str, files: Files, line: int, *, may_be_made: bool) -> str:
     is_inside = "/" in word and not path.startswith(("..", "/")) and ":" not in path
     if (path in files and "/" in word) or (may_be_made and is_inside):
         return f"./{path}"
-    if is_inside and (word.startswith("./") or _add_build(files)):
-        cure = _add_build(files) or "Add it, or mend the command."
+    if is_inside and ((advice := _add_build(files)) or word.startswith("./")):
+        cure = advice or "Add it, or mend the command."
         raise ConfigError(line, f"the folder has no file {quoted(path)}. {cure}")
     raise ConfigError(
         line,

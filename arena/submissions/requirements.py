@@ -51,10 +51,6 @@ def _if_unmet(line: str) -> str:
         if version is None:
             return shown
         is_met = wanted.specifier.contains(version, prereleases=True)
-    except (
-        ValueError,
-        KeyError,
-        RecursionError,
-    ):  # a path or an address, which only pip can follow
-        return shown
+    except (ValueError, KeyError, RecursionError):
+        return shown  # it is a path or an address, which only pip can follow
     return "" if is_met else f"{shown} (version {version} is)"

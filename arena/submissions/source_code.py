@@ -87,14 +87,14 @@ def ready_to_build(program: Program) -> Program:
     return program._replace(files=kept)
 
 
-def main_among(sources: Files) -> str:
-    """Return the path of the source file that is most likely to be a program's main one."""
-    return min(sources, key=lambda path: (b" main(" not in sources[path].data, len(path), path))
+def sources_among(files: Files) -> list[str]:
+    """Return the paths of the source files, first the one most likely to be a program's main."""
+    paths = (path for path in files if suffix(path) in BY_SUFFIX)
+    return sorted(paths, key=lambda path: (b" main(" not in files[path].data, len(path), path))
 
 
 def why_no_entry(files: Files) -> str:
     """Say what source files lack to be a bot, or return "" if there are none."""
-    sources = {path: file for path, file in files.items() if suffix(path) in BY_SUFFIX}
     names = {posixpath.basename(path).lower() for path in files}
     if "bot.yaml.txt" in names:
         return "Its bot.yaml is really called bot.yaml.txt. Rename it, with file endings shown."
@@ -102,9 +102,9 @@ def why_no_entry(files: Files) -> str:
         return _ADD_A_MANIFEST.format("cargo, build, --release", "./target/release/NAME")
     if "makefile" in names:
         return _ADD_A_MANIFEST.format("make", "./bot")
-    if not sources:
+    if not (sources := sources_among(files)):
         return ""
-    path = main_among(sources)
+    path = sources[0]
     if starters.needs_support_files(files[path].data):
         if len(sources) > 1:
             return _ADD_A_MANIFEST.format(*map(", ".join, BY_SUFFIX[suffix(path)].recipe()))

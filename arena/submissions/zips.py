@@ -1,4 +1,4 @@
-"""Reading a submission's files from a zip, without writing any of them."""
+"""Reading files from a zip, and packing them into one, without touching the disk."""
 
 import io
 import posixpath
@@ -32,6 +32,16 @@ _AGAIN = "Zip the bot's folder again"
 
 Members = list[tuple[str, zipfile.ZipInfo]]
 """A zip's files, each as (normalised relative path, zipfile's record of it)."""
+
+
+def write_zip(files: Files) -> bytes:
+    """Return a zip of the files. It has no dates, so the same files always give the same zip."""
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for path, file in files.items():
+            member = zipfile.ZipInfo(path)
+            member.external_attr = (0o100755 if file.executable else 0o100644) << 16
+            archive.writestr(member, file.data, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
 
 
 def read_zip(data: bytes) -> Files:

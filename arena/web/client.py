@@ -8,7 +8,6 @@ import secrets
 import time
 import urllib.error
 import urllib.request
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from arena.errors import ArenaError, UsageError
 from arena.submissions.files import UnusableSubmission
 from arena.submissions.folders import read_file, read_folder
 from arena.submissions.layout import ENTRY_SUFFIXES
+from arena.submissions.zips import write_zip
 from arena.text import printable, shorten
 
 _POLL_SECONDS = 0.5
@@ -52,15 +52,9 @@ def packed(bot: str) -> tuple[str, bytes]:
     try:
         if not path.is_dir():
             return path.name, read_file(path, path.name).data
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, file in read_folder(path, set()).items():
-                member = zipfile.ZipInfo(name)
-                member.external_attr = (0o100755 if file.executable else 0o100644) << 16
-                archive.writestr(member, file.data, zipfile.ZIP_DEFLATED)
+        return f"{path.resolve().name}.zip", write_zip(read_folder(path, set()))
     except UnusableSubmission as reason:
         raise ArenaError(f"{path} was not sent: {reason}") from None
-    return f"{path.resolve().name}.zip", buffer.getvalue()
 
 
 def _is_loopback(host: str) -> bool:

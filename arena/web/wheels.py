@@ -10,7 +10,6 @@ import hashlib
 import io
 import re
 import sys
-import zipfile
 from collections.abc import Collection, Iterator
 from functools import cache
 from importlib.metadata import Distribution
@@ -19,7 +18,9 @@ from pathlib import Path
 import arena
 from arena.games.registry import ENTRY_POINT_GROUP, find_game
 from arena.hosting.libraries import ARENA, distributions
+from arena.submissions.files import File
 from arena.submissions.junk import is_junk
+from arena.submissions.zips import write_zip
 
 _PACKAGE = Path(arena.__file__).parent
 _RULES_IN_A_WHEEL = "arena/web/rules.md"
@@ -69,14 +70,8 @@ def _wheel(distribution: Distribution, packages: Collection[str]) -> tuple[str, 
     files |= {f"{info}/{name}": text.encode() for name, text in texts.items()}
     files[f"{info}/RECORD"] = _record(files, f"{info}/RECORD")
 
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in files.items():
-            member = zipfile.ZipInfo(name)
-            member.external_attr = 0o100644 << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
     tag = re.findall(r"(?m)^Tag: (\S+)", layout)[-1]
-    return f"{stem}-{tag}.whl", buffer.getvalue()
+    return f"{stem}-{tag}.whl", write_zip({name: File(data) for name, data in files.items()})
 
 
 def _listed_files(distribution: Distribution) -> Iterator[tuple[str, Path]]:

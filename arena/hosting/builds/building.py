@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -16,15 +16,13 @@ from arena.hosting.builds.supervisor import supervised
 from arena.hosting.builds.toolchains import Toolchain, toolchain_for
 from arena.hosting.missing import MissingRuntime, not_installed
 from arena.hosting.protocols import HostingFailure
+from arena.hosting.timesheet import Heartbeat, no_heartbeat
 from arena.match import Limits
 from arena.plugins.entrant import Entrant
 from arena.plugins.languages import LANGUAGES, Language
 from arena.text import shorten
 
 _SLOWER_MACHINE = 4
-
-Waited = Callable[[], object]
-"""A callback that is called several times a second during a build. It may raise to abandon it."""
 
 
 class Built(NamedTuple):
@@ -35,13 +33,15 @@ class Built(NamedTuple):
     toolchain: Toolchain
 
 
-def built(entrant: Entrant, source: Path, limits: Limits, confined: bool, waited: Waited) -> Built:
+def built(
+    entrant: Entrant, source: Path, limits: Limits, confined: bool, heartbeat: Heartbeat
+) -> Built:
     """Build an entrant from its frozen copy in `source`, unless that has been done before.
 
     Raise BuildFailed if its author is to blame, and MissingRuntime if this machine is.
     """
     plugin = entrant.plugin
-    builder = _Builder(plugin.build, plugin.command[0], source, confined, waited)
+    builder = _Builder(plugin.build, plugin.command[0], source, confined, heartbeat)
     toolchain, allowed = builder.toolchain, limits_for(limits)
     if entrant.toolchain:  # it has already built in time once, and this machine may be slower
         allowed = allowed._replace(seconds=_SLOWER_MACHINE * allowed.seconds)
@@ -50,7 +50,7 @@ def built(entrant: Entrant, source: Path, limits: Limits, confined: bool, waited
     except BuildFailed as failure:
         for language in toolchain.languages:
             if language.tools[0] in toolchain.paths or _asks_for(language, failure.output):
-                _test_toolchain(language, confined, waited, afresh=True)
+                _test_toolchain(language, confined, heartbeat, afresh=True)
         if entrant.toolchain not in ("", here := toolchain.description()):
             said = f"It was built with {entrant.toolchain}, and does not build with {here}."
             raise MissingRuntime(f"{said} Install the first.", failure.why) from None
@@ -62,7 +62,7 @@ def working_languages(confined: bool) -> dict[Language, str]:
     found = {}
     for language in LANGUAGES:
         try:
-            found[language] = _test_toolchain(language, confined, lambda: None).description()
+            found[language] = _test_toolchain(language, confined, no_heartbeat).description()
         except (MissingRuntime, HostingFailure, OSError):
             continue
     return found
@@ -75,13 +75,13 @@ def _asks_for(language: Language, output: str) -> bool:
 
 
 def _test_toolchain(
-    language: Language, confined: bool, waited: Waited, *, afresh: bool = False
+    language: Language, confined: bool, heartbeat: Heartbeat, *, afresh: bool = False
 ) -> Toolchain:
     """Build a correct program in a language, and return the toolchain. Or raise MissingRuntime."""
     build, command = language.recipe()
     with tempfile.TemporaryDirectory(prefix="arena-") as source:
         Path(source, language.main_file).write_text(language.smallest_program, encoding="utf-8")
-        builder = _Builder(build, command[0], Path(source), confined, waited)
+        builder = _Builder(build, command[0], Path(source), confined, heartbeat)
         try:
             if afresh:
                 with builder.running(limits_for(Limits())):
@@ -100,10 +100,15 @@ class _Builder:
     """
 
     def __init__(
-        self, build: tuple[str, ...], program: str, source: Path, confined: bool, waited: Waited
+        self,
+        build: tuple[str, ...],
+        program: str,
+        source: Path,
+        confined: bool,
+        heartbeat: Heartbeat,
     ) -> None:
         self._build, self._program, self._source = build, program, source
-        self._confined, self._waited = confined, waited
+        self._confined, self._heartbeat = confined, heartbeat
         self.toolchain = toolchain_for(build, source)
         if "/" not in build[0] and build[0] not in self.toolchain.paths:
             raise not_installed(build[0])
@@ -114,7 +119,7 @@ class _Builder:
         how = self._build, self.toolchain.identity(), self._confined, limits.memory_mb
         try:
             if not (found := cache.use(place := cache.place_for(self._source, *how))):
-                with cache.reserved(place, self._waited):
+                with cache.reserved(place, self._heartbeat):
                     if not (found := cache.use(place)):
                         with self.running(limits) as (folder, seconds):
                             found = cache.keep(folder, seconds, place)
@@ -139,7 +144,7 @@ class _Builder:
             confined=self._confined,
             scratch=temporary.new_name(Path(tempfile.gettempdir()).resolve()),
         )
-        with supervised(job, self._waited) as outcome:
+        with supervised(job, self._heartbeat) as outcome:
             if not outcome.succeeded:
                 raise failure_of(job, outcome)
             if not self._is_made(job.folder):

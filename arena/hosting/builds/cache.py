@@ -9,7 +9,7 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ import platformdirs
 
 from arena.files.writing import sync_tree
 from arena.hosting import temporary
+from arena.hosting.timesheet import Heartbeat
 from arena.match.seeds import hashed
 
 _ROOM = 2 << 30
@@ -31,9 +32,10 @@ def root() -> Path:
 
 
 def place_for(source: Path, *how: object) -> Path:
-    """Return where the build of these files belongs. `how` is all else that could change it.
+    """Return the cache's path for a build of the files in `source`, from a hash of them and `how`.
 
-    The files are read, since the name of a frozen copy could be a lie.
+    `how` is all else that could change the build. A frozen copy is named after its hash too, but
+    that name is not trusted, since the copy may come from a stranger's results folder.
     """
     files = {}
     for path in sorted(source.rglob("*")):
@@ -61,8 +63,8 @@ def use(place: Path) -> Cached | None:
 
 
 @contextlib.contextmanager
-def reserved(place: Path, waited: Callable[[], object]) -> Iterator[None]:
-    """Wait until no other process is making this build, and make others wait meanwhile."""
+def reserved(place: Path, heartbeat: Heartbeat) -> Iterator[None]:
+    """Lock a place in the cache, so that only one process at a time makes that build."""
     import filelock  # slow to import, and seldom needed
 
     place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -71,7 +73,7 @@ def reserved(place: Path, waited: Callable[[], object]) -> Iterator[None]:
         try:
             lock.acquire(timeout=0.1)
         except filelock.Timeout:
-            waited()
+            heartbeat()
     try:
         yield
     finally:
@@ -79,7 +81,7 @@ def reserved(place: Path, waited: Callable[[], object]) -> Iterator[None]:
 
 
 def keep(made: Path, seconds: float, place: Path) -> Cached:
-    """Move a finished build to its `reserved` place, where it appears whole or not at all."""
+    """Move a finished build into the cache in one step. Call this inside `reserved(place)`."""
     temporary.remove(draft := place.with_suffix(".draft"))
     temporary.remove(place)  # if someone has deleted only a part of it
     draft.mkdir()

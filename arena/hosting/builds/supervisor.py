@@ -22,9 +22,10 @@ from arena.hosting.paths import host_environment
 from arena.hosting.process import process_tree
 from arena.hosting.protocols import HostingFailure
 from arena.hosting.runtimes import JAVAS_ECHO, heap_environment, search_path
+from arena.hosting.timesheet import Heartbeat
 
-TICK = 0.05
-LONGEST_PATH = 700
+_TICK = 0.05
+_LONGEST_PATH = 700
 """The longest path that a build may leave, in bytes. A deeper tree could not be copied."""
 _CANNOT_RUN = 127  # the status that a shell gives
 LONGEST_BY_THE_CLOCK = 10
@@ -32,18 +33,18 @@ LONGEST_BY_THE_CLOCK = 10
 
 
 @contextlib.contextmanager
-def supervised(job: Job, waited: Callable[[], object]) -> Iterator[Outcome]:
+def supervised(job: Job, heartbeat: Heartbeat) -> Iterator[Outcome]:
     """Run a build, and yield how it ended. What it made is in `job.folder` until the block ends.
 
-    `waited` is called several times a second, and may raise to abandon the build.
+    `heartbeat` is called several times a second, and may raise to abandon the build.
     """
     try:
         with ThreadPoolExecutor(1) as reader, start_child(__name__, (job, process_tree())) as child:
             assert child.stdin and child.stdout
             reply = reader.submit(read_message, child.stdout)
             with child.stdin:  # closing it tells the supervisor to clean up and end
-                while wait([reply], TICK).not_done:
-                    waited()
+                while wait([reply], _TICK).not_done:
+                    heartbeat()
                 outcome = pickle.loads(reply.result()) if reply.result() else "it was ended"
                 if not isinstance(outcome, Outcome):
                     raise HostingFailure(f"A bot's build could not be run: {outcome}.")
@@ -100,7 +101,7 @@ def _run(job: Job, start: type[ProcessTree], abandoned: threading.Event) -> Outc
 
 
 def _links(folder: str, names: list[str]) -> list[str]:
-    """Return the names that are links, which a stranger's results folder could hold."""
+    """Return the names in a folder that are links. A stranger's results could hold some."""
     return [name for name in names if Path(folder, name).is_symlink()]
 
 
@@ -129,7 +130,7 @@ def _watch(
     deadline = time.monotonic() + LONGEST_BY_THE_CLOCK * limits.seconds
     earlier_memory = 0
     while not must_stop():
-        status, usage = tree.wait(TICK), tree.usage()
+        status, usage = tree.wait(_TICK), tree.usage()
         # Two looks must agree on the total, since a process that has just forked counts twice.
         memory = max(min(usage.memory, earlier_memory), usage.largest_process)
         used: dict[Limit, bool] = {
@@ -149,7 +150,7 @@ def _is_too_large(job: Job) -> bool:
     """Return whether a build that has ended left too much, or left paths that are too long."""
     if temporary.size(job.scratch, job.limits.files) > job.limits.disk_mb << 20:
         return True
-    longest = len(os.fsencode(job.folder)) + 1 + LONGEST_PATH
+    longest = len(os.fsencode(job.folder)) + 1 + _LONGEST_PATH
     return any(len(os.fsencode(path)) > longest for path, _ in temporary.contents(job.folder))
 
 

@@ -4,7 +4,6 @@ This runs in the build's supervisor, which has no other children. It needs neith
 """
 
 import contextlib
-import ctypes
 import fcntl
 import os
 import resource
@@ -21,12 +20,10 @@ from seccompy.notify import Listener
 
 from arena.hosting import temporary
 from arena.hosting.build_job import Job, Usage
-from arena.hosting.linux import procfs, quota, sandbox, syscalls
+from arena.hosting.linux import procfs, quota, sandbox, syscalls, this_process
 from arena.hosting.protocols import HostingFailure
 
-_PR_SET_CHILD_SUBREAPER = 36
 _LONGEST_MESSAGE = 4096
-_prctl = ctypes.CDLL(None, use_errno=True).prctl
 
 
 class ConfinedTree:
@@ -40,16 +37,12 @@ class ConfinedTree:
         self._job = job
         self._status: int | None = None
         self._asleep, self._last_look = 0.0, time.monotonic()
-        _prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))  # orphans become this process's children
+        this_process.adopt_orphans()
         ours, theirs = self._lifeline = socket.socketpair()
         try:
-            self._root = subprocess.Popen(
-                job.command,
-                cwd=job.folder,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
+            self._root = job.start(
+                environment,
+                output,
                 start_new_session=True,
                 preexec_fn=lambda: _prepare(job, theirs),
             )
@@ -57,26 +50,26 @@ class ConfinedTree:
             said = ours.recv(_LONGEST_MESSAGE).decode(errors="replace")
             raise HostingFailure(said.lstrip("\0")) from None
         listeners = socket.recv_fds(ours, 1, 1)[1] if job.confined else []
-        self._listeners = [Listener(each) for each in listeners]
+        self._listener = Listener(listeners[0]) if listeners else None
+        self._requests = select.poll()
+        if self._listener:
+            self._requests.register(self._listener, select.POLLIN)
         for end in self._lifeline:
             _kill_when_closed(end, group=self._root.pid)
 
     def wait(self, seconds: float) -> int | None:
         deadline = time.monotonic() + seconds
         while self._reap() is None and (left := deadline - time.monotonic()) > 0:
-            requests = select.poll()
-            for listener in self._listeners:
-                requests.register(listener, select.POLLIN)
-            if any(event & select.POLLIN for _, event in requests.poll(min(left, 0.01) * 1000)):
-                self._answer_chmod()
+            events = self._requests.poll(min(left, 0.01) * 1000)
+            if self._listener and any(event & select.POLLIN for _, event in events):
+                self._answer_chmod(self._listener)
         return self._status
 
-    def _answer_chmod(self) -> None:
-        """Do what a process asked of chmod, by making every file of the build executable.
+    def _answer_chmod(self, listener: Listener) -> None:
+        """Answer a process's call of chmod, by making every file of the build executable.
 
-        Its path is not read, so it cannot lead anywhere else. Nor can the build make a link.
+        The call's path is ignored, and a build cannot make links, so no other file can change.
         """
-        (listener,) = self._listeners
         with contextlib.suppress(OSError):  # the process may have been interrupted
             request = listener.recv()
             for path, found in temporary.contents(self._job.scratch):
@@ -146,10 +139,8 @@ def _prepare(job: Job, supervisor: socket.socket) -> None:
     """
     try:
         # One core makes a build alike on every machine, and slows a runaway between two checks.
-        cores = sorted(os.sched_getaffinity(0))
-        os.sched_setaffinity(0, {cores[os.getppid() % len(cores)]})
-        with contextlib.suppress(OSError):  # if the machine runs out of memory, end a build first
-            Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+        this_process.keep_to_one_core(os.getppid())
+        this_process.end_first_if_memory_runs_out()
         sandbox.limit_resources(job.limits.memory_mb, (job.limits.disk_mb << 20) + 1)
         if job.confined:
             listener = syscalls.intercept_chmod()

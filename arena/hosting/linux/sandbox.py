@@ -150,7 +150,10 @@ def confine_build(folder: Path, tools: Sequence[Path]) -> None:
 def _restrict_files(
     shared: Sequence[Path], rights: AccessFS, folder: Path, writable: Path, more_rights: AccessFS
 ) -> None:
-    """Keep only `rights` to `folder` and the `shared` paths, and `more_rights` to `writable`."""
+    """Deny this process all files except those under `shared`, `folder` and `writable`.
+
+    It has `rights` to the first two, and `more_rights` to `writable`.
+    """
     if os.path.realpath(writable).startswith(tuple(f"{path}/" for path in shared)):
         raise OSError(f"bots may read all of {writable.parent}, so set TMPDIR to another folder")
     _apply_rules(dict.fromkeys([*shared, folder], rights) | {writable: more_rights})

@@ -196,7 +196,6 @@ def _conditions(*, is_build: bool) -> Filter:
     calls.allow("prlimit64", args={0: 0, 2: 0})  # reading its own limits
     calls.errno("prlimit64", 0, args={0: 0, 3: 0})  # setting them succeeds and does nothing
     calls.errno("prlimit64", errno.EPERM)
-    calls.errno(
-        "clock_gettime", errno.EINVAL, args=_bits(0, 1 << 31, 1 << 31)
-    )  # others' CPU clocks
+    # A negative clock is the CPU clock of another process.
+    calls.errno("clock_gettime", errno.EINVAL, args=_bits(0, 1 << 31, 1 << 31))
     return calls

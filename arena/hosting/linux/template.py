@@ -6,7 +6,6 @@ every host and removes their temporary folders.
 """
 
 import contextlib
-import ctypes
 import faulthandler
 import gc
 import importlib
@@ -24,14 +23,12 @@ import msgspec
 
 from arena.games.registry import all_games
 from arena.hosting import host, temporary, wire
-from arena.hosting.linux import quota, sandbox, syscalls
+from arena.hosting.linux import quota, sandbox, syscalls, this_process
 from arena.hosting.linux.startup import sitecustomize
 
 NUMBER = struct.Struct("q")
 STACK_SIGNAL = signal.SIGRTMIN + 7
 
-_PR_SET_PDEATHSIG = 1
-_prctl = ctypes.CDLL(None, use_errno=True).prctl
 # Modules that error reporting needs. They are imported early, so a bot's files cannot shadow them.
 _PRELOADED = ("ast", "linecache", "tokenize", "unicodedata", "encodings.idna")
 _MOST_REQUEST_BYTES = 1 << 16
@@ -135,11 +132,9 @@ def _fork(request: ForkRequest, files: list[int]) -> int:
     if pid == 0:
         try:
             os.setsid()
-            _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+            this_process.end_with_parent()
             if os.getppid() == template:
-                # If the machine runs out of memory, the kernel should kill a host first.
-                with contextlib.suppress(OSError):
-                    Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+                this_process.end_first_if_memory_runs_out()
                 os.environ.update(request.environment)
                 (_become_program if request.program else _become_host)(request, *files)
         finally:

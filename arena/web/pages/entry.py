@@ -144,7 +144,7 @@ def feedback() -> ResponseReturnValue:
 
 
 def _mark_of(name: str, shown: selection.Selection) -> Mark | None:
-    """Return the mark for an entry's feedback page, or None for just the sum of its grades."""
+    """Return the mark of an entry's people, or None if there are no grades or no such people."""
     if not shown.board.manifest.grades:
         return None
     try:
