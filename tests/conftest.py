@@ -14,6 +14,12 @@ from tests.support import Contest
 LAUNCHER = "arena.hosting.pool.make_launcher"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """Start one worker more than there are cores, since many tests wait for a process."""
+    return (yield) + 1
+
+
 def pytest_collection_finish():
     gc.freeze()  # or every full collection would walk through all the imported libraries
 
