@@ -29,7 +29,8 @@ _OUR_FAILURE = (
     "your uploads. Upload it again, or ask the organiser to check it again."
 )
 _FOR_THE_ORGANISER = (
-    "That is for the organiser to do, on the server. This does not count against your uploads."
+    "Only the organiser can install it on the server, and can then check this upload again. "
+    "This does not count against your uploads."
 )
 
 

@@ -13,7 +13,10 @@ def site_url(typed: str, option: str) -> str:
     except ValueError:
         usable = False
     if not usable or not typed.strip().isprintable():
-        raise UsageError(f"{option} needs the site's address, such as https://example.org/arena.")
+        raise UsageError(
+            f"{option} needs the site's address, such as https://example.org/arena. "
+            "It must begin with http:// or https://."
+        )
     return f"{parts.scheme}://{parts.netloc}{parts.path}".rstrip("/")
 
 

@@ -4,13 +4,15 @@ import re
 
 from arena.hosting.runtimes import find_runtime
 from arena.hosting.watch import HostLost
-from arena.plugins.languages import language_built_by
+from arena.plugins.languages import LANGUAGES, language_built_by
 from arena.text import shorten
 
 _MISTYPED = (
     "Its bot.yaml runs {}, which is not a program here. Put ./ before a program of your own. "
     "Write an installed one in lower case, and without .exe."
 )
+_MISSPELT = "Its bot.yaml runs {}, which is not a program here. Did you mean '{}'?"
+_TOOLS = ("make", "cmake", *(tool for language in LANGUAGES for tool in language.tools))
 
 
 class MissingRuntime(HostLost):
@@ -31,6 +33,10 @@ def not_installed(name: str) -> HostLost:
     shown = f"'{shorten(name, 80)}'"
     if re.search(r"\.[A-Za-z]+$", name) or find_runtime(name.lower()):
         return HostLost("error", _MISTYPED.format(shown), public=_MISTYPED.format("something"))
+    # Only swapped or doubled letters count. A looser match would take Haskell's ghc for gcc.
+    if meant := [tool for tool in _TOOLS if name not in _TOOLS and set(tool) == set(name)]:
+        said, public = (_MISSPELT.format(each, meant[0]) for each in (shown, "something"))
+        return HostLost("error", said, public=public)
     language = language_built_by(name)
     cure = f"Install {language.install}." if language else "Unless that is a typo, install it."
     missing = f"It needs {{}}, which is not installed on this machine. {cure}"

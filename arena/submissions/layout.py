@@ -161,6 +161,7 @@ def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
     unwrapped as a folder would be. Raises UnusableSubmission if there is no usable bot.
     """
     shape = _shape_of_files(files, may_hold_zip)
+    shape = replace(shape, choice=shape.choice or _explain_starter(shape, files))
     if shape.kind == "program":  # even one in Python runs on whichever Python is on the PATH
         return shape
     return replace(shape, unmet=unmet_requirements({**shape.files, **files}))
@@ -456,8 +457,10 @@ def _criteria(paths: list[str], files: Files) -> list[tuple[Callable[[str], obje
 
 def _is_unchanged_starter(path: str, files: Files) -> bool:
     """Return whether a possible bot is one of Arena's starters, as the starter kit has it."""
-    own = inside(files, posixpath.dirname(path)).values() if _is_manifest(path) else [files[path]]
-    return any(starters.is_unchanged(file.data) for file in own)
+    if not _is_manifest(path):
+        return starters.is_unchanged(files[path].data)
+    own = inside(files, posixpath.dirname(path))
+    return any(starters.is_unchanged(own[each].data) for each in source_code.sources_among(own))
 
 
 def _words(path: str) -> list[str]:
@@ -468,6 +471,21 @@ def _words(path: str) -> list[str]:
 def _explain_choice(taken: str, rivals: list[str], why: str) -> str:
     """Return a sentence that says why `taken` was chosen over `rivals`, or "" if there are none."""
     return f"Took {quoted(taken)}, not {some(rivals, 'or')}, since {why}." if rivals else ""
+
+
+def _explain_starter(shape: Shape, given: Files) -> str:
+    """Say how to enter the other code that came with an unchanged starter, or return ""."""
+    if shape.kind == "program":
+        if "bot.py" in shape.files and _is_unchanged_starter("bot.yaml", shape.files):
+            return (
+                "Took 'bot.yaml', which builds an unchanged starter. Delete it to enter 'bot.py'."
+            )
+    elif source_code.sources_among(given) and _is_unchanged_starter(
+        shape.target or "bot.py", shape.files
+    ):
+        cure = source_code.why_no_entry(given)
+        return f"Took {quoted(shape.taken)}, which is an unchanged starter. {cure}"
+    return ""
 
 
 # 3. Lay out the bot that the search found

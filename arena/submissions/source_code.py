@@ -106,11 +106,11 @@ def why_no_entry(files: Files) -> str:
         return ""
     path = sources[0]
     if starters.needs_support_files(files[path].data):
-        if len(sources) > 1:
+        if sum(suffix(each) in _TEXT for each in files) > 1:
             return _ADD_A_MANIFEST.format(*map(", ".join, BY_SUFFIX[suffix(path)].recipe()))
         return (
             f"{quoted(path)} is only one file of a starter bot. "
-            "Hand in its whole folder, with the bot.yaml, as a zip."
+            "Hand in or check its whole folder, with the bot.yaml. To upload a folder, zip it."
         )
     lines = listing((f"`// arena: {game}`" for game in all_games()), "or")
     return (

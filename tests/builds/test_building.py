@@ -104,6 +104,7 @@ def test_verify_builds_from_the_source_alone(contest, tmp_path, monkeypatch):
     wrap_gcc(tmp_path / "tools", monkeypatch, "0.1", picky)
     said = arena("verify", elsewhere, "--bots", status=1).stdout
     assert "does not build with gcc 0.1" in said and "played 4 of 4 matches" in said
+    assert said.splitlines()[-1].startswith("Not verified: 1 bot")
 
 
 def test_the_time_limit_holds_whatever_is_cached(contest, empty_cache):
@@ -125,7 +126,15 @@ def test_verify_allows_for_a_slower_machine(contest, empty_cache, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "is_the_machines"), [("a.out", False), ("SH", False), ("zig9", True)]
+    ("name", "is_the_machines"),
+    [
+        ("a.out", False),
+        ("SH", False),
+        ("g+++", False),
+        ("javca", False),
+        ("zig9", True),
+        ("gxc", True),
+    ],
 )
 def test_a_mistyped_program_is_the_authors_problem(contest, name, is_the_machines):
     contest.add("entry/bot.yaml", f"games: perudo\ncommand: {name}\n")
@@ -229,7 +238,7 @@ def test_a_missing_toolchain_says_what_to_install(contest, tmp_path, monkeypatch
     keep_only_on_the_path(monkeypatch, tmp_path / "tools")
     report, problem = check(contest, file)
     assert install in report["needs"] and problem["message"] == report["needs"]
-    assert "no fault of its own" in report["summary"]
+    assert "this machine lacks what it needs" in report["summary"]
 
 
 @needs("gcc")

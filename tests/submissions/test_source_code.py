@@ -91,6 +91,7 @@ LONE_STARTER = starter_folder(find_game("perudo"), find_language("cpp"))["bot.cp
         ({"bad.exe": b"MZ\0"}, "Hand in the source"),
         ({"bad": b"\xcf\xfa\xed\xfe"}, "Hand in the source"),
         ({"bad/bot.cpp": LONE_STARTER, "bad/b.cpp": ""}, "no bot.yaml. Add one"),
+        ({"bad/bot.cpp": LONE_STARTER, "bad/perudo.hpp": ""}, "no bot.yaml. Add one"),
         ({"bad/bot.cpp": "", "bad/bot.yaml.txt": ""}, "called bot.yaml.txt"),
         ({"bad/Cargo.toml": "", "bad/src/main.rs": ""}, "`build: [cargo"),
         ({"bad/bot.yaml": manifest("command: ./bot", "build: gcc a.c")}, "no file 'a.c'"),
@@ -142,6 +143,27 @@ def test_a_python_file_never_wins_over_a_program_in_silence(contest):
     contest.write({"bots/ann.zip": contest.zip(files | {"example.py": files["example.py"] + "#"})})
     assert contest.only().plugin.kind == "file"
     assert "Took 'example.py', not 'mine/bot.cpp'" in contest.gather().notes[0]
+
+
+PYTHON_STARTER = starter(find_game("perudo"), "bot")
+CPP_STARTER = starter_folder(find_game("perudo"), find_language("cpp"))
+
+
+@pytest.mark.parametrize(
+    ("files", "note"),
+    [
+        ({"bot.py": PYTHON_STARTER, "mine.c": "int main() {}"}, "'mine.c' is not a plugin until"),
+        ({"bot.py": PYTHON_STARTER, "bot.cpp": LONE_STARTER + "\n", "a.hpp": ""}, "no bot.yaml"),
+        (CPP_STARTER | {"bot.py": PYTHON_STARTER + "\n"}, "Delete it to enter 'bot.py'"),
+        (CPP_STARTER | {"bot.py": PYTHON_STARTER, "bot.cpp": LONE_STARTER + "\n"}, None),
+        ({"bot.py": PYTHON_STARTER + "\n", "helper.c": ""}, None),
+        (CPP_STARTER, None),
+    ],
+)
+def test_an_unchanged_starter_never_wins_over_other_code_in_silence(contest, files, note):
+    contest.write({"bots/ann.zip": contest.zip(files)})
+    notes = " ".join(contest.gather().notes)
+    assert (note in notes and "unchanged starter" in notes) if note else not notes
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 AUDIENCE = READERS
 _MOST_SHOWN = 20
-_OTHER_COMPILER = "If yours is another, that can change its moves."
+_OTHER_COMPILER = "Another compiler can change its moves, and so can an unseeded generator."
 
 
 def command(
@@ -155,4 +155,6 @@ def _play_again(archive: "Archive", total: int, workers: int | None) -> bool:
     print(
         f"The bots played {alike:,} of {counted(bar.done, 'match', 'matches')} exactly as stored."
     )
+    if stranded:
+        print(f"Not verified: {counted(len(stranded), 'bot')} could not play again here.")
     return not stranded and all(timing for _, timing in by_bot)

@@ -84,7 +84,7 @@ def _conclusion(
     """Return the outcome (accepted, forfeits or excluded) and the summary that explains it."""
     where = str(league.path) if league else "a league"
     if any(each.needs for each in evidence.load_failures):
-        return "excluded", f"{name} cannot be checked on this machine, through no fault of its own."
+        return "excluded", f"{name} cannot be checked, since this machine lacks what it needs."
     if not evidence.tables:
         why = f"it plays {listing(evidence.games)}, which no division there has"
         why = "it does not load" if evidence.load_failures else why
