@@ -7,11 +7,9 @@ from arena.hosting.watch import HostLost
 from arena.plugins.languages import LANGUAGES, language_built_by
 from arena.text import shorten
 
-_MISTYPED = (
-    "Its bot.yaml runs {}, which is not a program here. Put ./ before a program of your own. "
-    "Write an installed one in lower case, and without .exe."
+_HOW_TO_NAME_A_PROGRAM = (
+    "Put ./ before a program of your own. Write an installed one in lower case, and without .exe."
 )
-_MISSPELT = "Its bot.yaml runs {}, which is not a program here. Did you mean '{}'?"
 _TOOLS = ("make", "cmake", *(tool for language in LANGUAGES for tool in language.tools))
 
 
@@ -32,14 +30,20 @@ def not_installed(name: str) -> HostLost:
     """
     shown = f"'{shorten(name, 80)}'"
     if re.search(r"\.[A-Za-z]+$", name) or find_runtime(name.lower()):
-        return HostLost("error", _MISTYPED.format(shown), public=_MISTYPED.format("something"))
+        return _mistyped(shown, _HOW_TO_NAME_A_PROGRAM)
     # Only swapped or doubled letters count. A looser match would take Haskell's ghc for gcc.
-    if meant := [tool for tool in _TOOLS if name not in _TOOLS and set(tool) == set(name)]:
-        said, public = (_MISSPELT.format(each, meant[0]) for each in (shown, "something"))
-        return HostLost("error", said, public=public)
+    alike = [tool for tool in _TOOLS if set(tool) == set(name)]
+    if alike and name not in alike:
+        return _mistyped(shown, f"Did you mean '{alike[0]}'?")
     language = language_built_by(name)
     cure = f"Install {language.install}." if language else "Unless that is a typo, install it."
     missing = f"It needs {{}}, which is not installed on this machine. {cure}"
     is_common = language or re.fullmatch("[a-z]{1,12}3?", name)
     public = missing.format(shown if is_common else "a program")
     return MissingRuntime(missing.format(shown), public=public)
+
+
+def _mistyped(shown: str, cure: str) -> HostLost:
+    """Return the error for a program's name that the author mistyped. The name stays private."""
+    said = f"Its bot.yaml runs {{}}, which is not a program here. {cure}"
+    return HostLost("error", said.format(shown), public=said.format("something"))

@@ -474,18 +474,19 @@ def _explain_choice(taken: str, rivals: list[str], why: str) -> str:
 
 
 def _explain_starter(shape: Shape, given: Files) -> str:
-    """Say how to enter the other code that came with an unchanged starter, or return ""."""
-    if shape.kind == "program":
-        if "bot.py" in shape.files and _is_unchanged_starter("bot.yaml", shape.files):
-            return (
-                "Took 'bot.yaml', which builds an unchanged starter. Delete it to enter 'bot.py'."
-            )
-    elif source_code.sources_among(given) and _is_unchanged_starter(
-        shape.target or "bot.py", shape.files
-    ):
-        cure = source_code.why_no_entry(given)
-        return f"Took {quoted(shape.taken)}, which is an unchanged starter. {cure}"
-    return ""
+    """Return a note for a submission whose bot is an unchanged starter, though it has other code.
+
+    The note says how to make that code the bot. Any other submission gets "".
+    """
+    is_program = shape.kind == "program"
+    main = "bot.yaml" if is_program else shape.target or "bot.py"
+    has_other_code = "bot.py" in shape.files if is_program else source_code.sources_among(given)
+    if not (has_other_code and _is_unchanged_starter(main, shape.files)):
+        return ""
+    if is_program:
+        return "Took 'bot.yaml', which builds an unchanged starter. Delete it to enter 'bot.py'."
+    cure = source_code.why_no_entry(given)
+    return f"Took {quoted(shape.taken)}, which is an unchanged starter. {cure}"
 
 
 # 3. Lay out the bot that the search found
