@@ -33,7 +33,7 @@ def limits_for(league: Limits) -> BuildLimits:
 
 
 class Job(NamedTuple):
-    """A command to run in a copy of the folder `source`."""
+    """One build of an entry: a command to run in a copy of the folder `source`, with limits."""
 
     source: Path
     command: tuple[str, ...]

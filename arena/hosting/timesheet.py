@@ -6,11 +6,14 @@ from collections import defaultdict
 from collections.abc import Callable
 
 Heartbeat = Callable[[], object]
-"""A callback that is called several times a second in play or a build. It may raise to end that."""
+"""A callback that lets the caller cancel long work, such as matches or a build, by raising.
+
+It is called several times a second while the work runs.
+"""
 
 
 def no_heartbeat() -> None:
-    """The heartbeat of work that is never abandoned."""
+    """Do nothing. This is the Heartbeat to pass for work that is never cancelled."""
 
 
 class Overran(Exception):

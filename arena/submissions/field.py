@@ -174,13 +174,15 @@ def _private_paths(store: Path) -> set[Path]:
 
 
 class _Frozen(NamedTuple):
-    """A frozen entry's plugin, with the notes `choice` and `unmet` from its Shape."""
+    """The result of copying an entry's code into the store: its plugin, and notes about it."""
 
     plugin: Plugin
     likeness: str
     """A hash for spotting duplicates."""
     choice: str = ""
+    """A sentence that says which file was taken as the bot, if others could have been."""
     unmet: str = ""
+    """A sentence on the lines of its requirements.txt that are not installed."""
 
 
 def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> _Frozen:

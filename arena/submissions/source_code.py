@@ -88,7 +88,10 @@ def ready_to_build(program: Program) -> Program:
 
 
 def sources_among(files: Files) -> list[str]:
-    """Return the paths of the source files, first the one most likely to be a program's main."""
+    """Return the paths of the source files in languages other than Python.
+
+    The file that is most likely to be the program's main one comes first.
+    """
     paths = (path for path in files if suffix(path) in BY_SUFFIX)
     return sorted(paths, key=lambda path: (b" main(" not in files[path].data, len(path), path))
 

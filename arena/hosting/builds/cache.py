@@ -32,10 +32,11 @@ def root() -> Path:
 
 
 def place_for(source: Path, *how: object) -> Path:
-    """Return the cache's path for a build of the files in `source`, from a hash of them and `how`.
+    """Return the folder in the cache, called its place, for the build of the files in `source`.
 
-    `how` is all else that could change the build. A frozen copy is named after its hash too, but
-    that name is not trusted, since the copy may come from a stranger's results folder.
+    Its name is a hash of those files and of `how`, which is all else that could change the build.
+    A frozen copy is named after its hash too, but that name is not trusted, since the copy may come
+    from a stranger's results folder.
     """
     files = {}
     for path in sorted(source.rglob("*")):
@@ -54,7 +55,7 @@ class Cached(NamedTuple):
 
 
 def use(place: Path) -> Cached | None:
-    """Return the build at a place in the cache, and mark it as recently used. Or return None."""
+    """Return the cached build in the folder `place`, or None. Mark it as recently used."""
     try:
         os.utime(place)
         return Cached(place / "entry", float((place / "seconds").read_bytes()))
@@ -64,7 +65,7 @@ def use(place: Path) -> Cached | None:
 
 @contextlib.contextmanager
 def reserved(place: Path, heartbeat: Heartbeat) -> Iterator[None]:
-    """Lock a place in the cache, so that only one process at a time makes that build."""
+    """Lock one build's folder in the cache, so that two processes never make it at once."""
     import filelock  # slow to import, and seldom needed
 
     place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -101,7 +101,10 @@ def _run(job: Job, start: type[ProcessTree], abandoned: threading.Event) -> Outc
 
 
 def _links(folder: str, names: list[str]) -> list[str]:
-    """Return the names in a folder that are links. A stranger's results could hold some."""
+    """Return which of a folder's `names` are symbolic links, so that a copy can leave them out.
+
+    The source may come from a stranger's results folder, where a link could lead to any file.
+    """
     return [name for name in names if Path(folder, name).is_symlink()]
 
 

@@ -150,9 +150,9 @@ def confine_build(folder: Path, tools: Sequence[Path]) -> None:
 def _restrict_files(
     shared: Sequence[Path], rights: AccessFS, folder: Path, writable: Path, more_rights: AccessFS
 ) -> None:
-    """Deny this process all files except those under `shared`, `folder` and `writable`.
+    """Use Landlock to limit which files this process can open from now on.
 
-    It has `rights` to the first two, and `more_rights` to `writable`.
+    It keeps `rights` under `folder` and the `shared` paths, and `more_rights` under `writable`.
     """
     if os.path.realpath(writable).startswith(tuple(f"{path}/" for path in shared)):
         raise OSError(f"bots may read all of {writable.parent}, so set TMPDIR to another folder")

@@ -144,7 +144,10 @@ def feedback() -> ResponseReturnValue:
 
 
 def _mark_of(name: str, shown: selection.Selection) -> Mark | None:
-    """Return the mark of an entry's people, or None if there are no grades or no such people."""
+    """Return the mark to show on the feedback page of the entry called `name`.
+
+    Return None if the league has no grades, or if no student is marked for that entry.
+    """
     if not shown.board.manifest.grades:
         return None
     try:
