@@ -1,7 +1,7 @@
 """Building a League from a config file, with the checks that involve more than one key."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -199,7 +199,7 @@ def _worth(grade: GradeSection, line: Callable[..., int]) -> Worth:
     return Worth(float(grade.points), None if grade.beats else (low, high))
 
 
-def _division(section: DivisionSection, node: Node, earlier: Iterable[Division]) -> Division:
+def _division(section: DivisionSection, node: Node, earlier: Collection[Division]) -> Division:
     try:
         game = find_game(section.game)
     except UsageError as error:
@@ -224,7 +224,37 @@ def _division(section: DivisionSection, node: Node, earlier: Iterable[Division])
             division = replace(division, luck=luck_version(game))
         except UsageError as error:
             raise ConfigError(node.line, str(error)) from None
-    return division.with_options(_options(section, node))
+    if not FORMATS[section.format].is_rated:
+        division = _unrated(division, section, node)
+    options = _options(section, node)
+    if source := options.get("seeded_by"):
+        options["seeded_by"] = _earlier_name(source, earlier, line_of(node, "seeded_by"))
+    return division.with_options(options)
+
+
+def _unrated(division: Division, section: DivisionSection, node: Node) -> Division:
+    """Refuse the keys that only make sense for ratings, and return the division without them."""
+    if "matches_per_bot" in section.model_fields_set:
+        raise ConfigError(
+            line_of(node, "matches_per_bot"),
+            f"a {section.format} has no 'matches_per_bot'. Set the length of a heat with 'deals'.",
+        )
+    if division.luck:
+        raise ConfigError(
+            line_of(node, "luck"),
+            f"a {section.format} counts its matches as they are played. Remove 'luck'.",
+        )
+    return replace(division, matches_per_bot=0)
+
+
+def _earlier_name(typed: str, earlier: Collection[Division], line: int) -> str:
+    """Return the name of the earlier division that `seeded_by` means, in whatever case."""
+    names = {division.name.casefold(): division.name for division in earlier}
+    if typed.casefold() in names:
+        return names[typed.casefold()]
+    choose = f" Choose {listing(names.values(), 'or')}." if names else ""
+    cure = did_you_mean(typed, names.values()) or f" List the cup after its league.{choose}"
+    raise ConfigError(line, f"no division before this one is called {typed!r}.{cure}")
 
 
 def _options(section: DivisionSection, node: Node) -> dict[str, Any]:

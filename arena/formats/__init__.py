@@ -1,19 +1,31 @@
 """Tournament formats, which decide who plays whom. Each is a class that picks the next deals."""
 
+from collections.abc import Callable
+
 from arena.formats.adaptive import Adaptive
 from arena.formats.format import Format, LineupDeals
 from arena.formats.gauntlet import Gauntlet
+from arena.formats.knockout import Knockout
 from arena.formats.ladder import Ladder
 from arena.formats.round_robin import RoundRobin
-from arena.store.records import Division
+from arena.standings import Standings
+from arena.store.records import Division, Manifest
 
-__all__ = ["FORMATS", "Format", "LineupDeals", "format_of"]
+__all__ = ["FORMATS", "Format", "Knockout", "LineupDeals", "draw", "format_of"]
 
 FORMATS: dict[str, type[Format]] = {
-    each.name: each for each in (RoundRobin, Gauntlet, Adaptive, Ladder)
+    each.name: each for each in (RoundRobin, Gauntlet, Adaptive, Knockout, Ladder)
 }
 
 
 def format_of(division: Division) -> Format:
     """Create the tournament format that the division names."""
     return FORMATS[division.format](division)
+
+
+def draw(run: Manifest, division: Division, standings_of: Callable[[str], Standings]) -> Division:
+    """Make a division's draw. `standings_of` gives an earlier division's results, by its name."""
+    ranks = {}
+    if division.seeded_by and (source := standings_of(division.seeded_by)).scheduled:
+        ranks = dict(zip(source.names, format_of(source.division).ranks(source), strict=True))
+    return format_of(division).draw(run, ranks)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from arena.formats.strikes import Strike, StrikeOuts, judge
 from arena.standings import Standings
-from arena.store.records import Design, Division
+from arena.store.records import Design, Division, Manifest
 
 DealCounts = Mapping[tuple[str, ...], int]
 """The number of deals of each line-up, keyed by its bots' names."""
@@ -57,6 +57,10 @@ class Format(ABC):
     """What the format does, for the config's schema. Without it, no config can choose it."""
     options: ClassVar[tuple[Option, ...]] = ()
     """The format's own keys. Their values are read with `self.division.option`."""
+    is_rated: ClassVar[bool] = True
+    """Whether its matches give Elo ratings, which count towards the overall score."""
+    has_draw: ClassVar[bool] = False
+    """Whether it needs `draw` before it can play. It is then played after the other divisions."""
 
     @classmethod
     def mistake_in(cls, options: Mapping[str, Any]) -> tuple[str, str] | None:
@@ -78,6 +82,13 @@ class Format(ABC):
     @abstractmethod
     def design(self, names: Sequence[str]) -> Design:
         """Return the kind of schedule, such as "complete" or "sampled", used for these entrants."""
+
+    def draw(self, run: Manifest, ranks: Mapping[str, int | None]) -> Division:
+        """Return the division with its `seeds` set.
+
+        `ranks` are those of the division that seeds it, by bot, and are empty if none does.
+        """
+        return self.division
 
     def inherit(self, played: DealCounts, outdated: DealCounts) -> list[LineupDeals]:
         """Return matches from earlier runs with which to begin a new schedule, so they are reused.

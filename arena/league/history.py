@@ -36,7 +36,9 @@ def with_schedule(store: Writer, inputs: RunInputs, division: Division) -> Divis
     earlier = [
         (run, old)
         for run, old in store.schedules()
-        if (old.game, old.players, old.format) == (division.game, division.players, division.format)
+        if old.schedule  # a knockout has none until it is drawn
+        and (old.game, old.players) == (division.game, division.players)
+        and old.format == division.format
         and (table_key(run.seed, old), match_settings(old, conditions_of(run))) == wanted
     ]
     if earlier and _is_unchanged(inputs, division, *earlier[0]):

@@ -1,7 +1,7 @@
 """One run of a league: admit the entrants, play the matches not yet stored, and grade."""
 
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
@@ -10,7 +10,7 @@ import msgspec
 
 from arena.config.league import League
 from arena.errors import UsageError
-from arena.formats import format_of
+from arena.formats import draw, format_of
 from arena.hosting.pool import Conditions
 from arena.hosting.timesheet import Heartbeat
 from arena.league import protection, secret
@@ -30,7 +30,7 @@ from arena.runner.qualifier import Qualification
 from arena.runner.workers import Executor
 from arena.store.database import STORE_NAME, SUBMISSIONS_NAME
 from arena.store.fresh import set_aside
-from arena.store.records import Manifest
+from arena.store.records import Division, Manifest
 from arena.store.schema import SECRET_RUNS
 from arena.store.writer import Writer, open_writer
 from arena.submissions import Field, gather
@@ -174,7 +174,10 @@ class Run:
         """Save the bots' versions and this run's manifest in the store, and return the manifest."""
         seed, versions = self._seed(store), store.add_versions(bots, field.numbers)
         inputs = RunInputs(seed, seed == store.meta("secret"), self._conditions, versions)
-        divisions = tuple(with_schedule(store, inputs, each) for each in admission.divisions)
+        divisions = tuple(
+            each if format_of(each).has_draw else with_schedule(store, inputs, each)
+            for each in admission.divisions
+        )
         manifest = replace(admission, divisions=divisions).manifest(self._league, inputs)
         self.number = store.save_run(manifest)
         return manifest
@@ -188,21 +191,29 @@ class Run:
     ) -> Manifest:
         """Play every division to the end of its schedule, and return the updated manifest."""
         options, inputs = self._options, RunInputs.of(store, begun)
-        schedules = [
-            Schedule(
-                store,
-                inputs,
-                format_of(division),
-                {name: tried[name].passed[division.name] for name in division.entrants},
-            )
-            for division in begun.divisions
-        ]
+
+        def schedule_of(division: Division) -> Schedule:
+            paces = {name: tried[name].passed[division.name] for name in division.entrants}
+            return Schedule(store, inputs, format_of(division), paces)
+
+        by_name = {division.name: schedule_of(division) for division in begun.divisions}
+        schedules = by_name.values()
+
+        def turns() -> Iterator[list[Schedule]]:
+            """Yield the divisions to play side by side: first the leagues, and then each cup."""
+            yield [*schedules]
+            for division in (each for each in begun.divisions if format_of(each).has_draw):
+                drawn = draw(begun, division, lambda name: by_name[name].standings)
+                by_name[division.name] = schedule_of(with_schedule(store, inputs, drawn))
+                yield [by_name[division.name]]
+
         logs = Logs(self._folder / "logs", begun.entrants, fresh=options.fresh)
         for name in logs.begun:
             logs.add(tried[name].output)
 
         size, step = replace(executor.unit_size, matches=options.batch), None
-        for (step, due), updates in groupby(play(schedules, executor, size), lambda p: p[:2]):
+        steps = (s for t in turns() for s in groupby(play(t, executor, size), lambda p: p[:2]))
+        for step, ((_, due), updates) in enumerate(steps):
             store.save_run(manifest := _as_it_stands(begun, schedules), self.number)
             if not step:
                 self._announce(manifest, schedules)
@@ -234,7 +245,7 @@ class Run:
                 bar.update()
         return run
 
-    def _announce(self, manifest: Manifest, schedules: Sequence[Schedule]) -> None:
+    def _announce(self, manifest: Manifest, schedules: Iterable[Schedule]) -> None:
         self._options.admitted(manifest)
         for schedule in schedules:
             for remark in remarks_on(schedule.standings):
@@ -244,10 +255,11 @@ class Run:
 def _is_tiny(league: League, bots: int) -> bool:
     """Return whether a league has so few matches that starting workers would take longer."""
     each = sum(max(division.matches_per_bot, bots) for division in league.divisions)
-    return bots * each <= _MOST_SEATS_IN_A_TINY_LEAGUE and not league.grades
+    plays_more = league.grades or not all(format_of(d).is_rated for d in league.divisions)
+    return bots * each <= _MOST_SEATS_IN_A_TINY_LEAGUE and not plays_more
 
 
-def _as_it_stands(begun: Manifest, schedules: Sequence[Schedule]) -> Manifest:
+def _as_it_stands(begun: Manifest, schedules: Collection[Schedule]) -> Manifest:
     """Return the run's record, updated with each division's progress and newly excluded bots."""
     voided = (
         f"{schedule.format.division.name} is not rated: after strike-outs, it {shortage.need}."

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from arena.errors import ArenaError
-from arena.formats import LineupDeals, format_of
+from arena.formats import LineupDeals, draw, format_of
 from arena.formats.strikes import Strike, strikes_in
 from arena.league.admission import luck_version_of
 from arena.league.grading import decided, format_of_grade, inputs_of
@@ -120,6 +120,10 @@ def _wrong_with_schedule(archive: Archive, inputs: RunInputs, division: Division
     format, manifest = format_of(division), archive.manifest
     keys, steps = LineupKeys(inputs, format), list(archive.steps(division))
     strikes: list[Strike] = []
+    if format.has_draw and (steps or manifest.finished):
+        drawn = draw(manifest, division, lambda n: Standings.of(archive, manifest.division(n)))
+        if drawn != division:
+            return f"has a draw that does not follow from {division.seeded_by or 'the seed'}"
 
     def standings_after(count: int) -> Standings:
         names = format.strike_outs(strikes, manifest.limits.strikes).remaining(division.entrants)

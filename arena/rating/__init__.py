@@ -8,8 +8,9 @@ other, and that is independent of all other deals.
 from arena.rating._adaptive import Step, field_weights, next_step
 from arena.rating._head_to_head import HeadToHead, cycles, head_to_head
 from arena.rating._luck import deal_luck
+from arena.rating._odds import Forecast, HeatRules
 from arena.rating._overall import OverallScore, overall
-from arena.rating._ratings import BotRating, Difference, OpenReason, Ratings, rate
+from arena.rating._ratings import BotRating, Difference, OpenReason, Ratings, rate, unrated
 from arena.rating._results import Results
 from arena.rating._sequential import Estimate, SequentialTest, Verdict
 from arena.rating._settling import Snapshot, settling
@@ -18,7 +19,9 @@ __all__ = [
     "BotRating",
     "Difference",
     "Estimate",
+    "Forecast",
     "HeadToHead",
+    "HeatRules",
     "OpenReason",
     "OverallScore",
     "Ratings",
@@ -35,4 +38,5 @@ __all__ = [
     "overall",
     "rate",
     "settling",
+    "unrated",
 ]

@@ -1,7 +1,7 @@
 """Rank a division: each bot's Elo and rank, and the gaps between bots, all with intervals."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -142,6 +142,13 @@ def rate(results: Results, anchor: int | None = None, *, winners_curse: bool = F
         parts.append(tuple(bot for _, bot in sorted((bots[bot].rank, bot) for bot in lines)))
     anchored = anchor is not None and bots[anchor].part is not None
     return Ratings(tuple(bots), tuple(parts), anchor if anchored else None, evidence)
+
+
+def unrated(results: Results) -> Ratings:
+    """Return ratings that give each bot's number of matches and no Elo, as for a knockout."""
+    nothing = Results(results.bots, results.tables[:0], results.places[:0], results.clusters[:0])
+    bots = tuple(BotRating(int(matches)) for matches in count_matches(results))
+    return replace(rate(nothing), bots=bots)
 
 
 def ranks(figures: Floats) -> Ints:

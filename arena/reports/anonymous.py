@@ -1,7 +1,7 @@
 """Writing a copy of the reports with aliases for the bots' names, and the organiser's key to it."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from arena.plugins.entrant import WITHHELD, Exclusion
 from arena.reports.data import spreadsheet
 from arena.reports.files import reports_folder, write_formats
 from arena.reports.league import everyone, summarise
-from arena.reports.model import DivisionSummary, FaultGroup, Featured, Standing, Summary
+from arena.reports.model import Cup, DivisionSummary, FaultGroup, Featured, StageSummary, Standing, Summary
 from arena.reports.names import mentions
 from arena.store.archive import open_archive
 
@@ -112,7 +112,7 @@ def _anonymised(summary: Summary, names: Sequence[str]) -> Summary:
     return replace(
         summary,
         name=title(summary.name, "league"),
-        divisions=tuple(_anonymous_division(d, titles[d.name]) for d in summary.divisions),
+        divisions=tuple(_anonymous_division(d, titles) for d in summary.divisions),
         excluded=tuple(sorted(excluded, key=lambda exclusion: exclusion.bot)),
         notes=(),
         rounds=tuple(
@@ -128,12 +128,22 @@ def _anonymised(summary: Summary, names: Sequence[str]) -> Summary:
     )
 
 
-def _anonymous_division(division: DivisionSummary, name: str) -> DivisionSummary:
+def _anonymous_division(division: DivisionSummary, titles: Mapping[str, str]) -> DivisionSummary:
     ranking, featured = (
         map(_anonymous_standing, division.ranking),
         map(_anonymous_featured, division.featured),
     )
-    return replace(division, name=name, ranking=tuple(ranking), featured=tuple(featured))
+    name, cup = titles[division.name], division.cup and _anonymous_cup(division.cup, titles)
+    return replace(division, name=name, ranking=tuple(ranking), featured=tuple(featured), cup=cup)
+
+
+def _anonymous_cup(cup: Cup, titles: Mapping[str, str]) -> Cup:
+    def without_ids(stage: StageSummary) -> StageSummary:
+        heats = (replace(heat, match_ids=("",) * len(heat.match_ids)) for heat in stage.heats)
+        return replace(stage, heats=tuple(heats))
+
+    stages = tuple(map(without_ids, cup.stages))
+    return replace(cup, seeded_by=titles.get(cup.seeded_by or ""), stages=stages)
 
 
 def _anonymous_standing(line: Standing) -> Standing:

@@ -1,5 +1,6 @@
 """Sentences that explain one bot's results, for its card in the report and its private page."""
 
+from arena.reports.cup_wording import in_a_line
 from arena.reports.figures import ordinal, whole
 from arena.reports.model import DivisionSummary, Gap, Standing, Summary
 from arena.text import listing
@@ -7,6 +8,9 @@ from arena.text import listing
 
 def standing(division: DivisionSummary, line: Standing) -> str:
     """Describe a bot's possible ranks, and how it compares with the bots just above and below."""
+    if division.cup:
+        own = (heat for heat in division.cup.heats if any(x.bot == line.bot for x in heat.lines))
+        return " ".join(in_a_line(division.cup, heat) for heat in own) or "It has not played yet."
     if line.rank_low is None or line.rank_high is None:
         return "It has played no match yet."
     sentences = []
@@ -44,8 +48,8 @@ def _gap_sentence(gap: Gap, side: str, other: str, ranks_differ: bool) -> str:
 
 
 def field_size(division: DivisionSummary, line: Standing) -> int:
-    """Return how many rated bots a bot is ranked among: those of its group in the division."""
-    return sum(other.group == line.group for other in division.rated)
+    """Return how many bots a bot is ranked among: those of its group in the division."""
+    return sum(other.group == line.group for other in division.ranking)
 
 
 def places(summary: Summary, bot: str) -> str:

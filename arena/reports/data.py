@@ -8,7 +8,7 @@ from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 
-from arena.reports.model import DivisionSummary, Standing, Summary
+from arena.reports.model import Cup, DivisionSummary, HeatSummary, Standing, Summary
 from arena.reports.sharing import for_sharing
 from arena.standings.rounds import RoundRanking
 from arena.text import printable
@@ -67,6 +67,22 @@ def _division(summary: Summary, division: DivisionSummary) -> dict[str, Any]:
         "ranking": [_standing(summary, line) for line in division.ranking],
         "seats": [asdict(seat) for seat in division.seats],
         "cycles": [list(loop) for loop in division.cycles],
+        **(_cup(division.cup) if division.cup else {}),
+    }
+
+
+def _cup(cup: Cup) -> dict[str, Any]:
+    bracket = [{"name": stage.name, "heats": list(map(_heat, stage.heats))} for stage in cup.stages]
+    return {"champion": cup.champion, "bracket": bracket}
+
+
+def _heat(heat: HeatSummary) -> dict[str, Any]:
+    return {
+        "bots": [line.bot for line in heat.lines],
+        "seeds": [line.seed for line in heat.lines],
+        "points": [line.points for line in heat.lines],
+        "through": heat.through,
+        "matches": [each or None for each in heat.match_ids],
     }
 
 

@@ -23,21 +23,25 @@ def rounded(figure: float | None, digits: int) -> float | None:
 def summarise_division(
     standings: Standings, versions: Mapping[str, int], display_name: Callable[[str], str]
 ) -> DivisionSummary:
-    """Return everything that the reports show about one division.
+    """Return everything that the reports show about one division, apart from a cup's bracket.
 
     `display_name` maps a bot's name to the name to show, such as an alias.
     """
-    division, tally, ratings = standings.division, standings.tally, standings.ratings
+    division, tally, format = standings.division, standings.tally, format_of(standings.division)
     adaptive = division.design == "adaptive"
-    names = [display_name(name) for name in tally.names]
-    snapshots = rating.settling(tally.results, _sampling_order(tally, adaptive), ratings.anchor)
-
-    ranks = format_of(division).ranks(standings)
+    names, ranks = [display_name(name) for name in tally.names], format.ranks(standings)
+    if format.is_rated:
+        ratings = standings.ratings
+        snapshots = rating.settling(tally.results, _sampling_order(tally, adaptive), ratings.anchor)
+        cycles = rating.cycles(tally.results)
+    else:
+        ratings, snapshots, cycles = rating.unrated(tally.results), [], []
 
     def position(bot: int) -> tuple[bool, int, int, str]:
         return ranks[bot] is None, ratings.bots[bot].part or 0, ranks[bot] or 0, names[bot]
 
-    order = sorted(range(len(names)), key=position)
+    playing = set(division.seeds if format.has_draw else tally.names)
+    order = sorted((bot for bot, name in enumerate(tally.names) if name in playing), key=position)
     ranking = _standings(tally, ratings, snapshots, names, versions, order, ranks)
     chasers = (_gap(ratings, names, order[0], other) for other in order[1:])
     return DivisionSummary(
@@ -61,7 +65,7 @@ def summarise_division(
         ranking=ranking,
         chasers=tuple(gap for gap in chasers if gap),
         seats=_seat_shares(tally),
-        cycles=tuple(tuple(names[bot] for bot in loop) for loop in rating.cycles(tally.results)),
+        cycles=tuple(tuple(names[bot] for bot in loop) for loop in cycles),
         checkpoints=tuple(snapshot.matches for snapshot in snapshots),
         featured=choose_featured(tally, ratings, order, display_name),
     )

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from arena.games import Statistic
 from arena.games.options import changed_options, name_rules
 from arena.games.registry import find_game
-from arena.reports.model import DivisionSummary, Gap, OverallStanding, Share, Standing, Summary
+from arena.reports.cup_wording import reached
+from arena.reports.model import Cup, DivisionSummary, Gap, OverallStanding, Share, Standing, Summary
 from arena.store.records import Division
 
 NOTHING = "–"
@@ -78,6 +79,8 @@ def win_rate(line: Standing) -> float | None:
 
 
 def ranking_table(division: DivisionSummary) -> TextTable:
+    if division.cup:
+        return _cup_table(division, division.cup)
     return TextTable(
         ("#", "Bot", "Elo", "95% interval", "Could be", "Matches", "Won", "Faults"),
         [
@@ -87,6 +90,23 @@ def ranking_table(division: DivisionSummary) -> TextTable:
                 whole(line.elo),
                 elo_interval(division, line),
                 rank_range(line),
+                f"{line.matches:,}",
+                percent(win_rate(line)),
+                f"{line.fault_count:,}",
+            )
+            for line in division.ranking
+        ],
+    )
+
+
+def _cup_table(division: DivisionSummary, cup: Cup) -> TextTable:
+    return TextTable(
+        ("#", "Bot", "Reached", "Matches", "Won", "Faults"),
+        [
+            (
+                whole(line.rank),
+                line.bot,
+                reached(cup, line.bot),
                 f"{line.matches:,}",
                 percent(win_rate(line)),
                 f"{line.fault_count:,}",

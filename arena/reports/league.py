@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from arena.formats import Knockout
 from arena.reports.model import EntrantDetails, Origin, OverallStanding, Summary
 from arena.standings import Standings
 from arena.standings.rounds import RoundRanking, on_one_scale
@@ -30,16 +31,23 @@ def summarise(archive: Archive, display_name: Callable[[str], str] = str) -> Sum
     `display_name` maps a bot's name to the name to show, such as an alias.
     """
     from arena import rating  # late, so that a replay does not wait for numpy and scipy
+    from arena.reports.cup import with_bracket
     from arena.reports.division import rounded, summarise_division
 
     manifest = archive.manifest
     names = everyone(archive)
     number = {name: position for position, name in enumerate(names)}
     divisions, rated = [], []
+    sources = dict.fromkeys(division.seeded_by for division in manifest.divisions)
     for division in manifest.divisions:
         standings = Standings.of(archive, division)
         divisions.append(summarise_division(standings, manifest.versions, display_name))
-        if standings.scheduled:  # an unplayable division must not empty the overall table
+        if division.name in sources:  # the others are let go, to save memory
+            sources[division.name] = standings
+        if division.format == Knockout.name:
+            source = sources[division.seeded_by]
+            divisions[-1] = with_bracket(divisions[-1], standings, source, display_name)
+        elif standings.scheduled:  # an unplayable division must not empty the overall table
             rated.append((standings.ratings, [number[name] for name in standings.names]))
     overall = (
         OverallStanding(

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from arena.reports import figures, wording
-from arena.reports.model import Summary
+from arena.reports import cup_wording, figures, wording
+from arena.reports.model import Cup, HeatSummary, Summary
 from arena.reports.sharing import for_sharing
 from arena.text import printable
 
@@ -56,6 +56,22 @@ def _faults(summary: Summary) -> Iterator[str]:
                 yield f"  - {count}. {group.example.detail} To see one: {_code(command)}"
 
 
+def _bracket(summary: Summary, cup: Cup) -> Iterator[str]:
+    """Yield a heading and a list of heats for each stage, with each deciding match's replay."""
+
+    def item(heat: HeatSummary) -> str:
+        deciding = heat.match_ids[heat.match_points[-1]] if heat.match_points else None
+        command = figures.replay_command(summary, deciding)
+        replay = f" The deciding match: {_code(command)}" if command else ""
+        return _bullets([cup_wording.in_a_line(cup, heat)]) + replay
+
+    for stage in cup.stages:
+        yield f"### {stage.name}"
+        yield _escape(cup_wording.byes(stage))
+        yield "\n".join(map(item, stage.played))
+    yield "### Places" if cup.stages else ""
+
+
 def _blocks(summary: Summary) -> Iterator[str]:
     """Yield the report's headings, paragraphs, tables and lists in order. Some may be empty."""
     yield f"# {_escape(summary.name)}"
@@ -70,6 +86,8 @@ def _blocks(summary: Summary) -> Iterator[str]:
         yield f"## {_escape(division.name)}"
         yield f"{_escape(wording.setting(division))}."
         yield _verdict(wording.verdict(summary, division))
+        if division.cup:
+            yield from _bracket(summary, division.cup)
         yield _table(figures.ranking_table(division))
         yield _bullets(wording.division_notes(division))
     for title, body in (

@@ -107,6 +107,8 @@ class Featured:
     why: str
     match: StoredMatch
     faulty_bot: str | None = None
+    heat: tuple[str, int] | None = None
+    """In a cup, the title of the match's heat, and the match's index in that heat."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,78 @@ class Prizes:
     margin: float
     """The gap in Elo below which the order of two bots need not be settled."""
     settled: bool
+
+
+@dataclass(frozen=True)
+class HeatLine:
+    """One bot's line in a heat of a cup."""
+
+    bot: str
+    seed: int
+    points: float
+    through: bool
+    struck_out: bool
+    odds: float | None
+    """The chance of going through that the seeding league gave it, if there is such a league."""
+
+
+@dataclass(frozen=True)
+class HeatSummary:
+    """One heat of a cup: who met, how the score went, and who went through. A bye has one line."""
+
+    title: str
+    """A name that no other heat of the cup has, such as "Semi-final 2". A bye has none."""
+    lines: tuple[HeatLine, ...]
+    places: int
+    """How many of the bots go through."""
+    order: tuple[int, ...]
+    """The indices of `lines`, from best to worst. Empty if the heat is not over."""
+    scores: tuple[tuple[float, ...], ...]
+    """Each line's total points after each match."""
+    match_ids: tuple[str, ...]
+    match_points: tuple[int, ...]
+    """The indices of the matches that could have decided the heat. The last of them did."""
+    by_seed: bool
+    """Whether the heat was still level after its last extra deal, so that the seeds decided."""
+
+    @property
+    def is_bye(self) -> bool:
+        return len(self.lines) == 1
+
+    @property
+    def through(self) -> list[str]:
+        """The names of the bots that go through, best first."""
+        return [self.lines[at].bot for at in self.order[: self.places]]
+
+
+@dataclass(frozen=True)
+class StageSummary:
+    """The heats of a cup that were played side by side, in the bracket's order."""
+
+    name: str
+    heats: tuple[HeatSummary, ...]
+
+    @property
+    def played(self) -> list[HeatSummary]:
+        """The heats that are not byes."""
+        return [heat for heat in self.heats if not heat.is_bye]
+
+
+@dataclass(frozen=True)
+class Cup:
+    """A knockout's bracket, as far as it has been played."""
+
+    seeded_by: str | None
+    deals: int
+    stages: tuple[StageSummary, ...]
+    champion: str | None
+    rough_odds: bool
+    """Whether the odds come from a league with other rules or another number of seats."""
+
+    @property
+    def heats(self) -> list[HeatSummary]:
+        """The heats that are not byes, first stage first."""
+        return [heat for stage in self.stages for heat in stage.played]
 
 
 @dataclass(frozen=True)
@@ -150,6 +224,8 @@ class DivisionSummary:
     checkpoints: tuple[int, ...]
     """The numbers of matches after which Elo was fitted, to plot how it settled."""
     featured: tuple[Featured, ...]
+    cup: Cup | None = None
+    """The bracket of a knockout, whose ranking has no ratings. None for any other format."""
 
     @property
     def rated(self) -> tuple[Standing, ...]:
@@ -233,6 +309,11 @@ class Summary:
         return frozenset(line.bot for division in self.divisions for line in division.ranking)
 
     @property
+    def leagues(self) -> list[DivisionSummary]:
+        """The divisions that have ratings, which are all but the cups."""
+        return [division for division in self.divisions if not division.cup]
+
+    @property
     def has_overall(self) -> bool:
-        """Whether to show a ranking over all divisions: there are several, and it ranks a bot."""
-        return len(self.divisions) > 1 and any(line.rank for line in self.overall)
+        """Whether to show a ranking over all leagues: there are several, and it ranks a bot."""
+        return len(self.leagues) > 1 and any(line.rank for line in self.overall)

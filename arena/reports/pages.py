@@ -12,7 +12,7 @@ import jinja2
 import platformdirs
 from markupsafe import Markup
 
-from arena.reports import bot_wording, figures, names, wording
+from arena.reports import bot_wording, cup_wording, figures, names, wording
 from arena.text import counted, listing, printable
 
 
@@ -56,7 +56,7 @@ def environment() -> jinja2.Environment:
     with contextlib.suppress(OSError, RuntimeError):  # the home folder is read-only or unknown
         environment.bytecode_cache = _CompiledTemplates()
     environment.globals.update(figures=figures, wording=wording, counted=counted, listing=listing)
-    environment.globals.update(bot_wording=bot_wording, names=names)
+    environment.globals.update(bot_wording=bot_wording, cup_wording=cup_wording, names=names)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
 

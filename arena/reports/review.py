@@ -52,7 +52,7 @@ def review(archive: Archive, division: DivisionSummary, bot: str, most_moves: in
 
     The coach starts no further match once it has judged `most_moves` moves.
     """
-    played = next(each for each in archive.manifest.divisions if each.name == division.name)
+    played = archive.manifest.division(division.name)
     line = next((line for line in division.ranking if line.bot == bot), None)
     lineups = [x for x in archive.lineups(played, unrated_too=line is None) if bot in x.bots]
     found = Review(division, line)

@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arena.reports import figures, wording
-from arena.reports.model import Summary
+from arena.reports import cup_wording, figures, wording
+from arena.reports.model import Cup, Summary
 from arena.text import printable, shorten
 
 _MOST_COLUMNS = 100
@@ -47,6 +47,7 @@ def print_summary(summary: Summary) -> None:
             figures.ranking_table(division),
             wording.verdict(summary, division),
             [*wording.division_notes(division), *wording.advice(division)],
+            division.cup,
         )
     if summary.has_overall:
         table, verdict = figures.overall_table(summary), wording.overall_verdict(summary)
@@ -63,9 +64,12 @@ def _print_ranking(
     ranking: figures.TextTable,
     verdict: wording.Verdict,
     notes: Iterable[str],
+    cup: Cup | None = None,
 ) -> None:
     console.print()
     say(console, title, style="bold")
+    if cup:
+        _print_bracket(console, cup)
     if ranking.rows:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for column, heading in enumerate(ranking.header):
@@ -79,6 +83,14 @@ def _print_ranking(
         console.print()
     say(console, f"{verdict.headline}.", style="bold green" if verdict.clear else "bold")
     say(console, verdict.detail, *notes)
+
+
+def _print_bracket(console: Console, cup: Cup) -> None:
+    for stage in cup.stages:
+        console.print()
+        heats = (cup_wording.in_a_line(cup, heat) for heat in stage.played)
+        say(console, *filter(None, [cup_wording.byes(stage), *heats]))
+    console.print()
 
 
 def _print_faults(console: Console, summary: Summary) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from arena.plugins.entrant import Exclusion
+from arena.reports import cup_wording
 from arena.reports.figures import interval, ordinal, percent, rank, roughly, whole
-from arena.reports.model import DivisionSummary, Gap, OverallStanding, Standing, Summary
+from arena.reports.model import Cup, DivisionSummary, Gap, OverallStanding, Standing, Summary
 from arena.text import counted, listing
 
 _MOST_NAMED = 5
@@ -78,6 +79,8 @@ def setting(division: DivisionSummary) -> str:
 
 def verdict(summary: Summary, division: DivisionSummary) -> Verdict:
     """Return the conclusion about who won a division, and how sure that is."""
+    if division.cup:
+        return _cup_verdict(summary, division.cup)
     found = _plain_verdict(summary, division)
     if division.chasers and is_gauntlet(division):
         caveat = f"This rests only on matches against {some(division.opponents)}."
@@ -89,6 +92,14 @@ def verdict(summary: Summary, division: DivisionSummary) -> Verdict:
             f"Luck could have put it ahead, but the results show that no rival is {margin} better.",
         )
     return found
+
+
+def _cup_verdict(summary: Summary, cup: Cup) -> Verdict:
+    if cup.champion:
+        return Verdict(f"{cup.champion} wins the cup", cup_wording.how_it_was_won(cup))
+    if summary.complete:
+        return Verdict("No cup", "Too few bots could play.")
+    return Verdict("No champion yet", "The run was stopped before the final.")
 
 
 def is_gauntlet(division: DivisionSummary) -> bool:
@@ -150,7 +161,7 @@ def overall_verdict(summary: Summary) -> Verdict:
     gauntlets = [division.name for division in summary.divisions if is_gauntlet(division)]
     scores = (
         f"{leader.bot} scores {percent(leader.score)} {'' if gauntlets else 'against the field '}"
-        f"over all divisions, and {rest[0].bot} scores {percent(rest[0].score)}."
+        f"over all {_rated_ones(summary)}, and {rest[0].bot} scores {percent(rest[0].score)}."
     )
     caveat = f" In {some(gauntlets)} they played only set opponents." if gauntlets else ""
     if close:
@@ -168,6 +179,11 @@ def overall_verdict(summary: Summary) -> Verdict:
         f"{scores} The gap is more than luck explains.{caveat}",
         True,
     )
+
+
+def _rated_ones(summary: Summary) -> str:
+    """Return the word for the divisions that count towards the overall score."""
+    return "divisions" if len(summary.leagues) == len(summary.divisions) else "leagues"
 
 
 def _apart(above: OverallStanding, below: OverallStanding) -> bool:
@@ -194,7 +210,7 @@ def overall_notes(summary: Summary) -> Iterator[str]:
     """Yield the notes below the overall ranking: what the score means, and who is not ranked."""
     yield (
         "Score is a bot's chance of finishing ahead of another bot in this table, "
-        "averaged over the divisions."
+        f"averaged over the {_rated_ones(summary)}."
     )
     if absent := [s.bot for s in summary.overall if not s.rank and s.bot in summary.competitors]:
         yield f"This table has only bots that play every division, so it leaves out {some(absent)}."
@@ -228,6 +244,9 @@ def close_calls(division: DivisionSummary) -> str | None:
 
 def division_notes(division: DivisionSummary) -> Iterator[str]:
     """Yield the notes below a division's ranking, on close calls and on how to read its figures."""
+    if division.cup:
+        yield from cup_wording.notes(division)
+        return
     if close := close_calls(division):
         yield close
     yield from _luck_and_adaptive_notes(division)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from arena.match.rows import DealLuck, MatchRow
 from arena.store.archive import Archive
+from arena.store.match import StoredMatch
 from arena.store.reader import Reader
 from arena.store.records import Division, Lineup
 
@@ -64,6 +65,17 @@ class Standings:
         """
         lineup = self._by_bots.get(bots)
         return self._store.rows_of_deal(lineup, deal) if lineup else []
+
+    def all_rows(self, bots: tuple[str, ...]) -> list[MatchRow]:
+        """Return the stored matches of all the deals that these bots are scheduled to play."""
+        if not (lineup := self._by_bots.get(bots)):
+            return []
+        batches = self._store.rows(lineup.with_deals(range(self.deals[bots])))
+        return [row for rows in batches for row in rows]
+
+    def match(self, bots: tuple[str, ...], row: MatchRow) -> StoredMatch:
+        """Decode one of these bots' stored matches."""
+        return self._store.match(self.division, self._by_bots[bots], row)
 
     def luck(self, bots: tuple[str, ...], deal: int) -> DealLuck | None:
         """Read how much one set of dice helped each of these bots, or None if not yet measured."""

@@ -8,7 +8,7 @@ import msgspec
 from arena.match import Limits, Sandbox, Table
 from arena.plugins.entrant import Entrant, Exclusion
 
-Design = Literal["complete", "sampled", "gauntlet", "adaptive"]
+Design = Literal["complete", "sampled", "gauntlet", "adaptive", "knockout"]
 GradeResult = Literal["yes", "no", "undecided"]
 
 
@@ -39,6 +39,15 @@ class Division(Table, frozen=True, kw_only=True):
     """Whether some version of a bot got new dice, because it arrived after the usual were dealt."""
     settled: bool = False
     """Whether the format had its answer, and stopped, before the budget of matches was spent."""
+    seeds: tuple[str, ...] = ()
+    """The entrants that play in a knockout, best seed first. Empty until it is drawn."""
+    strikes: int = 0
+    """The most strikes that a bot may have in a knockout, which is recorded with the draw."""
+
+    @property
+    def seeded_by(self) -> str:
+        """The name of the earlier division whose ranking seeds this one, or "" if none does."""
+        return str(self.options.get("seeded_by", ""))
 
     def option(self, key: str) -> Any:
         """Return the value of one of the format's options."""
@@ -155,6 +164,9 @@ class Manifest(msgspec.Struct, frozen=True):
         house = {each.name for each in self.entrants if each.plugin.kind == "house"}
         names = {each.name for each in self.entrants} | {each.bot for each in self.excluded}
         return sorted(names - house)
+
+    def division(self, name: str) -> Division:
+        return next(each for each in self.divisions if each.name == name)
 
     def rated(self, division: Division) -> tuple[str, ...]:
         """Return the names of the division's entrants, without those excluded for strikes."""

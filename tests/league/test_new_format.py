@@ -15,11 +15,11 @@ from arena.formats.round_robin import RoundRobin
 
 class LastFirst(RoundRobin):
     name, summary = "last-first", "all play the first, and are ranked backwards by name"
-    options = (Option("deals", 2, "The deals for each pair.", 1, 99),)
+    options = (Option("pair_deals", 2, "The deals for each pair.", 1, 99),)
 
     def next(self, standings):
         first, *others = standings.names
-        wanted = {(first, other): self.division.option("deals") for other in others}
+        wanted = {(first, other): self.division.option("pair_deals") for other in others}
         return lines_beyond(standings.deals, wanted)
 
     def strike_outs(self, strikes, limit):
@@ -44,9 +44,9 @@ def test_it_is_configured_played_reported_and_verified(contest):
         return done.stdout + done.stderr
 
     contest.add("zed.py", bot_source("if self.rng.random() < 0.1: os._exit(1)"))
-    contest.configure(division={"deals": 7})
+    contest.configure(division={"pair_deals": 7})
     assert "Add 'format: last-first'" in arena("run", contest.config)
-    contest.configure(division={"format": "last-first", "deals": 7}, limits={"strikes": 0})
+    contest.configure(division={"format": "last-first", "pair_deals": 7}, limits={"strikes": 0})
     arena("run", contest.config, "--out", contest.results)
     ranking = contest.report()["divisions"][0]["ranking"]
     assert [(line["rank"], line["bot"], line["matches"]) for line in ranking] == [
