@@ -9,6 +9,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
+from msgspec.structs import replace
+
+from arena.formats import format_of
 from arena.match import Limits
 from arena.store.records import Division, Worth
 
@@ -127,6 +130,19 @@ class League:
     def games(self) -> tuple[str, ...]:
         """The names of the divisions' games, each once, in the order of the config."""
         return tuple(dict.fromkeys(division.game for division in self.divisions))
+
+    @property
+    def practice_divisions(self) -> list[Division]:
+        """The divisions as rankings to practise in, for a site's ladder and its starter kit.
+
+        A cup is left out if a league has its game, and otherwise stands in for one.
+        """
+        rated = {each.game for each in self.divisions if format_of(each).is_rated}
+        return [
+            replace(each, matches_per_bot=each.matches_per_bot or USUAL_MATCHES_PER_BOT)
+            for each in self.divisions
+            if format_of(each).is_rated or each.game not in rated
+        ]
 
     def where(self, division: Division, key: str = "") -> str:
         """Return the `file:line` of a division, or of one of its keys, to begin an error with."""

@@ -7,7 +7,8 @@ as they stay in, and those two slots meet only in the final.
 
 from typing import NamedTuple
 
-_NAMES_FROM_THE_END = ("Final", "Semi-finals", "Quarter-finals")
+FINAL = "Final"
+_NAMES_FROM_THE_END = (FINAL, "Semi-finals", "Quarter-finals")
 
 
 class Pairing(NamedTuple):
@@ -27,7 +28,7 @@ def bracket_for(entrants: int, seats: int) -> list[tuple[str, list[Pairing]]]:
     half = seats // 2
     leave = seats - half
     surplus = (entrants - seats) % leave
-    stages, field = [("Final", [Pairing(tuple(range(seats)), 1)])], seats
+    stages, field = [(FINAL, [Pairing(tuple(range(seats)), 1)])], seats
     while field < entrants:
         tables = min(field // half, (entrants - field) // leave)
         through = half if tables else seats - surplus

@@ -15,7 +15,15 @@ from arena.plugins.entrant import WITHHELD, Exclusion
 from arena.reports.data import spreadsheet
 from arena.reports.files import reports_folder, write_formats
 from arena.reports.league import everyone, summarise
-from arena.reports.model import Cup, DivisionSummary, FaultGroup, Featured, StageSummary, Standing, Summary
+from arena.reports.model import (
+    Cup,
+    DivisionSummary,
+    FaultGroup,
+    Featured,
+    StageSummary,
+    Standing,
+    Summary,
+)
 from arena.reports.names import mentions
 from arena.store.archive import open_archive
 

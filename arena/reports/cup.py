@@ -7,6 +7,7 @@ from arena.formats import Knockout, format_of
 from arena.formats.heat import MOST_EXTRA_DEALS, Heat, points_for
 from arena.formats.knockout import Stage
 from arena.rating import Forecast, HeatRules
+from arena.reports.cup_wording import PLAY_OFF
 from arena.reports.model import Cup, DivisionSummary, Featured, HeatLine, HeatSummary, StageSummary
 from arena.standings import Standings
 from arena.store.records import Division
@@ -53,7 +54,7 @@ def with_bracket(
 def _titles(stage: Stage) -> Iterator[str]:
     """Yield a title for each of a stage's heats, or "" for a bye."""
     if stage.heats[0].is_final:
-        yield from (stage.name, "Play-off for third")
+        yield from (stage.name, PLAY_OFF)
         return
     played, number = sum(len(heat.bots) > 1 for heat in stage.heats), 0
     for heat in stage.heats:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from arena.formats.bracket import FINAL
 from arena.formats.heat import MOST_EXTRA_DEALS
 from arena.reports.model import Cup, DivisionSummary, HeatLine, HeatSummary, StageSummary
 from arena.text import counted, listing
 
+PLAY_OFF = "Play-off for third"
 _UPSET = 0.2
 """How much worse a bot's odds must be than those of a bot that it put out, to count as an upset."""
 
@@ -49,12 +51,11 @@ def remarks(cup: Cup, heat: HeatSummary) -> Iterator[str]:
         yield f"An upset: the league gave {outsider.bot} {odds(outsider.odds)}."
 
 
-def result(cup: Cup, heat: HeatSummary) -> str:
+def result(heat: HeatSummary) -> str:
     """Return a sentence on what a finished heat's winners have won."""
     names = listing(heat.through)
-    if cup.champion and heat in cup.stages[-1].heats:
-        return f"{names} {'wins the cup' if heat is cup.stages[-1].heats[0] else 'takes third'}"
-    return f"{names} {'goes' if heat.places == 1 else 'go'} through"
+    prize = {FINAL: "wins the cup", PLAY_OFF: "takes third place"}.get(heat.title)
+    return f"{names} {prize or ('goes through' if heat.places == 1 else 'go through')}"
 
 
 def in_a_line(cup: Cup, heat: HeatSummary) -> str:
@@ -65,7 +66,7 @@ def in_a_line(cup: Cup, heat: HeatSummary) -> str:
         f"{points(line.points)}"
         for line in ranked
     )
-    outcome = [f"{result(cup, heat)}."] if heat.order else []
+    outcome = [f"{result(heat)}."] if heat.order else []
     return " ".join([f"{heat.title}: {scores}.", *outcome, *remarks(cup, heat)])
 
 
@@ -85,7 +86,7 @@ def reached(cup: Cup, bot: str) -> str:
     for stage in reversed(cup.stages):
         for heat in stage.heats:
             if any(line.bot == bot for line in heat.lines):
-                return heat.title if cup.champion and stage is cup.stages[-1] else stage.name
+                return heat.title if stage.name == FINAL else stage.name
     return ""
 
 
@@ -134,3 +135,31 @@ def notes(division: DivisionSummary) -> Iterator[str]:
             f"The percentages are each bot’s chance of going through, from the results of "
             f"{cup.seeded_by} alone.{rough * cup.rough_odds}"
         )
+
+
+def outlook(heat: HeatSummary) -> str:
+    """Return a line on what to expect of a heat, before it is played."""
+    stake = f"The best {heat.places} go through. " * (heat.places > 1)
+    if heat.lines[0].odds is None:
+        return stake or "Who will it be?"
+    first, second = sorted(heat.lines, key=lambda line: -(line.odds or 0))[:2]
+    if round((first.odds or 0) - (second.odds or 0), 3) < _UPSET:
+        return f"{stake}The league has no clear favourite."
+    return f"{stake}The league makes {first.bot} the favourite."
+
+
+def match_point(heat: HeatSummary, match: int) -> str:
+    """Return the line that announces a match that could decide a heat."""
+    before = heat.scores[match - 1] if match else ()
+    if len(before) == 2 and before[0] != before[1]:
+        return f"Match point for {heat.lines[before.index(max(before))].bot}!"
+    return "This match could decide it!"
+
+
+def standing_before(heat: HeatSummary, match: int) -> str:
+    """Return a heat's score as it stood before one of its matches, with the bots' names."""
+    before = heat.scores[match - 1] if match else [0.0] * len(heat.lines)
+    if len(before) == 2:
+        return f"{heat.lines[0].bot} {score(before)} {heat.lines[1].bot}"
+    ranked = sorted(zip(before, heat.lines, strict=True), key=lambda each: -each[0])
+    return " · ".join(f"{line.bot} {points(figure)}" for figure, line in ranked)

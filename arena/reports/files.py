@@ -11,6 +11,8 @@ from arena.store.archive import Archive, open_archive
 from arena.store.database import ROUNDS_NAME, STORE_NAME
 from arena.store.students import Enrolment, read_students
 
+SHOW_NAME = "show.html"
+
 
 def write_reports(folder: Path) -> Summary:
     """Write the shared reports of a results folder's latest run."""
@@ -42,10 +44,15 @@ def students_of(archive: Archive) -> list[Enrolment] | None:
 
 
 def write_formats(summary: Summary, folder: Path) -> None:
-    """Write report.json, rankings.csv, report.md and report.html into a folder."""
+    """Write report.json, rankings.csv, report.md, report.html and any cup's show into a folder."""
     from arena.reports.html import render_html  # late, since Jinja is slow to import
+    from arena.reports.show import is_a_show, render_show
 
     write_text(folder / "report.json", render_json(summary))
     write_text(folder / "rankings.csv", render_csv(summary))
     write_text(folder / "report.md", render_markdown(summary))
     write_text(folder / "report.html", render_html(summary))
+    if any(division.cup for division in summary.divisions):
+        write_text(folder / SHOW_NAME, render_show(summary))
+    elif is_a_show(folder / SHOW_NAME):  # of a cup that has since left the config
+        (folder / SHOW_NAME).unlink()

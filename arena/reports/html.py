@@ -19,6 +19,7 @@ from arena.reports.steps import viewer_data
 from arena.store.match import BrokenMatch
 
 MOST_REPLAYS = 40
+MOST_HEAT_REPLAYS = 64
 MOST_IN_HEAT_MAP = 64
 
 
@@ -43,10 +44,16 @@ class BotMetric:
 
 
 def _replays(summary: Summary) -> Iterator[Replay]:
-    """Yield the report's featured matches, sharing the limit on replays among the divisions."""
-    each = max(2, MOST_REPLAYS // max(1, len(summary.divisions)))
-    featured = [(d, found) for d in summary.divisions for found in d.featured[:each]]
-    for division, found in featured[:MOST_REPLAYS]:
+    """Yield the report's featured matches, sharing the limit on replays among the divisions.
+
+    They are followed by the deciding matches of each cup's last heats.
+    """
+    each = max(2, MOST_REPLAYS // max(1, len(summary.leagues)))
+    featured = [(d, found) for d in summary.leagues for found in d.featured[:each]][:MOST_REPLAYS]
+    for division in (each for each in summary.divisions if each.cup):
+        deciding = {found.title: found for found in division.featured}  # the last of each heat
+        featured += [(division, found) for found in deciding.values()][-MOST_HEAT_REPLAYS:]
+    for division, found in featured:
         try:
             yield Replay(division, found, viewer_data(found.match))
         except BrokenMatch:
@@ -82,8 +89,8 @@ def render_with_parts(template: str, replays: Sequence[Replay], **context: objec
     """Render a template into a page that has the report's styles, scripts, plots and replays."""
     return render_page(
         template,
-        styles=("base.css", "report.css", "plots.css", "bots.css", "viewer.css"),
-        scripts=("report.js", "viewer.js"),
+        styles=("base.css", "report.css", "plots.css", "bots.css", "viewer.css", "bracket.css"),
+        scripts=("report.js", "felt.js", "viewer.js"),
         charts=charts,
         history=history,
         progress=progress,

@@ -5,6 +5,7 @@ Names, reasons, notes and fault texts are untrusted, so each renderer must escap
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise, takewhile
 from typing import Any, Literal
 
 from arena.games import Game
@@ -12,6 +13,9 @@ from arena.match import Fault, Limits, Sandbox
 from arena.plugins.entrant import Exclusion
 from arena.standings.rounds import RoundRanking
 from arena.store.match import StoredMatch
+
+LINES_ON_A_SCREEN = 16
+"""How many bots one column of a bracket can list."""
 
 
 @dataclass(frozen=True)
@@ -162,6 +166,13 @@ class HeatSummary:
         """The names of the bots that go through, best first."""
         return [self.lines[at].bot for at in self.order[: self.places]]
 
+    @property
+    def winners(self) -> list[int | None]:
+        """For each match, the index of the line that won it, or None if the win was shared."""
+        steps = pairwise([(0.0,) * len(self.lines), *self.scores])
+        gains = ([b - a for a, b in zip(*step, strict=True)] for step in steps)
+        return [won.index(max(won)) if won.count(max(won)) == 1 else None for won in gains]
+
 
 @dataclass(frozen=True)
 class StageSummary:
@@ -191,6 +202,21 @@ class Cup:
     def heats(self) -> list[HeatSummary]:
         """The heats that are not byes, first stage first."""
         return [heat for stage in self.stages for heat in stage.played]
+
+    @property
+    def tree(self) -> tuple[StageSummary, ...]:
+        """The last stages, which are small enough to draw side by side on one screen or page."""
+        is_pairs = all(len(heat.lines) == 2 for heat in self.heats)
+
+        def fits(stage: StageSummary) -> bool:  # a tree of pairs keeps a gap for each bye
+            lines = 2 * len(stage.heats) if is_pairs else sum(len(h.lines) for h in stage.played)
+            return lines <= LINES_ON_A_SCREEN
+
+        return tuple(reversed([*takewhile(fits, reversed(self.stages))]))
+
+    @property
+    def before_the_tree(self) -> tuple[StageSummary, ...]:
+        return self.stages[: len(self.stages) - len(self.tree)]
 
 
 @dataclass(frozen=True)

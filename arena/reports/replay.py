@@ -70,7 +70,7 @@ def write_replay_page(match: StoredMatch, path: Path) -> None:
     page = render_page(
         "replay.html",
         styles=("base.css", "viewer.css"),
-        scripts=("viewer.js",),
+        scripts=("felt.js", "viewer.js"),
         match=match,
         outcome=outcome(match),
         replays=[viewer_data(match)],

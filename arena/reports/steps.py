@@ -151,11 +151,13 @@ def viewer_data(match: StoredMatch, notes: Mapping[int, str] | None = None) -> d
         "outcome": outcome(match),
         "steps": steps,
         "ending": ending,
-        "rows": [
-            [row.label, [msgspec.structs.astuple(p) for p in row.pieces], row.seat, row.secret]
-            for row in rows
-        ],
+        "rows": list(map(plain_row, rows)),
     }
+
+
+def plain_row(row: Row) -> list[Any]:
+    """Return one row of a drawing as the JSON data that felt.js draws."""
+    return [row.label, [msgspec.structs.astuple(p) for p in row.pieces], row.seat, row.secret]
 
 
 def fault_text(fault: Fault) -> str:

@@ -91,7 +91,7 @@ def _public_config(league: League) -> str:
     config = {
         "name": league.name,
         "bots": ["random", "steady", "bots/*"],
-        "divisions": [{key: getattr(each, key) for key in keys} for each in league.divisions],
+        "divisions": [{key: getattr(d, key) for key in keys} for d in league.practice_divisions],
         "limits": msgspec.structs.asdict(league.limits),
         "house_code": league.house_code,
     }

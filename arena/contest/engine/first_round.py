@@ -14,7 +14,7 @@ from arena.store.database import STORE_NAME, SUBMISSIONS_NAME, copy_database
 from arena.store.writer import locked, open_writer
 
 COPIED_SETTING = "copied to the results folder"
-_SHARED = "report.json", "rankings.csv", "report.md", "report.html"
+_SHARED = "report.json", "rankings.csv", "report.md", "report.html", "show.html"
 
 
 def copy_results(source: Path, target: Path, store: str = STORE_NAME) -> None:

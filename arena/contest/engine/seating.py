@@ -40,7 +40,7 @@ class Seating:
         self._contest, self._store, self._field, self._say = contest, store, field, say
         self._empty = [
             replace(each, schedule=number, format=Ladder.name, opponents=())
-            for number, each in enumerate(contest.league.divisions, 1)
+            for number, each in enumerate(contest.league.practice_divisions, 1)
         ]
         seconds = _STEP_SECONDS * cores / len(self._empty)
         self._shares = {each.name: TimeShare(seconds, cores) for each in self._empty}

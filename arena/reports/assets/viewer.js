@@ -1,4 +1,4 @@
-// The replay viewer. It draws rows of dice, tiles and text, and knows no game.
+// The replay viewer: the controls and the log around a table that felt.js draws.
 // Untrusted text is only ever inserted as text, never as HTML.
 (() => {
   "use strict";
@@ -8,56 +8,11 @@
 
   const PLAY_MILLISECONDS = 900;
   const SWIPE_PIXELS = 30;
-  // Where each face has its pips, in a grid of nine.
-  const PIPS = { 1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8] };
   const [slider, counter, eyes, stage, caption, felt, log, fault, playButton] = [
     "input", "output", ".eyes select", ".stage", ".caption", ".felt", ".log ol", ".fault", "[data-do=play]",
   ].map((selector) => viewer.querySelector(selector));
   const picker = document.getElementById("replay-picker");
   let replay, at, timer;
-
-  function make(tag, className, text) {
-    const element = document.createElement(tag);
-    element.className = className;
-    if (text !== undefined) element.textContent = text;
-    return element;
-  }
-
-  function drawDie(face) {
-    if (typeof face !== "number" || !PIPS[face]) return make("span", "die symbol", face);
-    const die = make("span", "die pips");
-    die.setAttribute("role", "img");
-    die.setAttribute("aria-label", face);
-    for (const cell of PIPS[face]) {
-      die.appendChild(make("i", "")).style.gridArea = `${Math.floor(cell / 3) + 1} / ${(cell % 3) + 1}`;
-    }
-    return die;
-  }
-
-  function drawPiece([kind, value, note, marked], covered) {
-    if (covered) return make("span", `${kind} covered`, "?");
-    const piece = kind === "die" ? drawDie(value) : make("span", kind, value);
-    if (kind === "tile") piece.append(make("small", "", note));
-    piece.classList.toggle("marked", marked);
-    return piece;
-  }
-
-  function drawName(name) {
-    const element = make("b", "");
-    for (const word of name.match(/[^_./]*[_./]*/g)) element.append(word, document.createElement("wbr"));
-    return element;
-  }
-
-  function drawRow([label, pieces, seat, secret], actor, over) {
-    const row = make("div", seat !== null && seat === actor ? "row acting" : "row");
-    const heading = row.appendChild(make("div", "label"));
-    if (seat !== null) heading.append(drawName(replay.names[seat]));
-    if (seat !== null && over) heading.append(make("span", "place", `${replay.places[seat]} · `));
-    heading.append(label);
-    const covered = secret && eyes.value !== "all" && eyes.value !== String(seat);
-    row.appendChild(make("div", "pieces")).append(...pieces.map((piece) => drawPiece(piece, covered)));
-    return row;
-  }
 
   // Show one step. There is one step more than there are events: the last shows the result.
   function go(wanted) {
@@ -66,7 +21,9 @@
     const over = at === last;
     const step = over ? replay.ending : replay.steps[at];
     caption.textContent = over ? replay.outcome : step.text;
-    felt.replaceChildren(...step.rows.map((row) => drawRow(replay.rows[row], over ? null : step.seat, over)));
+    Felt.draw(felt, step.rows.map((row) => replay.rows[row]), {
+      names: replay.names, places: over && replay.places, actor: step.seat, eyes: eyes.value,
+    });
     fault.textContent = step.fault ?? step.note ?? "";
     fault.hidden = !fault.textContent;
     fault.classList.toggle("prose", !step.fault);
@@ -106,7 +63,7 @@
     eyes.replaceChildren(new Option("everything", "all"), ...seats);
     eyes.parentElement.hidden = !replay.rows.some(([, , , secret]) => secret);
     const lines = [...replay.steps.map((step) => step.text), replay.outcome];
-    log.replaceChildren(...lines.map((line) => make("li", "", line)));
+    log.replaceChildren(...lines.map((line) => Felt.make("li", "", line)));
     replay.steps.forEach((step, index) => log.children[index].classList.toggle("noted", "note" in step));
     document.querySelectorAll(".featured li").forEach((item, index) => {
       item.classList.toggle("showing", index === number);

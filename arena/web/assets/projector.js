@@ -1,57 +1,59 @@
-// The projector view: scrolls through a live ladder, or reveals the final's places one key press at a time.
+// The site's projector: takes turns between the live ladder and a recent match, and changes to a
+// round's show, or to its new edition, without loading a page, which would leave the full screen.
 (() => {
   "use strict";
-  const PAGE_MILLISECONDS = 10000;
-  const ONE_BY_ONE = 10;  // the top places are revealed singly, and the rest this many at a time
-  const main = document.querySelector("main");
-  const fill = document.getElementById("fill");
-  fill.hidden = !document.fullscreenEnabled;
-  fill.addEventListener("click", () => document.documentElement.requestFullscreen());
-  document.addEventListener("fullscreenchange", () => (fill.hidden = Boolean(document.fullscreenElement)));
+  const PAGE_SECONDS = 15;
+  const wait = (seconds) => new Promise((done) => setTimeout(done, 1000 * seconds));
 
-  if (!("final" in main.dataset)) {
-    // The division changes in place, since loading a page would leave the full screen.
-    setInterval(() => {
-      const rows = document.querySelector(".rows");
-      if (!rows) return;
-      const atEnd = rows.scrollTop + rows.clientHeight >= rows.scrollHeight - 2;
-      rows.scrollTop = atEnd ? 0 : rows.scrollTop + rows.clientHeight - rows.querySelector("thead").offsetHeight;
-      if (atEnd) history.replaceState(null, "", rows.dataset.following);
-    }, PAGE_MILLISECONDS);
-    return;
+  async function playMatch(main, ladder, turn) {
+    const address = new URL(ladder.dataset.matches, location.href);
+    address.search = location.search;
+    address.searchParams.set("turn", turn);
+    const match = await fetch(address).then((answer) => answer.json()).catch(() => null);
+    // By the time that the match is over, site.js has fetched the next division's ladder.
+    if (main.isConnected) history.replaceState(null, "", ladder.querySelector(".rows")?.dataset.following);
+    for (const [index, frame] of (match?.frames ?? []).entries()) {
+      if (!main.isConnected) return;
+      Show.draw(main, match, index);
+      await wait(frame.seconds);
+    }
+    if (match?.frames.length) await wait(2);
+    main.querySelector(".match").hidden = true;
+    ladder.hidden = false;
   }
 
-  const [screen, topTable, button] = [".screen", ".top-table", "#reveal"].map((name) => document.querySelector(name));
-  const veiled = [...screen.querySelectorAll("tbody tr")];
-  const following = screen.querySelector(".rows").dataset.following;
-  screen.classList.toggle("veiled-verdict", veiled.length > 0);
-  veiled.at(-1)?.scrollIntoView({ block: "nearest", behavior: "instant" });
-
-  function next() {
-    if (veiled.length) {
-      screen.querySelectorAll(".just").forEach((row) => row.classList.remove("just"));
-      const count = Math.max(1, Math.min(ONE_BY_ONE, veiled.length - ONE_BY_ONE));
-      const rows = veiled.splice(-count);
-      rows.forEach((row) => row.classList.replace("veiled", "just"));
-      rows[0].scrollIntoView({ block: "nearest" });
-      screen.classList.toggle("veiled-verdict", veiled.length > 0);
-    } else if (topTable?.hidden) {
-      [screen.hidden, topTable.hidden] = [true, false];
-      topTable.querySelector("[data-do=play]").click();
-    } else {
-      location.assign(following);
+  async function takeTurns(main) {
+    const ladder = main.querySelector("#screen");
+    for (let turn = 0; ladder && main.isConnected; ) {
+      await wait(PAGE_SECONDS);
+      const rows = ladder.querySelector(".rows");
+      if (!rows) continue;
+      if (rows.scrollTop + rows.clientHeight < rows.scrollHeight - 2) {
+        rows.scrollTop += rows.clientHeight - rows.querySelector("thead").offsetHeight;
+      } else {
+        rows.scrollTo({ top: 0, behavior: "instant" });
+        await playMatch(main, ladder, turn++);
+      }
     }
   }
+  takeTurns(document.querySelector("main"));
 
-  button.hidden = false;
-  button.addEventListener("click", next);
-  screen.addEventListener("click", next);
-  // Capture these keys before the replay viewer, which also uses some of them.
-  // A presenter's clicker sends PageDown.
-  addEventListener("keydown", (event) => {
-    if (![" ", "PageDown", ...(screen.hidden ? [] : ["ArrowRight"])].includes(event.key)) return;
+  addEventListener("other-results", ({ detail: fresh }) => {
+    // Publishing from another device must not end the show. A new edition does replace it.
+    if (Show.isUnderWay() && !fresh.dataset.final) return;
+    const address = new URL(location.href);
+    address.searchParams.delete("division");  // so that a show begins at its beginning
+    history.replaceState(null, "", address);
+    document.querySelector("main").replaceWith(fresh);
+    Show.begin();
+    takeTurns(fresh);
+  });
+
+  document.addEventListener("submit", async (event) => {
     event.preventDefault();
-    event.stopPropagation();
-    next();
-  }, true);
+    const form = event.target;
+    event.submitter.disabled = true;
+    const answer = await fetch(form.action, { method: "POST", body: new FormData(form) }).catch(() => null);
+    if (!answer?.ok) form.submit();  // to see the site's page that says what went wrong
+  });
 })();

@@ -35,10 +35,14 @@
   }
 
   async function refresh() {
-    const answer = await fetch(location.href, { redirect: "error" });
+    // A final's show is large, so say which one is here. The server then leaves it out.
+    const address = new URL(location.href), { final } = document.querySelector("main").dataset;
+    if (final) address.searchParams.set("have", final);
+    const answer = await fetch(address, { redirect: "error" });
     if (!answer.ok) return;
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
-    if (page.querySelector("[data-final]")) return location.reload();
+    const main = page.querySelector("main");
+    if (main.dataset.final !== final) return dispatchEvent(new CustomEvent("other-results", { detail: main }));
     for (const part of all("[data-live]")) {
       const fresh = page.getElementById(part.id);
       if (fresh && fresh.innerHTML !== served.get(part.id)) replace(part, fresh);

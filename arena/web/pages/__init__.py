@@ -23,6 +23,7 @@ from arena.web.pages import (
     contestants,
     entry,
     organiser,
+    projector,
     results,
     start,
     uploading,
@@ -37,11 +38,11 @@ _POLICY = (
 _ASSETS = {
     "site.css": (
         *(f"reports/{name}.css" for name in ("base", "report", "plots", "bots", "viewer")),
-        *(f"web/{name}.css" for name in ("site", "projector")),
+        *("reports/bracket.css", "web/site.css", "reports/show.css", "web/projector.css"),
     ),
     "site.js": ("web/site.js",),
-    "viewer.js": ("reports/viewer.js",),
-    "projector.js": ("web/projector.js",),
+    "viewer.js": ("reports/felt.js", "reports/viewer.js"),
+    "projector.js": ("reports/felt.js", "reports/show.js", "web/projector.js"),
 }
 _WORDS_FOR = {
     404: "There is no page at this address. It may have been removed.",
@@ -64,7 +65,7 @@ def make_app(site: Site) -> Flask:
     access.keep_sessions(app, site)
     _set_up_templates(app, site)
     _serve_assets(app)
-    for part in (access, start, results, entry, organiser, contestants, api):
+    for part in (access, start, results, projector, entry, organiser, contestants, api):
         app.register_blueprint(part.routes)
     app.before_request(uploading.refuse_a_lost_body)  # first, since CSRF reads the body
     CSRFProtect(app).exempt(api.routes)  # the API reads no cookie, so needs no CSRF token

@@ -1,9 +1,8 @@
-"""The public results: the ladder or the final, each bot's page, replays, and the projector."""
+"""The public results: the ladder or the final, each bot's page, and replays."""
 
 import dataclasses
 import threading
 from collections.abc import Callable
-from itertools import islice
 from typing import Any
 from urllib.parse import urlencode
 
@@ -20,17 +19,16 @@ from arena.reports.steps import outcome, viewer_data
 from arena.standings.rounds import RoundRanking, on_one_scale
 from arena.store.match import StoredMatch
 from arena.web.pages import selection
-from arena.web.pages.access import round_asked_for, site, site_address, timetable, visitor
+from arena.web.pages.access import round_asked_for, site, timetable, visitor
 from arena.web.pages.selection import Selection
 
 routes = Blueprint("results", __name__)
-_MATCHES_TO_CHOOSE_FROM = 20
 _MOST_IN_HEAT_MAP = 10
 _RENDERING = threading.Lock()
 
 
 @routes.after_request
-def _unless_unchanged(response: Response) -> Response:
+def unless_unchanged(response: Response) -> Response:
     """Add an ETag to a response, and make it a 304 if the browser already has that page.
 
     Browsers poll these pages every few seconds, and usually nothing has changed.
@@ -42,13 +40,16 @@ def _unless_unchanged(response: Response) -> Response:
     return response
 
 
-def _division_number(shown: Selection) -> int:
+def division_number(shown: Selection) -> int:
+    """Return the index of the division that the request names, or else 0."""
     names = [division.name for division in shown.board.summary.divisions]
     asked = request.args.get("division")
     return names.index(asked) if asked in names else 0
 
 
-def _part(shown: Selection, template: str, which: object, more: Callable[[], Any] = dict) -> Markup:
+def cached_part(
+    shown: Selection, template: str, which: object, more: Callable[[], Any] = dict
+) -> Markup:
     """Render the part of a page that shows results, or return it from their cache.
 
     All visitors share the cache, so the template must not depend on who is asking. `more` returns
@@ -66,7 +67,7 @@ def _part(shown: Selection, template: str, which: object, more: Callable[[], Any
 @routes.get("/ladder")
 def ladder() -> ResponseReturnValue:
     shown = selection.selection()
-    part = shown and _standings(shown, _division_number(shown))
+    part = shown and _standings(shown, division_number(shown))
     editions = site().records.editions.of(shown.round) if shown and shown.edition else []
     return render_template("ladder.html", shown=shown, part=part, editions=editions)
 
@@ -74,9 +75,13 @@ def ladder() -> ResponseReturnValue:
 def _standings(shown: Selection, number: int) -> Markup:
     def for_the_plots() -> dict[str, object]:
         ids = {bot: f"bot-{row}" for row, bot in enumerate(shown.results.lines[number], 1)}
-        return {"ids": ids, "history": history, "most_in_heat_map": _MOST_IN_HEAT_MAP}
+        name = shown.board.summary.divisions[number].name
+        tables = {"\n".join(line.bots): line.id for line in shown.board.lineups[name]}
+        return {
+            "ids": ids, "history": history, "most_in_heat_map": _MOST_IN_HEAT_MAP, "tables": tables,
+        }  # fmt: skip
 
-    return _part(shown, "standings.html", number, for_the_plots)
+    return cached_part(shown, "standings.html", number, for_the_plots)
 
 
 def over_the_rounds(names: dict[str, int]) -> list[RoundRanking]:
@@ -101,7 +106,7 @@ def bot() -> ResponseReturnValue:
             "opponents": [_opponents(shown, number, name) for number in range(len(lines))],
         }
 
-    part = _part(shown, "bot_record.html", name, more)
+    part = cached_part(shown, "bot_record.html", name, more)
     return render_template("bot.html", shown=shown, name=name, part=part)
 
 
@@ -128,14 +133,14 @@ def replay(kind: str, table: int, number: int) -> ResponseReturnValue:
     shown = selection.ladder() if kind == "ladder" else selection.final_of(round, held_too=True)
     if not shown or shown.board.kind != kind:
         abort(404)
-    match, count = _match(shown.results, table, number)
+    match, count = match_at(shown.results, table, number)
     return render_template(
         "watch.html", shown=shown, match=match, outcome=outcome(match), table=table,
         number=number, count=count, replays=[viewer_data(match)],
     )  # fmt: skip
 
 
-def _match(results: Results, table: int, number: int) -> tuple[StoredMatch, int]:
+def match_at(results: Results, table: int, number: int) -> tuple[StoredMatch, int]:
     """Return one stored match of a line-up, and how many matches that line-up has played.
 
     `table` is the line-up's id, and `number` counts from 1. The details of faults that the visitor
@@ -164,32 +169,3 @@ def _discreet(match: StoredMatch, results: Results) -> StoredMatch:
         return Fault(fault.seat, fault.kind, fault.at, "")
 
     return dataclasses.replace(match, faults=tuple(map(shown, match.faults)))
-
-
-@routes.get("/projector")
-def projector() -> ResponseReturnValue:
-    shown, replays = selection.selection(held_too=True), []
-    part = shown and _part(shown, "projected.html", _division_number(shown))
-    if shown and shown.edition:
-        replays = _top_table(shown.results, _division_number(shown))
-    return render_template(
-        "projector.html", shown=shown, part=part, replays=replays, address=site_address()
-    )
-
-
-def _top_table(results: Results, number: int) -> list[dict[str, Any]]:
-    """Return replay data for one match between a division's top-ranked bots, or an empty list.
-
-    If possible, the match has no fault and the best of those bots won it.
-    """
-    places = {bot: place for place, bot in enumerate(results.lines[number])}
-    lineups = results.board.lineups[results.board.summary.divisions[number].name]
-    rated = (line for line in lineups if places.keys() >= set(line.bots))
-    if not (top := min(rated, key=lambda x: sorted(map(places.__getitem__, x.bots)), default=None)):
-        return []
-    numbers = islice(range(1, len(top.deals) * len(top.bots) + 1), _MATCHES_TO_CHOOSE_FROM)
-    matches = [_match(results, top.id, each)[0] for each in numbers]
-    best = min(top.bots, key=places.__getitem__)
-    match = min(matches, key=lambda m: (bool(m.faults), m.places[m.bots.index(best)]))
-    faults = tuple(Fault(f.seat, f.kind, f.at, "") for f in match.faults)  # details are private
-    return [viewer_data(dataclasses.replace(match, faults=faults))]

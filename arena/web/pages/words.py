@@ -6,9 +6,11 @@ from dataclasses import replace
 from arena.contest.background import EngineStatus
 from arena.contest.board import Board
 from arena.contest.records.rounds import Round, Timetable
+from arena.formats.knockout import MOST_SEEDS, Knockout
 from arena.reports import wording
 from arena.reports.figures import interval, whole
 from arena.reports.model import DivisionSummary, Gap
+from arena.store.records import Division
 from arena.text import counted
 from arena.web.pages.selection import Selection
 
@@ -69,6 +71,17 @@ def verdict(board: Board, division: DivisionSummary) -> wording.Verdict:
         return wording.Verdict("Waiting for bots", f"Play starts with {division.players} of them.")
     found = wording.verdict(replace(board.summary, complete=False), division)
     return replace(found, detail=found.detail.partition(" If the gap holds")[0])
+
+
+def format_of(division: Division) -> str:
+    """Return a sentence on how much each bot plays in a division, or on who plays in a cup."""
+    if division.format != Knockout.name:
+        return f"{counted(division.matches_per_bot, 'match', 'matches')} a bot."
+    if not division.seeded_by:
+        return "A knockout after the deadline, drawn by lot."
+    most = division.option("entrants")
+    field = f"for the best {most} of" if most < MOST_SEEDS else "seeded by"
+    return f"A knockout after the deadline, {field} {division.seeded_by}."
 
 
 def gain(gap: Gap) -> str:
