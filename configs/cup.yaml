@@ -8,11 +8,11 @@ bots:
   - ../bots/cautious.py
   - ../bots/listener.py
   - ../bots/gambler.py
+  - ../bots/doubter.py
   - {use: expert@1, name: veteran}
+  - {use: ../bots/gambler.py, name: cynic, params: {nerve: -0.7}}
   - {use: ../bots/gambler.py, name: jumpy, params: {nerve: -0.4}}
   - {use: ../bots/gambler.py, name: hasty, params: {nerve: -0.2}}
-  - {use: ../bots/gambler.py, name: cynic, params: {nerve: -0.1}}
-  - {use: ../bots/gambler.py, name: sceptic, params: {nerve: 0}}
   - {use: ../bots/gambler.py, name: cool, params: {nerve: 0.1}}
   - {use: ../bots/gambler.py, name: dreamer, params: {nerve: 0.4}}
   - {use: ../bots/gambler.py, name: bold, params: {nerve: 0.5}}

@@ -59,13 +59,13 @@ def _perudo(events: Sequence[Event], names: Sequence[str]) -> Iterator[Remark]:
                 yield Remark(minor, 1.0, text)
             case perudo_events.BidMade():
                 bid = event
-                yield Remark(minor, 0.9)
+                yield Remark(minor, 0.8)
             case perudo_events.Challenged(seat) | perudo_events.CalledCalza(seat):
                 call = "No way" if isinstance(event, perudo_events.Challenged) else "Exactly"
                 claim = f"{names[bid.seat]} says {say_bid(bid.quantity, bid.face)}"
-                yield Remark(major, 1.3, f"{claim}. “{call}!” says {names[seat]}.")
+                yield Remark(major, 1.2, f"{claim}. “{call}!” says {names[seat]}.")
             case perudo_events.Revealed():
-                yield Remark(major, 1.7, _cups_up(event, bid, names))
+                yield Remark(major, 1.5, _cups_up(event, bid, names))
             case _:
                 yield Remark(Interest.CLIMAX, 2.5)
 

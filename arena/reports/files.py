@@ -46,7 +46,7 @@ def students_of(archive: Archive) -> list[Enrolment] | None:
 def write_formats(summary: Summary, folder: Path) -> None:
     """Write report.json, rankings.csv, report.md, report.html and any cup's show into a folder."""
     from arena.reports.html import render_html  # late, since Jinja is slow to import
-    from arena.reports.show import is_a_show, render_show
+    from arena.reports.show.page import is_a_show, render_show
 
     write_text(folder / "report.json", render_json(summary))
     write_text(folder / "rankings.csv", render_csv(summary))

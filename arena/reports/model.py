@@ -340,6 +340,10 @@ class Summary:
         return [division for division in self.divisions if not division.cup]
 
     @property
+    def finished_cups(self) -> list[DivisionSummary]:
+        return [division for division in self.divisions if division.cup and division.cup.champion]
+
+    @property
     def has_overall(self) -> bool:
         """Whether to show a ranking over all leagues: there are several, and it ranks a bot."""
         return len(self.leagues) > 1 and any(line.rank for line in self.overall)

@@ -62,7 +62,7 @@ def command(
 
     print_summary(summary)
     tell(f"The full report is {folder / 'report.html'}")
-    if any(each.cup and each.cup.champion for each in summary.divisions):
+    if summary.finished_cups:
         tell(f"The show, for a projector: {folder / 'show.html'}")
     if league.roster or league.grades:
         tell(f"The gradebook, for you alone: {folder / 'gradebook.csv'}")

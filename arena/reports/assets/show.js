@@ -1,5 +1,5 @@
 // Plays the show: steps through its frames, by the clock and by the host's clicker.
-// scenes.html says how a scene is marked up, and show.py what a frame holds.
+// scenes.html says how a scene is marked up, and show/timeline.py what a frame holds.
 const Show = (() => {
   "use strict";
   const SPEEDS = [0.5, 0.75, 1, 1.5, 2, 3, 5];
@@ -29,6 +29,13 @@ const Show = (() => {
     if (table) {
       const felt = scene.querySelector(".felt");
       Felt.draw(felt, table.rows.map((row) => rows[row]), table);
+      // Each bot keeps its side of the screen and its colour, whichever seat it has.
+      table.rows.forEach((row, number) => {
+        const [, , seat] = rows[row], { style } = felt.children[number];
+        if (seat === null) return;
+        style.order = 1 + table.sides[seat];
+        style.setProperty("--own", `var(--side-${table.sides[seat]})`);
+      });
       scene.classList.toggle("crowded", table.names.length > 2);
       frames[index - 1]?.table?.rows.forEach((row, number) => {
         const [, , , wasSecret] = rows[row];

@@ -10,7 +10,8 @@ from arena.contest.results import Results
 from arena.house.commentary import Interest
 from arena.reports.cup import match_points_of
 from arena.reports.model import DivisionSummary
-from arena.reports.show import Show, finished_cups
+from arena.reports.show.cup import CupScenes
+from arena.reports.show.timeline import Timeline
 from arena.standings import Standings
 from arena.store.records import Lineup
 from arena.web.pages import selection
@@ -43,20 +44,20 @@ def _ceremony(results: Results) -> dict[str, Any]:
 
     The leagues come first, since a cup's seeds give their league away.
     """
-    summary, show = results.board.summary, Show()
-    cups = list(finished_cups(summary))
+    summary, timeline, cups = results.board.summary, Timeline(), []
     leagues = [division for division in summary.leagues if division.ranking]
     for number, division in enumerate(leagues):
-        show.add_ranking(f"league-{number}", division)
-        if not cups:
-            _add_top_table(show, results, division)
+        timeline.add_ranking(f"league-{number}", division)
+        if not summary.finished_cups:
+            _add_top_table(timeline, results, division)
     with results.archive() as archive:
-        for division in cups:
+        for division in summary.finished_cups:
             assert division.cup
             standings = Standings.of(archive, archive.manifest.division(division.name))
-            show.add_cup(replace(division, featured=match_points_of(division.cup, standings)))
-    show.add_ending(summary)
-    return {"show": show, "leagues": leagues}
+            matches = match_points_of(division.cup, standings)  # a board keeps no matches
+            cups.append(CupScenes(timeline, replace(division, featured=matches)))
+    timeline.add_ending(summary)
+    return {"timeline": timeline, "leagues": leagues, "cups": cups}
 
 
 def _top_tables(results: Results, division: DivisionSummary) -> list[Lineup]:
@@ -67,20 +68,20 @@ def _top_tables(results: Results, division: DivisionSummary) -> list[Lineup]:
     return sorted(rated, key=lambda x: sorted(map(places.__getitem__, x.bots)))[:_TABLES_IN_TURN]
 
 
-def _add_top_table(show: Show, results: Results, division: DivisionSummary) -> None:
+def _add_top_table(timeline: Timeline, results: Results, division: DivisionSummary) -> None:
     """Add a match between a league's leaders: if possible, a faultless one that the best won."""
     for top in _top_tables(results, division)[:1]:
         count = min(len(top.deals) * len(top.bots), _MATCHES_TO_CHOOSE_FROM)
         matches = [match_at(results, top.id, number + 1)[0] for number in range(count)]
         best = next(line.bot for line in division.ranking if line.bot in top.bots)
         match = min(matches, key=lambda m: (bool(m.faults), m.places[m.bots.index(best)]))
-        show.add_match(match, "The top table", Interest.MINOR, score=division.name)
+        timeline.add_match(match, ("The top table", division.name), Interest.MINOR, 1.25)
 
 
 @routes.get("/match")
 def recent_match() -> ResponseReturnValue:
     """Send the frames of one of the latest ladder matches between leaders. `turn` says which."""
-    show, cache, key = Show(), {}, None
+    timeline, cache, key = Timeline(), {}, None
     if shown := selection.ladder():
         division = shown.board.summary.divisions[division_number(shown)]
         turn = request.args.get("turn", 0, type=int) % (_TABLES_IN_TURN * _MATCHES_TO_CHOOSE_FROM)
@@ -89,5 +90,5 @@ def recent_match() -> ResponseReturnValue:
             back, table = divmod(turn, len(tables))
             count = len(tables[table].deals) * division.players
             match = match_at(shown.results, tables[table].id, count - back % count)[0]
-            show.add_match(match, "From the ladder", Interest.MINOR, 1.25, division.name)
-    return Response(cache.setdefault(key, json.dumps(show.data())), mimetype="application/json")
+            timeline.add_match(match, ("From the ladder", division.name), Interest.MINOR, 1.25)
+    return Response(cache.setdefault(key, json.dumps(timeline.data())), mimetype="application/json")
