@@ -95,7 +95,7 @@ def how_it_was_won(cup: Cup) -> str:
     final = cup.stages[-1].heats[0]
     first, *others = (final.lines[at] for at in final.order)
     figures = score([line.points for line in (first, *others)])
-    won = f"It beat {listing(line.bot for line in others)} in the final, {figures}."
+    won = f"Its final against {listing(line.bot for line in others)} ended {figures}."
     return " ".join([won, *remarks(cup, final)])
 
 
@@ -111,7 +111,7 @@ def rules(division: DivisionSummary) -> str:
 
 def caveat(cup: Cup) -> str:
     """Return the sentence that says how little a cup proves."""
-    better = f"The league {cup.seeded_by}" if cup.seeded_by and has_odds(cup) else "A league"
+    better = "The league" if has_odds(cup) else "A league"
     return f"A cup is short, and luck decides much of it. {better} is the better measure."
 
 
@@ -156,10 +156,10 @@ def match_point(heat: HeatSummary, match: int) -> str:
     return "This match could decide it!"
 
 
-def standing_before(heat: HeatSummary, match: int) -> str:
-    """Return a heat's score as it stood before one of its matches, with the bots' names."""
-    before = heat.scores[match - 1] if match else [0.0] * len(heat.lines)
-    if len(before) == 2:
-        return f"{heat.lines[0].bot} {score(before)} {heat.lines[1].bot}"
-    ranked = sorted(zip(before, heat.lines, strict=True), key=lambda each: -each[0])
+def score_after(heat: HeatSummary, matches: int) -> str:
+    """Return a heat's score after this many matches, with the bots' names."""
+    figures = heat.scores[matches - 1] if matches else [0.0] * len(heat.lines)
+    if len(figures) == 2:
+        return f"{heat.lines[0].bot} {score(figures)} {heat.lines[1].bot}"
+    ranked = sorted(zip(figures, heat.lines, strict=True), key=lambda each: -each[0])
     return " · ".join(f"{line.bot} {points(figure)}" for figure, line in ranked)

@@ -60,12 +60,16 @@ def steps_of(match: StoredMatch) -> list[ReplayStep]:
     return steps
 
 
+def who_won(match: StoredMatch) -> str:
+    places = zip(seat_names(match), match.places, strict=True)
+    winners = sorted(name for name, place in places if place == 1)
+    return f"{listing(winners)} {'wins' if len(winners) == 1 else 'share the win'}."
+
+
 def outcome(match: StoredMatch) -> str:
     """Describe a match's result: who won and, with more than two seats, the other places."""
-    names = seat_names(match)
+    names, won = seat_names(match), who_won(match)
     by_place = sorted(zip(match.places, names, strict=True))
-    winners = [name for place, name in by_place if place == 1]
-    won = f"{listing(winners)} {'wins' if len(winners) == 1 else 'share the win'}."
     others = [f"{name} is {ordinal(place)}" for place, name in by_place if place > 1]
     return f"{won} {listing(others)}." if others and len(names) > 2 else won
 

@@ -3,6 +3,7 @@
 const Show = (() => {
   "use strict";
   const SPEEDS = [0.5, 0.75, 1, 1.5, 2, 3, 5];
+  const WORDY = 80;  // a longer line of commentary gets smaller type
   // A presenter's clicker sends Page Down and Page Up, or arrows. Its third button sends B or a dot.
   const KEYS = {
     " ": "next", ArrowRight: "next", ArrowDown: "next", PageDown: "next",
@@ -25,7 +26,10 @@ const Show = (() => {
       else if (off) element.classList.toggle(off, !isOn);
       else if (from) element.hidden = !isOn;
     }
-    for (const place of all("[data-say]", scene)) place.textContent = say[place.dataset.say];
+    for (const place of all("[data-say]", scene)) {
+      place.textContent = say[place.dataset.say];
+      place.classList.toggle("wordy", place.textContent.length > WORDY);
+    }
     if (table) {
       const felt = scene.querySelector(".felt");
       Felt.draw(felt, table.rows.map((row) => rows[row]), table);
@@ -36,7 +40,8 @@ const Show = (() => {
         style.order = 1 + table.sides[seat];
         style.setProperty("--own", `var(--side-${table.sides[seat]})`);
       });
-      scene.classList.toggle("crowded", table.names.length > 2);
+      scene.dataset.seats = table.names.length;
+      scene.classList.toggle("roomy", table.rows.length <= table.names.length + 1);
       frames[index - 1]?.table?.rows.forEach((row, number) => {
         const [, , , wasSecret] = rows[row];
         const now = felt.children[number];

@@ -15,7 +15,8 @@ _SECONDS_A_HEAT = 50
 _SECONDS_OF_SCORING = 7.0
 """How long a heat's score would take to rise to its end, however many matches the heat has."""
 _MOST_TICKS = 40
-_WHOLE_MATCHES_IN_A_FINAL = 3
+_MOST_MATCH_POINTS = 3
+"""After this many in one heat, the score runs on, and the deciding match follows as a replay."""
 
 
 class CupScenes:
@@ -81,29 +82,34 @@ class CupScenes:
 
         add(0, 3.5, "wait", cup_wording.outlook(short))
         usual, deciding = self.cup.deals * seats, heat.match_points[-1]
-        stride = -(-usual // _MOST_TICKS)
+        stride, played = -(-usual // _MOST_TICKS), list[int]()
         for number in range(deciding + 1):
+            is_worn = len(played) >= _MOST_MATCH_POINTS
             if number >= usual and not number % seats:
-                add(number, 1.6, "cue", "All level! One more deal.")
-            elif number - 1 in heat.match_points and number not in heat.match_points:
+                add(number, 0.6 if is_worn else 1.6, "cue", "All level! One more deal.")
+            elif number - 1 in played and number not in heat.match_points:
                 add(number, 1.4, "cue", "It is not over yet!")
-            if number in heat.match_points:
+            if number in heat.match_points and not is_worn:
                 add(number, 1.8, "cue", cup_wording.match_point(short, number))
-                self._add_match(heat, number, cup_wording.standing_before(short, number))
-            elif not (number + 1) % stride:
+                self._add_match(heat, number, cup_wording.score_after(short, number), len(played))
+                played.append(number)
+            elif not (number + 1) % stride or number == deciding:
                 seconds = min(1.0, _SECONDS_OF_SCORING * stride / usual)
                 add(number + 1, seconds, "", f"Match {number + 1}")
+        if deciding not in played and not heat.by_seed:
+            add(deciding + 1, 2, "cue", "That settles it! Here is how.")
+            score = cup_wording.score_after(short, deciding + 1)
+            self._add_match(heat, deciding, score, len(played))
         said = [f"{cup_wording.result(short)}!", *cup_wording.remarks(self.cup, short)]
         add(len(heat.scores) + 1, 3, "wait", " ".join(said))
 
-    def _add_match(self, heat: HeatSummary, number: int, score: str) -> None:
-        """Play out a match point. A repeated one is joined near its end if the show is late."""
-        earlier, is_final = heat.match_points.index(number), heat.title == FINAL
+    def _add_match(self, heat: HeatSummary, number: int, score: str, earlier: int) -> None:
+        """Play out a match. A late show joins it near its end, if its heat had `earlier` ones."""
         due = self._began + _SECONDS_A_HEAT * len(self.turn) * self.division.players / 2
-        if is_final and earlier < _WHOLE_MATCHES_IN_A_FINAL:
+        if heat.title == FINAL:
             least, pace = Interest.MAJOR if earlier else Interest.MINOR, 1.25
         elif earlier and self._timeline.seconds > due:
-            least, pace = Interest.CLIMAX, 0.8
+            least, pace = Interest.CLIMAX, 1
         else:
             least, pace = Interest.MAJOR, 1
         title = f"{heat.title}, {'the end of ' * (least == Interest.CLIMAX)}match {number + 1}"

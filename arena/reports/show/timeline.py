@@ -10,7 +10,7 @@ from arena.reports import names
 from arena.reports.figures import ordinal
 from arena.reports.model import DivisionSummary, Summary
 from arena.reports.show import podium
-from arena.reports.steps import decided_by, last_scene, outcome, plain_row, seat_names, steps_of
+from arena.reports.steps import decided_by, last_scene, plain_row, seat_names, steps_of, who_won
 from arena.store.match import BrokenMatch, StoredMatch
 
 Stop = Literal["", "cue", "wait", "stage"]
@@ -88,7 +88,7 @@ class Timeline:
         end = last_scene(match, steps)
         tie_break = "" if match.faults else decided_by(match, end)
         places = list(map(ordinal, match.places))
-        add(tie_break or outcome(match), end, 3.5 if tie_break else 1.6, places=places)
+        add(tie_break or who_won(match), end, 3.5 if tie_break else 1.6, places=places)
 
     def add_ending(self, summary: Summary) -> None:
         """Reveal the overall podium, if there is one, and end. An empty show only ends."""
