@@ -1,11 +1,12 @@
 """Forecast a knockout's heats from a league's results, by simulating each heat many times.
 
-Plain Elo would be too sure of itself, or not sure enough, in four ways that are all allowed for:
+Plain Elo would be too sure of itself, or not sure enough, in five ways that are all allowed for:
 
 - The ratings are uncertain, and the gaps between them are on average exaggerated by luck.
 - Some pairs of bots do better or worse against each other than their ratings predict.
 - A heat is many matches, with extra deals if it is level.
 - The matches of one deal share their dice, and so tend to cancel out.
+- Two bots that make the same moves split every deal, so the better seed is sure to go through.
 """
 
 from collections.abc import Sequence
@@ -20,7 +21,9 @@ from arena.rating._ratings import Ratings
 from arena.rating._results import Results
 from arena.rating._scale import Floats
 
-_SIMULATIONS = 4000
+_SIMULATIONS = 10_000
+_TWINS = 0.03
+"""The chance, before they have met, that two bots make the same moves."""
 
 
 class HeatRules(NamedTuple):
@@ -45,12 +48,15 @@ class Forecast:
         kept = prior * np.linalg.inv(covariance + prior * np.eye(len(fitted)))
         self._strengths, self._covariance = kept @ fitted, kept @ covariance
 
+        self._shared_luck = _shared_luck(results, fitted)
+        self._twins = _twins(results, (1 + self._shared_luck) / 2)
+        # At two seats, shared luck cancels, so a pair's record is less noisy than coin tosses.
+        scatter = max(1 - self._shared_luck, 0.5) if results.seats == 2 else 1
         met = head_to_head(results)
         won, lost = met.points + 0.5, met.points.T + 0.5
-        self._records, self._noise = np.log(won / lost), 1 / won + 1 / lost
-        self._quirks = _quirks(met.points, win_chances(fitted))
+        self._records, self._noise = np.log(won / lost), scatter * (1 / won + 1 / lost)
+        self._quirks = _quirks(met.points, win_chances(fitted), scatter)
         self._trust = (met.matches > 0) * self._quirks / (self._quirks + self._noise)
-        self._shared_luck = _shared_luck(results, fitted)
 
     def chances(self, bots: Sequence[int], rules: HeatRules) -> list[float] | None:
         """Return each bot's chance of going through. `bots` must be in order of their seeds.
@@ -61,12 +67,14 @@ class Forecast:
             return None
         rng = np.random.default_rng(0)
         strengths = self._plausible_strengths(list(bots), rng)
-        points = sum(self._deal(strengths, rules, rng) for _ in range(rules.deals))
-        assert isinstance(points, np.ndarray)
+        points = np.sum([self._deal(strengths, rules, rng) for _ in range(rules.deals)], axis=0)
+        level = np.arange(_SIMULATIONS)
         for _ in range(rules.extra_deals):
-            ranked = np.sort(-points)
-            level = ranked[:, rules.through - 1] == ranked[:, rules.through]
+            ranked = np.sort(-points[level])
+            level = level[ranked[:, rules.through - 1] == ranked[:, rules.through]]
             points[level] += self._deal(strengths[level], rules, rng)
+        if len(bots) == 2:
+            points[: round(self._twins[bots[0], bots[1]] * _SIMULATIONS)] = 0
         through = np.argsort(-points, kind="stable")[:, : rules.through]
         return list(np.bincount(through.ravel(), minlength=len(bots)) / _SIMULATIONS)
 
@@ -92,17 +100,19 @@ class Forecast:
         Bots finish in order of strength plus Gumbel noise, which gives each pair its Elo chance.
         """
         count, seats = strengths.shape
-        luck = rng.gumbel(size=(seats, count, seats))  # by rotation, simulation and seat
-        shared = rng.random(count) < self._shared_luck
-        luck[1:, shared] = luck[0, shared]
-        by_bot = np.stack([np.roll(luck[turn], turn, axis=1) for turn in range(seats)])
-        behind = np.argsort(np.argsort(strengths + by_bot))
-        points: Floats = (behind == seats - 1 if rules.wins_only else behind).sum(axis=0)
+        luck = rng.gumbel(size=(seats, seats, count))  # by rotation, seat and simulation
+        luck = np.where(rng.random(count) < self._shared_luck, luck[0], luck)
+        form = strengths.T + np.stack([np.roll(luck[turn], turn, axis=0) for turn in range(seats)])
+        behind = (form[:, :, None] > form[:, None]).sum(axis=2)
+        points: Floats = (behind == seats - 1 if rules.wins_only else behind).sum(axis=0).T
         return points
 
 
-def _quirks(points: Floats, chances: Floats) -> float:
-    """Estimate the variance, in log-odds, by which pairs truly depart from their ratings."""
+def _quirks(points: Floats, chances: Floats, scatter: float) -> float:
+    """Estimate the variance, in log-odds, by which pairs truly depart from their ratings.
+
+    `scatter` is the variance of a pair's points, as a share of that of independent matches.
+    """
     matches = points + points.T
     pairs = np.triu(matches > 0, 1)
     spare = int(pairs.sum()) - int(np.count_nonzero(matches.any(axis=1))) + 1
@@ -111,8 +121,24 @@ def _quirks(points: Floats, chances: Floats) -> float:
     variances = (matches * chances * chances.T)[pairs]
     surprises = (points - matches * chances)[pairs] ** 2
     # The fit has absorbed some of each surprise. A lopsided pair says little, so it weighs little.
-    excess = surprises.sum() * pairs.sum() / spare - variances.sum()
+    excess = surprises.sum() * pairs.sum() / spare - scatter * variances.sum()
     return max(float(excess / (variances**2).sum()), 0.0)
+
+
+def _twins(results: Results, split_rate: float) -> Floats:
+    """Return the chance that each pair makes the same moves, judged by its two-seat deals.
+
+    `split_rate` is how often two equal bots that are not twins split a deal.
+    """
+    chances = np.zeros((results.bots, results.bots))
+    if results.seats == 2:
+        first, second = results.places.sum(axis=1).T
+        deals, decisive = np.zeros((2, *chances.shape))
+        for pairs in (tuple(results.tables.T), tuple(results.tables.T[::-1])):
+            np.add.at(deals, pairs, 1)
+            np.add.at(decisive, pairs, first != second)
+        chances = (decisive == 0) * _TWINS / (_TWINS + (1 - _TWINS) * split_rate**deals)
+    return chances
 
 
 def _shared_luck(results: Results, strengths: Floats) -> float:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from arena.match.rows import DealLuck, MatchRow
 from arena.store.archive import Archive
+from arena.store.database import DamagedStore
 from arena.store.match import StoredMatch
 from arena.store.reader import Reader
 from arena.store.records import Division, Lineup
@@ -71,7 +72,10 @@ class Standings:
         if not (lineup := self._by_bots.get(bots)):
             return []
         batches = self._store.rows(lineup.with_deals(range(self.deals[bots])))
-        return [row for rows in batches for row in rows]
+        rows = [row for batch in batches for row in batch]
+        if any(len(row.places) != len(bots) for row in rows):
+            raise DamagedStore(self._store.path, "a match has the wrong seats")
+        return rows
 
     def match(self, bots: tuple[str, ...], row: MatchRow) -> StoredMatch:
         """Decode one of these bots' stored matches."""

@@ -3,7 +3,6 @@
 const Show = (() => {
   "use strict";
   const SPEEDS = [0.5, 0.75, 1, 1.5, 2, 3, 5];
-  const WORDY = 80;  // a longer line of commentary gets smaller type
   // A presenter's clicker sends Page Down and Page Up, or arrows. Its third button sends B or a dot.
   const KEYS = {
     " ": "next", ArrowRight: "next", ArrowDown: "next", PageDown: "next",
@@ -26,10 +25,7 @@ const Show = (() => {
       else if (off) element.classList.toggle(off, !isOn);
       else if (from) element.hidden = !isOn;
     }
-    for (const place of all("[data-say]", scene)) {
-      place.textContent = say[place.dataset.say];
-      place.classList.toggle("wordy", place.textContent.length > WORDY);
-    }
+    for (const place of all("[data-say]", scene)) place.textContent = say[place.dataset.say];
     if (table) {
       const felt = scene.querySelector(".felt");
       Felt.draw(felt, table.rows.map((row) => rows[row]), table);
@@ -49,6 +45,10 @@ const Show = (() => {
       });
     }
     scenes.forEach((each) => (each.hidden = each !== scene));
+    for (const line of all(".line[data-say]", scene)) {
+      line.classList.remove("wordy");
+      line.classList.toggle("wordy", line.scrollHeight > line.clientHeight + 5);
+    }
     // A long ranking follows its reveal.
     const ranking = all("tbody tr", scene);
     ranking.forEach((row, number) => row.classList.toggle("just", number === ranking.length - at));
