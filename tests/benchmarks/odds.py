@@ -74,7 +74,7 @@ def print_row(name, forecasts):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--leagues", type=int, default=150)
+    parser.add_argument("--leagues", type=int, default=100)
     leagues = parser.parse_args().leagues
     header("League", "50–65%", "65–75%", "75–85%", "85–95%", "95–100%")
     for seed, (name, world) in enumerate(WORLDS.items()):

@@ -67,6 +67,17 @@ def test_a_worker_killed_in_mid_run_changes_nothing(contest, cluster, local):
     wait_until(lambda: not survivor.children())
 
 
+def test_a_cup_is_the_same_on_a_cluster_as_on_one_worker(contest, cluster):
+    cup = {"game": "perudo", "name": "cup", "format": "knockout", "seeded_by": "perudo-2p"}
+    for number in range(3):
+        contest.add(f"bot{number}.py", bot_source(f"# {number}"))
+    contest.configure(divisions=[{"game": "perudo", "matches_per_bot": 8}, cup])
+    alone = contest.play(contest.folder / "alone").record()
+    for name in ("one", "two"):
+        cluster.add_worker(name)
+    assert list(contest.play(cluster=cluster.address).record().items()) == list(alone.items())
+
+
 def test_a_worker_that_restarts_at_its_address_is_sent_the_bots_again(contest, cluster):
     submissions = contest.folder / "submissions"
     config = read_config(league(contest).config)

@@ -3,6 +3,7 @@
 import json
 import random
 import sqlite3
+import subprocess
 from collections import Counter
 from contextlib import closing
 
@@ -19,7 +20,7 @@ from arena.reports import report_data
 from arena.store.writer import Writer, open_writer
 from tests.league.cups import check_cup
 from tests.reports import stores
-from tests.support import Contest, arena, bot_source
+from tests.support import ARENA, ROOT, Contest, arena, bot_source, wait_until
 
 pytestmark = pytest.mark.no_hosts
 
@@ -136,6 +137,19 @@ def test_a_league_seeds_its_cup(contest, keys, size, players):
         said.split()
     )
     assert "agrees with the config" in arena("verify", contest.results, "--bots").stdout
+
+
+@pytest.mark.slow
+@pytest.mark.own_templates
+def test_the_sample_config_is_a_cup_of_sixteen_that_survives_a_kill(tmp_path):
+    contest, config = Contest(tmp_path), ROOT / "configs" / "cup.yaml"
+    command = [*ARENA, "run", config, "--out", contest.results, "--workers", "3"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+        wait_until(lambda: contest.stored() > 4800)  # the league is over, and the cup has begun
+        run.kill()
+    arena("run", config, "--out", contest.results)
+    assert len(check_cup(contest.report()["divisions"][1], exported(contest), deals=5)) == 16
+    assert contest.report()["complete"]
 
 
 def test_the_lot_follows_the_seed_and_favours_no_name():
