@@ -22,7 +22,7 @@ class Interest(IntEnum):
     MINOR = 1
     MAJOR = 2
     CLIMAX = 3
-    """Any event, once the end of the match is in sight."""
+    """Any event once the end of the match is in sight, and any forfeit."""
 
 
 class Remark(NamedTuple):
