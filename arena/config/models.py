@@ -83,7 +83,7 @@ class _ConfigSection(Section):
             squeezed(key): f" It belongs {section.home}."
             for section in (DivisionWithOptions, GradeWithShares, *_ConfigSection.__subclasses__())
             for key in section.model_fields
-        }
+        } | {"seats": " A division's number of seats is called 'players'."}
 
 
 class BotSection(_ConfigSection):

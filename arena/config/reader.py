@@ -252,8 +252,10 @@ def _earlier_name(typed: str, earlier: Collection[Division], line: int) -> str:
     names = {division.name.casefold(): division.name for division in earlier}
     if typed.casefold() in names:
         return names[typed.casefold()]
-    choose = f" Choose {listing(names.values(), 'or')}." if names else ""
-    cure = did_you_mean(typed, names.values()) or f" List the cup after its league.{choose}"
+    cure = did_you_mean(typed, names.values()) or (
+        " List the cup after its league, or remove 'seeded_by' to draw by lot."
+        + (f" You can name {listing(names.values(), 'or')}." if names else "")
+    )
     raise ConfigError(line, f"no division before this one is called {typed!r}.{cure}")
 
 

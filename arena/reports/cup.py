@@ -27,16 +27,20 @@ def with_bracket(
 
     def heat_summary(heat: Heat, title: str) -> HeatSummary:
         points = heat.scores[-1] if heat.scores else (0.0,) * len(heat.bots)
-        figures = enumerate(zip(heat.bots, heat.seeds, points, odds_of(heat), strict=True))
+        odds, struck = odds_of(heat), {at: match + 1 for at, match in heat.struck_out.items()}
         lines = tuple(
-            HeatLine(display_name(bot), seed, won, at in heat.through, at in heat.struck_out, odds)
-            for at, (bot, seed, won, odds) in figures
+            HeatLine(
+                display_name(bot), seed, points[at], at in heat.through, struck.get(at, 0), odds[at]
+            )
+            for at, (bot, seed) in enumerate(zip(heat.bots, heat.seeds, strict=True))
         )
+        match_points, deciding = _turning_points(heat, division) if heat.order else ((), None)
         rows = standings.all_rows(heat.bots)[: len(heat.scores)]
         return HeatSummary(
             title, lines, heat.places, tuple(heat.order), tuple(heat.scores),
             match_ids=tuple(standings.match(heat.bots, row).id for row in rows),
-            match_points=tuple(_match_points(heat, division)) if heat.order else (),
+            match_points=match_points,
+            deciding=deciding,
             by_seed=bool(heat.order and heat.scores) and heat.is_level,
         )  # fmt: skip
 
@@ -93,19 +97,19 @@ def _no_odds(heat: Heat) -> list[None]:
     return [None] * len(heat.bots)
 
 
-def _match_points(heat: Heat, division: Division) -> Iterator[int]:
-    """Yield the index of each match that, as it began, could have settled who goes through.
+def _turning_points(heat: Heat, division: Division) -> tuple[tuple[int, ...], int | None]:
+    """Return the matches that could have settled who goes through, and the match that did.
 
-    The show plays out all of these. If it played only the last, the room would learn that the
-    leader wins every match that it sees. A strike-out that changes the result is included too.
+    The show plays out the former. If it played only the latter, the room would learn that the
+    leader wins every match that it sees.
     """
-    seats, places = len(heat.bots), heat.places
+    seats, places, match_points, deciding = len(heat.bots), heat.places, [], None
     prizes = points_for(range(1, seats + 1), division.score)
     # The result that would most widen the gap between the last bot in and the first bot out.
     widest = [*reversed(prizes[:places]), *reversed(prizes[places:])]
 
     def certain(merits: Sequence[float], matches_left: int) -> set[int]:
-        """Return the positions that go through whatever the other matches bring, if that is all."""
+        """Return the positions that go through if they can no longer be caught, or else none."""
         ranked = sorted(range(seats), key=lambda at: -merits[at])
         gap = merits[ranked[places - 1]] - merits[ranked[places]]
         return set(ranked[:places]) if gap > matches_left * prizes[0] else set()
@@ -115,20 +119,22 @@ def _match_points(heat: Heat, division: Division) -> Iterator[int]:
         before = heat.merits(match)
         at_best = [a + b for a, b in zip(sorted(before, reverse=True), widest, strict=True)]
         was, now = certain(before, left + 1), certain(heat.merits(match + 1), left)
-        could_settle = not was and (certain(at_best, left) or not left)
-        if could_settle or now != was:
-            yield match
+        if not was and (certain(at_best, left) or not left):
+            match_points.append(deciding := match)
+        elif now != was:  # as after a strike-out
+            deciding = match
+    return tuple(match_points), deciding
 
 
 def match_points_of(
     cup: Cup, standings: Standings, display_name: Callable[[str], str] = str
 ) -> tuple[Featured, ...]:
-    """Read from the store the matches that could have decided each heat of a cup."""
+    """Read the matches that could have decided each heat. A heat's last is the one that did."""
     found = []
     for heat in cup.heats:
         bots = tuple(standings.division.seeds[line.seed - 1] for line in heat.lines)
         rows = standings.all_rows(bots)
-        for number in heat.match_points:
+        for number in sorted({*heat.match_points, heat.deciding or 0}) if heat.order else ():
             match = standings.match(bots, rows[number])
             match = replace(match, bots=tuple(map(display_name, match.bots)))
             found.append(Featured(heat.title, "", match, heat=(heat.title, number)))

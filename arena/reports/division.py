@@ -38,7 +38,9 @@ def summarise_division(
         ratings, snapshots, cycles = rating.unrated(tally.results), [], []
 
     def position(bot: int) -> tuple[bool, int, int, str]:
-        return ranks[bot] is None, ratings.bots[bot].part or 0, ranks[bot] or 0, names[bot]
+        # A bot with no rank comes last in a league, but in an unfinished cup it is still in.
+        is_behind = (ranks[bot] is None) == format.is_rated
+        return is_behind, ratings.bots[bot].part or 0, ranks[bot] or 0, names[bot]
 
     playing = set(division.seeds if format.has_draw else tally.names)
     order = sorted((bot for bot, name in enumerate(tally.names) if name in playing), key=position)

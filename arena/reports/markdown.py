@@ -60,7 +60,7 @@ def _bracket(summary: Summary, cup: Cup) -> Iterator[str]:
     """Yield a heading and a list of heats for each stage, with each deciding match's replay."""
 
     def item(heat: HeatSummary) -> str:
-        deciding = heat.match_ids[heat.match_points[-1]] if heat.match_points else None
+        deciding = None if heat.deciding is None else heat.match_ids[heat.deciding]
         command = figures.replay_command(summary, deciding)
         replay = f" The deciding match: {_code(command)}" if command else ""
         return _bullets([cup_wording.in_a_line(cup, heat)]) + replay

@@ -133,7 +133,8 @@ class HeatLine:
     seed: int
     points: float
     through: bool
-    struck_out: bool
+    struck_out: int
+    """The number of the match in which it struck out, from 1, or 0 if it did not."""
     odds: float | None
     """The chance of going through that the seeding league gave it, if there is such a league."""
 
@@ -153,7 +154,9 @@ class HeatSummary:
     """Each line's total points after each match."""
     match_ids: tuple[str, ...]
     match_points: tuple[int, ...]
-    """The indices of the matches that could have decided the heat. The last of them did."""
+    """The indices of the matches that, as they began, could have decided the heat on points."""
+    deciding: int | None
+    """The index of the match that did decide it. None for a bye, or if the heat is not over."""
     by_seed: bool
     """Whether the heat was still level after its last extra deal, so that the seeds decided."""
 

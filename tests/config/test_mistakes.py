@@ -45,6 +45,8 @@ def test_the_voice_of_a_message(refusal):
         ("    format: gauntlet", "needs opponents"),
         ("    opponents: [steady]", "Add 'format: gauntlet'"),
         ("  - {game: pikopiko, format: gauntlet, opponents: [a, a]}", "listed twice"),
+        ("    seats: 4", "is called 'players'"),
+        ("  - {game: dudo, name: c, format: knockout, seeded_by: lot}", "to draw by lot"),
         ("    deals: 3", "Add 'format: knockout'"),
         ("  - {game: dudo, name: c, format: knockout, seeded_by: perudo2p}", "mean 'perudo-2p'?"),
         ("  - {game: dudo, name: c, format: knockout, seeded_by: c}", "after its league"),

@@ -17,6 +17,8 @@ from arena.league.schedule import Schedule
 from arena.match import Fault, Limits
 from arena.match.rows import MatchRow, encode
 from arena.reports import report_data
+from arena.reports.show.cup import CupScenes
+from arena.reports.show.timeline import Timeline
 from arena.store.writer import Writer, open_writer
 from tests.league.cups import check_cup
 from tests.reports import stores
@@ -103,7 +105,7 @@ def test_any_field_is_placed_once_and_by_its_matches(tmp_path, seats):
         assert sorted(seeded) == sorted(names) and not summary.excluded
         for heat in summary.divisions[0].cup.heats:
             seen.update(capped=heat.by_seed, struck=any(line.struck_out for line in heat.lines))
-            assert heat.match_points
+            assert heat.deciding >= max(heat.match_points, default=0)
     assert seen["capped"] and seen["struck"]
 
 
@@ -186,6 +188,13 @@ def test_a_strike_out_loses_its_heat_and_no_earlier_one(contest):
     assert report["excluded"] == []
     assert "shaky struck out" in (contest.results / "report.md").read_text(encoding="utf-8")
     arena("verify", contest.results)
+    # The show must not announce the match of the strike-out, which would give it away.
+    cup = stores.summary_of(contest.results).divisions[0]
+    CupScenes(timeline := Timeline(), cup)
+    lines = [frame["say"][0] for frame in timeline.frames if frame["say"]]
+    heat = next(heat for heat in cup.cup.heats if any(line.struck_out for line in heat.lines))
+    assert heat.deciding not in heat.match_points
+    assert lines[lines.index("One strike too many for shaky!") - 1] == f"Match {heat.deciding + 1}"
 
 
 def test_a_cup_that_is_stopped_anywhere_is_reported_verified_and_resumed(tmp_path, monkeypatch):

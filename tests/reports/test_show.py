@@ -128,7 +128,9 @@ def test_the_show_so_far_is_the_same_whoever_wins_the_next_match(sixteen):
     division = stores.summary_of(sixteen.results).divisions[1]
     saved = next(heat for heat in division.cup.heats if len(heat.match_points) > 1)
     first = saved.match_points[0]
-    won_at_once = replace(saved, match_points=(first,), scores=saved.scores[:10], by_seed=False)
+    won_at_once = replace(
+        saved, match_points=(first,), deciding=first, scores=saved.scores[:10], by_seed=False
+    )
     stages = tuple(
         replace(stage, heats=tuple(won_at_once if h is saved else h for h in stage.heats))
         for stage in division.cup.stages
@@ -150,7 +152,7 @@ def test_a_match_point_is_a_match_that_one_bot_could_win_the_heat_with(sixteen):
         for number, before in enumerate([(0, 0), *heat.scores[:-1]]):
             needed = max(10, number + 2 - number % 2) // 2 + 1
             expected += [number] * (max(before) == needed - 1 and (number < 10 or number % 2))
-        assert list(heat.match_points) == expected
+        assert (list(heat.match_points), heat.deciding) == (expected, expected[-1])
 
 
 def test_the_host_drives_it_and_a_reload_keeps_the_place(sixteen, visit):
@@ -181,8 +183,8 @@ def test_the_host_drives_it_and_a_reload_keeps_the_place(sixteen, visit):
     press("+", "+", "b")
     page.clock.run_for(800)
     assert "Match 4" in screen()
-    page.clock.run_for(600_000)
-    assert "goes through" in screen()
+    assert any(page.clock.run_for(500) or "goes through" in screen() for _ in range(400))
+    assert "goes through" in press(" ")  # too soon to be meant for the result
     assert press("s").startswith("Quarter-finals") and press("s", "s", "s").startswith("Final")
 
     press("Home", "-", "-", "a", "f")
@@ -191,6 +193,13 @@ def test_the_host_drives_it_and_a_reload_keeps_the_place(sixteen, visit):
     page.clock.run_for(8 * 60_000)
     assert "That was the show" in screen() and press(" ", " ") == screen() != title
     assert page.evaluate("Boolean(document.fullscreenElement)")
+
+
+@pytest.mark.slow
+def test_it_plays_in_firefox_too(sixteen, installed_firefox):
+    installed_firefox.open(sixteen.results / "show.html", 1280)
+    seen = json.loads(installed_firefox.evaluate(f"JSON.stringify(({WATCH})())"))
+    assert seen[-1]["scene"] == "end" and any(frame["lifted"] for frame in seen)
 
 
 @pytest.mark.parametrize("motion", ["reduce", "no-preference"])

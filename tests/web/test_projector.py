@@ -105,6 +105,7 @@ def test_the_projector_goes_from_the_ladder_to_the_podium_without_loading_a_page
         expect(page.get_by_text("Publish the results")).to_be_hidden()
         order = []
         while "end" not in order:
+            assert len(order) < 500
             order.append(scene.get_attribute("data-scene"))
             page.keyboard.press("PageDown")
         parts = [re.sub(r"-heat.*", "", each) for each in order if each != "match"]
@@ -123,5 +124,6 @@ def test_the_projector_goes_from_the_ladder_to_the_podium_without_loading_a_page
         served.settle()
         after_a_while(page.locator("footer"), "edition 2")
         assert scene.locator(".veiled").count() == 4
+        assert "ada was disqualified" in page.locator(".prompt:visible").inner_text()
         assert page.evaluate("Boolean(document.fullscreenElement)")
     assert troubles == []

@@ -3,6 +3,7 @@
 const Show = (() => {
   "use strict";
   const SPEEDS = [0.5, 0.75, 1, 1.5, 2, 3, 5];
+  const GRACE_MILLISECONDS = 800;
   // A presenter's clicker sends Page Down and Page Up, or arrows. Its third button sends B or a dot.
   const KEYS = {
     " ": "next", ArrowRight: "next", ArrowDown: "next", PageDown: "next",
@@ -63,7 +64,7 @@ const Show = (() => {
     const first = new Map(data.starts).get(new URLSearchParams(location.search).get("division")) ?? 0;
     const state = { index: first, speed: 1, paused: false, auto: false };
     const listening = new AbortController();
-    let timer;
+    let timer, arrived = -Infinity;
     try {
       Object.assign(state, JSON.parse(sessionStorage.getItem(key)));
     } catch {}  // storage may be turned off, and the show then starts afresh
@@ -71,6 +72,7 @@ const Show = (() => {
     function go(index = state.index) {
       state.index = Math.max(0, Math.min(frames.length - 1, index));
       draw(main, data, state.index);
+      main.querySelector(".prompt").hidden = ![0, first].includes(state.index) || frames.length === 1;
       main.style.setProperty("--speed", state.speed);
       main.querySelector(".host output").textContent = `${state.speed}×`;
       main.querySelector("[data-act=pause]").setAttribute("aria-pressed", state.paused);
@@ -81,7 +83,7 @@ const Show = (() => {
       clearTimeout(timer);
       const frame = frames[state.index];
       if ((state.auto || !isWait(frame)) && !state.paused && state.index < frames.length - 1) {
-        timer = setTimeout(() => go(state.index + 1), (1000 * frame.seconds) / state.speed);
+        timer = setTimeout(() => ((arrived = performance.now()), go(state.index + 1)), (1000 * frame.seconds) / state.speed);
       }
     }
 
@@ -90,7 +92,12 @@ const Show = (() => {
     const shift = (by) => change({ speed: SPEEDS[SPEEDS.indexOf(state.speed) + by] ?? state.speed });
     const actions = {
       // While paused, the clicker moves by single frames. At a wait, it sets the next part going.
-      next: () => go(state.paused || isWait(frames[state.index]) ? state.index + 1 : later((frame) => frame.stop)),
+      next: () => {
+        const waits = isWait(frames[state.index]);
+        // A click that was meant for the frame before must not dismiss a result that has just come up.
+        if (waits && performance.now() - arrived < GRACE_MILLISECONDS) return;
+        go(state.paused || waits ? state.index + 1 : later((frame) => frame.stop));
+      },
       // Go back to the last wait, or the clock would at once undo the step.
       back: () => go(state.paused ? state.index - 1 : frames.slice(0, state.index).findLastIndex(isWait)),
       skip: () => go(Math.max(state.index, later((frame) => frame.stop === "stage"))),

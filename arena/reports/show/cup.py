@@ -9,6 +9,7 @@ from arena.reports import cup_wording, names
 from arena.reports.model import LINES_ON_A_SCREEN, DivisionSummary, HeatSummary, StageSummary
 from arena.reports.show import podium
 from arena.reports.show.timeline import NAME_WIDTH, Stop, Timeline
+from arena.text import counted, listing
 
 _SECONDS_A_HEAT = 50
 """The time that the show aims to give a heat, for each two seats."""
@@ -81,7 +82,7 @@ class CupScenes:
             self._timeline.add(scene, at, seconds, stop, text, *map(cup_wording.points, points))
 
         add(0, 3.5, "wait", cup_wording.outlook(short))
-        usual, deciding = self.cup.deals * seats, heat.match_points[-1]
+        usual, deciding = self.cup.deals * seats, heat.deciding or 0
         stride, played = -(-usual // _MOST_TICKS), list[int]()
         for number in range(deciding + 1):
             is_worn = len(played) >= _MOST_MATCH_POINTS
@@ -96,11 +97,15 @@ class CupScenes:
             elif not (number + 1) % stride or number == deciding:
                 seconds = min(1.0, _SECONDS_OF_SCORING * stride / usual)
                 add(number + 1, seconds, "", f"Match {number + 1}")
+            if struck := [line.bot for line in short.lines if line.struck_out == number + 1]:
+                add(number + 1, 3, "cue", f"One strike too many for {listing(struck)}!")
         if deciding not in played and not heat.by_seed:
             add(deciding + 1, 2, "cue", "That settles it! Here is how.")
             score = cup_wording.score_after(short, deciding + 1)
             self._add_match(heat, deciding, score, len(played))
         said = [f"{cup_wording.result(short)}!", *cup_wording.remarks(self.cup, short)]
+        if rest := len(heat.scores) - deciding - 1:
+            said.append(f"The score includes {counted(rest, 'later match', 'later matches')}.")
         add(len(heat.scores) + 1, 3, "wait", " ".join(said))
 
     def _add_match(self, heat: HeatSummary, number: int, score: str, earlier: int) -> None:
