@@ -83,7 +83,9 @@ def play_with_kills(folder, cup, limits, rng):
             store.add(row for line, deal in done for row in scripted_deal(line, deal, counters))
 
 
-@pytest.mark.parametrize("seats", range(2, 8))
+@pytest.mark.parametrize(
+    "seats", [2, *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 8))]
+)
 def test_any_field_is_placed_once_and_by_its_matches(tmp_path, seats):
     rng, seen = random.Random(seats), Counter()
     for size in range(2, 41):

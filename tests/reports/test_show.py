@@ -16,6 +16,8 @@ from tests.reports import stores
 from tests.reports.browsers import PHONE
 from tests.support import ROOT, Contest, arena, bot_source
 
+pytestmark = pytest.mark.slow
+
 PROJECTOR, FULL_HD = {"width": 1280, "height": 720}, {"width": 1920, "height": 1080}
 HOSTILE = "<img src=x onerror=alert(1)>"
 NAMES = [HOSTILE, "W" * 40, "Ada", "Bo", "Cyrus", "Dana", "Emil", "Farah", "Gus", "Hana", "Ivo"]
@@ -195,7 +197,6 @@ def test_the_host_drives_it_and_a_reload_keeps_the_place(sixteen, visit):
     assert page.evaluate("Boolean(document.fullscreenElement)")
 
 
-@pytest.mark.slow
 def test_it_plays_in_firefox_too(sixteen, installed_firefox):
     installed_firefox.open(sixteen.results / "show.html", 1280)
     seen = json.loads(installed_firefox.evaluate(f"JSON.stringify(({WATCH})())"))
@@ -211,7 +212,6 @@ def test_it_moves_only_if_motion_is_welcome(sixteen, visit, motion):
     assert (animation == "none") == (motion == "reduce")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("game", "players"), [("pikopiko", 2), ("pikopiko", 7), ("perudo", 4)])
 def test_other_tables_fit_the_screen(tmp_path, visit, game, players):
     contest = cup_of(tmp_path / "cup", game, NAMES[: players + 2], players)

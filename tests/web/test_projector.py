@@ -14,8 +14,7 @@ from tests.web.offline import ranked
 __all__ = ["browser"]
 pytestmark = pytest.mark.no_hosts
 
-LEAGUES = [{"game": "perudo", "matches_per_bot": 12}, {"game": "perudo", "players": 3}]
-LEAGUES[1]["matches_per_bot"] = 12
+LEAGUES = [{"game": "perudo", "players": seats, "matches_per_bot": 12} for seats in (2, 3)]
 CUP = {"game": "perudo", "name": "cup", "format": "knockout", "deals": 1}
 DOUBT = "if view.last_bid and view.last_bid.quantity > {}: return perudo.Challenge()"
 
@@ -64,6 +63,7 @@ def test_a_cup_with_no_league_gets_a_ladder_to_practise_on(offline):
     assert b"matches_per_bot: 1000" in kit.read("league.yaml")
 
 
+@pytest.mark.slow
 def test_the_projector_goes_from_the_ladder_to_the_podium_without_loading_a_page(browser, offline):
     served, organiser = started(offline, [*LEAGUES, CUP | {"seeded_by": "perudo-2p"}])
     troubles = []
