@@ -129,6 +129,33 @@ def test_a_bot_that_fills_its_folder_harms_only_itself(contest, tmp_path):
     assert contest.play(tmp_path / "one by one", batch=2).record() == outcome.record()
 
 
+@pytest.mark.parametrize("name", ["large files", "deleted files"])
+def test_the_move_that_fills_the_folder_is_the_fault_however_late_the_referee_looks(
+    contest, tmp_path, monkeypatch, name
+):
+    from arena.hosting.linux import launcher, procfs, quota
+
+    # The thread keeps the process busy after its reply, so the template is sure to measure it.
+    fills = textwrap.dedent(HOARDS[name]).strip() + (
+        "\nsum(range(10**6))"
+        "\nthreading.Thread(target=lambda: [sum(range(1000)) for _ in range(10**5)]).start()"
+    )
+    act = f"if view.dice[:2] == (1, 1):\n{textwrap.indent(fills, '    ')}"
+    contest.add("filler.py", bot_source(act, TOP))
+    prompt = contest.configure(matches=6).play()
+    assert {(bot, fault.kind) for bot, fault, _ in prompt.faults()} == {("filler", "memory")}
+
+    usage = launcher.ForkedProcess.usage
+
+    def once_the_template_has_killed_it(host):
+        if quota.size(host._pid, host._folder) > temporary.MOST_BYTES:
+            wait_until(lambda: not procfs.status(host._pid))
+        return usage(host)
+
+    monkeypatch.setattr(launcher.ForkedProcess, "usage", once_the_template_has_killed_it)
+    assert contest.play(tmp_path / "late").record() == prompt.record()
+
+
 WAITS = "open(os.environ['TMPDIR'] + '/note', 'w').close()\ntime.sleep(100)"
 PORTABLE = (
     "import arena.hosting.pool as pool, arena.hosting.portable as portable, arena.cli as cli;"

@@ -158,14 +158,14 @@ class ForkedProcess:
         return procfs.cpu_seconds(self._pid)
 
     def usage(self) -> ProcessUsage:
-        if not (status := procfs.status(self._pid)):
-            return ProcessUsage(0, 0, False)
-        writes = quota.is_used(self._folder)
+        status, writes = procfs.status(self._pid), quota.is_used(self._folder)
+        written = quota.size(self._pid, self._folder) if writes else 0
+        if not status:
+            return ProcessUsage(0, 0, False, written)
         awake = b"RDT" if writes else b"RD"  # the template stops a host to measure its folder
         runnable = status.state in awake or (
             status.threads > 1 and any(s in awake for _, s in procfs.thread_states(self._pid))
         )
-        written = quota.size(self._pid, self._folder) if writes else 0
         return ProcessUsage(status.peak_memory, status.threads, runnable, written, self._has_read())
 
     def _has_read(self) -> bool:

@@ -17,6 +17,8 @@ from arena.hosting.linux import procfs
 
 PATROL_SECONDS = 0.05
 _UNUSED_SINCE = 1_000_000_000
+_OVERFULL_SINCE = 1_100_000_000
+"""The date that the template gives a folder to tell the referee that it killed the owner."""
 _MAPPED_BYTES = temporary.MOST_BYTES // 4
 """The size assumed for a deleted file that is only mapped, since only root can look it up."""
 
@@ -32,15 +34,26 @@ def is_used(folder: Path) -> bool:
 
     Most bots create nothing, so this cheap check saves measuring their folders.
     """
+    return _date(folder) != _UNUSED_SINCE
+
+
+def _date(folder: Path) -> float:
     try:
-        return folder.stat().st_mtime != _UNUSED_SINCE
+        return folder.stat().st_mtime
     except OSError:
-        return False
+        return _UNUSED_SINCE
 
 
 def size(pid: int, folder: Path) -> int:
-    """Return the bytes in a bot's temporary folder, counting deleted files that are still open."""
-    return temporary.size(folder) + sum(_deleted_but_open(procfs.live_thread(pid), folder).values())
+    """Return the bytes in a bot's temporary folder, counting deleted files that are still open.
+
+    It is TOO_MUCH once the template has killed the bot for it. The kill frees the deleted files,
+    and the move that takes the blame must not depend on whether it came before this call.
+    """
+    hidden = sum(_deleted_but_open(procfs.live_thread(pid), folder).values())
+    if _date(folder) == _OVERFULL_SINCE:
+        return temporary.TOO_MUCH
+    return temporary.size(folder) + hidden
 
 
 def _deleted_but_open(thread: Path, folder: Path) -> dict[int, int]:
@@ -88,6 +101,8 @@ class Quota:
         hidden = sum(hidden_files(self._pid, self.folder).values())
         if temporary.size(self.folder) + hidden > temporary.MOST_BYTES:
             self.exceeded = True
+            with contextlib.suppress(OSError):
+                os.utime(self.folder, (_OVERFULL_SINCE, _OVERFULL_SINCE))
             os.kill(self._pid, signal.SIGKILL)
         elif was_running:
             os.kill(self._pid, signal.SIGCONT)
