@@ -9,7 +9,6 @@ from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 
-from arena.errors import ArenaError
 from arena.files.names import cut_to_bytes, is_reserved_on_windows
 from arena.files.writing import write_text
 from arena.league.logs import log_name
@@ -20,6 +19,7 @@ from arena.reports.html import Replay, metrics_of, render_with_parts
 from arena.reports.league import everyone
 from arena.reports.marks import Mark, as_text
 from arena.reports.model import Summary
+from arena.reports.pages import remove_if_ours
 from arena.reports.review import Review, review
 from arena.reports.steps import fault_text, viewer_data
 from arena.store.archive import Archive
@@ -100,7 +100,7 @@ def write_feedback(archive: Archive, summary: Summary) -> dict[str, Path]:
     folder, names = reports_folder(archive) / FEEDBACK_NAME, page_names([*readers])
     for path in folder.glob("*.html"):
         if path.name not in names.values():
-            _remove_if_ours(path)
+            remove_if_ours(path, _GENERATOR)
     for bot, name in names.items():
         mark = Mark.shared_by(run, readers[bot]) if readers[bot] else None
         write_text(folder / name, render_feedback(archive, summary, bot, mark), private=True)
@@ -138,15 +138,6 @@ def page_names(bots: Sequence[str]) -> dict[str, str]:
 
     alike = Counter(map(folded, bots))
     return {bot: f"{stem(bot)}.html" for bot in bots}
-
-
-def _remove_if_ours(path: Path) -> None:
-    """Delete a page, but only if it has the tag that shows Arena wrote it."""
-    try:
-        if path.is_file() and _GENERATOR.encode() in path.read_bytes()[:2000]:
-            path.unlink()
-    except OSError as error:
-        raise ArenaError(f"Cannot remove the old page {path}: {error.strerror}.") from None
 
 
 def _replays(reviews: Sequence[Review], bot: str) -> Iterator[Replay]:

@@ -46,7 +46,8 @@ def students_of(archive: Archive) -> list[Enrolment] | None:
 def write_formats(summary: Summary, folder: Path) -> None:
     """Write report.json, rankings.csv, report.md, report.html and any cup's show into a folder."""
     from arena.reports.html import render_html  # late, since Jinja is slow to import
-    from arena.reports.show.page import is_a_show, render_show
+    from arena.reports.pages import remove_if_ours
+    from arena.reports.show.page import GENERATOR, render_show
 
     write_text(folder / "report.json", render_json(summary))
     write_text(folder / "rankings.csv", render_csv(summary))
@@ -54,5 +55,5 @@ def write_formats(summary: Summary, folder: Path) -> None:
     write_text(folder / "report.html", render_html(summary))
     if any(division.cup for division in summary.divisions):
         write_text(folder / SHOW_NAME, render_show(summary))
-    elif is_a_show(folder / SHOW_NAME):  # of a cup that has since left the config
-        (folder / SHOW_NAME).unlink()
+    else:  # a cup may since have left the config
+        remove_if_ours(folder / SHOW_NAME, GENERATOR)

@@ -12,6 +12,7 @@ import jinja2
 import platformdirs
 from markupsafe import Markup
 
+from arena.errors import ArenaError
 from arena.reports import bot_wording, cup_wording, figures, names, wording
 from arena.text import counted, listing, printable
 
@@ -84,3 +85,12 @@ def render_page(
             **context,
         )
     )
+
+
+def remove_if_ours(path: Path, generator: str) -> None:
+    """Delete an old page, but only if it has the `generator` tag that shows Arena wrote it."""
+    try:
+        if path.is_file() and generator.encode() in path.read_bytes()[:2000]:
+            path.unlink()
+    except OSError as error:
+        raise ArenaError(f"Cannot remove the old page {path}: {error.strerror}.") from None

@@ -1,7 +1,6 @@
 """Rendering show.html, which plays a league's cups with no server."""
 
 from hashlib import sha256
-from pathlib import Path
 
 from arena.reports.model import Summary
 from arena.reports.pages import render_page
@@ -9,7 +8,7 @@ from arena.reports.sharing import for_sharing
 from arena.reports.show.cup import CupScenes
 from arena.reports.show.timeline import Timeline
 
-_GENERATOR = '<meta name="generator" content="Arena show">'
+GENERATOR = '<meta name="generator" content="Arena show">'
 
 
 def render_show(summary: Summary) -> str:
@@ -21,15 +20,10 @@ def render_show(summary: Summary) -> str:
         "show.html",
         styles=("base.css", "viewer.css", "bracket.css", "show.css"),
         scripts=("felt.js", "show.js"),
-        generator=_GENERATOR,
+        generator=GENERATOR,
         summary=summary,
         timeline=timeline,
         cups=cups,
         key=sha256(repr(timeline.frames).encode()).hexdigest()[:16],
         replays=[],
     )
-
-
-def is_a_show(path: Path) -> bool:
-    """Return whether this file is a show that Arena wrote."""
-    return path.is_file() and _GENERATOR.encode() in path.read_bytes()[:2000]
