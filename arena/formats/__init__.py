@@ -24,7 +24,10 @@ def format_of(division: Division) -> Format:
 
 
 def draw(run: Manifest, division: Division, standings_of: Callable[[str], Standings]) -> Division:
-    """Make a division's draw. `standings_of` gives an earlier division's results, by its name."""
+    """Return a cup's division with its seeds set, from an earlier division's ranking or by lot.
+
+    `standings_of` gives an earlier division's results, by its name.
+    """
     ranks = {}
     if division.seeded_by and (source := standings_of(division.seeded_by)).scheduled:
         ranks = dict(zip(source.names, format_of(source.division).ranks(source), strict=True))

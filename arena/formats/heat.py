@@ -37,11 +37,13 @@ class Heat:
     """How many of the bots go through."""
     is_final: bool = False
     deals: int = 0
-    """How many deals the heat needs, as far as its results so far can tell."""
+    """The number of deals to schedule: the config's `deals`, and each extra one for a tie."""
+    rows: list[MatchRow] = field(default_factory=list)
+    """The stored matches that have been scored, in order."""
     scores: list[tuple[float, ...]] = field(default_factory=list)
     """Each bot's total points after each match."""
     struck_out: dict[int, int] = field(default_factory=dict)
-    """For the position of each bot that struck out, in order, the index of that match."""
+    """The index of the match in which each bot struck out, by its position, earliest first."""
     order: list[int] = field(default_factory=list)
     """The positions from best to worst. Empty until the heat is over."""
 
@@ -51,18 +53,30 @@ class Heat:
         return self.order[: self.places]
 
     @property
+    def beaten(self) -> list[int]:
+        """The positions of the bots that do not go through, best first."""
+        return self.order[self.places :]
+
+    @property
     def cuts(self) -> range:
-        """The places that must be ahead of the next: a final's podium, or the last one through."""
+        """The places at which a tie with the next place must be broken.
+
+        These are the podium's places in a final, and otherwise the last place that goes through.
+        """
         if self.is_final:
             return range(1, min(PODIUM + 1, len(self.bots)))
         return range(self.places, self.places + 1)
 
-    def merits(self, matches: int) -> list[float]:
-        """Return the points after this many matches, but far fewer for bots that have struck out.
+    def points_after(self, matches: int) -> tuple[float, ...]:
+        """Return each bot's total points after this many of the heat's matches."""
+        return self.scores[matches - 1] if matches else (0.0,) * len(self.bots)
 
-        The first bot to strike out gets the fewest.
+    def merits(self, matches: int) -> list[float]:
+        """Return the figures by which the bots are ranked after this many matches, highest best.
+
+        They are the points, except that bots that have struck out come last, the earliest lowest.
         """
-        merits = list(self.scores[matches - 1]) if matches else [0.0] * len(self.bots)
+        merits = list(self.points_after(matches))
         for number, (position, match) in enumerate(self.struck_out.items()):
             if match < matches:
                 merits[position] = (number - len(self.bots)) * _FAR_BEHIND
@@ -70,7 +84,7 @@ class Heat:
 
     @property
     def is_level(self) -> bool:
-        """Whether the matches so far leave two bots tied for a place that matters."""
+        """Whether the heat is tied so far: for going through or, in a final, for a podium place."""
         merits = sorted(self.merits(len(self.scores)), reverse=True)
         return any(merits[cut - 1] == merits[cut] for cut in self.cuts)
 
@@ -102,5 +116,6 @@ class Heat:
                 self.struck_out.setdefault(self.bots.index(bot), len(self.scores))
         won = points_for(row.places, division.score)
         by_bot = dict(zip(seated(self.bots, row.rotation), won, strict=True))
-        before = self.scores[-1] if self.scores else (0.0,) * len(self.bots)
+        before = self.points_after(len(self.scores))
+        self.rows.append(row)
         self.scores.append(tuple(had + by_bot[b] for had, b in zip(before, self.bots, strict=True)))

@@ -29,6 +29,10 @@ class Stage(NamedTuple):
     name: str
     heats: list[Heat]
 
+    @property
+    def is_over(self) -> bool:
+        return all(heat.order for heat in self.heats)
+
 
 class Knockout(Format):
     """A format in which bots meet in heats, and only the better half of each table goes on."""
@@ -64,7 +68,10 @@ class Knockout(Format):
         return "\nheat", *bots
 
     def shortage(self, names: Sequence[str]) -> TooFewEntrants | None:
-        """A field too small for the table plays one smaller final, if the game allows that."""
+        """Return why these entrants are too few for a cup, or None if they are enough.
+
+        A field too small for the table plays one smaller final, if the game allows that.
+        """
         game = find_game(self.division.game)
         if len(names) >= (least := max(game.players[0], 2)):
             return None
@@ -111,10 +118,11 @@ class Knockout(Format):
             heats = [heat_of([holders[s] for s in p.slots], p.through, is_final) for p in pairings]
             if is_final and seats == len(losers) == 2:
                 heats.append(heat_of(losers, 1))
-            yield Stage(name, heats)
-            if not all(heat.order for heat in heats):
+            stage = Stage(name, heats)
+            yield stage
+            if not stage.is_over:
                 return
-            losers = [heat.seeds[at] - 1 for heat in heats for at in heat.order[heat.places :]]
+            losers = [heat.seeds[at] - 1 for heat in heats for at in heat.beaten]
             for pairing, heat in zip(pairings, heats, strict=False):
                 through = sorted(heat.seeds[at] - 1 for at in heat.through)
                 for slot, number in zip(pairing.slots, through, strict=False):
@@ -123,13 +131,11 @@ class Knockout(Format):
     def ranks(self, standings: Standings) -> Sequence[int | None]:
         """Rank the last stage by its results. Bots that left in the same earlier stage tie."""
         ranks: dict[str, int] = {}
-        for _, heats in self.stages(standings):
-            if not all(heat.order for heat in heats):
-                break
+        for heats in (stage.heats for stage in self.stages(standings) if stage.is_over):
             if heats[0].is_final:
                 best_first = (heat.bots[at] for heat in heats for at in heat.order)
                 ranks |= {bot: rank for rank, bot in enumerate(best_first, 1)}
             else:
-                out = (heat.bots[at] for heat in heats for at in heat.order[heat.places :])
+                out = (heat.bots[at] for heat in heats for at in heat.beaten)
                 ranks |= dict.fromkeys(out, 1 + sum(heat.places for heat in heats))
         return [ranks.get(name) for name in standings.names]

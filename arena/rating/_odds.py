@@ -95,8 +95,9 @@ class Forecast:
         return strengths
 
     def _deal(self, strengths: Floats, rules: HeatRules, rng: np.random.Generator) -> Floats:
-        """Simulate one deal for each row of strengths, and return each bot's points.
+        """Play one more deal in every simulated heat, and return the points that each bot wins.
 
+        `strengths` and the result have a row for each simulation, and a column for each bot.
         Bots finish in order of strength plus Gumbel noise, which gives each pair its Elo chance.
         """
         count, seats = strengths.shape

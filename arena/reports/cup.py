@@ -26,7 +26,7 @@ def with_bracket(
     odds_of = _odds_from(source, division)
 
     def heat_summary(heat: Heat, title: str) -> HeatSummary:
-        points = heat.scores[-1] if heat.scores else (0.0,) * len(heat.bots)
+        points = heat.points_after(len(heat.scores))
         odds, struck = odds_of(heat), {at: match + 1 for at, match in heat.struck_out.items()}
         lines = tuple(
             HeatLine(
@@ -35,10 +35,9 @@ def with_bracket(
             for at, (bot, seed) in enumerate(zip(heat.bots, heat.seeds, strict=True))
         )
         match_points, deciding = _turning_points(heat, division) if heat.order else ((), None)
-        rows = standings.all_rows(heat.bots)[: len(heat.scores)]
         return HeatSummary(
             title, lines, heat.places, tuple(heat.order), tuple(heat.scores),
-            match_ids=tuple(standings.match(heat.bots, row).id for row in rows),
+            match_ids=tuple(standings.match(heat.bots, row).id for row in heat.rows),
             match_points=match_points,
             deciding=deciding,
             by_seed=bool(heat.order and heat.scores) and heat.is_level,

@@ -13,11 +13,12 @@ _UPSET = 0.2
 
 
 def points(figure: float) -> str:
-    """Format points, which come in halves, as in "5½"."""
+    """Format a bot's points in a heat, writing half a point as a fraction: 5.5 gives "5½"."""
     return f"{int(figure) or ''}½" if figure % 1 else str(int(figure))
 
 
 def score(figures: Sequence[float]) -> str:
+    """Format several bots' points as one score, such as "5½–4½"."""
     return "–".join(map(points, figures))
 
 
@@ -59,7 +60,7 @@ def result(heat: HeatSummary) -> str:
 
 
 def in_a_line(cup: Cup, heat: HeatSummary) -> str:
-    """Describe a heat in plain text: each bot with its seed, odds and points, the best first."""
+    """Return a heat as one line of text: each bot's seed, odds and points, and then the result."""
     ranked = [heat.lines[at] for at in heat.order] or heat.lines
     scores = ", ".join(
         f"{line.bot} ({', '.join(filter(None, [f'seed {line.seed}', odds(line.odds)]))}) "
@@ -150,7 +151,7 @@ def outlook(heat: HeatSummary) -> str:
 
 def match_point(heat: HeatSummary, match: int) -> str:
     """Return the line that announces a match that could decide a heat."""
-    before = heat.scores[match - 1] if match else ()
+    before = heat.points_after(match)
     if len(before) == 2 and before[0] != before[1]:
         return f"Match point for {heat.lines[before.index(max(before))].bot}!"
     return "This match could decide it!"
@@ -158,7 +159,7 @@ def match_point(heat: HeatSummary, match: int) -> str:
 
 def score_after(heat: HeatSummary, matches: int) -> str:
     """Return a heat's score after this many matches, with the bots' names."""
-    figures = heat.scores[matches - 1] if matches else [0.0] * len(heat.lines)
+    figures = heat.points_after(matches)
     if len(figures) == 2:
         return f"{heat.lines[0].bot} {score(figures)} {heat.lines[1].bot}"
     ranked = sorted(zip(figures, heat.lines, strict=True), key=lambda each: -each[0])

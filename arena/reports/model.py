@@ -154,9 +154,9 @@ class HeatSummary:
     """Each line's total points after each match."""
     match_ids: tuple[str, ...]
     match_points: tuple[int, ...]
-    """The indices of the matches that, as they began, could have decided the heat on points."""
+    """The indices of the heat's match points: the matches whose result could have decided it."""
     deciding: int | None
-    """The index of the match that did decide it. None for a bye, or if the heat is not over."""
+    """The index of the match that decided the heat. None for a bye or an unfinished heat."""
     by_seed: bool
     """Whether the heat was still level after its last extra deal, so that the seeds decided."""
 
@@ -169,10 +169,14 @@ class HeatSummary:
         """The names of the bots that go through, best first."""
         return [self.lines[at].bot for at in self.order[: self.places]]
 
+    def points_after(self, matches: int) -> tuple[float, ...]:
+        """Return each line's total points after this many of the heat's matches."""
+        return self.scores[matches - 1] if matches else (0.0,) * len(self.lines)
+
     @property
     def winners(self) -> list[int | None]:
         """For each match, the index of the line that won it, or None if the win was shared."""
-        steps = pairwise([(0.0,) * len(self.lines), *self.scores])
+        steps = pairwise([self.points_after(0), *self.scores])
         gains = ([b - a for a, b in zip(*step, strict=True)] for step in steps)
         return [won.index(max(won)) if won.count(max(won)) == 1 else None for won in gains]
 
@@ -207,18 +211,24 @@ class Cup:
         return [heat for stage in self.stages for heat in stage.played]
 
     @property
+    def is_pairs(self) -> bool:
+        """Whether each heat is between two bots, so that lines can join the heats in a drawing."""
+        return all(len(heat.lines) == 2 for heat in self.heats)
+
+    @property
     def tree(self) -> tuple[StageSummary, ...]:
         """The last stages, which are small enough to draw side by side on one screen or page."""
-        is_pairs = all(len(heat.lines) == 2 for heat in self.heats)
 
-        def fits(stage: StageSummary) -> bool:  # a tree of pairs keeps a gap for each bye
-            lines = 2 * len(stage.heats) if is_pairs else sum(len(h.lines) for h in stage.played)
-            return lines <= LINES_ON_A_SCREEN
+        def fits(stage: StageSummary) -> bool:
+            if self.is_pairs:  # a tree of pairs keeps a gap for each bye
+                return 2 * len(stage.heats) <= LINES_ON_A_SCREEN
+            return sum(len(heat.lines) for heat in stage.played) <= LINES_ON_A_SCREEN
 
         return tuple(reversed([*takewhile(fits, reversed(self.stages))]))
 
     @property
     def before_the_tree(self) -> tuple[StageSummary, ...]:
+        """The early stages, which are too large for `tree` and are shown as lists of heats."""
         return self.stages[: len(self.stages) - len(self.tree)]
 
 

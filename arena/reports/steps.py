@@ -160,7 +160,7 @@ def viewer_data(match: StoredMatch, notes: Mapping[int, str] | None = None) -> d
 
 
 def plain_row(row: Row) -> list[Any]:
-    """Return one row of a drawing as the JSON data that felt.js draws."""
+    """Convert one row of a game's table, such as a seat's dice, to the list that felt.js draws."""
     return [row.label, [msgspec.structs.astuple(p) for p in row.pieces], row.seat, row.secret]
 
 

@@ -1,5 +1,6 @@
 """A cup's part of the show: the bracket as it fills, each heat, and the podium."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -35,7 +36,7 @@ class CupScenes:
         self.sheets: dict[str, Sequence[HeatSummary]] = {}
         """The heats of the stages that are too large for the tree, a screenful for each scene."""
         self.turn: dict[str, int] = {}
-        """How many heats are shown before each heat, by its title."""
+        """Each heat's position in the show's running order, from 0, by the heat's title."""
         self.known: dict[tuple[str, str], int] = {}
         """How many heats must be over before a bot appears in a heat, by (title, bot)."""
         self._timeline, self._began = timeline, timeline.seconds
@@ -78,12 +79,12 @@ class CupScenes:
         short = replace(heat, lines=tuple(replace(x, bot=self.labels[x.bot]) for x in heat.lines))
 
         def add(at: int, seconds: float, stop: Stop, text: str) -> None:
-            points = [(0.0,) * seats, *heat.scores][min(at, len(heat.scores))]
+            points = heat.points_after(min(at, len(heat.scores)))
             self._timeline.add(scene, at, seconds, stop, text, *map(cup_wording.points, points))
 
         add(0, 3.5, "wait", cup_wording.outlook(short))
         usual, deciding = self.cup.deals * seats, heat.deciding or 0
-        stride, played = -(-usual // _MOST_TICKS), list[int]()
+        stride, played = math.ceil(usual / _MOST_TICKS), list[int]()
         for number in range(deciding + 1):
             is_worn = len(played) >= _MOST_MATCH_POINTS
             if number >= usual and not number % seats:
@@ -109,7 +110,11 @@ class CupScenes:
         add(len(heat.scores) + 1, 3, "wait", " ".join(said))
 
     def _add_match(self, heat: HeatSummary, number: int, score: str, earlier: int) -> None:
-        """Play out a match. A late show joins it near its end, if its heat had `earlier` ones."""
+        """Add the frames that play out one match of a heat.
+
+        `earlier` counts the heat's matches that have been played out already. If there are any,
+        and the show is running late, only the end of this match is shown.
+        """
         due = self._began + _SECONDS_A_HEAT * len(self.turn) * self.division.players / 2
         if heat.title == FINAL:
             least, pace = Interest.MAJOR if earlier else Interest.MINOR, 1.25

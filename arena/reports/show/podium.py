@@ -18,6 +18,7 @@ class Podium(NamedTuple):
 
 
 def of_cup(division: DivisionSummary) -> Podium:
+    """Return the podium of a finished cup."""
     assert division.cup
     return Podium(division.name, _steps(division.ranking), cup_wording.caveat(division.cup))
 

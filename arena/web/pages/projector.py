@@ -61,7 +61,7 @@ def _ceremony(results: Results) -> dict[str, Any]:
 
 
 def _top_tables(results: Results, division: DivisionSummary) -> list[Lineup]:
-    """Return the line-ups of a division's leaders, with the best bots' line-up first."""
+    """Return the few played line-ups whose bots rank highest in a division, the highest first."""
     places = {line.bot: place for place, line in enumerate(division.ranking)}
     lineups = results.board.lineups[division.name]
     rated = (line for line in lineups if line.deals and places.keys() >= set(line.bots))

@@ -75,8 +75,9 @@ def ladder() -> ResponseReturnValue:
 def _standings(shown: Selection, number: int) -> Markup:
     def for_the_plots() -> dict[str, object]:
         ids = {bot: f"bot-{row}" for row, bot in enumerate(shown.results.lines[number], 1)}
-        name = shown.board.summary.divisions[number].name
-        tables = {"\n".join(line.bots): line.id for line in shown.board.lineups[name]}
+        division = shown.board.summary.divisions[number]
+        heats = shown.board.lineups[division.name] if division.cup else ()
+        tables = {"\n".join(line.bots): line.id for line in heats}  # for the bracket's links
         return {
             "ids": ids, "history": history, "most_in_heat_map": _MOST_IN_HEAT_MAP, "tables": tables,
         }  # fmt: skip

@@ -73,7 +73,7 @@ def verdict(board: Board, division: DivisionSummary) -> wording.Verdict:
     return replace(found, detail=found.detail.partition(" If the gap holds")[0])
 
 
-def format_of(division: Division) -> str:
+def how_it_is_played(division: Division) -> str:
     """Return a sentence on how much each bot plays in a division, or on who plays in a cup."""
     if division.format != Knockout.name:
         return f"{counted(division.matches_per_bot, 'match', 'matches')} a bot."
