@@ -1,7 +1,7 @@
 """The qualifier, which checks before a league that an entrant loads and can finish a match."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from itertools import product
 
 import msgspec
@@ -14,7 +14,8 @@ from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.watch import HostLost
 from arena.house import VERSIONS
 from arena.match import Fault, Strikes, Table
-from arena.match.seeds import dice_key, table_key
+from arena.match.rows import MatchRow
+from arena.match.seeds import deal_key, dice_key, table_key
 from arena.plugins.entrant import Entrant, Plugin, Reason
 from arena.plugins.tracebacks import public_summary
 from arena.runner.units import Deals, Pace, Unit, play_unit
@@ -22,6 +23,9 @@ from arena.runner.units import Deals, Pace, Unit, play_unit
 _SEED = "qualifier"
 _MOST_MATCHES = 12
 _MOST_STRIKES = 3  # kept low, since each strike may take seconds
+
+Watcher = Callable[[Table, bytes, MatchRow], None]
+"""A function that is shown each qualifying match: its table, the key to its dice, and its row."""
 
 
 class Trial(msgspec.Struct, frozen=True, tag=True):
@@ -95,7 +99,7 @@ def load(
     raise failure
 
 
-def try_out(trial: Trial, pool: HostPool) -> Qualification:
+def try_out(trial: Trial, pool: HostPool, watch: Watcher = lambda *_: None) -> Qualification:
     """Load the trial's entrant, and play it against `random` at each table of a game it plays."""
     found = Qualification(trial.entrant.name)
     output = b""
@@ -108,7 +112,7 @@ def try_out(trial: Trial, pool: HostPool) -> Qualification:
         found.toolchain = build.toolchain.description() if build else ""
     for table in trial.tables:
         if table.game in found.games:
-            output += _qualify(trial, table, pool, found)
+            output += _qualify(trial, table, pool, found, watch)
     found.output = {found.bot: output + pool.take_output().get(found.bot, b"")}
     return found
 
@@ -129,7 +133,9 @@ def _games_of(trial: Trial, pool: HostPool) -> list[str]:
     return load(trial.entrant, None, pool, trial.conditions).ready.games
 
 
-def _qualify(trial: Trial, table: Table, pool: HostPool, found: Qualification) -> bytes:
+def _qualify(
+    trial: Trial, table: Table, pool: HostPool, found: Qualification, watch: Watcher
+) -> bytes:
     """Try the entrant at one table, record the verdict in `found`, and return the bot's output.
 
     The entrant passes as soon as it finishes one match without a fault.
@@ -151,7 +157,9 @@ def _qualify(trial: Trial, table: Table, pool: HostPool, found: Qualification) -
         deals = [Deals(0, names, dice, [deal])]
         played = play_unit(Unit(table, bots, trial.conditions, deals, only_rotation=rotation), pool)
         output += played.output.get(entrant.name, b"")
-        own = [each for row in played.rows for each in row.faults_of(names) if each[0] == names[0]]
+        [row] = played.rows
+        watch(table, deal_key(dice, deal), row)
+        own = [each for each in row.faults_of(names) if each[0] == names[0]]
         if not own:
             found.passed[table.name] = played.paces[entrant.name]
             return output

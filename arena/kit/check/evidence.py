@@ -1,8 +1,12 @@
-"""Playing a bot's test matches within a time budget, and recording what happened."""
+"""Playing a bot's test matches, and recording what happened.
 
+First comes the league's own qualifier, at every table. The time budget cuts that short only once
+the bot has faulted, so no bot is accepted without it. Practice matches then use the budget.
+"""
+
+import math
 import time
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -18,11 +22,11 @@ from arena.kit.check.repeats import Repeats, play_again
 from arena.kit.check.setting import tables_for
 from arena.kit.check.sparring import Sparring, SparringMatch
 from arena.match import Table
+from arena.match.rows import MatchRow
 from arena.runner.qualifier import NotLoaded, Trial, load, try_out
 
 MATCHES_A_GAME = 200
-# Hard deadlines for the matches and then for the qualifiers, as shares of the time budget.
-_END_OF_PLAY, _END_OF_QUALIFIERS = 0.6, 0.85
+_END_OF_PLAY = 0.7  # a hard deadline, as a share of the time budget
 # Soft limits, as shares of the time budget: once an activity has used its share, no more of that
 # activity is started.
 _FOR_MORE_MATCHES, _FOR_REPEATS, _FOR_STRIKES, _FOR_QUALIFIERS = 0.08, 0.04, 0.04, 0.2
@@ -58,7 +62,7 @@ class Findings:
     examples: list[tuple[SparringMatch, str]] = field(default_factory=list)
     """The first match with each kind of fault in each game, and what the bot printed in it."""
     qualified: dict[str, bool] = field(default_factory=dict)
-    """Whether the bot passed the league's qualifier, by table name, where one was played."""
+    """Whether the bot passed the league's qualifier, by table name, where one was finished."""
     repeats: Repeats = field(default_factory=Repeats)
     restarts: int = 0
     """How often the bot's process had to be started again, though no match was to blame."""
@@ -76,6 +80,8 @@ class Examination:
         self._pool, self._conditions, self._league = pool, conditions, league
         self._seconds = seconds
         self._evidence = Findings(league is not None, usage=pool.usage, noticed=pool.output.noticed)
+        self._printed: dict[SparringMatch, str] = {}
+        """What the bot printed in each qualifying match."""
 
     def run(self) -> Findings:
         """Load the bot, play it against house bots, replay some matches, and return findings."""
@@ -91,15 +97,13 @@ class Examination:
             for game in games
         }
         sparring = Sparring(pool, self._conditions, partners)
-        end_of_qualifiers, end = self._after(_END_OF_QUALIFIERS), self._after(1)
         with suppress(OutOfTime):
-            pool.deadline = self._after(_END_OF_PLAY)
+            self._qualify(sparring)
+        end_of_play, end = (min(self._after(share), pool.deadline) for share in (_END_OF_PLAY, 1))
+        with suppress(OutOfTime):
+            pool.deadline = end_of_play
             self._spar(sparring)
-        first_matches = list(sparring.matches)
-        with suppress(OutOfTime):
-            pool.deadline = end_of_qualifiers
-            self._qualify(first_matches)
-        pool.deadline = end
+        first_matches, pool.deadline = list(sparring.matches), end
         if any(not match.fault for match in first_matches):
             evidence.repeats = play_again(sparring, first_matches, _FOR_REPEATS * self._seconds)
         evidence.matches, evidence.restarts = list(sparring.matches), sparring.restarts
@@ -134,39 +138,47 @@ class Examination:
         self._evidence.build = pool.build(pool.bot, self._conditions)
         return games
 
+    def _qualify(self, sparring: Sparring) -> None:
+        """Play the league's qualifier at each table. After a fault, stop when time is short."""
+        evidence, pool, began = self._evidence, self._pool, time.monotonic()
+        enough = math.inf
+
+        def watch(table: Table, key: bytes, row: MatchRow) -> None:
+            nonlocal enough
+            match = sparring.add_qualifying(table, key, row)
+            self._printed[match] = pool.output.last()
+            pool.output.clear()
+            if match.fault:
+                share = _FOR_STRIKES if match.fault.kind == "timeout" else _FOR_QUALIFIERS
+                enough = min(enough, began + share * self._seconds)
+                pool.deadline = began + self._seconds
+
+        for table in evidence.tables:
+            result = try_out(Trial(pool.bot, (table,), self._conditions), pool, watch)
+            why = result.failure or result.failed.get(table.name)
+            if why and why.kind != "qualifier":  # it loaded a moment ago, but not this time
+                evidence.load_failures.append(LoadFailure(table.game, why.private))
+                return
+            evidence.qualified[table.name] = table.name in result.passed
+            if time.monotonic() > enough:
+                return
+
     def _spar(self, sparring: Sparring) -> None:
-        """Play one practice match in each game setup, then more until enough or time is short."""
-        tables = self._evidence.tables
+        """Play practice matches wherever the bot has qualified, until enough or time is short."""
+        tables = [each for each in self._evidence.tables if self._evidence.qualified.get(each.name)]
         per_game = Counter(table.game for table in tables)
         wanted = {t.name: max(MATCHES_A_GAME // per_game[t.game], 2 * t.players) for t in tables}
-        dealt: Counter[str] = Counter()
+        # The qualifier has tried seat 0 against `random`, so begin with the next seat.
+        dealt = dict.fromkeys(wanted, 1)
         while unfinished := [table for table in tables if dealt[table.name] < wanted[table.name]]:
             for table in unfinished:
-                first = dealt[table.name]
-                if first and sparring.seconds > _FOR_MORE_MATCHES * self._seconds:
+                if sparring.seconds > _FOR_MORE_MATCHES * self._seconds:
                     return
                 if sparring.seconds_on_strikes > _FOR_STRIKES * self._seconds:
                     return
+                first = dealt[table.name]
                 dealt[table.name] = min(first + sparring.batch_size(table), wanted[table.name])
-                sparring.play(table, range(first, dealt[table.name]))
-
-    def _qualify(self, matches: Sequence[SparringMatch]) -> None:
-        """Play a league's qualifying matches in each game setup where the bot failed in practice.
-
-        The setup with the highest rate of faults goes first. A fault only costs a match. It takes a
-        failed qualifier to show that a league would exclude the bot.
-        """
-        played = Counter(match.table.name for match in matches)
-        faulted = Counter(match.table.name for match in matches if match.fault)
-        tables = [table for table in self._evidence.tables if faulted[table.name]]
-        tables.sort(key=lambda table: -faulted[table.name] / played[table.name])
-        hangs = any(match.fault and match.fault.kind == "timeout" for match in matches)
-        enough_at = self._after(_FOR_STRIKES if hangs else _FOR_QUALIFIERS)
-        for table in tables:
-            result = try_out(Trial(self._pool.bot, (table,), self._conditions), self._pool)
-            self._evidence.qualified[table.name] = table.name in result.passed
-            if time.monotonic() > enough_at:
-                return
+                sparring.play(table, sparring.seatings(table, range(first, dealt[table.name])))
 
     def _find_examples(self, sparring: Sparring) -> None:
         """Record the first match with each kind of fault in each game, and the bot's output."""
@@ -175,11 +187,15 @@ class Examination:
             if match.fault:
                 firsts.setdefault((match.table.game, match.fault.kind), match)
         for match in firsts.values():
-            # A batch mixes the output of many matches, so play this match again on its own.
-            output = ""
-            with suppress(OutOfTime):
-                self._pool.start_afresh()
-                again = sparring.play(match.table, [match.number])[0]
-                if again.fault and again.played.moves == match.played.moves:
-                    output = self._pool.output.last()
+            known = self._printed.get(match)
+            output = self._output_alone(sparring, match) if known is None else known
             self._evidence.examples.append((match, output))
+
+    def _output_alone(self, sparring: Sparring, match: SparringMatch) -> str:
+        """Play a faulted match again by itself, since a batch mixes the output of many matches."""
+        with suppress(OutOfTime):
+            self._pool.start_afresh()
+            again = sparring.play(match.table, [match.seating])[0]
+            if again.fault and again.moves == match.moves:
+                return self._pool.output.last()
+        return ""

@@ -89,7 +89,7 @@ def _batches_of_a_game(
 
 
 def _replay(sparring: Sparring, batch: Sequence[SparringMatch]) -> list[SparringMatch]:
-    return sparring.play(batch[0].table, [match.number for match in batch])
+    return sparring.play(batch[0].table, [match.seating for match in batch])
 
 
 def _first_departure(
@@ -99,12 +99,12 @@ def _first_departure(
 
     Matches with a strike (a timeout, crash or memory fault) are ignored.
     """
-    earlier = {match.number: match for match in before if not match.struck}
+    earlier = {match.seating: match for match in before if not match.struck}
     for second in after:
-        first = earlier.get(second.number)
+        first = earlier.get(second.seating)
         if first is None or second.struck:
             continue
-        if found := first_difference(first.played, second.played):
+        if found := first_difference(first, second):
             position = found.position
             did, then = (_describe_move(each, len(position.moves)) for each in (first, second))
             names = [f"seat {number}" for number in range(first.table.players)]
@@ -117,7 +117,7 @@ def _first_departure(
 
 def _describe_move(match: SparringMatch, made: int) -> str:
     """Describe what the bot did after `made` moves: 'played ...', 'forfeited' or 'finished'."""
-    moves, actions = match.played.moves, match.played.game.actions
+    moves, actions = match.moves, match.game.actions
     if match.fault and match.fault.at <= made:
         return "forfeited"
     return f"played {actions[moves[made]]!r}" if moves[made:] else "finished"

@@ -3,10 +3,13 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from arena.games import Game, Rules
 from arena.hosting.pool import Conditions
 from arena.kit.check.meter import MeteredPool
-from arena.match import Fault, Match, Table
+from arena.match import Fault, Table
+from arena.match.rows import MatchRow, decode_faults, decode_numbers
 from arena.match.seeds import deal_key, dice_key, table_key
 from arena.plugins.entrant import Entrant
 from arena.runner.referee import Referee
@@ -18,27 +21,51 @@ _BUSY_MACHINE = 8  # how many times slower than the bot's own time a busy machin
 _STRIKES_IN_A_BATCH = 1  # kept low, since each strike may take seconds
 
 
+class Seating(NamedTuple):
+    """All that is needed to play one of a table's matches again."""
+
+    key: bytes
+    """The key to the match's dice."""
+    seat: int
+    """The seat of the bot being checked."""
+    partner: int = 0
+    """Which house bot has the other seats. The first is `random`."""
+
+
 @dataclass(frozen=True, eq=False)
 class SparringMatch:
-    """One practice match of the bot being checked.
-
-    The table and the number determine the dice, the bot's seat and its opponents.
-    """
+    """One finished match of the bot being checked. It can be replayed as a `Transcript`."""
 
     table: Table
-    number: int
-    seat: int
-    played: Match
+    seating: Seating
+    moves: Sequence[int]
+    faults: Sequence[Fault]
+
+    @property
+    def game(self) -> Game:
+        return self.table.game_and_rules()[0]
+
+    @property
+    def rules(self) -> Rules:
+        return self.table.game_and_rules()[1]
+
+    @property
+    def players(self) -> int:
+        return self.table.players
+
+    @property
+    def key(self) -> bytes:
+        return self.seating.key
 
     @property
     def fault(self) -> Fault | None:
         """The checked bot's fault in this match, or None."""
-        return next((fault for fault in self.played.faults if fault.seat == self.seat), None)
+        return next((fault for fault in self.faults if fault.seat == self.seating.seat), None)
 
     @property
     def struck(self) -> bool:
         """Whether any seat had a strike: a timeout, crash or memory fault."""
-        return any(fault.is_strike for fault in self.played.faults)
+        return any(fault.is_strike for fault in self.faults)
 
 
 class Sparring:
@@ -50,7 +77,7 @@ class Sparring:
     def __init__(
         self, pool: MeteredPool, conditions: Conditions, partners: Mapping[str, Sequence[Entrant]]
     ) -> None:
-        """`partners` maps each game's name to the house bots to play against."""
+        """`partners` maps each game's name to the house bots to play against, `random` first."""
         self.pool, self._conditions, self._partners = pool, conditions, partners
         self.matches: list[SparringMatch] = []
         """Every match played so far, including those played a second time."""
@@ -77,21 +104,36 @@ class Sparring:
         )
         return min(max(int(_BATCH_SECONDS / (seconds + 1e-9)), 1), most)
 
-    def play(self, table: Table, numbers: Sequence[int]) -> list[SparringMatch]:
-        """Play the numbered practice matches side by side, as a league does, and return them.
+    def seatings(self, table: Table, numbers: Sequence[int]) -> list[Seating]:
+        """Return a table's numbered practice matches, which go through every seat and house bot."""
+        dice = dice_key(table_key(_SEED, table), [str(table.players)])
+        partners, seats = len(self._partners[table.game]), table.players
+        return [Seating(deal_key(dice, n), n % seats, n // seats % partners) for n in numbers]
+
+    def add_qualifying(self, table: Table, key: bytes, row: MatchRow) -> SparringMatch:
+        """Record a match of the league's qualifier, and return it."""
+        seat, numbers = -row.rotation % table.players, decode_numbers(row.tally)
+        seconds = numbers[seat * len(numbers) // table.players + 1] / 1e6
+        self.pool.usage.note("match_seconds", seconds)
+        self.seconds += seconds
+        faults = decode_faults(row.faults) if row.faults else ()
+        match = SparringMatch(table, Seating(key, seat), decode_numbers(row.moves), faults)
+        self.matches.append(match)
+        return match
+
+    def play(self, table: Table, seatings: Sequence[Seating]) -> list[SparringMatch]:
+        """Play these matches side by side, as a league does, and return them.
 
         After two timeouts, crashes or memory faults, the rest are skipped and are not returned.
         """
         bot, partners = self.pool.bot, self._partners[table.game]
-        dice = dice_key(table_key(_SEED, table), [str(table.players)])
         referee = Referee(self.pool, *table.game_and_rules(), self._conditions)
         seated = []
-        for number in numbers:
-            turn, seat = divmod(number, table.players)
+        for key, seat, partner in seatings:
             # A house bot can be trusted with several seats, which saves starting a host for each.
-            queues = [referee.queue(partners[turn % len(partners)], 0)] * table.players
+            queues = [referee.queue(partners[partner], 0)] * table.players
             queues[seat] = referee.queue(bot, seat)
-            seated.append((seat, referee.seat(deal_key(dice, number), queues)))
+            seated.append((seat, referee.seat(key, queues)))
 
         reloading = self.pool.timesheet.reloading
         began, before = time.monotonic(), reloading[bot.name]
@@ -107,9 +149,9 @@ class Sparring:
         elapsed = time.monotonic() - began
 
         matches, used = [], 0.0
-        for number, (seat, match), ended in zip(numbers, seated, played, strict=True):
+        for seating, (seat, match), ended in zip(seatings, seated, played, strict=True):
             if ended:
-                matches.append(SparringMatch(table, number, seat, match))
+                matches.append(SparringMatch(table, seating, match.moves, match.faults))
                 own = match.seats[seat]
                 self.pool.usage.note("match_seconds", own.seconds)
                 used += own.seconds + own.asleep

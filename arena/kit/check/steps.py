@@ -105,25 +105,16 @@ def loads(evidence: Findings, *, program: bool) -> CheckStep:
 
 
 def plays_legally(evidence: Findings) -> CheckStep:
-    """Return the section of the check's report on the bot's errors, illegal moves and crashes.
-
-    It also warns of any game setups that the check had no time to play.
-    """
+    """Return the section of the check's report on the bot's errors, illegal moves and crashes."""
     reached = {match.table.name for match in evidence.matches}
     played = f"{counted(len(evidence.matches), 'match', 'matches')} against house bots"
-    missed = [table.name for table in evidence.tables if table.name not in reached]
+    missed = len(reached) < len(evidence.tables)
     where = f"{len(reached)} of {len(evidence.tables)} tables" if missed else _tables(evidence)
     summary = f"{played}, at {where}."
     if problems := _faults(evidence, ("error", "illegal", "crash")):
         return CheckStep(LEGAL, "failed", summary, problems)
     if evidence.matches and all(match.fault for match in evidence.matches):
         return CheckStep(LEGAL, "skipped", "It finished no match.")
-    if missed:
-        problem = Problem(
-            f"The check ran out of time before {list_tables(missed)}.",
-            cure="To reach them, raise --seconds.",
-        )
-        return CheckStep(LEGAL, "warning", summary, [problem])
     return CheckStep(LEGAL, "passed", summary)
 
 

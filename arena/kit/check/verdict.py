@@ -22,11 +22,18 @@ from arena.submissions import Rejected
 from arena.text import counted, listing
 
 
-def check(use: str, league: League | None, seconds: float, say: Callable[[str], None]) -> Report:
-    """Check the bot with the name or path `use`, playing for about `seconds` at most.
+def check(
+    use: str,
+    league: League | None,
+    seconds: float,
+    say: Callable[[str], None],
+    *,
+    upload: bool = False,
+) -> Report:
+    """Check the bot with the name or path `use`: play its qualifier, and for about `seconds` more.
 
     With a `league`, use its divisions, limits and parameters. `say` is given any warning about the
-    sandbox.
+    sandbox. With `upload`, the summary says what a site does with the bot, and not a league.
     """
     limits = league.limits if league else Limits()
     # `sandbox: required` is meant for the organiser's machine, and must not stop a contestant
@@ -63,6 +70,8 @@ def check(use: str, league: League | None, seconds: float, say: Callable[[str], 
     outcome, summary = _conclusion(name, evidence, league, limits)
     if outcome == "accepted" and (warnings := sum(len(step.problems) for step in found)):
         summary += f" It has {counted(warnings, 'warning')}."
+    elif upload and outcome != "accepted":
+        summary = _rejection(evidence) or summary
     return Report(
         bot=name,
         ok=outcome == "accepted",
@@ -86,10 +95,7 @@ def _conclusion(
     if any(each.needs for each in evidence.load_failures):
         return "excluded", f"{name} cannot be checked, since this machine lacks what it needs."
     if not evidence.tables:
-        why = f"it plays {listing(evidence.games)}, which no division there has"
-        why = "it does not load" if evidence.load_failures else why
-        why = "it plays by the house expert" if evidence.forbidden else why
-        return "excluded", f"{name} would be excluded from {where}: {why}."
+        return "excluded", f"{name} would be excluded from {where}: {_why_no_table(evidence)}."
 
     said = [
         f"{name} would be excluded from every division of {failure.game}: it does not load."
@@ -102,10 +108,6 @@ def _conclusion(
     outcome: Outcome = "excluded" if said else "accepted"
 
     rest = [match for match in evidence.matches if match.table.name not in out]
-    admitted = {match.table.name for match in rest if not match.fault} | evidence.qualified.keys()
-    if out and (hopeless := {match.table.name for match in rest} - admitted):
-        said.append(f"It finished no match at {counted(len(hopeless), 'other table')} either.")
-        rest = [match for match in rest if match.table.name in admitted]
     if forfeits := sum(match.fault is not None for match in rest):
         who = "Elsewhere it" if said else name
         said.append(
@@ -114,12 +116,33 @@ def _conclusion(
         )
         said += _on_strikes(rest, league, limits)
         outcome = "forfeits" if outcome == "accepted" else outcome
-    if not said and not evidence.matches:
-        return outcome, f"{name} loads, but the check ran out of time before a match had ended."
     said = said or [f"{name} would be accepted by {where}."]
     if missed := len(evidence.tables) - len({match.table.name for match in evidence.matches}):
         said.append(f"The check stopped before {counted(missed, 'more table')}.")
     return outcome, " ".join(said)
+
+
+def _why_no_table(evidence: Findings) -> str:
+    if evidence.forbidden:
+        return "it plays by the house expert"
+    if evidence.load_failures:
+        return "it does not load"
+    return f"it plays {listing(evidence.games)}, which no division there has"
+
+
+def _rejection(evidence: Findings) -> str:
+    """Say why a site rejects an upload, or return "" if the fault is the machine's."""
+    if any(each.needs for each in evidence.load_failures):
+        return ""
+    if not evidence.tables:
+        why = _why_no_table(evidence)
+    elif games := [each.game for each in evidence.load_failures if each.game]:
+        why = f"it does not load for {listing(games)}"
+    else:
+        faulted = sum(match.fault is not None for match in evidence.matches)
+        played = counted(len(evidence.matches), "test match", "test matches")
+        why = f"it faulted in {faulted:,} of {played}, and an upload may have no fault"
+    return f"This upload is rejected: {why}."
 
 
 def _on_strikes(

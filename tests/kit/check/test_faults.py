@@ -100,10 +100,18 @@ def test_time_and_memory_are_measured_and_a_narrow_margin_is_a_warning(checked):
     assert "slowest move" in report.steps[2].problems[0].message
 
 
-def test_a_slow_bot_is_cut_short_and_not_blamed(checked):
-    tables = [{"game": "pikopiko", "players": players} for players in (2, 3)]
-    report = checked(bot_source("time.sleep(0.1)", game="pikopiko"), seconds=1, divisions=tables)
-    assert report.ok
-    assert report.steps[1].status == "warning"
-    assert "pikopiko-3p" in report.steps[1].problems[0].message
-    assert "would be accepted" not in report.summary
+def test_a_slow_bot_is_seen_to_finish_at_every_table_however_short_the_check(checked):
+    tables = [{"game": "perudo", "players": n, "rules": {"dice": 1}} for n in (2, 3)]
+    report = checked(bot_source("time.sleep(0.1)"), seconds=0.001, divisions=tables)
+    assert (report.ok, report.matches) == (True, 2)
+    assert report.used["match_seconds"] is not None
+
+
+def test_a_bot_that_would_be_too_slow_late_in_a_match_is_not_accepted_unseen(checked):
+    source = bot_source("time.sleep(0.1)", game="pikopiko")
+    limits, tables = {"move_seconds": 0.05}, [{"game": "pikopiko", "players": n} for n in (2, 3)]
+    report = checked(source, seconds=0.001, divisions=tables, limits=limits)
+    assert (report.ok, report.matches) == (False, 1)
+    assert "slept or waited" in report.steps[2].problems[0].message
+    assert "stopped before 1 more table" in report.summary
+    assert "--seconds" not in report.as_text()
