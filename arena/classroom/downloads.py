@@ -17,6 +17,7 @@ from arena.classroom.uploads import Upload, person_in, uploads_among
 from arena.errors import UsageError
 from arena.plugins.languages import BY_SUFFIX
 from arena.submissions import junk
+from arena.submissions.choosing import possible_bots
 from arena.submissions.download_names import (
     DownloadName,
     are_uploads,
@@ -25,7 +26,7 @@ from arena.submissions.download_names import (
 )
 from arena.submissions.files import UnusableSubmission, suffix
 from arena.submissions.folders import real
-from arena.submissions.layout import ARCHIVES, MAIN_FILES, possible_bots
+from arena.submissions.layout import ARCHIVES, MAIN_FILES
 from arena.submissions.zips import damage_explained, members_of
 from arena.text import printable
 
@@ -71,7 +72,9 @@ class Download(NamedTuple):
 
 def stem(name: str) -> str:
     """Return a file name without its extension, if that is one that students usually hand in."""
-    return re.sub(r"(?i)(?<=.)\.(py|py\.txt|ipynb|zip|rar|7z|tar\.gz|pdf|docx?)$", "", name)
+    return re.sub(
+        r"(?i)(?<=.)\.(py|py\.txt|ipynb(\.json|\.txt)?|zip|rar|7z|tar\.gz|pdf|docx?)$", "", name
+    )
 
 
 def author(name: str, label: str | None = None) -> Person:

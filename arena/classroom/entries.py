@@ -3,8 +3,9 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from arena.classroom.downloads import StudentWork
 from arena.classroom.items import Item
 from arena.classroom.people import Key, without_ids
+from arena.submissions.choosing import is_test, mentioned, possible_bots, python_in, without_rivals
 from arena.submissions.download_names import DownloadName
 from arena.submissions.files import (
     File,
@@ -24,22 +26,12 @@ from arena.submissions.files import (
     suffix,
     without_numbers,
 )
-from arena.submissions.layout import (
-    POINTER_MARK,
-    REASON_FILE,
-    Shape,
-    is_test,
-    mentioned,
-    possible_bots,
-    python_in,
-    shape_of_files,
-    without_rivals,
-)
+from arena.submissions.layout import POINTER_MARK, REASON_FILE, Shape, shape_of_files
 from arena.submissions.notebooks import without_outputs
 from arena.text import printable
 
 _FOR_PEOPLE = re.compile(
-    r"(?i)(^|/)(\.|readme|pyproject\.toml$)|\.(ipynb|pdf|docx?|odt|pptx?|rtf|md|html?)$"
+    r"(?i)(^|/)(\.|readme|pyproject\.toml$)|\.(ipynb(\.\w+)?|pdf|docx?|odt|pptx?|rtf|md|html?)$"
 )
 _REPEATED = re.compile(r"-(?:\d{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(\.\w+)?$")
 """Matches what Canvas adds to a name that was uploaded before: a number, and later a UUID."""
@@ -156,11 +148,17 @@ def _own(files: Files, given: Set[bytes]) -> Files:
     return {path: file for path, file in files.items() if path not in unused}
 
 
-def _needed(shape: Shape, keys: Iterable[Key]) -> Files:
+def _needed(shape: Shape, keys: Collection[Key]) -> Files:
     """Return the files that a bot needs, leaving out documents and other bots.
 
     The student's ids are removed from every file name that the code does not refer to.
     """
+    if shape.others:
+        main, *others = (
+            replace(each, files=_needed(replace(each, others=()), keys))
+            for each in (shape, *shape.others)
+        )
+        return replace(main, others=tuple(others)).all_files()
     if shape.kind == "file":
         return {"bot.py": shape.files[shape.target]}
     files = shape.files
@@ -213,7 +211,7 @@ def make_entry(work: StudentWork, keys: Collection[Key], given: Set[bytes]) -> S
     ]
     if borrowed:
         remarks.append(f"Took {some(borrowed)} from an earlier attempt. Lateness goes by the last.")
-    remarks += filter(None, (shape.choice, shape.unmet))
+    remarks += filter(None, (shape.choice, shape.remark))
     if shape.kind != "program" and b"arena_bots" not in python_in(needed):
         remarks.append(f"{quoted(shape.taken)} seems to have no arena_bots() hook.")
     if unused := sorted(files.keys() - own.keys()):

@@ -31,9 +31,14 @@ def read_entry(plugin: Plugin, submissions: Path, cache: Cache) -> EntryAnalysis
     key = "code", plugin
     if (analysis := cache.get(key, EntryAnalysis)) is None:
         try:
-            analysis = _analyse(plugin, Sources(folder_of(plugin, submissions)))
+            parts = [_analyse(p, Sources(folder_of(p, submissions))) for p in plugin.parts]
         except (OSError, RecursionError, MemoryError):
             return EntryAnalysis()
+        uses = [each.house_code for each in parts if each.house_code]
+        analysis = EntryAnalysis(
+            tuple(sorted(statement for each in parts for statement in each.outline)),
+            max(uses, key=lambda use: use.certain, default=None),
+        )
         cache.put(key, analysis)
     return analysis
 

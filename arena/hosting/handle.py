@@ -13,6 +13,7 @@ from arena.hosting.crowding import SHORTAGE
 from arena.hosting.protocols import HostingFailure, Launcher
 from arena.hosting.seat import Seat
 from arena.hosting.watch import TICK, HostLost, Watchdog, check_size, death, stack_in
+from arena.plugins.tracebacks import as_handed_in
 
 _TAIL_BYTES = 16_384
 _START_SECONDS = 120
@@ -193,8 +194,12 @@ class Host(ABC):
             loss.detail += f" It was in {stack[0][0][:100]}, line {stack[0][1]}."
             lines = (f'  File "{file}", line {line}, in {name}\n' for file, line, name in stack)
             loss.traceback = "".join(reversed(list(lines)))[-3000:]
-        loss.detail += self._advice(loss)
+        loss.detail = self._as_handed_in(loss.detail) + self._advice(loss)
+        loss.traceback = self._as_handed_in(loss.traceback)
         raise loss
+
+    def _as_handed_in(self, text: str) -> str:
+        return as_handed_in(text, self.spec.plugin, Path(self.spec.folder))
 
     def _may_come_of_sharing(self, loss: HostLost) -> bool:
         """Return whether a bot process's failure could be due to the other matches that it played.

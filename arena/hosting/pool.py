@@ -20,6 +20,7 @@ from arena.hosting.protocols import HostingFailure
 from arena.hosting.python_host import PythonHost
 from arena.hosting.sharing import SharingRecord
 from arena.hosting.timesheet import Heartbeat, Timesheet, no_heartbeat
+from arena.hosting.watch import HostLost
 from arena.hosting.wire import Spec
 from arena.match import Limits, Sandbox
 from arena.plugins.entrant import Entrant
@@ -72,7 +73,7 @@ class HostPool:
 
         Raise HostLost if the bot does not load.
         """
-        build = self.build(entrant, conditions)
+        build = self.build(entrant, conditions, game)
         key = (entrant.name, entrant.fingerprint, game, conditions, place)
         replacement = key in self._in_use
         self._in_use.add(key)
@@ -82,13 +83,14 @@ class HostPool:
             return host
         self._make_room()
         settings = msgspec.structs.astuple(conditions)
-        folder = build.folder if build else folder_of(entrant.plugin, self.submissions)
-        spec = Spec(entrant.plugin, str(folder), entrant.params, game, *settings)
+        plugin = entrant.plugin.for_game(game)
+        folder = build.folder if build else folder_of(plugin, self.submissions)
+        spec = Spec(plugin, str(folder), entrant.params, game, *settings)
         if build:
             spec = msgspec.structs.replace(spec, tools=tuple(build.toolchain.paths.values()))
         log = partial(self._log, entrant)
         try:
-            if entrant.plugin.kind == "program":
+            if plugin.kind == "program":
                 host = ProgramHost(self._launcher, spec, log, self.sharing(entrant, game))
             else:
                 host = PythonHost(self._launcher, spec, log)
@@ -98,16 +100,26 @@ class HostPool:
         self.starts += 1
         host.waited = lambda loading: self.timesheet.charge(entrant.name, replacement, loading)
         host.load()
+        if plugin is not entrant.plugin and game not in host.ready.games:
+            host.stop()
+            raise HostLost("error", f"Its file for {game} lists no bot for {game} in arena_bots().")
+        elsewhere = {g for each in entrant.plugin.parts if each is not plugin for g in each.games}
+        host.ready.games += sorted(elsewhere - {game, *host.ready.games})
         return host
 
-    def build(self, entrant: Entrant, conditions: Conditions) -> Built | None:
+    def build(
+        self, entrant: Entrant, conditions: Conditions, game: str | None = None
+    ) -> Built | None:
         """Return the entrant's finished build, making it if need be, or None if it needs none.
 
         Raise HostLost if it does not build. The author's mistake is remembered, and not repeated.
+        `game` matters only for an entry that has a separate bot for that game.
         """
-        if not entrant.plugin.build:
+        if (plugin := entrant.plugin.for_game(game)) is not entrant.plugin:
+            entrant = msgspec.structs.replace(entrant, plugin=plugin, toolchain="")
+        if not plugin.build:
             return None
-        key = entrant.name, entrant.fingerprint, conditions
+        key = entrant.name, entrant.fingerprint, plugin.content, conditions
         known = self._builds.get(key)
         if isinstance(known, BuildFailed):
             raise known.with_traceback(None)

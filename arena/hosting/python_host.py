@@ -52,6 +52,9 @@ class PythonHost(Host):
         count, times = len(seats), answer.seconds
         if len(answer.moves) != count or len(times) != count or (answer.listens and events):
             self._give_up(HostLost("crash", JUNK, sure=False), count, stuck=False)
+        for forfeit in answer.forfeits.values():
+            forfeit.detail = self._as_handed_in(forfeit.detail)
+            forfeit.traceback = self._as_handed_in(forfeit.traceback)
         if self._exchange == _FIRST_MOVE:
             self.warm_up_seconds += max(times)
         if answer.listens:

@@ -18,6 +18,7 @@ from arena.games import Game
 from arena.plugins.bot import Bot
 from arena.plugins.entrant import Plugin
 from arena.plugins.loader import LoadError, folder_of, load_bots
+from arena.plugins.tracebacks import as_handed_in
 from arena.text import listing, shorten
 
 _CALLS = ("__init__", "act", "observe", "finish")
@@ -43,7 +44,7 @@ def import_bot(use: str | os.PathLike[str], game: Game) -> type[Bot]:
         from arena.submissions import resolve_bot  # late, since it is slow to import
 
         entrant = resolve_bot(os.fspath(use), _frozen_copies())
-        name, plugin = entrant.name, entrant.plugin
+        name, plugin = entrant.name, entrant.plugin.for_game(game.name)
     if plugin.kind == "program":
         raise UsageError(f"{name} is a program, so it has no class. Play it with `arena compare`.")
     try:
@@ -51,7 +52,8 @@ def import_bot(use: str | os.PathLike[str], game: Game) -> type[Bot]:
     except LoadError as error:
         if isinstance(error.__cause__, KeyboardInterrupt):
             raise error.__cause__ from None
-        raise LoadError(f"{name} does not load. {error}") from error.__cause__
+        why = as_handed_in(str(error), plugin, folder_of(plugin, _frozen_copies()))
+        raise LoadError(f"{name} does not load. {why}") from error.__cause__
     if game.name not in kinds:
         raise UsageError(f"{name} plays {listing(kinds)}, not {game.name}.")
     return kinds[game.name]

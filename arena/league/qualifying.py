@@ -73,9 +73,10 @@ class Qualifying:
         return known if known and not (known.failure or known.failed) else None
 
     def _key_of(self, entrant: Entrant) -> bytes:
-        plugin = entrant.plugin
-        programs: list[object] = [find_runtime(name) for name in plugin.command[:1]]
-        if plugin.build:
-            source = folder_of(plugin, self._submissions)
-            programs += toolchain_for(plugin.build, source).identity()
+        programs: list[object] = []
+        for plugin in entrant.plugin.parts:
+            programs += map(find_runtime, plugin.command[:1])
+            if plugin.build:
+                source = folder_of(plugin, self._submissions)
+                programs += toolchain_for(plugin.build, source).identity()
         return hashed(self._key, programs)[:16]

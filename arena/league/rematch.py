@@ -57,11 +57,10 @@ def cannot_run_here(archive: Archive, executor: Executor, confined: bool) -> dic
     played = {name for division in run.divisions for name in division.entrants}
     played |= {name for grade in run.grades if grade.played for name in (grade.bot, grade.beats)}
     trials = (
-        Trial(bot, (), Conditions(run.limits, confined))
+        Trial(msgspec.structs.replace(bot, plugin=part), (), Conditions(run.limits, confined))
         for bot in run.entrants
-        if bot.plugin.kind == "program"
-        and bot.name in played
-        and not cannot_play_again(archive, bot)
+        for part in bot.plugin.parts
+        if part.kind == "program" and bot.name in played and not cannot_play_again(archive, bot)
     )
     results = (each for each in executor.run(trials) if isinstance(each, Qualification))
     return {each.bot: each.failure.private for each in results if each.failure}

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from random import Random
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 
 class Bot:
@@ -27,13 +27,14 @@ class Bot:
     """
 
     game: ClassVar[str]
-    rng: Random
-    seconds_left: float = math.inf
+    seconds_left = math.inf
+    if TYPE_CHECKING:  # pydantic would take an annotation for a field of the subclass
+        rng: Random
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         # A bot that is constructed directly, as in a unit test, needs a generator too.
         bot = super().__new__(cls)
-        bot.rng = Random(0)
+        give(bot, "rng", Random(0))
         return bot
 
     def __init__(self) -> None:
@@ -61,10 +62,23 @@ class Bot:
         """
 
 
+def give(bot: Bot, name: str, value: object) -> None:
+    """Set one of Arena's attributes on a bot, even if its class is frozen or checks attributes."""
+    try:  # noqa: SIM105 (`suppress` would cost as much as a move)
+        object.__setattr__(bot, name, value)
+    except AttributeError:  # the class has a read-only property of that name
+        pass
+
+
 def make_bot(kind: type[Bot], params: Mapping[str, Any], seed: int, seconds: float) -> Bot:
     """Create a bot for one match, setting `rng` and `seconds_left` before its `__init__` runs."""
-    bot = object.__new__(kind)
-    bot.rng = Random(seed)
-    bot.seconds_left = seconds
+    try:
+        bot = object.__new__(kind)
+    except TypeError:  # it also extends a built-in type such as dict, or it is abstract
+        bot = kind.__new__(kind, **params)
+    give(bot, "rng", rng := Random(seed))
+    give(bot, "seconds_left", seconds)
     kind.__init__(bot, **params)
+    if not hasattr(bot, "rng"):  # a pydantic model replaces all its attributes in `__init__`
+        give(bot, "rng", rng)
     return bot

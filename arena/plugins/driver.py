@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from arena.games import Event, Game
-from arena.plugins.bot import Bot, make_bot
+from arena.plugins.bot import Bot, give, make_bot
 from arena.plugins.generators import Generators, Switch
 from arena.plugins.moves import MoveCodes
 
@@ -59,7 +59,7 @@ class Driver:
             params = copy.deepcopy(self._params) if self._nested_params else self._params
             seated.bot = make_bot(self._kind, params, seated.seed, seated.seconds_left)
         bot: Bot = seated.bot
-        bot.seconds_left = seated.seconds_left
+        give(bot, "seconds_left", seated.seconds_left)
         for event in news:
             bot.observe(event)
         return bot
@@ -79,7 +79,10 @@ class Driver:
         switch.current = seated
         if switch.uses_numpy:
             switch.follow()
-        bot.seconds_left = seated.seconds_left
+        try:
+            bot.seconds_left = seated.seconds_left
+        except Exception:  # calling `give` every time would slow every bot
+            give(bot, "seconds_left", seated.seconds_left)
         move = bot.act(view)
         if "observe" in (own := bot.__dict__) or "finish" in own:
             self.needs_events = True

@@ -19,9 +19,22 @@ class Plugin(msgspec.Struct, frozen=True):
     command: tuple[str, ...] = ()
     """The command that starts a program, from its bot.yaml."""
     games: tuple[str, ...] = ()
-    """The games that a program plays, from its bot.yaml."""
+    """The games that a program plays. A Python bot has them only if its entry has `others`."""
     build: tuple[str, ...] = ()
     """The command that builds a program from its source, if it needs one."""
+    others: tuple["Plugin", ...] = ()
+    """The entry's bots for other games. The `content` of each is a subfolder of this one's."""
+    handed_in_as: str = ""
+    """The author's name for the bot's main file, which may be frozen under another."""
+
+    @property
+    def parts(self) -> tuple["Plugin", ...]:
+        """This plugin, and then its `others`."""
+        return self, *self.others
+
+    def for_game(self, game: str | None) -> "Plugin":
+        """Return the one of its `others` that plays this game, or else this plugin itself."""
+        return next((other for other in self.others if game in other.games), self)
 
 
 class Entrant(msgspec.Struct, frozen=True):

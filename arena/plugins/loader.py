@@ -11,6 +11,7 @@ import pkgutil
 import sys
 import traceback
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -191,6 +192,10 @@ def _by_game(listed: list[object]) -> dict[str, type[Bot]]:
 
 def _games_of(kind: type[Bot]) -> list[str]:
     name = getattr(kind, "game", None)
+    for maker in (kind.__init__, kind):  # a class of fields may keep their defaults only there
+        with suppress(KeyError, ValueError):
+            if not isinstance(name, str):
+                name = inspect.signature(maker).parameters["game"].default
     if not isinstance(name, str):
         choices = listing((f'game = "{game}"' for game in all_games()), "or")
         raise LoadError.quoting(f"{{}} names no game. In the class, add {choices}.", kind.__name__)

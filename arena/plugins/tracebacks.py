@@ -6,9 +6,11 @@ import re
 import sys
 import traceback
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
-from arena.plugins.entrant import REST_WITHHELD
+from arena.plugins.entrant import REST_WITHHELD, Plugin
 from arena.text import shorten
 
 MOST_DETAIL = 600
@@ -22,6 +24,15 @@ _MODULE = re.compile(r"(?:module|from) '(\w+)'")
 # with more than letters may be the entry's own module, and is not.
 _MISSING_LIBRARY = re.compile(r": No module named '[a-z]{2,16}'")
 _NOT_UTF_8 = re.compile(r"'utf-?8' codec can't decode|Non-UTF-8 code|missing encoding declaration")
+
+_CELL_HEADING = re.compile(rb"# Cell (\d{1,9})\n")
+"""Matches the comment that `submissions.notebooks` puts above the code of each cell."""
+_MAGIC = re.compile(r"\s*(?:[\w, ]+=\s*)?(%%?\w+|!\w+)")
+_OF_A_NOTEBOOK = re.compile(
+    r"name '(get_ipython|display)' is not defined|module named '(IPython|ipywidgets|google)\b"
+    r"|(IProgress) not found"
+)
+_NOTEBOOK_ONLY = "`{}` works only in a notebook, and a bot plays outside one. Remove that line."
 
 _CURES: dict[type[BaseException], str] = {
     EOFError: "A bot has no keyboard to read: remove the call to input().",
@@ -105,6 +116,40 @@ def explain(error: BaseException, folder: Path) -> tuple[str, str]:
     return _tidy(detail, folder)[:MOST_DETAIL], _tidy(lines, folder)[-MOST_TRACEBACK:]
 
 
+def as_handed_in(text: str, plugin: Plugin, folder: Path) -> str:
+    """Make the places in a message about a Python bot those that its author knows.
+
+    Arena may have renamed the bot's main file, or made it from a notebook. "bot.py, line 9" then
+    becomes "mine.py, line 9" or "mine.ipynb, cell 2". `folder` holds the plugin's frozen copy.
+    """
+    main = plugin.target or "bot.py"
+    if plugin.kind not in ("file", "folder") or main not in text:
+        return text
+    cells, name = _cell_of_each_line(folder / main), plugin.handed_in_as or main
+    if cells and ".ipynb" not in name.lower():  # as after `arena import`, which keeps no name
+        name = "the notebook"
+
+    def place(found: re.Match[str]) -> str:
+        line = int(found["line"])
+        where = f"cell {cells[line - 1]}" if 0 < line <= len(cells) else f"line {line}"
+        return f"{name}{found['quote']}, {where}"
+
+    pattern = rf'(?<![\w/.-]){re.escape(main)}(?P<quote>"?), line (?P<line>\d{{1,9}})'
+    return re.sub(pattern, place, text)
+
+
+@lru_cache(maxsize=64)
+def _cell_of_each_line(path: Path) -> list[int]:
+    """Return the cell of each line in a file that was made from a notebook, or else []."""
+    cells: list[int] = []
+    with suppress(OSError), path.open("rb") as lines:
+        for line in lines:
+            if not (heading := _CELL_HEADING.fullmatch(line)) and not cells:
+                break
+            cells.append(int(heading[1]) if heading else cells[-1])
+    return cells
+
+
 def public_summary(summary: str) -> str:
     """Turn the summary of a bot's exception into a sentence that is safe for shared reports.
 
@@ -132,6 +177,11 @@ def _cure(error: BaseException, message: str, folder: Path) -> str | None:
     if isinstance(error, SyntaxError | UnicodeDecodeError) and _NOT_UTF_8.search(message):
         what = "the file" if isinstance(error, SyntaxError) else "the file that it reads"
         return f"Save {what} as UTF-8: it is in another encoding, such as Latin-1."
+    if isinstance(error, SyntaxError) and (found := _MAGIC.match(error.text or "")):
+        return _NOTEBOOK_ONLY.format(found[1])
+    if found := _OF_A_NOTEBOOK.search(message):
+        names = {"google": "google.colab", "IProgress": "tqdm.notebook"}
+        return _NOTEBOOK_ONLY.format(names.get(name := found[found.lastindex or 0], name))
     if isinstance(error, TypeError) and (found := _SIGNATURE.search(message)):
         return f"Define it as `def {found[1]}(self, {_ARGUMENTS[found[1]]}):`."
     if isinstance(error, AttributeError | ImportError) and (found := _MODULE.search(message)):

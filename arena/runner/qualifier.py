@@ -122,7 +122,8 @@ def _games_of(trial: Trial, pool: HostPool) -> list[str]:
 
     Where possible this asks the host that will play the first match, to save loading the bot twice.
     """
-    for table in trial.tables[:1]:
+    # One broken file of an entry that has several must not count against its other games.
+    for table in () if trial.entrant.plugin.others else trial.tables[:1]:
         try:
             return load(trial.entrant, table.game, pool, trial.conditions).ready.games
         except NotLoaded as failure:

@@ -1,5 +1,6 @@
 """Turning a config's `bots`, or a command's BOT argument, into entrants with frozen code."""
 
+import posixpath
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
@@ -15,7 +16,7 @@ from arena.submissions.download_names import read_upload
 from arena.submissions.files import UnusableSubmission, quoted, without_numbers
 from arena.submissions.folders import is_link, real
 from arena.submissions.frozen import freeze
-from arena.submissions.layout import ENTRY_SUFFIXES, shape_of
+from arena.submissions.layout import ENTRY_SUFFIXES, POINTER_MARK, Shape, shape_of
 from arena.submissions.names import assign_names, params_key, possible_names, tidy
 from arena.submissions.packages import Installed, shape_of_package
 from arena.submissions.sources import EntrySource, Finder, entries_in, installed_source
@@ -128,7 +129,7 @@ def resolve_bot(
     """Find one bot by name or path, freeze a copy in `store`, and return it as an Entrant.
 
     Raises UsageError if there is no such bot, and Rejected if its files are unusable. `say` is told
-    which file was taken if several could be the bot, and of requirements that are not installed.
+    which file was taken if several could be the bot, and of anything that is missing or left out.
     """
     finder = Finder(Path.cwd(), _private_paths(store))
     choice = BotChoice(use, "", name, dict(params or {}))
@@ -143,7 +144,7 @@ def resolve_bot(
         frozen = _freeze(candidate, finder.private, store)
     except UnusableSubmission as reason:
         raise Rejected(name, printable(str(reason))) from None
-    for note in filter(None, (frozen.choice, frozen.unmet)):
+    for note in filter(None, (frozen.choice, frozen.remark)):
         say(printable(f"{name}: {note}"))
     return Entrant.of(name, frozen.plugin, choice.params, candidate.source)
 
@@ -181,8 +182,8 @@ class _Frozen(NamedTuple):
     """A hash for spotting duplicates."""
     choice: str = ""
     """A sentence that says which file was taken as the bot, if others could have been."""
-    unmet: str = ""
-    """A sentence on the lines of its requirements.txt that are not installed."""
+    remark: str = ""
+    """What its author should know, such as requirements that are not installed."""
 
 
 def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> _Frozen:
@@ -200,9 +201,19 @@ def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> _Frozen:
         )
     else:
         shape = shape_of(origin, private)
-    content = freeze(shape.files, store)
-    plugin = Plugin(shape.kind, shape.target, content, shape.command, shape.games, shape.build)
-    return _Frozen(plugin, shape.likeness(), shape.choice, shape.unmet)
+    plugin = _plugin(shape, freeze(shape.all_files(), store))
+    return _Frozen(plugin, shape.likeness(), shape.choice, shape.remark)
+
+
+def _plugin(shape: Shape, content: str) -> Plugin:
+    """Return how to load a submission's bot from its frozen copy, which is called `content`."""
+    others = tuple(_plugin(other, f"{content}/{other.subfolder}") for other in shape.others)
+    is_moved = shape.kind == "file" or (
+        shape.kind == "folder" and POINTER_MARK not in shape.files["bot.py"].data
+    )
+    name = printable(posixpath.basename(shape.taken)) if is_moved else ""
+    program = shape.command, shape.games, shape.build
+    return Plugin(shape.kind, shape.target, content, *program, others=others, handed_in_as=name)
 
 
 def _build_field(
@@ -230,9 +241,9 @@ def _build_field(
         except UnusableSubmission as unusable:
             excluded.append(unusable.reason(name).excluding(name))
             continue
-        plugin, likeness, choice_made, unmet = frozen[candidate.identity]
-        if unmet:
-            remarks[name] = unmet
+        plugin, likeness, choice_made, remark = frozen[candidate.identity]
+        if remark:
+            remarks[name] = printable(remark)
         notes += [f"{name}: {without_numbers(choice_made)}"] if choice_made else []
         entrants.append(Entrant.of(name, plugin, candidate.choice.params, candidate.source))
         alike[likeness][name] = candidate

@@ -19,6 +19,8 @@ MOST_DEPTH = 30
 LONGEST_PATH = 500
 _LONGEST_NAME = 255
 _QUOTED = re.compile(r"""(?<!\w)(['"])(.*?)\1(?!\w)""")
+_MISNAMED_NOTEBOOK = re.compile(r"(?i)(?<=\.ipynb)\.(json|txt)$")
+"""Matches the second ending that a browser adds when it saves a notebook."""
 _COMMON_NAMES = frozenset({"bot", "main", "node", "java", "ruby", "python", "python3"})
 
 
@@ -84,15 +86,20 @@ def without_file_names(message: str, bot: str) -> str:
     def cut(found: re.Match[str]) -> str:
         ending = PurePosixPath(found[2]).suffix
         ending = ending if re.fullmatch(r"\.[a-z]{1,5}", ending) else ""
-        stem = found[2].removesuffix(ending)
-        return f"'{stem if stem in bot or stem in _COMMON_NAMES else '…'}{ending}'"
+        name = found[2].removesuffix(ending)
+        return f"'{name if name in bot or name in _COMMON_NAMES else '…'}{ending}'"
 
     return _QUOTED.sub(cut, message)
 
 
 def suffix(path: str) -> str:
     """Return a path's extension in lower case, with its dot."""
-    return PurePosixPath(path).suffix.lower()
+    return PurePosixPath(_MISNAMED_NOTEBOOK.sub("", path)).suffix.lower()
+
+
+def stem(path: str) -> str:
+    """Return a file's name without its `suffix`."""
+    return PurePosixPath(_MISNAMED_NOTEBOOK.sub("", path)).stem
 
 
 def inside(files: Files, folder: str) -> dict[str, File]:

@@ -18,7 +18,7 @@ _PAPERWORK = _any_of("""
     .* readme licen[cs]e copying notice makefile __init__.py conftest.py node_modules
     readme.* *.md *.rst *.txt *.html *.csv *.json *.toml *.yaml *.yml *.ini *.cfg *.lock *.log
 """)
-_MISNAMED = _any_of("*.py.* readme.py readme.zip")
+_MISNAMED = _any_of("*.py.* *.ipynb.* readme.py readme.zip")
 
 FOLDER_MARKERS = ("pyvenv.cfg", "conda-meta", "matches.sqlite")
 """File names that mark their folder as a virtual environment or a league's results."""

@@ -1,25 +1,39 @@
 """Which bot a submission's files hold, and how to lay those files out for the loader.
 
 `shape_of` and `shape_of_files` take a submission as it stands if it is already a plugin. Otherwise
-they search its files, notebooks and zips for the bot, and make that file bot.py. Everything is
-judged from names and text: no code is run.
+they search its files, notebooks and zips for the bot, and make that file bot.py. A bot for another
+game becomes a plugin of its own, in a subfolder. No code is run.
 """
 
 import posixpath
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from arena.files.executables import HEADER_BYTES, compiled_for, start_of
+from arena.files.names import folder_name
 from arena.house import starters
 from arena.plugins.entrant import REST_WITHHELD
 from arena.plugins.languages import BY_SUFFIX, HAND_IN_SOURCE
 from arena.submissions import junk, source_code
+from arena.submissions.choosing import (
+    choose,
+    explain_choice,
+    for_other_games,
+    games_of,
+    is_a_program,
+    is_test,
+    is_unchanged_starter,
+    mentioned,
+    possible_bots,
+    python_in,
+    without_rivals,
+)
 from arena.submissions.download_names import is_a_class
 from arena.submissions.files import (
     File,
@@ -27,14 +41,14 @@ from arena.submissions.files import (
     Files,
     UnusableSubmission,
     digest,
-    encoded,
     inside,
     quoted,
     some,
+    stem,
     suffix,
 )
 from arena.submissions.folders import is_folder, read_file, read_folder
-from arena.submissions.notebooks import read_notebook
+from arena.submissions.notebooks import is_a_notebook, left_out_of, read_notebook
 from arena.submissions.requirements import unmet_requirements
 from arena.submissions.zips import damage_explained, members_of, read_zip
 from arena.text import listing, shorten
@@ -43,7 +57,6 @@ MAIN_FILES = {"bot.py": "bot.py", "bot.yaml": "bot.yaml", "bot.yml": "bot.yaml"}
 """The lower-case file names that make a folder a plugin, each with its name once frozen."""
 ENTRY_SUFFIXES = (".py", "", ".zip", ".ipynb", *BY_SUFFIX)
 """The endings that an entry's path can have, the likeliest first. A folder has none."""
-_MANIFESTS = ("bot.yaml", "bot.yml")
 REASON_FILE = "why-it-is-excluded.txt"
 """The only file in the entry that `arena import` writes for unusable work. It holds the reason."""
 ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")
@@ -59,24 +72,14 @@ arena_bots = importlib.import_module({module!a}).arena_bots
 _MOST_BOTS = 50
 _MOST_OPENED = 20
 """The most notebooks, and the most zips, that are unpacked from one submission."""
-_MOST_SEARCHED = 2 * 1024 * 1024
-"""How many bytes of code are searched for the files that the code imports or opens."""
 
-_DEFINES_HOOK = re.compile(
-    rb"(?m)^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[ \t]*(?:def[ \t]+arena_bots\b|arena_bots[ \t]*=)"
-    rb"|specname[ \t]*=[ \t]*.arena_bots"
-)
 _MAY_GET_A_HOOK = re.compile(rb"arena_bots|import\s*\*|\b(exec|globals|vars|setattr|modules)\b")
 """Matches code that could provide `arena_bots` in any way, even by `import *` or `exec`."""
-_IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import)\b(?:[^#\n(]*\([\w\s,]*\)|[^#\n]*)")
-_PART_OF_A_PATH = re.compile(rb"""(?<=["'/\\])[^"'/\\\n]{1,255}(?=["'/\\])""")
-_TEST = re.compile(r"(?i)(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$")
-_STARTER_OR_OLD_WORDS = {
-    *("starter", "example", "examples", "template", "sample", "skeleton", "baseline"),
-    *("opponent", "opponents", "old", "backup", "build"),
-}
+_NAMES_A_GAME = re.compile(rb"""(?m)^from arena\b.*|\bgame[ \t]*=[ \t]*["']\w+["']""")
+"""Matches where a bot names its game, which is no reference to a folder called after that game."""
 
 _HOOK_EXAMPLE = "`@hookimpl` and `def arena_bots(): return [YourBot]`"
+_UNREADABLE = "A notebook or zip in it is unreadable."
 _WHOLE_CLASS = (
     "It is a whole class's download. To make an entry for each student, "
     "move it out of the bots' folder and run: arena import PATH"
@@ -101,13 +104,33 @@ class Shape:
     """The path of the file that was taken as the bot, as the contestant named it."""
     choice: str = ""
     """A sentence that says why `taken` was chosen, if other files could have been the bot."""
-    unmet: str = ""
-    """A sentence on the lines of its requirements.txt that are not installed. It is private."""
+    remark: str = ""
+    """What is not installed, or was left out of a notebook. It quotes files, so it is private."""
+    others: tuple["Shape", ...] = ()
+    """The submission's bots for other games. If it has any, each bot's `games` are filled in."""
 
     @classmethod
     def of(cls, program: source_code.Program) -> "Shape":
         files, games, command, build = program
         return cls("program", files, command=command, games=games, build=build)
+
+    @property
+    def subfolder(self) -> str:
+        """The folder that this bot gets among its entry's files, if it is one of the `others`."""
+        return f"arena-{folder_name(self.games[0])}"
+
+    def all_files(self) -> Files:
+        """Return the files of the whole entry. Raise UnusableSubmission if they are too many."""
+        if not self.others:
+            return self.files
+        collector, folders = FileCollector(), tuple(f"{x.subfolder}/" for x in self.others)
+        for path, file in self.files.items():
+            if not path.startswith(folders):
+                collector.add(path, file)
+        for other in self.others:
+            for path, file in other.files.items():
+                collector.add(f"{other.subfolder}/{path}", file)
+        return collector.files
 
     def likeness(self) -> str:
         """Return a digest that copies of one submission share.
@@ -116,7 +139,8 @@ class Shape:
         """
         files = {"bot.py": self.files[self.target]} if self.kind == "file" else self.files
         unified = {name: File(file.data.replace(b"\r\n", b"\n")) for name, file in files.items()}
-        return digest(unified) + (self.target if self.kind == "package" else "")
+        own = digest(unified) + (self.target if self.kind == "package" else "")
+        return own + "".join(other.likeness() for other in self.others)
 
 
 class _NoMainFile(UnusableSubmission):
@@ -139,11 +163,15 @@ def shape_of(path: Path, private: Set[Path]) -> Shape:
             if path.is_file() and is_a_class(_paths_in_zip(path)):
                 raise UnusableSubmission(_WHOLE_CLASS) from None
             raise
-    if suffix(path.name) == ".py":
+    start, ending = start_of(path, HEADER_BYTES) if path.is_file() else b"", suffix(path.name)
+    if is_a_notebook(start):  # whatever it is called
+        ending = ".ipynb"
+    if ending == ".py":
         return _single_file(path.name, read_file(path, path.name))
-    if (ending := suffix(path.name)) in (".ipynb", *BY_SUFFIX):
-        return shape_of_files({_module_name(path.stem) + ending: read_file(path, path.name)})
-    raise _not_a_plugin(path.name, start_of(path, HEADER_BYTES) if path.is_file() else b"")
+    if ending in (".ipynb", *BY_SUFFIX):
+        name = _module_name(stem(path.name)) + ending
+        return shape_of_files({name: read_file(path, path.name)})
+    raise _not_a_plugin(path.name, start)
 
 
 def _paths_in_zip(path: Path) -> list[str]:
@@ -162,9 +190,12 @@ def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
     """
     shape = _shape_of_files(files, may_hold_zip)
     shape = replace(shape, choice=shape.choice or _explain_starter(shape, files))
-    if shape.kind == "program":  # even one in Python runs on whichever Python is on the PATH
-        return shape
-    return replace(shape, unmet=unmet_requirements({**shape.files, **files}))
+    with suppress(UnusableSubmission):  # the search fails on a bot that holds many notebooks
+        shape = _with_other_games(shape, files)
+    remarks = [each.remark for each in (shape, *shape.others)]
+    if shape.kind != "program":  # even one in Python runs on whichever Python is on the PATH
+        remarks.append(unmet_requirements({**shape.files, **files}))
+    return replace(shape, remark=" ".join(filter(None, remarks)))
 
 
 def _shape_of_files(files: Files, may_hold_zip: bool) -> Shape:
@@ -188,7 +219,7 @@ def _shape_of_files(files: Files, may_hold_zip: bool) -> Shape:
     main = shape.files[taken].data
     others = [path for path in possible_bots(shape.files) if path != taken]
     used = mentioned(main, others)
-    programs = [path for path in possible_bots(files) if _is_a_program(path)]
+    programs = [path for path in possible_bots(files) if is_a_program(path)]
     has_no_hook = not (used or _MAY_GET_A_HOOK.search(main))
     if has_no_hook or (programs and starters.is_unchanged(main)):
         with suppress(UnusableSubmission):  # the loader will then report the missing hook
@@ -198,7 +229,7 @@ def _shape_of_files(files: Files, may_hold_zip: bool) -> Shape:
     why = "it is not a notebook" if shape.target else "it is called bot.py"
     if shape.target and programs:
         rivals, why = rivals + programs, "it is the only Python file"
-    choice = "" if POINTER_MARK in main else _explain_choice(taken, rivals, why)
+    choice = "" if POINTER_MARK in main else explain_choice(taken, rivals, why)
     return replace(shape, taken=taken, choice=choice)
 
 
@@ -317,60 +348,95 @@ def _not_a_plugin(name: str, data: bytes) -> UnusableSubmission:
 # 2. Otherwise search its files for the bot
 
 
-class _FoundBot(NamedTuple):
-    """The bot that a search of a submission found: its files, its main file, and why that one.
-
-    `taken` and `choice` are as in Shape.
-    """
+class _Opened(NamedTuple):
+    """A submission's files with its notebooks converted, and if need be its zips unpacked."""
 
     files: Files
-    """The bot's files, laid out with a bot.py, a bot.yaml or the main source file at the top."""
-    taken: str
-    choice: str
+    originals: Files
+    """The same files before the notebooks were converted."""
+    failure: UnusableSubmission | None
+    """The error from the first notebook or zip that could not be read."""
 
 
-def _shape_by_search(files: Files) -> Shape | None:
-    """Search a submission's files for a bot, and return it laid out for loading, or None."""
-    if is_a_class(files):
-        raise UnusableSubmission(_WHOLE_CLASS)
-    found = _find_bot(files)
-    if found is None:
-        return None
-    if suffix(found.taken) in BY_SUFFIX:
-        shape = Shape.of(source_code.program_from(found.files, posixpath.basename(found.taken)))
-    elif list(found.files) == ["bot.py"]:
-        shape = _single_file(PurePosixPath(found.taken).stem + ".py", found.files["bot.py"])
-    else:
-        shape = _plugin_folder(found.files)
-    return replace(shape, taken=found.taken, choice=found.choice)
-
-
-def _find_bot(given: Files) -> _FoundBot | None:
-    """Choose the bot among the files and lay it out as a plugin.
-
-    Return None if there is none. Notebooks are always converted, but zips are unpacked only if
-    there is no bot outside them.
-    """
+def _open(given: Files) -> _Opened:
+    """Convert a submission's notebooks, and unpack its zips if there is no bot outside them."""
     files, failure = _unpack_all(given, ".ipynb")
     if not possible_bots(files):
-        unzipped, damage = _unpack_all(given, ".zip")
-        files, failure = _unpack_all(unzipped, ".ipynb")
+        given, damage = _unpack_all(given, ".zip")
+        files, failure = _unpack_all(given, ".ipynb")
         failure = failure or damage
-    paths = possible_bots(files)
-    if not paths:
-        if failure:
-            raise failure
-        return None
-    if len(paths) > _MOST_BOTS:
+    if len(possible_bots(files)) > _MOST_BOTS:
         raise UnusableSubmission(
             f"More than {_MOST_BOTS} of its files could be the bot. Send just one."
         )
-    taken, choice = _choose(paths, files)
-    if failure:  # the error itself is left out, since a league's notes are public
-        choice = f"{choice or f'Took {quoted(taken)}.'} A notebook or zip in it is unreadable."
-    if _is_a_program(taken):
-        return _FoundBot(inside(files, posixpath.dirname(taken)), taken, choice)
-    return _FoundBot(_lay_out(without_rivals(files, taken), taken), taken, choice)
+    return _Opened(files, given, failure)
+
+
+def _shape_by_search(given: Files) -> Shape | None:
+    """Search a submission's files for a bot, and return it laid out for loading, or None."""
+    if is_a_class(given):
+        raise UnusableSubmission(_WHOLE_CLASS)
+    opened = _open(given)
+    if not (paths := possible_bots(opened.files)):
+        if opened.failure:
+            raise opened.failure
+        return None
+    shape = _best_of(paths, opened)
+    if not opened.failure:
+        return shape
+    # The error itself is left out, since a league's notes are public.
+    took = shape.choice or f"Took {quoted(shape.taken)}."
+    return replace(shape, choice=f"{took} {_UNREADABLE}")
+
+
+def _best_of(paths: list[str], opened: _Opened) -> Shape:
+    """Choose one of these possible bots, and return it laid out for loading."""
+    taken, choice = choose(paths, opened.files)
+    files: Files
+    if is_a_program(taken):
+        files = inside(opened.files, posixpath.dirname(taken))
+    else:
+        files = _lay_out(without_rivals(opened.files, taken), taken)
+    if suffix(taken) in BY_SUFFIX:
+        shape = Shape.of(source_code.program_from(files, posixpath.basename(taken)))
+    elif list(files) == ["bot.py"]:
+        shape = _single_file(stem(taken) + ".py", files["bot.py"])
+    else:
+        shape = _plugin_folder(files)
+    notebook = opened.originals.get(taken) if suffix(taken) == ".ipynb" else None
+    remark = left_out_of(taken, notebook.data) if notebook else ""
+    return replace(shape, taken=taken, choice=choice, remark=remark)
+
+
+def _with_other_games(shape: Shape, given: Files) -> Shape:
+    """Return a submission's bot together with its best bot for each game that the first lacks."""
+    files, *_ = opened = _open(given)
+    paths = possible_bots(files)
+    # A submission that was taken as it stands has lost the folders that wrapped it.
+    own = shape.files.get(shape.target or shape.taken)
+    alike = [path for path in paths if path == shape.taken or files[path] == own]
+    main = min(alike, key=lambda path: (path != shape.taken, len(path)), default=None)
+    if main is None or not (groups := list(for_other_games(files, main))):
+        return shape
+    others, said = list[Shape](), []
+    for group in groups:
+        try:
+            other = _best_of(group, opened)
+            other = replace(other, games=tuple(sorted(games_of(files, other.taken))))
+            replace(shape, others=(*others, other)).all_files()
+        except UnusableSubmission as reason:
+            said.append(f"Left out {quoted(choose(group, files)[0])}: {reason.public}")
+        else:
+            others.append(other)
+            said.append(f"{quoted(other.taken)} plays {listing(other.games)}. {other.choice}")
+    rest = [path for path in paths if all(path not in group for group in groups)]
+    best, choice = choose(rest, files)
+    if best != main:
+        choice = explain_choice(main, [p for p in rest if p != main], "it is the main file")
+    games = tuple(sorted(games_of(files, main)))
+    said = [f"{quoted(main)} plays {listing(games)}. {choice}", *said]
+    said += [_UNREADABLE] if opened.failure else []
+    return replace(shape, games=games, others=tuple(others), choice=" ".join(map(str.strip, said)))
 
 
 def _unpack_all(files: Files, kind: str) -> tuple[Files, UnusableSubmission | None]:
@@ -402,77 +468,6 @@ def _unpack_all(files: Files, kind: str) -> tuple[Files, UnusableSubmission | No
     return collector.files, failure
 
 
-def possible_bots(files: Files) -> list[str]:
-    """Return the paths of the files that could each make a submission a bot.
-
-    These define the hook, or name their games in a comment, or are a bot.yaml with a command. A
-    notebook is recognised only after it has been converted to Python.
-    """
-    return [
-        path
-        for path, file in sorted(files.items())
-        if (suffix(path) in (".py", ".ipynb") and _defines_hook(file.data))
-        or (_is_manifest(path) and re.search(rb"(?im)^command\b", file.data))
-        or source_code.names_games(path, file.data)
-    ]
-
-
-def _choose(paths: list[str], files: Files) -> tuple[str, str]:
-    """Return the path most likely to be the bot, and a sentence that says why if it had rivals."""
-    left, why = paths, ""
-    for merit, reason in _criteria(paths, files):
-        if len(left) > 1:
-            merits: dict[str, Any] = {path: merit(path) for path in left}
-            best = max(merits.values())
-            left, why = [path for path in left if merits[path] == best], reason
-    return left[0], _explain_choice(left[0], [path for path in paths if path != left[0]], why)
-
-
-def _criteria(paths: list[str], files: Files) -> list[tuple[Callable[[str], object], str]]:
-    """Return the criteria for choosing among possible bots, the most important first.
-
-    Each is a function that scores a path (highest wins), and the reason to give if it decides.
-    """
-    imported = {
-        path for other in paths for path in mentioned(files[other].data, paths) if path != other
-    }
-    return [
-        (lambda path: not is_test(path), "it is not a test"),
-        (lambda path: not _is_unchanged_starter(path, files), "it is not an unchanged starter"),
-        (
-            lambda path: _STARTER_OR_OLD_WORDS.isdisjoint(_words(path)),
-            "its name is not that of a starter, an example or an old copy",
-        ),
-        (lambda path: suffix(path) not in BY_SUFFIX, "it is in Python, or is a bot.yaml"),
-        (lambda path: PurePosixPath(path).stem.lower() == "bot", "it is called bot"),
-        (lambda path: path not in imported, "no other possible bot imports it"),
-        (lambda path: suffix(path) != ".ipynb", "it is not a notebook"),
-        (lambda path: "final" in _words(path), "it is called final"),
-        (lambda path: [*map(int, re.findall(r"\d{1,9}", path))], "it has the highest number"),
-        (lambda path: -path.count("/"), "it is in the fewest subfolders"),
-        (lambda path: len(files[path].data), "it is the longest"),
-        (lambda path: path, "it is the last by name"),
-    ]
-
-
-def _is_unchanged_starter(path: str, files: Files) -> bool:
-    """Return whether a possible bot is one of Arena's starters, as the starter kit has it."""
-    if not _is_manifest(path):
-        return starters.is_unchanged(files[path].data)
-    own = inside(files, posixpath.dirname(path))
-    return any(starters.is_unchanged(own[each].data) for each in source_code.sources_among(own))
-
-
-def _words(path: str) -> list[str]:
-    """Split a path into lower-case words, at punctuation, digits and camelCase."""
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", path)]
-
-
-def _explain_choice(taken: str, rivals: list[str], why: str) -> str:
-    """Return a sentence that says why `taken` was chosen over `rivals`, or "" if there are none."""
-    return f"Took {quoted(taken)}, not {some(rivals, 'or')}, since {why}." if rivals else ""
-
-
 def _explain_starter(shape: Shape, given: Files) -> str:
     """Return a note for a submission whose bot is an unchanged starter, though it has other code.
 
@@ -481,7 +476,7 @@ def _explain_starter(shape: Shape, given: Files) -> str:
     is_program = shape.kind == "program"
     main = "bot.yaml" if is_program else shape.target or "bot.py"
     has_other_code = "bot.py" in shape.files if is_program else source_code.sources_among(given)
-    if not (has_other_code and _is_unchanged_starter(main, shape.files)):
+    if not (has_other_code and is_unchanged_starter(main, shape.files)):
         return ""
     if is_program:
         return "Took 'bot.yaml', which builds an unchanged starter. Delete it to enter 'bot.py'."
@@ -490,20 +485,6 @@ def _explain_starter(shape: Shape, given: Files) -> str:
 
 
 # 3. Lay out the bot that the search found
-
-
-def without_rivals(files: Files, taken: str) -> Files:
-    """Return a submission's files without any other bots than the chosen file, `taken`.
-
-    Another bot's file stays if the remaining code uses it.
-    """
-    rivals = {path for path in possible_bots(files) if path != taken and not _is_a_program(path)}
-    rivals -= {path for path in rivals if path.endswith("__init__.py")}
-    modules = {path for path in rivals if suffix(path) == ".py"}
-    kept = added = {path: file for path, file in files.items() if path not in rivals}
-    while added := {p: files[p] for p in mentioned(python_in(added), modules - kept.keys())}:
-        kept |= added
-    return kept
 
 
 def _lay_out(given: Files, taken: str) -> Files:
@@ -516,6 +497,7 @@ def _lay_out(given: Files, taken: str) -> Files:
     files = inside(given, root)
     path = PurePosixPath(taken).relative_to(root)
     main = files.pop(str(path))
+    path = path.with_name(stem(taken) + suffix(taken))
     others = python_in(files)
     old = {name: files.pop(name) for name in list(files) if name.lower() == "bot.py"}
     helper = old.get("bot.py") if mentioned(main.data + b"\n" + others, ["bot.py"]) else None
@@ -537,7 +519,7 @@ def _bot_root(files: Files, taken: str) -> str:
     files higher up.
     """
     root = folder = posixpath.dirname(taken)
-    code = python_in(inside(files, root))
+    code = _NAMES_A_GAME.sub(b"", python_in(inside(files, root)))
     while folder and "." not in (own := posixpath.basename(folder)):
         is_package = folder == root and f"{folder}/__init__.py" in files
         folder = posixpath.dirname(folder)
@@ -546,44 +528,3 @@ def _bot_root(files: Files, taken: str) -> str:
         if is_package or mentioned(code, (beside | {own}) - {"arena"}):
             root = folder
     return root
-
-
-# What a file's name and text show, without running it
-
-
-def _defines_hook(code: bytes) -> bool:
-    """Return whether Python source appears to define the `arena_bots` hook."""
-    # Dropping nulls finds a hook in UTF-16 too, so that the loader can explain the encoding.
-    return _DEFINES_HOOK.search(code.replace(b"\0", b"")) is not None
-
-
-def _is_manifest(path: str) -> bool:
-    return PurePosixPath(path).name.lower() in _MANIFESTS
-
-
-def _is_a_program(path: str) -> bool:
-    """Return whether one of the `possible_bots` is in another language than Python."""
-    return _is_manifest(path) or suffix(path) in BY_SUFFIX
-
-
-def is_test(path: str) -> bool:
-    """Return whether a path looks like a test file, or lies in a folder of tests."""
-    return _TEST.search(path) is not None
-
-
-def python_in(files: Files) -> bytes:
-    """Return the contents of all the .py files and notebooks, joined together for searching."""
-    return b"\n".join(f.data for path, f in files.items() if suffix(path) in (".py", ".ipynb"))
-
-
-def mentioned(code: bytes, paths: Iterable[str]) -> list[str]:
-    """Return the files and folders among `paths` that `code` appears to import or open."""
-    code = code[:_MOST_SEARCHED]
-    names = set(re.findall(rb"[\w\x80-\xff]+", b" ".join(_IMPORT.findall(code))))
-    names.update(_PART_OF_A_PATH.findall(code))
-    return [
-        path
-        for path in paths
-        if (name := encoded(path.rpartition("/")[2])) in names
-        or re.sub(rb"\.(py|ipynb)$", b"", name) in names
-    ]

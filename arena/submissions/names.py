@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from arena import house
+from arena.submissions.files import stem
 from arena.submissions.folders import is_folder, real
 from arena.submissions.packages import Installed
 from arena.submissions.sources import EntrySource, choice_error
@@ -35,10 +36,10 @@ def possible_names(candidate: EntrySource) -> Iterator[str]:
     elif isinstance(origin, Installed):
         names = [origin.name, origin.full_name]
     else:
-        stem = tidy(origin.name if is_folder(origin) else origin.stem)
+        plain = tidy(origin.name if is_folder(origin) else stem(origin.name))
         parent = real(origin.parent)
-        names = [stem, f"{parent.name}/{stem}"]
-        names += [f"{parent.name}/{origin.name}", f"{parent.parent.name}/{parent.name}/{stem}"]
+        names = [plain, f"{parent.name}/{plain}"]
+        names += [f"{parent.name}/{origin.name}", f"{parent.parent.name}/{parent.name}/{plain}"]
     numbered = (f"{names[-1]} ({number})" for number in itertools.count(2))
     for name in map(tidy, itertools.chain(names, numbered)):
         if name == origin or name not in house.NAMES:

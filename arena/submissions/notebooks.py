@@ -1,13 +1,15 @@
 """Converting a Jupyter notebook to Python files, without running any of it.
 
 A notebook mixes the bot with plots and trial matches, so only the statements that the `arena_bots`
-hook depends on are kept.
+hook depends on are kept. `left_out_of` lists the others that may have mattered.
 """
 
 import ast
+import builtins
 import json
 import posixpath
 import re
+import sys
 import textwrap
 import warnings
 from codecs import BOM_UTF8
@@ -19,6 +21,7 @@ import msgspec
 
 from arena.plugins.entrant import REST_WITHHELD
 from arena.submissions.files import File, FileCollector, Files, UnusableSubmission, quoted
+from arena.text import listing, shorten
 
 MOST_CODE = 1024 * 1024
 MOST_STATEMENTS = 2000
@@ -33,6 +36,22 @@ _RUNS_ITS_CELL = ("time", "capture", "prun")
 _MAGIC = re.compile(
     r"(?:[\w, ]+=\s*)?(?:%\w|!(?!=))|\?|[\w.]+\?+\s*$|(?:pip|conda|cd|ls|cat|mkdir) "
 )
+_RUNS_ITS_LINE = re.compile(r"([\w, ]+=\s*)?%(?:time|prun)\s+(?:-[lsTD]\s*\S+\s+|-[\w-]+\s+)*(.+)")
+_HARMLESS_MAGIC = re.compile(
+    r"[%!]*\s*(pip3?|conda|apt|matplotlib|load_ext|autoreload|config|ls|cat|pwd|arena"
+    r"|html|markdown|latex|pass)\b|.*\?\s*$|\?"
+)
+_IS_MAIN = re.compile(r"""__name__\s*==\s*(["'])__main__\1|(["'])__main__\2\s*==\s*__name__""")
+_STAR_IMPORT = re.compile(r"from (\w+)[\w.]* import \*")
+_STAND_INS = {
+    "display": "def display(*objects, **options): print(*objects)",
+    "get_ipython": "def get_ipython(): return None",
+}
+"""Definitions of the names that Jupyter gives every notebook, as they are outside Jupyter."""
+_SAVES = re.compile(r"\.(save\w*|dump|to_csv|write\w*)\(")
+_BUILT_IN = {*dir(builtins), "__file__"} - _STAND_INS.keys()
+_MOST_LISTED = 8
+_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|nbformat|metadata)"\s*:')
 _BINDING = re.compile(r"(?m)^(?:(?:def|class)\s+(\w+)|(\w+)\s*=)")
 
 _PLAYS = {"play_match", "run_league"}
@@ -86,6 +105,8 @@ class _CellStatement:
     """Whether to keep the statement even if the hook does not seem to depend on it."""
     error: str = ""
     """The syntax error, if this statement is a placeholder for a cell that does not parse."""
+    magic: str = ""
+    """The IPython magic that is not run, if this statement is a placeholder for one."""
 
     def add(self, node: ast.stmt) -> None:
         """Record the effects of a parsed statement. Statements joined by `;` are added in turn."""
@@ -105,27 +126,18 @@ class _CellStatement:
             self.callee = next(_root_names(call.func), "")
 
 
+def is_a_notebook(start: bytes) -> bool:
+    """Return whether a file that begins with these bytes is a notebook, whatever its name."""
+    return _START.match(start) is not None
+
+
 def read_notebook(name: str, data: bytes) -> Files:
     """Convert a notebook to the files that its bot needs.
 
     These are the files that its `%%writefile` cells write and, if it defines the hook, a file
     called `name` with the Python code that the hook depends on.
     """
-    written: dict[str, str] = {}
-    statements = []
-    for number, text in _cells(name, data):
-        if magic := _CELL_MAGIC.match(text):
-            text = text[magic.end() :]
-            if magic[1] in ("writefile", "file") and (words := magic[2].split()):
-                path = posixpath.normpath(words[-1].strip("'\""))
-                path = posixpath.basename(path) if path.startswith(("/", "..")) else path
-                before = written.get(path, "") if {"-a", "--append"} & {*words} else ""
-                written[path] = before + text.removesuffix("\n") + "\n"
-            if magic[1] not in _RUNS_ITS_CELL:
-                continue
-        statements += _statements(number, text)
-        if len(statements) > MOST_STATEMENTS:
-            raise _too_long(name)
+    statements, written = _read(name, data)
     if any(_HOOK in each.now.binds and (each.functions or each.error) for each in statements):
         written[name] = "\n".join(_bot_code(name, statements)) + "\n"
     collector = FileCollector()
@@ -134,7 +146,34 @@ def read_notebook(name: str, data: bytes) -> Files:
     return collector.files
 
 
-"""Which of a notebook's statements the bot needs, as against those that try it out."""
+def left_out_of(name: str, data: bytes) -> str:
+    """Tell a notebook's author what is not run, by cell. Return "" if none of it can matter.
+
+    Nobody can tell from the text alone that a call changes nothing, so nearly every call is listed.
+    """
+    statements, _ = _read(name, data)
+    kept = {id(each) for each in _needed_statements(statements) if not each.error}
+    displays = {name for each in statements for name in each.displays}
+    by_cell = defaultdict(list)
+    for each in (each for each in statements if id(each) not in kept):
+        calls = each.now.passes - displays or _SAVES.search(each.text)
+        is_definition = each.text.startswith(("def ", "class ", "async def ", "@"))
+        if each.magic or (calls and not is_definition and each.callee not in displays):
+            first = (each.magic or each.text).strip().partition("\n")[0]
+            by_cell[each.cell].append(f"`{shorten(first, 40)}`")
+        elif each.error:
+            by_cell[each.cell].append("a syntax error")
+    cells = [
+        f"cell {cell} ({first}{f', and {len(more)} more' if more else ''})"
+        if position < _MOST_LISTED
+        else f"cell {cell}"
+        for position, (cell, (first, *more)) in enumerate(by_cell.items())
+    ]
+    return (
+        f"Arena runs only what the bot depends on in {quoted(name)}, and left out code in "
+        f"{listing(cells)}. If any of that trains the bot, save the result to a file, load that "
+        "file in the bot, and hand in both."
+    ) * bool(cells)
 
 
 # 1. Split the cells into statements
@@ -195,6 +234,34 @@ def _cells(name: str, data: bytes) -> list[tuple[int, str]]:
     return [(number, re.sub(r"\r\n?", "\n", text)) for number, text in code]
 
 
+def _read(name: str, data: bytes) -> tuple[list[_CellStatement], dict[str, str]]:
+    """Return a notebook's statements, and the text of each file that its cells write."""
+    written: dict[str, str] = {}
+    statements = []
+    for number, text in _cells(name, data):
+        if magic := _CELL_MAGIC.match(text):
+            text = text[magic.end() :]
+            if magic[1] in ("writefile", "file") and (words := magic[2].split()):
+                path = posixpath.normpath(words[-1].strip("'\""))
+                path = posixpath.basename(path) if path.startswith(("/", "..")) else path
+                before = written.get(path, "") if {"-a", "--append"} & {*words} else ""
+                written[path] = before + text.removesuffix("\n") + "\n"
+                continue
+            if magic[1] not in _RUNS_ITS_CELL:
+                statements += _not_run(number, [f"%%{magic[1]}"])
+                continue
+        statements += _statements(number, text)
+        if len(statements) > MOST_STATEMENTS:
+            raise _too_long(name)
+    return statements, written
+
+
+def _not_run(cell: int, magics: Sequence[str]) -> list[_CellStatement]:
+    """Return a placeholder for the first of a cell's skipped magics that could change the bot."""
+    harmful = [magic for magic in magics if not _HARMLESS_MAGIC.match(magic.strip())]
+    return [_CellStatement(cell, "", magic=magic) for magic in harmful[:1]]
+
+
 def _too_long(name: str) -> UnusableSubmission:
     return UnusableSubmission(
         f"The notebook {quoted(name)} has more than {MOST_CODE >> 20} MB of code or "
@@ -205,17 +272,26 @@ def _too_long(name: str) -> UnusableSubmission:
 def _statements(cell: int, text: str) -> list[_CellStatement]:
     """Split a cell into statements. A cell that does not parse becomes one placeholder."""
     lines = (textwrap.dedent(text) if text.lstrip("\n")[:1].isspace() else text).split("\n")
-    found: list[_CellStatement] = []
+    typed, found = list(lines), list[_CellStatement]()
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = _parse(lines).body
+        found += _not_run(
+            cell, [a for a, b in zip(typed, lines, strict=True) if b.strip() == "pass"]
+        )
         start = end = 0
         for node in nodes:
+            if isinstance(node, ast.If) and _IS_MAIN.fullmatch(ast.unparse(node.test)):
+                # In Jupyter this block always runs, and its statements are kept or not one by one.
+                for inner in node.body:
+                    found.append(_CellStatement(cell, ast.unparse(inner)))
+                    found[-1].add(inner)
+                continue
             if node.lineno > end:  # otherwise it follows a semicolon on the same line
                 start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
                 found.append(_CellStatement(cell, ""))
             end = node.end_lineno or node.lineno
-            found[-1].text = "\n".join(lines[start - 1 : end])
+            found[-1].text = _IS_MAIN.sub("True", "\n".join(lines[start - 1 : end]))
             found[-1].add(node)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         said = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else "too deep"
@@ -249,8 +325,8 @@ def _replace_magic(lines: list[str], at: int) -> bool:
     indent = lines[at].removesuffix(code)
     if not _MAGIC.match(code):
         return False
-    if timed := re.match(r"%time\s+(.+)", code):
-        lines[at] = indent + timed[1]
+    if timed := _RUNS_ITS_LINE.match(code):
+        lines[at] = indent + (timed[1] or "") + timed[2]
     elif script := re.fullmatch(r"%run\s+(?:-i\s+)?(?:\./)?(\w+)\.py\s*", code):
         lines[at] = f"{indent}from {script[1]} import *"
     else:
@@ -374,6 +450,7 @@ def _bot_code(name: str, statements: list[_CellStatement]) -> Iterator[str]:
                 f"SyntaxError in the notebook {quoted(name)}, {each.error}. Correct it.",
                 f"Its code raised SyntaxError. {REST_WITHHELD}",
             )
+    kept = _outside_jupyter(kept)
     kept.sort(key=lambda each: not each.text.startswith("from __future__"))
     cell = 0
     for each in kept:
@@ -381,6 +458,29 @@ def _bot_code(name: str, statements: list[_CellStatement]) -> Iterator[str]:
             cell = each.cell
             yield f"# Cell {cell}"
         yield each.text
+
+
+def _outside_jupyter(kept: list[_CellStatement]) -> list[_CellStatement]:
+    """Return the bot's statements, changed so that a notebook's habits do not stop them loading.
+
+    They gain the names that Jupyter would provide, and survive a star import that the bot may not
+    need. Code that catches NameError is testing for Jupyter itself, and gains no name.
+    """
+    bound = {name for each in kept for name in each.now.binds | each.later.binds}
+    unbound = {n: s.cell for s in kept for n in (s.now.reads | s.later.reads) - bound - _BUILT_IN}
+    stand_ins = [
+        _CellStatement(unbound.pop(name), code)
+        for name, code in _STAND_INS.items()
+        if name in unbound and not any("NameError" in each.text for each in kept)
+    ]
+    stars = [(each, found[1]) for each in kept if (found := _STAR_IMPORT.fullmatch(each.text))]
+    for each, package in stars if len(stars) > 1 or not unbound else ():
+        if package not in {"arena", "numpy", *sys.stdlib_module_names}:
+            each.text = (
+                f"try:\n    {each.text}\nexcept ModuleNotFoundError as missing:\n"
+                f"    print('Skipped `{each.text}` in cell {each.cell}:', missing)"
+            )
+    return stand_ins + kept
 
 
 def _needed_statements(statements: Sequence[_CellStatement]) -> list[_CellStatement]:

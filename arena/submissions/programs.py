@@ -76,6 +76,14 @@ def has_command(data: bytes) -> bool:
     return isinstance(root, MapNode) and root.get("command") is not None
 
 
+def games_in(data: bytes) -> list[str]:
+    """Return the games that a bot.yaml names, or [] if it has a mistake."""
+    try:
+        return [find_game(name).name for name in _Manifest.read(_parse(data)).games]
+    except (ConfigError, UsageError):
+        return []
+
+
 def read_manifest(files: Files) -> Program:
     """Return the program that the files' bot.yaml describes, with its scripts made startable.
 

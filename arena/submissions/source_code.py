@@ -45,7 +45,7 @@ def program_from(given: Files, path: str) -> Program:
     """Return the program whose main file is `path`, a file at the top that `names_games`."""
     if len(given) == 1 and starters.needs_support_files(given[path].data):
         raise UnusableSubmission(why_no_entry(given))
-    language, games = BY_SUFFIX[suffix(path)], _games(path, given[path].data)
+    language, games = BY_SUFFIX[suffix(path)], games_in(path, given[path].data)
     stem, main = PurePosixPath(path).stem, ""
     if language is JAVA:
         public, main = _java_classes(path, _as_utf8(given[path].data).decode())
@@ -138,19 +138,19 @@ def _game_comments(data: bytes) -> list[str]:
     return [words.decode(errors="replace") for words in found]
 
 
-def _games(path: str, data: bytes) -> tuple[str, ...]:
+def games_in(path: str, data: bytes) -> tuple[str, ...]:
     """Return the games of the first `arena:` comment that has only games, or else raise."""
     mistakes = []
     for words in _game_comments(data)[:20]:
         try:
-            return _games_in(words)
+            return _listed_games(words)
         except UsageError as error:
             mistakes.append(error)
     said = f"The comment `arena:` in {quoted(path)}"
     raise UnusableSubmission(f"{said} has an {mistakes[0]}", f"{said} has an unknown game.")
 
 
-def _games_in(words: str) -> tuple[str, ...]:
+def _listed_games(words: str) -> tuple[str, ...]:
     """Return the names of the games in a list as people type it. Raise UsageError for others."""
     words = re.sub(r"(?i)\band\b|[&+;]", ",", words)
     games = set()

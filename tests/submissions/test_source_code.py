@@ -142,6 +142,9 @@ def test_a_python_file_never_wins_over_a_program_in_silence(contest):
     assert contest.only().plugin.kind == "program"
     contest.write({"bots/ann.zip": contest.zip(files | {"example.py": files["example.py"] + "#"})})
     assert contest.only().plugin.kind == "file"
+    assert "'mine/bot.cpp' plays perudo" in contest.gather().notes[0]
+    rival = starter(find_game("perudo"), "example") + "#"
+    contest.write({"bots/ann.zip": contest.zip(files | {"example.py": rival})})
     assert "Took 'example.py', not 'mine/bot.cpp'" in contest.gather().notes[0]
 
 

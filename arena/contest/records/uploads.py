@@ -19,7 +19,7 @@ from arena.contest.records.database import Database
 from arena.files.names import folder_name
 from arena.files.writing import atomic_file, sync_folder
 from arena.kit.check.report import Report
-from arena.plugins.languages import BY_SUFFIX
+from arena.submissions.files import stem, suffix
 from arena.text import counted, printable, shorten
 
 DAY = 86_400
@@ -137,10 +137,9 @@ class Uploads:
         received, size = time.time(), file.seek(0, os.SEEK_END)
         file.seek(0)
         filename = shorten(printable(re.split(r"[/\\]", filename)[-1]), 100)
-        ending = re.search(r"\.[a-z0-9]{1,10}$", filename.lower())
-        name = f"bot{ending[0] if ending else ''}"
-        if ending and ending[0] in BY_SUFFIX:  # a compiler's errors must name the author's own file
-            name = folder_name(filename[: ending.start()][:50], "bot") + ending[0]
+        # The file keeps its name, so that an error names the author's own file.
+        ending = suffix(filename) if re.fullmatch(r"\.[a-z0-9]{1,10}", suffix(filename)) else ""
+        name = folder_name(stem(filename)[:50], "bot") + ending
         _check_quota(self.of(account), size, quota)
         self._folder.mkdir(exist_ok=True)
         draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=self._folder))

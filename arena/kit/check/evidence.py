@@ -135,7 +135,7 @@ class Examination:
             why, output = failure.reason.private, failure.build_output or pool.output.last()
             self._evidence.load_failures.append(LoadFailure(game, why, output, failure.needs))
             return []
-        self._evidence.build = pool.build(pool.bot, self._conditions)
+        self._evidence.build = self._evidence.build or pool.build(pool.bot, self._conditions, game)
         return games
 
     def _qualify(self, sparring: Sparring) -> None:

@@ -15,8 +15,9 @@ from arena.hosting import audit, wire
 from arena.hosting.handle import Host
 from arena.hosting.pool import Conditions, HostPool
 from arena.hosting.seat import Seat
-from arena.plugins.entrant import Entrant
+from arena.plugins.entrant import Entrant, Plugin
 from arena.plugins.loader import folder_of
+from arena.plugins.tracebacks import as_handed_in
 
 _TAIL_BYTES = 16_384
 _STACK_DUMP = re.compile(r"(?m)^(Fatal Python error|.*\(most recent call first\):)")
@@ -51,15 +52,16 @@ class BotOutput:
     the output instead.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, plugin: Plugin, folder: Path) -> None:
         self.noticed: dict[str, audit.Notice] = {}
         """The first audit notice of each kind, such as a forbidden write or a read of the clock."""
-        self._folder = folder
+        self._plugin, self._folder = plugin, folder
         self._tail = b""
 
     def add(self, text: bytes) -> None:
         for notice in audit.notices_in(self._tail[-audit.LONGEST_LINE :] + text):
-            self.noticed.setdefault(notice.finding, notice)
+            where = as_handed_in(notice.where, self._plugin, self._folder)
+            self.noticed.setdefault(notice.finding, notice._replace(where=where))
         self._tail = (self._tail + text)[-_TAIL_BYTES:]
 
     def clear(self) -> None:
@@ -86,7 +88,7 @@ class MeteredPool(HostPool):
         self.usage = PeakUsage()
         self.load_seconds = math.inf
         """The shortest wall-clock time that `bot` has taken to load."""
-        self.output = BotOutput(folder_of(bot.plugin, submissions))
+        self.output = BotOutput(bot.plugin, folder_of(bot.plugin, submissions))
 
     def host(
         self, entrant: Entrant, game: str | None, conditions: Conditions, place: Hashable

@@ -51,7 +51,7 @@ def check(
             name, evidence = rejected.bot, Findings(forbidden=forbidden)
             evidence.load_failures.append(LoadFailure(None, rejected.reason))
         else:
-            name, program = bot.name, bot.plugin.kind == "program"
+            name, program = bot.name, all(each.kind == "program" for each in bot.plugin.parts)
             confined = choose_confinement(sandbox, say)
             conditions = Conditions(limits, confined, audit=True)
             with MeteredPool(store, bot) as pool:

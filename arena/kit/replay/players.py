@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Protocol
 
 from arena.errors import ArenaError, UsageError
@@ -19,7 +20,7 @@ from arena.match import Limits, Match
 from arena.plugins.driver import Driver
 from arena.plugins.entrant import Entrant
 from arena.plugins.generators import Switch
-from arena.plugins.loader import LoadError, check_params, load_bots
+from arena.plugins.loader import LoadError, check_params, folder_of, load_bots
 from arena.plugins.moves import NotAMove
 from arena.text import listing, printable
 
@@ -47,6 +48,8 @@ def open_player(
     runs in a host, under `limits`.
     """
     game = match.game
+    if (other := code.plugin.for_game(game.name)) is not code.plugin:
+        code = replace(code, plugin=other, folder=folder_of(other, code.store))
     if code.plugin.kind == "program":
         _check_game(code.plugin.games, game)
         say("It is a program, so it runs in a process of its own, under the league's limits.")

@@ -96,7 +96,8 @@ class Seats:
 
     def same_code(self, played: Plugin, present: Plugin) -> bool:
         """Return whether the bot that played the stored match has the same code as `present`."""
-        if played.kind == present.kind == "file":  # compare bytes: a digest covers the name too
+        # Compare a single file's bytes, since a digest covers the name too.
+        if played.kind == present.kind == "file" and not (played.others or present.others):
             old = folder_of(played, self._archive.submissions) / played.target
             new = next(folder_of(present, self._scratch).glob("*.py"), old)
             return old.is_file() and old.read_bytes() == new.read_bytes()
