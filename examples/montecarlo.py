@@ -1,8 +1,11 @@
 """Piko Piko: try each move in many imagined turns, and play the one that wins most worms.
 
 `view.sample(rng)` gives a match that agrees with the view, played by the referee's own rules.
+Every move is tried on the same dice, so that luck does not decide between them.
 The search is sized by a count and not by the clock, so the same seed gives the same match.
 """
+
+from random import Random
 
 from arena import Bot, hookimpl
 from arena.games import pikopiko
@@ -20,15 +23,15 @@ class MonteCarlo(Bot):
     def act(self, view: pikopiko.View) -> pikopiko.Action:
         if len(view.legal_actions) == 1 or self.seconds_left < 1:
             return rule_of_thumb(view)
-        return max(
-            view.legal_actions,
-            key=lambda move: sum(self.play_out(view, move) for _ in range(self.playouts)),
-        )
+        start, leads = view.sample(self.rng), dict.fromkeys(view.legal_actions, 0.0)
+        for _ in range(self.playouts):
+            seed = self.rng.getrandbits(64)
+            for move in leads:
+                leads[move] += self.play_out(view, start.copy(Random(seed)), move)
+        return max(leads, key=leads.__getitem__)
 
-    def play_out(self, view: pikopiko.View, move: Keep) -> float:
-        """Simulate the rest of our turn after `move`, and return our lead in worms over the average
-        rival."""
-        state = view.sample(self.rng)
+    def play_out(self, view: pikopiko.View, state: pikopiko.State, move: Keep) -> float:
+        """Play the rest of our turn after `move`, and return our lead in worms over the rivals."""
         state.apply(move)
         while state.to_move == view.seat:
             state.apply(rule_of_thumb(state.view()))

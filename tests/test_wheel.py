@@ -14,6 +14,7 @@ from unittest import mock
 
 import pytest
 
+from arena.web.manual import PAGES
 from tests.support import ARENA, ROOT, Contest
 from tests.web.served import Server
 
@@ -68,10 +69,11 @@ def test_it_holds_the_whole_package_and_nothing_else(wheel):
     with zipfile.ZipFile(wheel) as archive:
         shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
     files = (path for path in (ROOT / "arena").rglob("*") if path.is_file())
-    assert shipped - {"arena/web/rules.md"} == {
+    manual = {f"arena/web/{page}.md" for page in PAGES}
+    assert shipped - manual == {
         p.relative_to(ROOT).as_posix() for p in files if "__pycache__" not in p.parts
     }
-    assert "arena/web/rules.md" in shipped
+    assert "arena/web/rules.md" in manual <= shipped
     kinds = {Path(name).suffix for name in shipped}
     assert {".html", ".css", ".js", ".npz", ".json", ".txt", ".typed"} <= kinds
 

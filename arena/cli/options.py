@@ -32,6 +32,18 @@ Rules = Annotated[
     str | None,
     typer.Option(metavar="R", help="The game's rules: a preset's name, or options as K=V,..."),
 ]
+LeagueConfig = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="Play at a table of this league's YAML file, under its limits."
+    ),
+]
+Division = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="The division of --config to play at. Needed if several would fit."
+    ),
+]
 Luck = Annotated[
     Literal["raw", "adjusted"],
     typer.Option(

@@ -28,6 +28,8 @@ class BotChoice:
     where: str
     name: str | None = None
     params: dict[str, Any] = field(default_factory=dict)
+    handed_in_as: str = ""
+    """The name that its author gave the file, if a site keeps it under another."""
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,13 @@ import msgspec
 
 from arena.contest.engine import check
 from arena.contest.records import Records
-from arena.contest.records.uploads import Upload
+from arena.contest.records.accounts import Account
+from arena.contest.records.uploads import Upload, replaced_by
 from arena.contest.setup import SiteSetup
-from arena.hosting.builds.supervisor import LONGEST_BY_THE_CLOCK
 from arena.hosting.children import start_child, write_message
-from arena.kit.check.report import Report
+from arena.kit.check.report import Problem, Report
 from arena.runner.workers import all_cores
+from arena.text import listing
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 1.0, 30.0
 _MOST_CHECKS_AT_ONCE = 4
@@ -156,6 +157,7 @@ class Checks:
             self._uploads.mark(upload, "failed", f"{report.needs} {_FOR_THE_ORGANISER}")
             self._say(f"Version {upload.number} of {_reason(report)}")
         elif report:
+            self._warn_of_lost_games(upload, report)
             reason = None if report.ok else _reason(report)
             self._uploads.mark(upload, "accepted" if report.ok else "rejected", reason, report)
         else:
@@ -165,22 +167,35 @@ class Checks:
             self._uploads.mark(upload, "failed", _OUR_FAILURE)
         return self._on_verdict()
 
+    def _warn_of_lost_games(self, upload: Upload, report: Report) -> None:
+        """Add a warning to an accepted upload's report, if it leaves a division by its games."""
+        old = replaced_by(upload, self._uploads.of(Account(upload.account, upload.name)))
+        if not (report.ok and old and (before := self._uploads.report(old))):
+            return
+        lost = set(before.games) - set(report.games)
+        if left := [each.name for each in self._setup.league.divisions if each.game in lost]:
+            said = f"Unlike version {old.number}, it does not play {listing(sorted(lost))}"
+            report.warn(
+                Problem(
+                    f"{said}, so it leaves {listing(left)}.",
+                    cure="Each upload replaces the whole entry. To play every game, list a class "
+                    "for each in one file, or upload a zip with a file for each.",
+                )
+            )
+
     def _need_room(self) -> None:
         if shutil.disk_usage(self._setup.site).free < _ROOM_FOR_A_CHECK:
             raise OSError("The disk is full.")
 
     def _report(self, upload: Upload) -> Report | None:
         """Run the check in a child process, and return its report, or None if it made none."""
-        league = check.league_for(self._setup.league, upload.name, upload.path)
-        limits = league.limits
-        longest = 5 * (check.SECONDS + 4 * limits.startup_seconds + limits.match_seconds)
-        longest += LONGEST_BY_THE_CLOCK * limits.build_seconds
+        league = check.league_for(self._setup.league, upload)
         with (
             contextlib.suppress(OSError, msgspec.DecodeError),
             start_child(check.__name__, league) as child,
         ):
             assert child.stdout
-            timer = threading.Timer(longest, child.kill)
+            timer = threading.Timer(check.longest(league), child.kill)
             timer.daemon = True
             timer.start()
             answer = child.stdout.readline()

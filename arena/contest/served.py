@@ -9,7 +9,7 @@ from arena.contest.people import People
 from arena.contest.records import Records
 from arena.contest.records.accounts import Account
 from arena.contest.records.rounds import Round
-from arena.contest.records.uploads import DAY, Upload
+from arena.contest.records.uploads import DAY, QuotaSpent, Upload, check_quota
 from arena.contest.results import ResultsReader
 from arena.contest.setup import SiteSetup
 from arena.errors import UsageError
@@ -87,6 +87,34 @@ class Contest:
             why_not = f"{_LATE} It was {due}, and this upload arrived on {arrived}."
         if why_not:
             raise NotAllowed(why_not)
+
+    def quota_spent(self, account: Account) -> QuotaSpent | None:
+        """Return the limit that an account has reached for now, if it has reached one."""
+        try:
+            check_quota(self.records.uploads.of(account), 1, self.league.contest.uploads_per_day)
+        except QuotaSpent as spent:
+            return spent
+        return None
+
+    def round_after(self, account: Account, spent: QuotaSpent) -> Round | None:
+        """Return the round that an account can next upload for, once its quota allows."""
+        rounds = self.records.rounds
+        later = (r for r in rounds.now() if r.state == "upcoming")
+        return self.round_for(account, spent.until) or next(
+            (r for r in later if spent.until < rounds.cutoff(r, account)), None
+        )
+
+    def when_to_upload_again(self, account: Account, spent: QuotaSpent) -> str:
+        """Say which limit an account has reached, and when it may upload again, if ever."""
+        now, then = self.round_for(account, time.time()), self.round_after(account, spent)
+        said = f"You have reached the limit of {spent.limit} in 24 hours."
+        again = f"You can upload again at {self.records.rounds.written(spent.until + 59)}"
+        if not (now and then):
+            return f"{said} No more may come before the deadline."
+        if now.position == then.position:
+            return f"{said} {again}."
+        missed = f"No more may come before the deadline of {now.name}."
+        return f"{said} {missed} {again}, for {then.name}."
 
     def upload(self, account: Account, filename: str, file: IO[bytes], at: float) -> int:
         """Queue a file that has passed `check_upload`, and return its version's number.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from arena.errors import UsageError
 from arena.formats.adaptive import Adaptive
 from arena.formats.format import Format, LineupDeals
 from arena.formats.gauntlet import Gauntlet
@@ -20,6 +21,11 @@ FORMATS: dict[str, type[Format]] = {
 
 def format_of(division: Division) -> Format:
     """Create the tournament format that the division names."""
+    if division.format not in FORMATS:
+        raise UsageError(
+            "These matches were kept by `arena compare`, and are no league. "
+            "Read them with `arena matches`, `arena replay` or `arena export`."
+        )
     return FORMATS[division.format](division)
 
 

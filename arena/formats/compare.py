@@ -36,6 +36,8 @@ class Comparison:
     first_faults: Mapping[str, Fault] = field(default_factory=dict)
     struck_out: str | None = None
     """The name of a bot that ended the comparison by having too many strikes, if any."""
+    repeats: int = 0
+    """How many matches repeat another move for move, with no dice, and so are no evidence."""
 
     @property
     def matches(self) -> int:
@@ -52,6 +54,8 @@ class Compare(Format):
     stop as soon as `done` is true, and the result is the same however the work was shared out.
     """
 
+    name = "compare"
+
     def __init__(self, division: Division, seed: str, test: SequentialTest, strikes: int) -> None:
         super().__init__(division)
         self._new, self._old, *self._field = division.entrants
@@ -63,6 +67,11 @@ class Compare(Format):
         self._scores: Counter[float] = Counter()
         self._faults: Counter[tuple[str, str]] = Counter()
         self._first_faults: dict[str, Fault] = {}
+        self._has_varied = False
+        """Whether a die was rolled, or one seating has led to two different matches."""
+        self._moves: dict[tuple[tuple[str, ...], int], bytes] = {}
+        self._distinct: dict[frozenset[tuple[str, ...]], float] = {}
+        """Until play has varied, the new bot's score in each different set of line-ups."""
 
     def design(self, names: Sequence[str]) -> Design:
         return "gauntlet"
@@ -125,11 +134,21 @@ class Compare(Format):
             for row in rows:
                 if not self.strikes.out:
                     self._in_deal.append(self._score(bots, row))
+                    self._has_varied = self._has_varied or self._varies(standings, bots, row)
             if len(self._in_deal) == len(lineups) * players:
                 matches = len(self._in_deal)
                 self._test.add(sum(self._in_deal) / matches, self._luck / matches)
+                if not self._has_varied:
+                    self._distinct[frozenset(lineups)] = sum(self._in_deal) / matches
                 self._in_deal, self._luck = [], 0.0
         return self.done
+
+    def _varies(self, standings: Standings, bots: tuple[str, ...], row: MatchRow) -> bool:
+        """Return whether a match rolled dice, or differs from the first with the same seating."""
+        if (seating := (bots, row.rotation)) in self._moves:
+            return row.moves != self._moves[seating]
+        self._moves[seating] = row.moves
+        return standings.match(bots, row).rolls_dice()
 
     def _score(self, bots: tuple[str, ...], row: MatchRow) -> float:
         """Count one match's score and faults, and return the new bot's score against the old."""
@@ -146,7 +165,13 @@ class Compare(Format):
 
     def so_far(self) -> Comparison:
         """Return the comparison's verdict, estimate and counts from the deals scored so far."""
-        verdict, estimate = self._test.verdict, self._test.estimate()
+        test = self._test
+        if not self._has_varied:  # count each game once
+            test = SequentialTest(test.margin, test.max_deals)
+            for score in self._distinct.values():
+                test.add(score)
+        verdict, estimate = test.verdict, test.estimate()
+        each_deal = len(self.lineups(0)) * self.division.players
         if self.done and verdict == "undecided":
             # The interval is valid whenever play stops, and shows a wide gap before the test does.
             if estimate.low is not None and estimate.low > 0:
@@ -161,4 +186,5 @@ class Compare(Format):
             dict(self._faults),
             dict(self._first_faults),
             next(iter(self.strikes.out), None),
+            (self._test.deals - test.deals) * each_deal,
         )

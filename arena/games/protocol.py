@@ -35,7 +35,7 @@ class State(Protocol):
         """Play a move, or raise IllegalMove and change nothing."""
 
     def copy(self) -> Self:
-        """Return a copy that can be played on without changing this match. It shares the dice."""
+        """Return a copy with a position of its own. It shares this match's source of dice."""
 
 
 @dataclass(frozen=True)

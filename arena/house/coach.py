@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from arena.errors import UsageError
@@ -28,15 +29,21 @@ class JudgedMove:
     advice: Advice
 
 
-def judge(game: Game, steps: Iterable[tuple[State, Action | None]], seat: int) -> list[JudgedMove]:
-    """Return the expert's verdicts on one seat's moves in a match: `verdicts`, as a list."""
-    return list(verdicts(game, steps, seat))
+def judge(
+    game: Game,
+    steps: Iterable[tuple[State, Action | None]],
+    seat: int,
+    first: int = 1,
+    most: int | None = None,
+) -> list[JudgedMove]:
+    """Return the expert's `verdicts` on one seat's moves as a list, or only on the next `most`."""
+    return list(islice(verdicts(game, steps, seat, first), most))
 
 
 def verdicts(
-    game: Game, steps: Iterable[tuple[State, Action | None]], seat: int
+    game: Game, steps: Iterable[tuple[State, Action | None]], seat: int, first: int = 1
 ) -> Iterator[JudgedMove]:
-    """Yield the expert's verdict on each move that `seat` made in a match.
+    """Yield the expert's verdict on each move that `seat` made, from move number `first` on.
 
     `steps` holds the state before each move, with that move. The expert sees only what the seat
     saw: its view and the public events so far. The verdicts stop at the seat's first fault, since
@@ -53,8 +60,9 @@ def verdicts(
             break
         for event in news:
             reviewer.observe(event)
-        view = state.view()
-        yield JudgedMove(number, view, played, reviewer.review(view, played))
+        if number >= first:
+            view = state.view()
+            yield JudgedMove(number, view, played, reviewer.review(view, played))
 
 
 def review(

@@ -10,6 +10,7 @@ from arena.house.mistakes import KIND_OF_MISTAKE, Mistake
 
 _LEAST_COST = 0.002  # lower than for a single move, since a habit's small costs add up
 _LEAST_TIMES = 2
+_MATCHES_FOR_A_PRICE = 5  # what a move costs depends on how the match stands
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,14 @@ class Habit:
     matches: int
     """The number of matches in which the bot made the mistake."""
     cost: float
-    """The chance of winning that the mistake threw away, averaged over all judged matches."""
+    """The sum of the moves' costs for each judged match, by which habits are ordered.
+
+    It is no chance: a bot can throw away the same match many times over.
+    """
     worst: JudgedMove
     """The costliest move of this kind."""
+    price: float | None
+    """How much one such move lowers the chance of winning, or None if too few matches had one."""
 
 
 def can_coach(game: Game) -> bool:
@@ -45,9 +51,10 @@ def habits(game: Game, judged: Sequence[Sequence[JudgedMove]]) -> list[Habit]:
         Habit(
             mistake,
             times=len(cases),
-            matches=len({match for match, _ in cases}),
-            cost=sum(move.advice.cost for _, move in cases) / len(judged),
+            matches=(matches := len({match for match, _ in cases})),
+            cost=(total := sum(move.advice.cost for _, move in cases)) / len(judged),
             worst=max((move for _, move in cases), key=lambda move: move.advice.cost),
+            price=total / len(cases) if matches >= _MATCHES_FOR_A_PRICE else None,
         )
         for mistake, cases in found.items()
         if len(cases) >= _LEAST_TIMES

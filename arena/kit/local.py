@@ -5,14 +5,17 @@ import os
 import random
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
+from arena import house
 from arena.errors import UsageError
 from arena.games import Event, Game, IllegalMove, Rules
 from arena.games.options import make_rules
 from arena.games.registry import find_game
 from arena.kit.importing import ONE_BOT_AT_A_TIME, import_bot
-from arena.match import Limits, Match
+from arena.match import Limits, Match, replay
 from arena.match.seeds import bot_seed, single_match_key
 from arena.plugins.bot import Bot
 from arena.plugins.driver import Driver, SeatedBot
@@ -29,7 +32,7 @@ class LocalSeat:
     """
 
     def __init__(self, driver: Driver, match: Match, number: int, seconds: float) -> None:
-        self._driver, self._match, self._number = driver, match, number
+        self._driver, self.match, self._number = driver, match, number
         self._seated = SeatedBot(bot_seed(match.key, number), seconds)
 
     def act(self) -> int:
@@ -38,17 +41,17 @@ class LocalSeat:
         Raises NotAMove, or whatever the bot raises.
         """
         began = time.thread_time()
-        code = self._driver.act(self._wake(), self._match.view())
+        code = self._driver.act(self._wake(), self.match.view())
         self._seated.seconds_left -= time.thread_time() - began
         return code
 
     def finish(self) -> None:
         """Tell the bot the last events and the result of the match."""
-        self._wake().finish(self._match.result)
+        self._wake().finish(self.match.result)
 
     def _wake(self) -> Bot:
         """Return the bot, after telling it the events that it has not yet seen."""
-        return self._driver.wake(self._seated, self._match.news(self._number))
+        return self._driver.wake(self._seated, self.match.news(self._number))
 
 
 def check_table(game: Game, players: int) -> None:
@@ -72,6 +75,28 @@ class LocalBots:
         self._names = [kind.__name__ for kind, _ in entries]
         self._all_house = all(kind.__module__.startswith("arena.house.") for kind, _ in entries)
         self._seats: dict[int, tuple[str, LocalSeat]] = {}
+        self._given = game.name, tuple(map(_from_anywhere, bots))
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Keep how the bots were given and their match, since a running bot may not pickle."""
+        return *self._given, self._match if self._seats else None, list(self._seats)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        """Load the bots again, and take them through the match so far, to restore their memory."""
+        game, bots, match, seats = state
+        LocalBots.__init__(self, find_game(game), bots)
+        if match is None:
+            return
+        steps = replay(match)
+        first = next(steps)
+        self.sit(first[0], seats)
+        with self._seeded_generators():
+            for position, move in chain([first], steps):
+                if move is not None and position.to_move in self._seats:
+                    self._seats[position.to_move][1].act()
+        self._match = match
+        for _, seat in self._seats.values():
+            seat.match = match
 
     def sit(self, match: Match, seats: Iterable[int]) -> None:
         """Seat the bots, in order, in these seats of a match. The caller plays any other seat."""
@@ -140,6 +165,14 @@ def play_locally(
     players.sit(match, range(len(bots)))
     players.play()
     return match.places, match.state.events
+
+
+def _from_anywhere(bot: object) -> object:
+    """Return a bot as it was given, but with a path that holds in any working folder."""
+    if isinstance(bot, tuple | list):
+        return _from_anywhere(bot[0]), *bot[1:]
+    is_path = isinstance(bot, str | os.PathLike) and bot not in house.NAMES and Path(bot).exists()
+    return Path(str(bot)).absolute() if is_path else bot
 
 
 def _entry(bot: object, game: Game) -> tuple[type[Bot], Mapping[str, Any]]:

@@ -32,24 +32,33 @@ class Admission:
     excluded: tuple[Exclusion, ...]
     notes: tuple[str, ...]
 
-    def manifest(self, league: League, inputs: RunInputs) -> Manifest:
-        """Return the record of a run that begins with this admission."""
+    def record(self, name: str, inputs: RunInputs) -> Manifest:
+        """Return the record of a run that begins with this admission, and has no config."""
         return Manifest(
-            name=league.name,
+            name=name,
             arena_version=__version__,
             python_version=platform.python_version(),
-            config_path=league.path.name,
-            config_text=league.text,
+            config_path="",
+            config_text="",
             seed=inputs.seed,
             secret=inputs.secret,
             sandbox=inputs.conditions.sandbox,
-            limits=league.limits,
-            anchor=league.anchor,
+            limits=inputs.conditions.limits,
+            anchor=None,
             entrants=self.entrants,
             divisions=self.divisions,
             excluded=self.excluded,
             notes=self.notes,
-            versions={name: version.number for name, version in inputs.versions.items()},
+            versions={bot: version.number for bot, version in inputs.versions.items()},
+        )
+
+    def manifest(self, league: League, inputs: RunInputs) -> Manifest:
+        """Return the record of a league's run that begins with this admission."""
+        return replace(
+            self.record(league.name, inputs),
+            config_path=league.path.name,
+            config_text=league.text,
+            anchor=league.anchor,
             grade_names=tuple(grade.name for grade in league.grades),
             worths={grade.name: grade.worth for grade in league.grades},
             late_per_day=league.late.per_day,

@@ -180,7 +180,12 @@ def decided(grade: Grade, format: "Share | Compare") -> Grade:
         found, matches = last.estimate, last.matches
         deals = last.deals + (matches > last.deals * len(format.lineups(0)) * division.players)
         grade = replace(
-            grade, result=_RESULTS[last.verdict], elo=found.elo, low=found.low, high=found.high
+            grade,
+            repeats=last.repeats,
+            result=_RESULTS[last.verdict],
+            elo=found.elo,
+            low=found.low,
+            high=found.high,
         )
     if out == grade.bot:
         grade = replace(grade, result="no", last_strike=format.strikes.out[out].detail)

@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from arena.files.names import is_reserved_on_windows
@@ -23,10 +24,39 @@ def log_name(bot: str) -> str:
     return f"{plain}~{hashlib.sha256(bot.encode()).hexdigest()[:8]}.log"
 
 
+def _title(entrant: Entrant) -> bytes:
+    return f"What {entrant.name} printed (fingerprint {entrant.fingerprint})\n".encode()
+
+
+def _fingerprint_in(log: Path) -> str:
+    """Return the fingerprint of the version that wrote a log, or "" if there is no such log."""
+    with suppress(OSError), log.open("rb") as lines:
+        if found := re.search(rb"fingerprint ([0-9a-f]+)\)$", lines.readline()):
+            return found[1].decode()
+    return ""
+
+
+def _set_aside(log: Path, fingerprint: str) -> Path:
+    """Return where a version's log is kept while another version of the bot plays."""
+    return log.parent / "earlier" / f"{log.stem}-{fingerprint}.log"
+
+
+def printed_by(entrant: Entrant, folder: Path) -> str | None:
+    """Return what this version of a bot printed, or None if `folder` has no log of it."""
+    log = folder / log_name(entrant.name)
+    if _fingerprint_in(log) != entrant.fingerprint:
+        log = _set_aside(log, entrant.fingerprint)
+    try:
+        return log.read_text("utf-8", "replace").partition("\n")[2]
+    except OSError:
+        return None
+
+
 class Logs:
     """The log files of what a league's bots print, one for each bot.
 
-    A log continues across runs, and starts again when its bot changes or with `fresh`.
+    A log continues across runs, and starts again with `fresh`. When a bot changes, its log is set
+    aside, since a version that comes back finds its matches stored and does not print again.
     """
 
     def __init__(self, folder: Path, entrants: Iterable[Entrant], *, fresh: bool) -> None:
@@ -36,9 +66,15 @@ class Logs:
         self._paths: dict[str, Path] = {}
         for entrant in entrants:
             path = self._paths[entrant.name] = folder / log_name(entrant.name)
-            title = f"What {entrant.name} printed (fingerprint {entrant.fingerprint})\n".encode()
-            if fresh or not path.exists() or not path.read_bytes().startswith(title):
-                path.write_bytes(title)
+            if (last := _fingerprint_in(path)) != entrant.fingerprint:
+                if last and path.read_bytes().partition(b"\n")[2]:
+                    (folder / "earlier").mkdir(exist_ok=True)
+                    path.replace(_set_aside(path, last))
+                path.unlink(missing_ok=True)
+                with suppress(FileNotFoundError):
+                    _set_aside(path, entrant.fingerprint).replace(path)
+            if fresh or not path.exists():
+                path.write_bytes(_title(entrant))
                 self.begun.add(entrant.name)
 
     def add(self, output: Mapping[str, bytes]) -> None:

@@ -29,6 +29,9 @@ class MoveCodes:
         self.by_identity = {id(action): code for code, action in enumerate(game.actions)}
         """Each move's code by `id(move)`: the fast path for a move taken from `legal_actions`."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._game,)  # an object's id means nothing in another process
+
     def code(self, move: Any, view: Any = None) -> int:
         """Return a move's code, or raise NotAMove. This does not check that the move is legal.
 

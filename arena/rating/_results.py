@@ -62,6 +62,13 @@ class Results:
             if not (np.isfinite(self.weights) & (self.weights > 0)).all():
                 raise ValueError("weights must be positive and finite")
 
+    def of_deals(self, deals: NDArray[np.intp]) -> "Results":
+        """Return the results of only the deals with these indices."""
+        luck = None if self.luck is None else self.luck[deals]
+        weights = None if self.weights is None else self.weights[deals]
+        columns = self.tables[deals], self.places[deals], self.clusters[deals]
+        return Results(self.bots, *columns, self.score, luck, weights)
+
     @property
     def deals(self) -> int:
         return int(self.tables.shape[0])

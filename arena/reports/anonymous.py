@@ -24,7 +24,6 @@ from arena.reports.model import (
     Standing,
     Summary,
 )
-from arena.reports.names import mentions
 from arena.store.archive import open_archive
 
 COPY_NAME = "anonymous"
@@ -56,7 +55,7 @@ def write_anonymous_copy(folder: Path, round: str | None = None) -> AnonymousCop
         rankings = (each["ranking"] for past in archive.history for each in past.rankings)
         names = sorted({*everyone(archive), *(line["bot"] for each in rankings for line in each)})
         aliases = _aliases(archive.folder / _RECORD_NAME, names)
-        summary = _anonymised(summarise(archive, aliases.__getitem__), names)
+        summary = _anonymised(summarise(archive, aliases.__getitem__))
     copy = AnonymousCopy(summary, reports_folder(archive) / COPY_NAME, archive.folder / KEY_NAME)
     key = spreadsheet(("alias", "bot"), sorted((aliases[name], name) for name in names))
     write_text(copy.key, key, private=True)
@@ -97,29 +96,23 @@ def _draw_alias(taken: set[str]) -> str:
             return alias
 
 
-def _anonymised(summary: Summary, names: Sequence[str]) -> Summary:
+def _anonymised(summary: Summary) -> Summary:
     """Return the summary without any text that a contestant or the organiser wrote.
 
-    The names of the league, divisions and rounds stay, unless they mention a bot.
+    That includes the names of the league, its divisions and its rounds, since any could name a bot.
     """
-
-    def title(text: str, otherwise: str) -> str:
-        return otherwise if any(mentions(text, name) for name in names) else text
-
     titles = {
-        d.name: d.name
-        if d.name == f"{d.game.name}-{d.players}p"
-        else title(d.name, f"division {n}")
+        d.name: d.name if d.name == f"{d.game.name}-{d.players}p" else f"division {n}"
         for n, d in enumerate(summary.divisions, 1)
     }
     for past in summary.rounds:
-        titles.setdefault(past.division, title(past.division, f"division {len(titles) + 1}"))
+        titles.setdefault(past.division, f"division {len(titles) + 1}")
     rounds = dict.fromkeys(past.round for past in summary.rounds)
-    round_titles = {name: title(name, f"round {n}") for n, name in enumerate(rounds, 1)}
+    round_titles = {name: f"round {n}" for n, name in enumerate(rounds, 1)}
     excluded = (Exclusion(e.bot, titles.get(e.division or ""), WITHHELD) for e in summary.excluded)
     return replace(
         summary,
-        name=title(summary.name, "league"),
+        name="league",
         divisions=tuple(_anonymous_division(d, titles) for d in summary.divisions),
         excluded=tuple(sorted(excluded, key=lambda exclusion: exclusion.bot)),
         notes=(),

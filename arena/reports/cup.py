@@ -79,7 +79,7 @@ def _odds_from(source: Standings | None, cup: Division) -> _Odds:
         return _no_odds
     if not format_of(source.division).is_rated:
         return _no_odds
-    forecast = Forecast(source.tally.results, source.ratings)
+    forecast = Forecast(source.tally.evidence, source.ratings)
 
     def odds_of(heat: Heat) -> Sequence[float | None]:
         by_seed = sorted(heat.bots, key=cup.seeds.index)

@@ -32,8 +32,10 @@ def summarise_division(
     names, ranks = [display_name(name) for name in tally.names], format.ranks(standings)
     if format.is_rated:
         ratings = standings.ratings
-        snapshots = rating.settling(tally.results, _sampling_order(tally, adaptive), ratings.anchor)
-        cycles = rating.cycles(tally.results)
+        snapshots = rating.settling(
+            tally.evidence, _sampling_order(tally, adaptive), ratings.anchor
+        )
+        cycles = rating.cycles(tally.evidence)
     else:
         ratings, snapshots, cycles = rating.unrated(tally.results), [], []
 
@@ -45,7 +47,9 @@ def summarise_division(
     playing = set(division.seeds if format.has_draw else tally.names)
     order = sorted((bot for bot, name in enumerate(tally.names) if name in playing), key=position)
     ranking = _standings(tally, ratings, snapshots, names, versions, order, ranks)
-    chasers = (_gap(ratings, names, order[0], other) for other in order[1:])
+    chasers = (_gap(tally, ratings, names, order[0], other) for other in order[1:])
+    repeats = (len(tally.deals) - len(tally.counted)) * division.players * format.is_rated
+    settled = division.settled and not repeats  # the format counted every match
     return DivisionSummary(
         name=division.name,
         game=tally.game,
@@ -55,7 +59,7 @@ def summarise_division(
         design=division.design,
         depends_on_history=division.inherited or division.redealt,
         luck="adjusted" if division.luck else "raw",
-        prizes=Prizes(division.prizes, division.margin, division.settled) if adaptive else None,
+        prizes=Prizes(division.prizes, division.margin, settled) if adaptive else None,
         opponents=tuple(
             sorted(display_name(name) for name in division.opponents if name in tally.names)
         ),
@@ -70,6 +74,7 @@ def summarise_division(
         cycles=tuple(tuple(names[bot] for bot in loop) for loop in cycles),
         checkpoints=tuple(snapshot.matches for snapshot in snapshots),
         featured=choose_featured(tally, ratings, order, display_name),
+        repeats=repeats,
     )
 
 
@@ -86,7 +91,8 @@ def _standings(
     met = rating.head_to_head(tally.results)
     wins = np.zeros(len(names), dtype=np.int64)
     np.add.at(wins, tally.tables, (tally.results.places == 1).sum(axis=1, dtype=np.int8))
-    leads = {bot: _gap(ratings, names, bot, below) for bot, below in pairwise(order)}
+    played = np.bincount(tally.tables.ravel(), minlength=len(names)) * tally.results.seats
+    leads = {bot: _gap(tally, ratings, names, bot, below) for bot, below in pairwise(order)}
 
     def standing(bot: int) -> Standing:
         line = ratings.bots[bot]
@@ -103,7 +109,7 @@ def _standings(
             high=rounded(line.high, 1),
             open_reasons=tuple(sorted({why for why in (line.low_open, line.high_open) if why})),
             group=None if line.part is None else line.part + 1,
-            matches=line.matches,
+            matches=int(played[bot]),
             wins=int(wins[bot]),
             move_ms=rounded(microseconds / 1000 / decisions, 4) if decisions else None,
             style=_style(tally, bot),
@@ -127,22 +133,27 @@ def _sampling_order(tally: Tally, weighted: bool) -> NDArray[np.intp]:
     the first deal of every group of bots, then every second deal, and so on. Weighted deals are
     fair only in their own proportions, so they are just shuffled.
     """
-    scattered = np.arange(len(tally.deals), dtype=np.uint32) * np.uint32(2654435769)
-    return np.argsort(scattered) if weighted else np.lexsort((scattered, tally.deals))
+    deals = tally.deals[tally.counted]
+    scattered = np.arange(len(deals), dtype=np.uint32) * np.uint32(2654435769)
+    return np.argsort(scattered) if weighted else np.lexsort((scattered, deals))
 
 
-def _gap(ratings: rating.Ratings, names: Sequence[str], bot: int, other: int) -> Gap | None:
+def _gap(
+    tally: Tally, ratings: rating.Ratings, names: Sequence[str], bot: int, other: int
+) -> Gap | None:
     """Return one bot's lead in Elo over another, or None if their ratings cannot be compared."""
     found = ratings.difference(bot, other)
     if found is None:
         return None
+    is_repeating = tally.evidence is not tally.results  # more matches would be more repeats
+    more = 0 if found.significant else ratings.matches_to_separate(bot, other)
     return Gap(
         names[other],
         round(found.elo, 1) + 0.0,
         rounded(found.low, 1),
         rounded(found.high, 1),
         found.significant,
-        0 if found.significant else ratings.matches_to_separate(bot, other),
+        None if more and is_repeating else more,
     )
 
 
@@ -171,12 +182,13 @@ def _seat_shares(tally: Tally) -> tuple[Share, ...]:
     """
     if not len(tally.deals):
         return ()
-    clusters = tally.results.clusters
+    by_seat = tally.by_seat[tally.counted]
+    clusters = np.unique(tally.evidence.clusters, return_inverse=True)[1]
     sizes = np.bincount(clusters)
-    winners = (tally.by_seat == 1).sum(axis=2, dtype=np.int8).clip(min=1)
+    winners = (by_seat == 1).sum(axis=2, dtype=np.int8).clip(min=1)
     shares = []
     for seat in range(tally.results.seats):
-        won = np.divide(tally.by_seat[:, :, seat] == 1, winners, dtype=np.float32).mean(axis=1)
+        won = np.divide(by_seat[:, :, seat] == 1, winners, dtype=np.float32).mean(axis=1)
         share = float(won.mean(dtype=np.float64))
         low = high = None
         if len(sizes) > 1:

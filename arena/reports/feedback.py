@@ -11,9 +11,8 @@ from pathlib import Path
 
 from arena.files.names import cut_to_bytes, is_reserved_on_windows
 from arena.files.writing import write_text
-from arena.league.logs import log_name
+from arena.league.logs import printed_by
 from arena.reports import bot_wording, marks, wording
-from arena.reports.figures import compare_options
 from arena.reports.files import reports_folder, students_of
 from arena.reports.html import Replay, metrics_of, render_with_parts
 from arena.reports.league import everyone
@@ -60,7 +59,6 @@ def render_feedback(archive: Archive, summary: Summary, bot: str, mark: Mark | N
         marks=marks,
         missing=bot not in everyone(archive),
         reviews=reviews,
-        compare_options={each.name: compare_options(each) for each in manifest.divisions},
         log=_log(archive, bot),
         fault_text=fault_text,
         ids={},
@@ -156,9 +154,4 @@ def _replays(reviews: Sequence[Review], bot: str) -> Iterator[Replay]:
 def _log(archive: Archive, bot: str) -> str | None:
     """Return what the bot's current version printed, or None if there is no log of that version."""
     entrant = next((each for each in archive.manifest.entrants if each.name == bot), None)
-    try:
-        text = (archive.folder / "logs" / log_name(bot)).read_text("utf-8", "replace")
-    except OSError:
-        return None
-    title, _, printed = text.partition("\n")
-    return printed if entrant and entrant.fingerprint in title else None
+    return printed_by(entrant, archive.folder / "logs") if entrant else None

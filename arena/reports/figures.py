@@ -1,6 +1,5 @@
 """Formatting numbers, intervals and tables for people, the same way in every report format."""
 
-import json
 import os
 import shlex
 import subprocess
@@ -8,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from arena.games import Statistic
-from arena.games.options import changed_options, name_rules
+from arena.games.options import name_rules
 from arena.games.registry import find_game
 from arena.reports.cup_wording import reached
 from arena.reports.model import Cup, DivisionSummary, Gap, OverallStanding, Share, Standing, Summary
@@ -151,13 +150,11 @@ def style(statistic: Statistic, figure: float | None) -> str:
     return percent(figure) if statistic.percent or figure is None else f"{figure:.2f}"
 
 
-def compare_options(division: Division) -> str:
-    """Return the options that make `arena compare` use this division's game, seats and rules."""
-    changed = changed_options(division.game_and_rules()[1])
-    rules = ",".join(f"{key}={json.dumps(value)}" for key, value in changed.items())
-    options = ["--game", division.game, "--players", str(division.players)]
-    options += ["--rules", rules.replace('"', "")] if rules else []
-    return " ".join(options + (["--luck", "adjusted"] if division.luck else []))
+def compare_command(new: str, old: str, division: Division) -> str:
+    """Return the shell command that compares two bots under the conditions of a division."""
+    conditions = ["--config", "league.yaml", "--division", division.name]
+    luck = ["--luck", "adjusted"] if division.luck else []
+    return _command(["arena", "compare", new, old, *conditions, *luck])
 
 
 def replay_command(summary: Summary, match_id: str | None) -> str | None:
@@ -165,5 +162,10 @@ def replay_command(summary: Summary, match_id: str | None) -> str | None:
     if summary.origin is None or match_id is None:
         return None
     folder = summary.origin.folder
-    words = ["arena", "replay", f"./{folder}" if folder.startswith("-") else folder, match_id]
+    return _command(
+        ["arena", "replay", f"./{folder}" if folder.startswith("-") else folder, match_id]
+    )
+
+
+def _command(words: list[str]) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

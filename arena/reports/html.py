@@ -90,7 +90,7 @@ def render_with_parts(template: str, replays: Sequence[Replay], **context: objec
     return render_page(
         template,
         styles=("base.css", "report.css", "plots.css", "bots.css", "viewer.css", "bracket.css"),
-        scripts=("report.js", "felt.js", "viewer.js"),
+        scripts=("plots.js", "report.js", "felt.js", "viewer.js"),
         charts=charts,
         history=history,
         progress=progress,

@@ -193,7 +193,8 @@ def why(grade: Grade, run: Manifest) -> str:
     known = "" if grade.low is None and grade.high is None else f" (its lead could be {bounds})"
     is_level = grade.result == "no" and grade.elo >= 0 and grade.played
     level = " That is equally strong, which is not enough." if is_level else ""
-    return f"Head to head, it is {gap} over {played}{known}.{level}"
+    once = f" {grade.repeats:,} of them repeat another move for move, and do not count."
+    return f"Head to head, it is {gap} over {played}{known}.{level}{once * bool(grade.repeats)}"
 
 
 def as_text(mark: Mark) -> str:

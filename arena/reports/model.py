@@ -265,6 +265,8 @@ class DivisionSummary:
     featured: tuple[Featured, ...]
     cup: Cup | None = None
     """The bracket of a knockout, whose ranking has no ratings. None for any other format."""
+    repeats: int = 0
+    """How many of the matches repeat another move for move, with no dice, and so are not rated."""
 
     @property
     def rated(self) -> tuple[Standing, ...]:

@@ -1,6 +1,5 @@
-"""Shortening bots' names for plots and tables, and spotting a name however it is spelt."""
+"""Shortening bots' names for plots and tables."""
 
-import difflib
 import re
 import unicodedata
 from collections import defaultdict
@@ -11,8 +10,6 @@ from arena.text import printable
 
 LABEL_WIDTH = 14
 _LEAST_HEAD = 3
-_LEAST_WORD = 3
-_ALIKE = 0.8
 _WORD_START = re.compile(r"(?<=[_./-])(?=[^_./-])|(?<=[a-z])(?=[A-Z])|(?<=\s)(?=\S)")
 
 
@@ -69,29 +66,3 @@ def _truncate(text: str, width: int) -> str:
     while _width(kept) >= width:
         kept = kept[:-1]
     return f"{kept}…"
-
-
-def mentions(title: str, name: str) -> bool:
-    """Return whether a title contains a name or a word of it.
-
-    Case, spacing, accents and small differences of spelling are ignored.
-    """
-    in_title, in_name = _plain_words(title), _plain_words(name)
-    whole, run_together = "".join(in_name), "".join(in_title)
-    if not whole:
-        return name in title
-    wanted = {whole, *(word for word in in_name if len(word) >= _LEAST_WORD)}
-    runs = ("".join(in_title[at : at + len(in_name)]) for at in range(len(in_title)))
-    candidates = {*in_title, *runs}
-    return any(
-        word in candidates
-        or ((len(word) > _LEAST_WORD or not word.isascii()) and word in run_together)
-        or (len(word) > _LEAST_WORD and difflib.get_close_matches(word, candidates, 1, _ALIKE))
-        for word in wanted
-    )
-
-
-def _plain_words(text: str) -> list[str]:
-    """Split text into lower-case words and numbers, without accents."""
-    bare = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return re.findall(r"[^\W\d_]+|\d+", " ".join(_WORD_START.split(bare)).casefold())

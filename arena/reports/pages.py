@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import jinja2
 import platformdirs
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from arena.errors import ArenaError
 from arena.reports import bot_wording, cup_wording, figures, names, wording
@@ -20,6 +21,12 @@ from arena.text import counted, listing, printable
 def _printable_value(value: object) -> object:
     """Make control characters harmless in each plain string that a template prints."""
     return printable(value, lines=True) if type(value) is str else value
+
+
+def _with_code(message: str) -> Markup:
+    """Escape a message for a page, and show what it has between backticks as code."""
+    escaped = escape(printable(message, lines=True))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escaped)))
 
 
 class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
@@ -58,6 +65,7 @@ def environment() -> jinja2.Environment:
         environment.bytecode_cache = _CompiledTemplates()
     environment.globals.update(figures=figures, wording=wording, counted=counted, listing=listing)
     environment.globals.update(bot_wording=bot_wording, cup_wording=cup_wording, names=names)
+    environment.filters["with_code"] = _with_code
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
 

@@ -3,6 +3,7 @@
 import random
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, islice
 
@@ -15,7 +16,7 @@ from arena.store.match import BrokenMatch, StoredMatch
 from arena.store.records import Division, Lineup
 from arena.text import counted, listing, printable
 
-_MOST_JUDGED = 60  # matches
+_SPREAD_OVER = 50  # matches, among which the budget of moves is shared
 _MOST_DRAWN = 200  # matches, when losses are rare
 # The share of the budget of moves that may differ from the expert's. Such moves take longest to
 # judge, and a weak bot shows its habits early.
@@ -50,7 +51,7 @@ class Review:
 def review(archive: Archive, division: DivisionSummary, bot: str, most_moves: int) -> Review:
     """Review a random sample of a bot's matches in one division, with the coach judging its moves.
 
-    The coach starts no further match once it has judged `most_moves` moves.
+    The coach judges about `most_moves` moves to find habits, and half as many in the losses.
     """
     played = archive.manifest.division(division.name)
     line = next((line for line in division.ranking if line.bot == bot), None)
@@ -66,32 +67,59 @@ def review(archive: Archive, division: DivisionSummary, bot: str, most_moves: in
                 [first, *islice(faulted, _MOST_FAULTS_READ)], bot
             )
 
-    judged: list[list[coach.JudgedMove]] = []
-    losses: list[tuple[StoredMatch, list[coach.JudgedMove]]] = []
-    differing = 0
-    for match in _sampled_matches(archive, played, lineups, bot):
-        seat, moves = match.bots.index(bot), []
-        enough = found.moves >= most_moves or differing >= most_moves * _MOST_DIFFERING
-        if can_coach(division.game) and not enough and len(judged) < _MOST_JUDGED:
-            try:
-                judged.append(moves := coach.judge(match.game, match.steps(), seat))
-            except BrokenMatch:
-                continue  # skip a damaged match, which `arena verify` reports
-            found.moves += len(moves)
-            differing += sum(move.played != move.advice.best for move in moves)
-        elif len(losses) >= _MOST_LOSSES:
-            break
-        if match.places[seat] > 1 and all(fault.seat != seat for fault in match.faults):
-            losses.append((match, moves))
+    def sample() -> Iterator[StoredMatch]:
+        return _sampled_matches(archive, played, lineups, bot)
 
-    found.matches = len(judged)
+    judged = _stretches(sample(), bot, most_moves) if can_coach(division.game) else []
+    found.matches, found.moves = len(judged), sum(map(len, judged))
     for habit in habits(division.game, judged)[:_MOST_HABITS] if judged else ():
         seats = range(division.players)
         names = ["you" if seat == habit.worst.view.seat else f"seat {seat}" for seat in seats]
         found.habits.append((habit, coach.explain(division.game, habit.worst, names)))
-    losses.sort(key=lambda loss: -sum(move.advice.cost for move in loss[1]))
-    found.to_watch += [_loss(match, moves, bot) for match, moves in losses[:_MOST_LOSSES]]
+    found.to_watch += _losses(sample(), bot, most_moves // 2 * can_coach(division.game))
     return found
+
+
+def _is_spent(judged: Sequence[Sequence[coach.JudgedMove]], most_moves: int) -> bool:
+    """Return whether the coach has used up a budget of moves."""
+    differing = [move.played != move.advice.best for moves in judged for move in moves]
+    return len(differing) >= most_moves or sum(differing) >= most_moves * _MOST_DIFFERING
+
+
+def _stretches(
+    matches: Iterator[StoredMatch], bot: str, most_moves: int
+) -> list[list[coach.JudgedMove]]:
+    """Judge a few of the bot's moves from each match, starting at a random point.
+
+    One long match could use up the whole budget, and its mistakes would all share one situation.
+    """
+    judged: list[list[coach.JudgedMove]] = []
+    length, rng = max(most_moves // _SPREAD_OVER, 1), random.Random(bot)
+    while not _is_spent(judged, most_moves) and (match := next(matches, None)):
+        first = rng.randint(2 - length, len(match.moves) or 1)
+        with suppress(BrokenMatch):  # `arena verify` reports a damaged match
+            if moves := coach.judge(
+                match.game, match.steps(), match.bots.index(bot), first, length
+            ):
+                judged.append(moves)
+    return judged
+
+
+def _losses(
+    matches: Iterator[StoredMatch], bot: str, most_moves: int
+) -> list[tuple[Featured, dict[int, str]]]:
+    """Return a few matches that the bot lost with no fault, with notes while the budget lasts."""
+    losses: list[tuple[StoredMatch, list[coach.JudgedMove]]] = []
+    while len(losses) < _MOST_LOSSES and (match := next(matches, None)):
+        seat = match.bots.index(bot)
+        if match.places[seat] > 1 and all(fault.seat != seat for fault in match.faults):
+            is_spent = _is_spent([moves for _, moves in losses], most_moves)
+            with suppress(BrokenMatch):
+                losses.append(
+                    (match, [] if is_spent else coach.judge(match.game, match.steps(), seat))
+                )
+    losses.sort(key=lambda loss: -sum(move.advice.cost for move in loss[1]))
+    return [_loss(match, moves, bot) for match, moves in losses]
 
 
 def _sampled_matches(

@@ -91,6 +91,8 @@ def last_scene(match: StoredMatch, steps: Sequence[ReplayStep]) -> Scene:
     def settled(row: Row) -> Row:
         if row.label.endswith(f", now {OUT}"):
             row = msgspec.structs.replace(row, label=OUT, pieces=())
+        if row.label == OUT and row.seat is not None and match.places[row.seat] == 1:
+            row = msgspec.structs.replace(row, label="wins by forfeit")
         forfeit = ", forfeited" if row.seat in forfeited else ""
         return msgspec.structs.replace(row, label=row.label + forfeit)
 

@@ -7,7 +7,15 @@ from dataclasses import dataclass, replace
 from arena.plugins.entrant import Exclusion
 from arena.reports import cup_wording
 from arena.reports.figures import interval, ordinal, percent, rank, roughly, whole
-from arena.reports.model import Cup, DivisionSummary, Gap, OverallStanding, Standing, Summary
+from arena.reports.model import (
+    Cup,
+    DivisionSummary,
+    Gap,
+    Meeting,
+    OverallStanding,
+    Standing,
+    Summary,
+)
 from arena.text import counted, listing
 
 _MOST_NAMED = 5
@@ -249,6 +257,8 @@ def division_notes(division: DivisionSummary) -> Iterator[str]:
         return
     if close := close_calls(division):
         yield close
+    if division.repeats:
+        yield repeats_note(division)
     yield from _luck_and_adaptive_notes(division)
     if is_gauntlet(division):
         yield (
@@ -277,6 +287,26 @@ def division_notes(division: DivisionSummary) -> Iterator[str]:
         yield f"Rock, paper, scissors: {loop[0]} beats {beats}. One rating cannot show that."
 
 
+def repeats_note(division: DivisionSummary) -> str:
+    """Say how many of a division's matches are repeats, which tell nothing new."""
+    return (
+        f"{division.repeats:,} of the {division.matches:,} matches repeat another move for move, "
+        "since no dice were rolled and the bots never vary. Elo counts each such game once."
+    )
+
+
+def meetings_note(division: DivisionSummary) -> str:
+    """Say which matches a head-to-head score counts, or return "" if it counts them all."""
+    is_partial = division.score == "wins" and division.players > 2
+    return "Only matches that one of the two won count." if is_partial else ""
+
+
+def met(division: DivisionSummary, meeting: Meeting) -> str:
+    """Say how many matches a head-to-head score counts, as in "12 matches"."""
+    matches = counted(meeting.matches, "match", "matches")
+    return f"{matches} that either won" if meetings_note(division) else matches
+
+
 def _luck_and_adaptive_notes(division: DivisionSummary) -> Iterator[str]:
     """Yield a report's notes if a division corrected for luck or gave contenders more matches."""
     if division.luck == "adjusted":
@@ -295,15 +325,15 @@ def _luck_and_adaptive_notes(division: DivisionSummary) -> Iterator[str]:
 def advice(division: DivisionSummary) -> Iterator[str]:
     """Yield advice for the organiser on config options that would separate close leaders."""
     if division.chasers and division.ranking[0].rank_high != 1:
-        from arena.house.luck import has_luck  # late, so that a replay does not wait for numpy
+        from arena.house.luck import (
+            is_worth_adjusting,
+        )  # late, so that a replay does not wait for numpy
 
         cures = []
-        if division.luck == "raw" and has_luck(division.game):
-            cures.append(
-                "`luck: adjusted` would narrow the intervals without more matches, "
-                "although in some games only a little"
-            )
-        if division.design in ("complete", "sampled") and len(division.rated) >= _MANY_BOTS:
+        if division.luck == "raw" and is_worth_adjusting(division.game, division.players):
+            cures.append("`luck: adjusted` would narrow the intervals without more matches")
+        is_even = division.design in ("complete", "sampled")
+        if is_even and len(division.rated) >= _MANY_BOTS and not division.repeats:
             cures.append("`format: adaptive` would spend the matches on the contenders")
         if cures:
             yield f"To tell the leaders apart, edit the division in the config: {'; '.join(cures)}."

@@ -103,4 +103,4 @@ class Standings:
         from arena.rating import rate
 
         anchor = self.names.index(self._anchor) if self._anchor in self.names else None
-        return rate(self.tally.results, anchor, winners_curse=self.division.design == "adaptive")
+        return rate(self.tally.evidence, anchor, winners_curse=self.division.design == "adaptive")

@@ -5,7 +5,8 @@ import math
 import re
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +46,10 @@ class Tally:
         totals: For each bot: decisions, CPU microseconds, and then the game's counters.
         faults: Each bot's fault counts, by kind and then by message. Once a kind has a few distinct
             messages, the rest are counted together under None.
-        results: The input from which `arena.rating` fits the ratings.
+        results: Every deal's places, as `arena.rating` takes them.
+        counted: The indices of the deals that are evidence. If a line-up rolled no dice and made
+            the same moves in every deal, only its first deal is.
+        evidence: The `results` of those deals, to which the ratings are fitted.
         digest: A hash of every move and place, for comparing two runs.
     """
 
@@ -66,9 +70,19 @@ class Tally:
         self._pending = array("q")
         self._summed_deals = 0
 
+        repeats = array("q")
         for line, lineup in enumerate(lineups):
+            first, is_alike, opening = len(self._deals), True, list[MatchRow]()
             for rows in store.rows(lineup):
                 self._add(line, lineup, rows)
+                opening = opening or rows[: division.players]
+                is_alike = is_alike and all(
+                    a.moves == b.moves for a, b in zip(rows, cycle(opening))
+                )
+            later = range(first + 1, len(self._deals))
+            played = (store.match(division, lineup, row) for row in opening)
+            if later and is_alike and not any(match.rolls_dice() for match in played):
+                repeats.extend(later)
         self._sum_pending()
 
         seats = division.players
@@ -87,6 +101,10 @@ class Tally:
             self._luck_by_deal(),
             field_weights(self.tables) if division.design == "adaptive" else None,
         )
+        self.counted = np.delete(np.arange(len(self.deals)), np.asarray(repeats, dtype=np.int64))
+        self.evidence = self.results.of_deals(self.counted) if repeats else self.results
+        if repeats and division.design == "adaptive":
+            self.evidence = replace(self.evidence, weights=field_weights(self.evidence.tables))
 
     def match(self, deal: int, rotation: int) -> StoredMatch:
         """Read one full match from the database, given its (deal, rotation) index in the arrays."""

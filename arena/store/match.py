@@ -1,5 +1,6 @@
 """A match read from the store, which can be replayed from its dice and moves to get its events."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,15 @@ from arena.store.records import Division
 
 class BrokenMatch(ArenaError):
     """A stored match has been damaged or altered: a move is illegal, or its checksum is wrong."""
+
+
+class _Rolled(Exception):
+    pass
+
+
+class _NoDice:
+    def roll(self, count: int, major: int, minor: int) -> tuple[int, ...]:
+        raise _Rolled
 
 
 @dataclass(frozen=True)
@@ -55,8 +65,22 @@ class StoredMatch:
         """Replay all the moves, and return the finished match."""
         return next(match for match, action in self.replay() if action is None)
 
+    def rolls_dice(self) -> bool:
+        """Return whether any die was rolled in this match. A damaged match is taken to roll."""
+        try:
+            state = self.game.start(self.rules, self.players, _NoDice())
+            for code in self.moves:
+                state.apply(self.game.actions[code])
+        except (_Rolled, IllegalMove, IndexError):
+            return True
+        return False
+
     def events(self) -> list[Event]:
         return self.at_end().state.events
+
+    def json_line(self) -> str:
+        """Return `exported` as a line of ASCII, so that no name can send codes to a terminal."""
+        return json.dumps(self.exported(), separators=(",", ":"), check_circular=False) + "\n"
 
     def exported(self) -> dict[str, Any]:
         """Return the match and its events as plain data, ready to be written as JSON."""

@@ -98,6 +98,8 @@ class Grade(msgspec.Struct, frozen=True):
     """The division in which the grade's matches are stored. Earlier releases kept no matches."""
     deals: int = 0
     """How many deals of that division count. More may be stored, from before play was stopped."""
+    repeats: int = 0
+    """How many of the matches repeat another move for move, and so do not count."""
 
 
 def seat_names(bots: Sequence[str]) -> tuple[str, ...]:

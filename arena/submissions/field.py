@@ -200,7 +200,7 @@ def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> _Frozen:
             "Send the file itself, or list the link by its own path in the config."
         )
     else:
-        shape = shape_of(origin, private)
+        shape = shape_of(origin, private, candidate.choice.handed_in_as)
     plugin = _plugin(shape, freeze(shape.all_files(), store))
     return _Frozen(plugin, shape.likeness(), shape.choice, shape.remark)
 

@@ -147,11 +147,12 @@ class _NoMainFile(UnusableSubmission):
     """The submission is not laid out as a plugin, though a search may still find a bot in it."""
 
 
-def shape_of(path: Path, private: Set[Path]) -> Shape:
+def shape_of(path: Path, private: Set[Path], handed_in_as: str = "") -> Shape:
     """Read the submission at `path`, find its bot, and return its files laid out for loading.
 
     `path` is a folder, zip, notebook or source file. Paths in `private` are left out of a folder.
-    Raises UnusableSubmission if there is no usable bot.
+    Messages call a single file `handed_in_as`, if that is given. Raises UnusableSubmission if there
+    is no usable bot.
     """
     if is_folder(path):
         return shape_of_files(read_folder(path, private), may_hold_zip=True)
@@ -166,12 +167,19 @@ def shape_of(path: Path, private: Set[Path]) -> Shape:
     start, ending = start_of(path, HEADER_BYTES) if path.is_file() else b"", suffix(path.name)
     if is_a_notebook(start):  # whatever it is called
         ending = ".ipynb"
+    given = handed_in_as or path.name
+    if ending not in (".py", ".ipynb", *BY_SUFFIX):
+        raise _not_a_plugin(given, start)
+    file = read_file(path, given)
     if ending == ".py":
-        return _single_file(path.name, read_file(path, path.name))
-    if ending in (".ipynb", *BY_SUFFIX):
-        name = _module_name(stem(path.name)) + ending
-        return shape_of_files({name: read_file(path, path.name)})
-    raise _not_a_plugin(path.name, start)
+        return replace(_single_file(path.name, file), taken=given)
+    if ending in BY_SUFFIX:
+        return shape_of_files({_module_name(path.stem) + ending: file})
+    shape = shape_of_files({(name := _module_name(stem(given)) + ending): file})
+    if (shape.kind, shape.taken) != ("file", name):
+        return shape
+    own = _single_file(f"{stem(path.name)}.py", shape.files[shape.target])
+    return replace(shape, files=own.files, target=own.target)  # a new name makes no new version
 
 
 def _paths_in_zip(path: Path) -> list[str]:

@@ -4,6 +4,8 @@ The config is built from public settings, not copied, so that it cannot leak a s
 """
 
 import io
+import re
+import textwrap
 import zipfile
 from collections.abc import Iterable
 
@@ -11,18 +13,20 @@ import msgspec
 import yaml
 
 from arena.config.league import League
+from arena.files.decoding import decode
 from arena.games.registry import find_game
 from arena.kit.scaffold import first_rival, starter, starter_folder
 from arena.plugins.languages import Language
-from arena.reports.figures import compare_options
+from arena.reports.figures import compare_command
 from arena.submissions.folders import read_folder
 from arena.web.wheels import install_command
 
 _README = """\
 A first bot for {name}
 
-Edit {bot}, and upload it at {url}/entry. A browser is all that you need.
-
+Edit {bot}, and upload it at {url}/entry. A browser is all that you need, and
+{url}/learn/first-bot shows what to do.
+{several}
 {others}To try a bot on your own machine too, install Arena. It needs Python 3.11 or later:
 
     python3 -m venv arena-env
@@ -32,8 +36,11 @@ Edit {bot}, and upload it at {url}/entry. A browser is all that you need.
 Then, from this folder:
 
     arena check {bot} --config league.yaml
-    arena compare {bot} {rival} {table}
+    {compare}
     arena submit {bot} --to {url} --token YOUR_TOKEN
+"""
+_SEVERAL_GAMES = """
+Each upload replaces the last. To play in every game, zip a file for each, and upload the zip.
 """
 _OTHER_LANGUAGES = """\
 For another language, edit one of these files instead. Zip the folder that it is in, and upload
@@ -61,8 +68,9 @@ def starter_kit(league: League, url: str, languages: Iterable[Language] = ()) ->
     }
     to_edit = "\n".join(f"    {folder}/{next(iter(files))}" for folder, files in folders.items())
     first = f"bots/{next(iter(bots)).partition('/')[0]}"
-    words = {"name": league.name, "url": url, "rival": first_rival(games[0])}
-    words["table"] = compare_options(league.divisions[0])
+    words = {"name": league.name, "url": url}
+    words["compare"] = compare_command(first, first_rival(games[0]), league.practice_divisions[0])
+    words["several"] = _SEVERAL_GAMES if len(games) > 1 else ""
     words["others"] = _OTHER_LANGUAGES.format(files=to_edit) if folders else ""
     words["install"] = install_command(url, league.games)
     buffer = io.BytesIO()
@@ -75,6 +83,25 @@ def starter_kit(league: League, url: str, languages: Iterable[Language] = ()) ->
             for name, text in files.items():
                 kit.writestr(f"{folder}/{name}", text)
     return buffer.getvalue()
+
+
+def starter_in_one_file(league: League) -> str:
+    """Return the code of a first bot that plays every game of the contest.
+
+    It is the organiser's starter if that is one Python file, and otherwise Arena's own, joined.
+    """
+    if league.starter and league.starter.path.suffix == ".py" and league.starter.path.is_file():
+        return decode(league.starter.path.read_bytes()).text
+    imports, bodies, classes = dict[str, None](), [], []
+    for name in league.games:
+        code = starter(find_game(name), f"my_{name}_bot")
+        head, _, rest = code.partition("\nclass ")
+        imports |= dict.fromkeys(re.findall(r"(?m)^from .*", head))
+        ideas = textwrap.indent(code.split('"""')[1].strip().replace("\n\n", "\n"), "# ")
+        bodies.append(f"{ideas}\nclass {rest.partition('@hookimpl')[0].strip()}")
+        classes.append(rest.partition("(")[0])
+    hook = f"@hookimpl\ndef arena_bots():\n    return [{', '.join(classes)}]\n"
+    return "\n\n\n".join(["\n".join(imports), *bodies, hook])
 
 
 def _organisers_starter(league: League) -> dict[str, bytes]:

@@ -21,11 +21,8 @@ from arena.hosting.libraries import ARENA, distributions
 from arena.submissions.files import File
 from arena.submissions.junk import is_junk
 from arena.submissions.zips import write_zip
+from arena.web.manual import PAGES, file_of
 
-_PACKAGE = Path(arena.__file__).parent
-_RULES_IN_A_WHEEL = "arena/web/rules.md"
-RULES = _PACKAGE.parent / _RULES_IN_A_WHEEL, _PACKAGE.parent / "docs" / "rules.md"
-"""Where the rules may be. An installed package has its own copy, and a clone has the original."""
 _PURE = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -49,8 +46,8 @@ def _wheel(distribution: Distribution, packages: Collection[str]) -> tuple[str, 
     paths = dict(_listed_files(distribution))
     for package in packages:
         paths.update(_package_files(package))
-    if arena.__name__ in packages and (rules := next(filter(Path.is_file, RULES), None)):
-        paths[_RULES_IN_A_WHEEL] = rules
+    if arena.__name__ in packages:
+        paths |= {f"arena/web/{path.name}": path for path in map(file_of, PAGES) if path}
     files = {name: path.read_bytes() for name, path in sorted(paths.items())}
 
     # The label makes pip replace another copy that has the same version number.

@@ -55,3 +55,10 @@ def test_small_costs_that_recur_outweigh_large_ones_and_one_blunder_is_no_habit(
         (mistakes.CHALLENGES_READILY, 10, 2, 0.05),
         (mistakes.BIDS_HIGH, 2, 2, 0.025),
     ]
+
+
+def test_a_price_is_for_one_move_and_needs_several_matches():
+    blunder = JudgedMove(1, CUP, Challenge(), Advice(Bid(3, 3), 0.3, False, ""))
+    [few], [enough] = (habits(find_game("perudo"), [[blunder] * 10] * n) for n in (4, 5))
+    assert few.price is None
+    assert enough.price == pytest.approx(0.3)

@@ -152,3 +152,13 @@ def test_verify_checks_the_adjustments_and_the_schedule(adaptive, tmp_path, stat
     with closing(sqlite3.connect(copy / "matches.sqlite")) as store, store:
         assert store.execute(statement).rowcount
     assert words in " ".join(problems(copy))
+
+
+@pytest.mark.no_hosts
+@pytest.mark.parametrize(("players", "advised"), [(2, True), (4, False)])
+def test_adjusting_is_advised_only_at_tables_where_it_was_measured_to_pay(
+    contest, players, advised
+):
+    twins = [{"use": "steady", "name": f"twin {n}"} for n in range(4)]
+    contest.configure(twins, 12, {"players": players}).play()
+    assert ("`luck: adjusted`" in notes_of(contest.results)) == advised

@@ -21,6 +21,52 @@ OVERLAPS = """[...document.querySelectorAll(".ranking thead, .settling")].flatMa
     .map(([other]) => [one, other]));
 })"""
 
+# Text that crosses or touches other text, is squeezed or leaves the screen, and sideways scrolling.
+COLLISIONS = """() => {
+  const style = (element) => getComputedStyle(element);
+  const isInline = (element) => ["inline", "contents"].includes(style(element).display);
+  const blockOf = (element) => (isInline(element) ? blockOf(element.parentElement) : element);
+  function seen(element, {left, right, top, bottom}) {
+    for (let e = element; e !== document.body; e = e.parentElement) {
+      const {overflowX, clipPath} = style(e), box = e.getBoundingClientRect();
+      if (clipPath !== "none") return null;
+      if (overflowX === "visible") continue;
+      [left, right] = [Math.max(left, box.left), Math.min(right, box.right)];
+      [top, bottom] = [Math.max(top, box.top), Math.min(bottom, box.bottom)];
+    }
+    return right - left > 1 && bottom - top > 1 ? {left, right, top, bottom} : null;
+  }
+  const texts = [], found = [];
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  for (let node; (node = walker.nextNode()); ) {
+    const element = node.parentElement, block = blockOf(element), range = new Range();
+    const isVisible = style(element).visibility === "visible"
+      && (isInline(element) ? block : element).checkVisibility({opacityProperty: true})
+      && style(element).opacity !== "0";
+    if (!node.data.trim() || !isVisible) continue;
+    range.setStart(node, node.data.search(/\\S/));
+    range.setEnd(node, node.data.trimEnd().length);
+    const lines = [...range.getClientRects()].map((each) => seen(element, each));
+    if (lines.filter(Boolean).length > 2 + node.data.length / 3) found.push(`thin: ${node.data}`);
+    for (const box of lines) {
+      if (box) texts.push({...box, node, text: node.data.trim().slice(0, 30), block});
+    }
+  }
+  texts.sort((a, b) => a.top - b.top);
+  texts.forEach((a, at) => {
+    for (let next = at + 1, b; (b = texts[next]) && b.top < a.bottom; next++) {
+      const shared = Math.min(a.bottom, b.bottom) - b.top;
+      const isSameLine = shared > 0.4 * Math.min(a.bottom - a.top, b.bottom - b.top);
+      const gap = Math.max(a.left, b.left) - Math.min(a.right, b.right);
+      if (a.node === b.node) continue;  // an ellipsis gives a text two boxes
+      if (isSameLine && gap < (a.block === b.block ? -1 : 2)) found.push(`${a.text} | ${b.text}`);
+    }
+  });
+  const beyond = texts.filter(({left, right}) => left < -0.5 || right > innerWidth + 0.5);
+  const scrolls = document.documentElement.scrollWidth > innerWidth ? ["scrolls sideways"] : [];
+  return [...new Set([...scrolls, ...beyond.map(({text}) => `off the screen: ${text}`), ...found])];
+}"""
+
 
 @pytest.fixture(scope="module")
 def browser():

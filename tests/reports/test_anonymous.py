@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 
 import pytest
@@ -84,6 +85,15 @@ def test_a_division_that_names_a_bot_in_another_spelling_is_renamed(tmp_path):
     copy = write_anonymous_copy(tmp_path)
     assert [each.name for each in copy.summary.divisions] == ["division 1", "perudo-2p"]
     assert "greedy" not in copy_of(tmp_path).lower()
+
+
+def test_no_title_that_a_person_wrote_is_kept(tmp_path):
+    bots = {"Li Wei": 1, "Bo": 1}
+    divisions = [stores.division("perudo", bots, name="vs Li")]
+    stores.build(tmp_path, divisions, bots, 1, name="The tall one's rematch")
+    summary = write_anonymous_copy(tmp_path).summary
+    assert (summary.name, summary.divisions[0].name) == ("league", "division 1")
+    assert not re.search("vs Li|tall one", copy_of(tmp_path))
 
 
 def test_there_are_aliases_for_any_number_of_bots(tmp_path):

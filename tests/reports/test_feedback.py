@@ -15,6 +15,7 @@ from arena.reports.review import review
 from arena.store.archive import open_archive
 from arena.store.records import Grade
 from tests.reports import stores
+from tests.support import bot_source
 
 SKILLS = {"Ann Lee": 1, "José": 0.2, "kit": 0.6, "struck": 0.5}
 
@@ -126,3 +127,21 @@ def test_file_names_are_safe_distinct_and_readable():
         assert name.isprintable() and len(name.encode()) < 255
         assert not re.search(r'[/\\:*?"<>|]|^[-. ]|^(con|nul)\.', name, re.IGNORECASE)
     assert names["Kit"].startswith("Kit~")
+
+
+@pytest.mark.no_hosts
+def test_a_weak_bots_habits_at_piko_piko_come_from_many_matches_and_cost_less_than_a_match(contest):
+    contest.add("weak.py", bot_source(game="pikopiko"))
+    contest.configure(["steady", "bots/*"], 40, {"game": "pikopiko"}).play()
+    with open_archive(contest.results) as archive:
+        found = review(archive, summarise(archive).divisions[0], "weak", 150)
+    prices = [habit.price for habit, _ in found.habits if habit.price]
+    assert found.matches >= 10
+    assert prices and max(prices) < 0.5
+
+
+def test_a_score_that_counts_only_wins_says_so(tmp_path):
+    stores.build(tmp_path, [stores.division("perudo", SKILLS, 3, score="wins")], SKILLS, deals=1)
+    page = write(tmp_path)["kit"].read_text("utf-8")
+    counts = re.findall(r"<small>in \d+ match(?:es)?(.*?)</small>", page)
+    assert set(counts) == {" that either won"}

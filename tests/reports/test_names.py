@@ -1,32 +1,6 @@
 import random
 
-import pytest
-
-from arena.reports.names import LABEL_WIDTH, labels, mentions
-
-
-@pytest.mark.parametrize(
-    ("title", "name"),
-    [
-        *((f"vs {spelt}", "greedy_gus") for spelt in ("Greedy Gus", "GreedyGus", "greedygus2")),
-        *(
-            (title, "greedy_gus")
-            for title in ("Gus's gauntlet", "GUS-GREEDY", "vs \uff27\uff55\uff53")
-        ),
-        ("beat Jose", "José"),
-        ("beat Mueller", "müller"),
-        ("R2 D2 again", "r2d2"),
-        ("対名前戦", "名前"),
-        ("vs 🎲", "🎲"),
-    ],
-)
-def test_a_name_is_found_in_any_spelling(title, name):
-    assert mentions(title, name)
-
-
-@pytest.mark.parametrize("name", ["greedy_gus", "a", "ring", "Ann Lee", "🎲"])
-def test_a_title_that_names_nobody_is_left_alone(name):
-    assert not mentions("Autumn final", name)
+from arena.reports.names import LABEL_WIDTH, labels
 
 
 def test_labels_keep_the_part_that_differs():

@@ -3,13 +3,14 @@
 import secrets
 import sys
 from contextlib import closing
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from arena.cli import INTERRUPTED, tell
 from arena.cli.commands import CONTESTANTS
-from arena.cli.options import Luck, Players, Rules, Workers, check_seed
+from arena.cli.options import Division, LeagueConfig, Luck, Players, Rules, Workers, check_seed
 from arena.errors import UsageError
 
 AUDIENCE = CONTESTANTS
@@ -69,6 +70,12 @@ def command(
     luck: Luck = "raw",
     workers: Workers = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    config: LeagueConfig = None,
+    division: Division = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Keep the matches in this folder, for `arena replay`."),
+    ] = None,
 ) -> None:
     """Play two bots against each other until it is clear which is stronger.
 
@@ -82,15 +89,13 @@ def command(
 
     from tqdm import tqdm
 
+    from arena.config import read_config
     from arena.formats.compare import Comparison
-    from arena.hosting.pool import Conditions, HostPool
-    from arena.kit.check.loading import temporary_submissions
+    from arena.hosting.pool import HostPool
     from arena.kit.compare import words
     from arena.kit.compare.matchup import MatchupArguments, prepare
-    from arena.kit.compare.run import comparisons
+    from arena.kit.compare.run import comparisons, keeping
     from arena.kit.compare.settings import read_params
-    from arena.league.protection import choose_confinement
-    from arena.match import Limits
     from arena.rating import SequentialTest
 
     request = MatchupArguments(
@@ -102,11 +107,13 @@ def command(
         players,
         field or (),
         rules,
+        read_config(config) if config else None,
+        division,
     )
-    conditions = Conditions(Limits(), choose_confinement("auto", tell))
+    conditions = request.conditions(tell)
     say = tell if as_json else typer.echo
     result, interrupted = Comparison(), False
-    with temporary_submissions() as store:
+    with keeping(out) as (store, kept):
         with HostPool(store) as pool:
             matchup = prepare(request, pool, conditions)
         test = SequentialTest(margin, max_deals, adjusted=luck == "adjusted")
@@ -115,7 +122,7 @@ def command(
             say(words.opening(matchup, seed))
             with (
                 tqdm(bar_format=line, disable=not sys.stderr.isatty(), leave=False) as bar,
-                closing(comparisons(matchup, store, seed, test, workers)) as progress,
+                closing(comparisons(matchup, store, seed, test, workers, kept=kept)) as progress,
             ):
                 for result in progress:
                     bar.n = result.matches
@@ -126,6 +133,8 @@ def command(
     say("\n".join(words.conclusion(matchup, result, margin, interrupted=interrupted)))
     if forfeits := words.faults(matchup, result):
         say("\n".join(["", *forfeits]))
+    if out and result.matches:
+        say(words.where_kept(matchup, out))
     if as_json:
         print(words.as_json(result))
     if interrupted:

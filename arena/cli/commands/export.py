@@ -43,16 +43,11 @@ def command(
 
 
 def _print_matches(folder: Path, round: str | None) -> None:
-    import json
-
     from arena.store.archive import open_archive
 
-    # Write only ASCII, so that no name can send control codes to a terminal or depend on its
-    # encoding.
-    encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
     with open_archive(folder, round) as archive:
         for match in archive.matches():
-            sys.stdout.write(encode(match.exported()) + "\n")
+            sys.stdout.write(match.json_line())
     sys.stdout.flush()
 
 

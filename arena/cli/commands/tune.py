@@ -7,7 +7,7 @@ import typer
 
 from arena.cli import INTERRUPTED, tell
 from arena.cli.commands import CONTESTANTS
-from arena.cli.options import Luck, Players, Rules, Workers, check_seed
+from arena.cli.options import Division, LeagueConfig, Luck, Players, Rules, Workers, check_seed
 from arena.text import printable
 
 AUDIENCE = CONTESTANTS
@@ -84,6 +84,8 @@ def command(
     ] = None,
     workers: Workers = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    config: LeagueConfig = None,
+    division: Division = None,
 ) -> None:
     """Search for a bot's strongest parameters.
 
@@ -99,24 +101,34 @@ def command(
     require("optuna", "arena tune needs Optuna")
     space, params = read_space(param), read_params("--start", start or ())
 
+    from arena.config import read_config
     from arena.files.names import folder_name
-    from arena.hosting.pool import Conditions, HostPool
+    from arena.hosting.pool import HostPool
     from arena.kit.check.loading import temporary_submissions
     from arena.kit.compare.matchup import MatchupArguments
     from arena.lab.tuning import words
     from arena.lab.tuning.page import write_page
     from arena.lab.tuning.run import tune
     from arena.lab.tuning.setup import set_up
-    from arena.league.protection import choose_confinement
-    from arena.match import Limits
 
     say = tell if as_json else typer.echo
 
     def began(seed: str, resumed: bool) -> None:
         say("\n".join(words.opening(setup, seed) + ["Resuming the interrupted search."] * resumed))
 
-    request = MatchupArguments(bot, bot, params, params, game, players, field or (), rules)
-    conditions = Conditions(Limits(), choose_confinement("auto", tell))
+    request = MatchupArguments(
+        bot,
+        bot,
+        params,
+        params,
+        game,
+        players,
+        field or (),
+        rules,
+        read_config(config) if config else None,
+        division,
+    )
+    conditions = request.conditions(tell)
     with temporary_submissions() as store:
         with HostPool(store) as pool:
             setup = set_up(

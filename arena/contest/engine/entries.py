@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from arena.config.league import BotChoice, League
+from arena.config.league import League
 from arena.contest.records.uploads import Upload
 from arena.errors import UsageError
 from arena.plugins.entrant import Entrant, Reason
@@ -24,7 +24,7 @@ def unpack(league: League, upload: Upload, submissions: Path) -> Field:
     If the server has lost its file or has no room for it, the entry is excluded with the kind
     "server", so that it stops nobody else.
     """
-    choice, number = BotChoice(str(upload.path.resolve()), "", upload.name), upload.number
+    choice, number = upload.as_entry(), upload.number
     try:
         found = gather(replace(league, bots=(choice,)), submissions)
     except (OSError, UsageError) as error:

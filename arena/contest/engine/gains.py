@@ -1,4 +1,4 @@
-"""Measuring how much Elo each new version of a bot has gained over the previous version.
+"""Measuring how much Elo each new version of a bot has gained over the version that it replaced.
 
 The previous version is rated alongside the current entrants, against the same opponents that the
 new version has met. It first plays any of those matches that it has missed. Those extra matches do
@@ -24,7 +24,7 @@ _MATCHES_TO_PLACE_A_RIVAL = 400
 
 
 class VersionComparison(NamedTuple):
-    """A pending comparison of a bot's active version with its previous accepted version."""
+    """A pending comparison of a bot's active version with the version that it replaced."""
 
     bot: str
     earlier: int

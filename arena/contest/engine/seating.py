@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from arena.contest.engine.division import LadderDivision
 from arena.contest.engine.field import LadderField
-from arena.contest.records.uploads import Upload, active_among
+from arena.contest.records.uploads import Upload, active_among, replaced_by
 from arena.contest.served import Contest
 from arena.formats.ladder import Ladder, TimeShare, even_schedule
 from arena.league.admission import admit
@@ -50,7 +50,7 @@ class Seating:
         self.uploads: dict[str, Upload] = {}
         """The upload behind each seated contestant's bot, by name."""
         self.previous: dict[str, Upload] = {}
-        """The accepted upload before each of those, where there is one."""
+        """The version that each of those replaced, where there is one."""
         self.untried: list[Entrant] = []
         """The active versions that wait for their qualifier."""
         self.tried: dict[str, Qualification] = {}
@@ -75,12 +75,8 @@ class Seating:
         self.uploads = active
         if seated == self._seated and not self._must_seat:
             return False
-        self.previous = {
-            name: earlier
-            for name, upload in active.items()
-            for earlier in everyone[name]
-            if earlier.status == "accepted" and earlier.number < upload.number
-        }
+        replaced = {name: replaced_by(upload, everyone[name]) for name, upload in active.items()}
+        self.previous = {name: upload for name, upload in replaced.items() if upload}
         self._seat(seated)
         self._tell_of_exclusions(everyone)
         self.tidy(*self.previous.values(), *filter(None, map(active_among, everyone.values())))

@@ -1,6 +1,7 @@
 """Contestants' accounts and their sign-in tokens. Only the hashes of tokens are stored."""
 
 import hashlib
+import re
 import secrets
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -16,6 +17,15 @@ from arena.store.records import decode_names, to_json
 from arena.text import shorten
 
 LONGEST_NAME = 60
+_INVISIBLE = re.compile(
+    "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e"
+    "\u2060-\u206f\u2800\u3164\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e0fff]"
+)
+"""Matches Unicode's default-ignorable characters and the blank of Braille, which draw nothing."""
+_LATIN_TWINS = str.maketrans(
+    "асеіјорѕхуАВСЕНІЈКМОРЅТХοΑΒΕΗΙΚΜΝΟΡΤΧΥΖ",  # noqa: RUF001 (Cyrillic, and then Greek)
+    "aceijopsxyABCEHIJKMOPSTXoABEHIKMNOPTXYZ",
+)
 _ADOPTED = "adopted entries"
 DISQUALIFIED = "(SELECT reason FROM rulings WHERE rulings.account = id ORDER BY round DESC LIMIT 1)"
 """SQL for why the account in a row of `accounts` is disqualified now. It is NULL if it is not."""
@@ -44,22 +54,30 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def _looks(name: str) -> str:
+    """Return a form that names share if they differ only in ways that nobody can see."""
+    visible = _INVISIBLE.sub("", unicodedata.normalize("NFKD", name))
+    return folded(visible.translate(_LATIN_TWINS))
+
+
 def usable_name(typed: str, taken: Iterable[str]) -> str:
     """Return a typed name tidied for display, or raise UsageError if it is invalid or reserved.
 
     `taken` holds the names of the bots that the config itself enters.
     """
     name = " ".join(unicodedata.normalize("NFC", typed).split())
-    if not (name.isprintable() and any(map(str.isalnum, name)) and len(name) <= LONGEST_NAME):
+    if not (
+        name.isprintable() and any(map(str.isalnum, _looks(name))) and len(name) <= LONGEST_NAME
+    ):
         raise UsageError(
             f"{shorten(name, 70)!r} cannot be a name. Use up to {LONGEST_NAME} visible "
             "characters, with a letter or a digit among them."
         )
-    if folded(name) in map(folded, (*house.NAMES, ORGANISER.name)):
+    if _looks(name) in map(_looks, (*house.NAMES, ORGANISER.name)):
         raise UsageError(
             f"{name!r} is reserved for a house bot or the organiser. Choose another name."
         )
-    if folded(name) in map(folded, taken):
+    if _looks(name) in map(_looks, taken):
         raise UsageError(
             f"{name!r} is already an entry in the config's `bots`. "
             "Choose another name, or have the organiser remove that entry."
@@ -87,10 +105,18 @@ class Accounts:
         return self._where("id > 0")
 
     def contestant(self, id: int) -> Account | None:
-        return next(iter(self._where("id > 0 AND id = ?", id)), None)
+        """Return the contestant with this id, which may be any number that a visitor typed."""
+        return next(iter(self._where("id = ?", id)), None) if 0 < id < 1 << 63 else None
 
     def named(self, name: str) -> Account | None:
         return next(iter(self._where("folded = ?", folded(name))), None)
+
+    def resembling(self, name: str) -> Account | None:
+        """Return the contestant who has this name, or one that looks just like it."""
+        looks = _looks(name)
+        return self.named(name) or next(
+            (each for each in self.contestants() if _looks(each.name) == looks), None
+        )
 
     def with_token(self, token: str) -> Account | None:
         found = self._where("id = (SELECT account FROM tokens WHERE hash = ?)", _hash(token))
@@ -102,9 +128,12 @@ class Accounts:
             self._database.run(query, name, folded(name))
             return self._where("folded = ?", folded(name))[0]
 
-    def new_token(self, account: Account, *, replace: bool = False) -> str:
-        """Create and return a sign-in token. The account's older tokens work unless `replace`."""
-        token = secrets.token_hex(24)
+    def new_token(self, account: Account, *, replace: bool = False, token: str = "") -> str:
+        """Store and return a sign-in token, by default a random one.
+
+        The account's older tokens work unless `replace`.
+        """
+        token = token or secrets.token_hex(24)
         with self._database.transaction():
             if replace:
                 self._database.run("DELETE FROM tokens WHERE account = ?", account.id)

@@ -14,11 +14,13 @@ from typing import IO, Literal, NamedTuple
 
 import msgspec
 
+from arena.config.league import BotChoice
 from arena.contest.records.accounts import DISQUALIFIED, Account
 from arena.contest.records.database import Database
 from arena.files.names import folder_name
 from arena.files.writing import atomic_file, sync_folder
 from arena.kit.check.report import Report
+from arena.plugins.languages import BY_SUFFIX
 from arena.submissions.files import stem, suffix
 from arena.text import counted, printable, shorten
 
@@ -56,6 +58,10 @@ class Upload(NamedTuple):
     def key(self) -> tuple[int, int]:
         return self.account, self.number
 
+    def as_entry(self) -> BotChoice:
+        """Return the upload as an item of a config's `bots`."""
+        return BotChoice(str(self.path.resolve()), "", self.name, handed_in_as=self.filename)
+
 
 class QuotaSpent(Exception):
     """A contestant has reached a `limit` for 24 hours. `until` is when the upload would fit."""
@@ -73,6 +79,14 @@ def by_preference(uploads: Iterable[Upload], until: float = math.inf) -> list[Up
 def active_among(uploads: Iterable[Upload]) -> Upload | None:
     """Return a contestant's active version: the accepted upload chosen most recently, or None."""
     return next((each for each in by_preference(uploads) if each.status == "accepted"), None)
+
+
+def replaced_by(upload: Upload, uploads: Iterable[Upload]) -> Upload | None:
+    """Return the contestant's version that was active when `upload` was handed in, or None."""
+    earlier = (each for each in uploads if each.number < upload.number)
+    return next(
+        (u for u in by_preference(earlier, upload.chosen[0]) if u.status == "accepted"), None
+    )
 
 
 def counted_today(uploads: list[Upload]) -> list[Upload]:
@@ -137,17 +151,17 @@ class Uploads:
         received, size = time.time(), file.seek(0, os.SEEK_END)
         file.seek(0)
         filename = shorten(printable(re.split(r"[/\\]", filename)[-1]), 100)
-        # The file keeps its name, so that an error names the author's own file.
         ending = suffix(filename) if re.fullmatch(r"\.[a-z0-9]{1,10}", suffix(filename)) else ""
-        name = folder_name(stem(filename)[:50], "bot") + ending
-        _check_quota(self.of(account), size, quota)
+        # A compiler's errors must name the author's own file.
+        name = (folder_name(stem(filename)[:50], "bot") if ending in BY_SUFFIX else "bot") + ending
+        check_quota(self.of(account), size, quota)
         self._folder.mkdir(exist_ok=True)
         draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=self._folder))
         try:
             with atomic_file(draft / name, durable=True) as copy:
                 shutil.copyfileobj(file, copy)
             with self._database.transaction():
-                _check_quota(earlier := self.of(account), size, quota)
+                check_quota(earlier := self.of(account), size, quota)
                 number = 1 + len(earlier)
                 folder = self._folder / f"{account.id}-{number}"
                 shutil.rmtree(folder, ignore_errors=True)  # left by an interrupted upload
@@ -202,7 +216,7 @@ class Uploads:
         return msgspec.json.decode(rows[0][0], type=Report) if rows else None
 
 
-def _check_quota(uploads: list[Upload], size: int, quota: int | None) -> None:
+def check_quota(uploads: list[Upload], size: int, quota: int | None) -> None:
     """Raise QuotaSpent if an account with these uploads may not add one of `size` bytes today."""
     if quota is None:
         return

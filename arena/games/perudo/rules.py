@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
+from operator import index
 from random import Random
 from typing import Self
 
@@ -87,17 +89,29 @@ class View(values.View, frozen=True):
             last.quantity, last.face, rules.raises, rules.jokers, sum(counts), self.palifico, calza
         )
 
-    def sample(self, rng: Random) -> State:
+    def sample(self, rng: Random, cups: Mapping[int, Iterable[int]] | None = None) -> State:
         """Return a `State` that continues from this position, for a bot to simulate.
 
         The rivals' cups and all future rolls are drawn from `rng`, without regard to the bids.
+        `cups` gives the dice of some rivals instead, by seat. Raise ValueError if they cannot be.
         """
         dice = RandomDice(rng)
-        cups = [
+        # Every cup is rolled, so that giving one leaves the other cups and the later rolls alone.
+        held = [
             self.dice if seat == self.seat else dice.roll(count, 0, seat)
             for seat, count in enumerate(self.dice_counts)
         ]
-        return State(self, tuple(cups), dice)
+        for seat, faces in cups.items() if cups else ():
+            held[seat] = self._rivals_cup(seat, faces)
+        return State(self, tuple(held), dice)
+
+    def _rivals_cup(self, seat: int, faces: Iterable[int]) -> tuple[int, ...]:
+        if seat == self.seat or seat not in range(len(self.dice_counts)):
+            raise ValueError(f"cups has seat {seat!r}, which is not a rival's seat.")
+        cup, count = tuple(sorted(map(index, faces))), self.dice_counts[seat]
+        if len(cup) != count or not all(1 <= face <= 6 for face in cup):
+            raise ValueError(f"Seat {seat} must hold {count} faces from 1 to 6, and not {cup}.")
+        return cup
 
 
 class State:
@@ -154,9 +168,12 @@ class State:
             self.had_palifico,
         )
 
-    def copy(self) -> Self:
-        """Return a copy that can be played on without changing this match. It shares the dice."""
-        twin = type(self)(self.view(), self.cups, self._dice)
+    def copy(self, rng: Random | None = None) -> Self:
+        """Return a copy of this match, which draws its future dice from `rng`.
+
+        Without `rng`, the two share a generator, so playing one changes the other's later rolls.
+        """
+        twin = type(self)(self.view(), self.cups, self._dice if rng is None else RandomDice(rng))
         twin.to_move = self.to_move
         twin.events = self.events.copy()
         twin._round = self._round

@@ -170,9 +170,12 @@ class State:
             self._seat, self.rules, self.roll, self.kept, self.grill, self.stacks, self.turn
         )
 
-    def copy(self) -> Self:
-        """Return a copy that can be played on without changing this match. It shares the dice."""
-        twin = type(self)(self.view(), self._dice)
+    def copy(self, rng: Random | None = None) -> Self:
+        """Return a copy of this match, which draws its future dice from `rng`.
+
+        Without `rng`, the two share a generator, so playing one changes the other's later rolls.
+        """
+        twin = type(self)(self.view(), self._dice if rng is None else RandomDice(rng))
         twin.to_move = self.to_move
         twin.events = self.events.copy()
         return twin

@@ -24,6 +24,7 @@ rounding boundary, the figure moves by one step.
 VERSIONS = {"pikopiko": 1, "perudo": 1}
 """The version of each built-in game's measure of luck. Raise a game's number whenever a change
 would give the same events different luck."""
+_MOST_SEATS_THAT_GAIN = {"pikopiko": 7, "perudo": 2}  # see "Measured gain" in docs/statistics.md
 _BATCH = 64  # matches measured together, which bounds the memory
 _WORTH_TELLING = 0.05
 
@@ -37,9 +38,9 @@ class Luck(NamedTuple):
     """[match, i]: what the dice added to seat i's chance of first place."""
 
 
-def has_luck(game: Game) -> bool:
-    """Return whether the game has a measure of luck, either its own or one built into Arena."""
-    return bool(game.luck_version) or game.name in VERSIONS
+def is_worth_adjusting(game: Game, players: int) -> bool:
+    """Return whether subtracting luck is known to narrow the intervals at such a table."""
+    return players <= _MOST_SEATS_THAT_GAIN.get(game.name, 0)
 
 
 def luck_version(game: Game) -> int:

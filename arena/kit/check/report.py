@@ -51,6 +51,16 @@ class Report(msgspec.Struct):
     needs: str = ""
     """What this machine must install before the bot can be checked, if anything."""
 
+    @property
+    def warnings(self) -> list[Problem]:
+        return [each for step in self.steps if step.status == "warning" for each in step.problems]
+
+    def warn(self, problem: Problem) -> None:
+        """Add a warning about what the bot plays, to the first step and to the summary."""
+        self.steps[0].status = "warning"
+        self.steps[0].problems.append(problem)
+        self.summary += f" {problem.message}"
+
     def as_json(self) -> str:
         return json.dumps(msgspec.to_builtins(self))
 

@@ -3,7 +3,7 @@
 A setup, or table, is a game with its rules and number of seats.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -13,11 +13,23 @@ from arena.errors import UsageError
 from arena.games import Game
 from arena.games.options import options_of
 from arena.games.registry import find_game
-from arena.match import Table
+from arena.hosting.pool import Conditions
+from arena.league.protection import choose_confinement
+from arena.match import Limits, Table
 from arena.plugins.entrant import Entrant
 from arena.submissions import Field, Rejected, gather, resolve_bot
 from arena.submissions.sources import Finder
 from arena.text import listing
+
+
+def conditions_at_home(league: League | None, say: Callable[[str], None]) -> Conditions:
+    """Return the limits of a league, or else the default ones, with the sandbox if there is one.
+
+    `sandbox: required` is meant for the organiser's machine, and must not stop a contestant from
+    trying a bot on a machine that has no sandbox. `say` is told if this one has none.
+    """
+    sandbox = "off" if league and league.sandbox == "off" else "auto"
+    return Conditions(league.limits if league else Limits(), choose_confinement(sandbox, say))
 
 
 def find_entrant(use: str, league: League | None, store: Path) -> tuple[Entrant, list[str]]:

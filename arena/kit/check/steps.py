@@ -249,7 +249,7 @@ def _faults(evidence: Findings, kinds: Collection[str]) -> list[Problem]:
         elif _HAS_A_CURE.search(fault.detail):
             cure = ""
         elif fault.kind == "crash" and "Its output ended:" in fault.detail:
-            cure = _FAULTS["error"][1]
+            cure = "Fix the error that its output shows."
         message = (
             f"It {did} in {len(alike):,} of {counted(len(matches), 'match', 'matches')} of {game}, "
             f"at {list_tables(tables)}.\nIn seat {fault.seat} at {tables[0]}: {fault.detail}"

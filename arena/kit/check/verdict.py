@@ -8,15 +8,13 @@ import msgspec
 
 from arena.config.league import USUAL_MATCHES_PER_BOT, League
 from arena.copying import why_forbidden
-from arena.hosting.pool import Conditions
 from arena.kit.check import steps
 from arena.kit.check.evidence import Examination, Findings, LoadFailure
 from arena.kit.check.loading import temporary_submissions
 from arena.kit.check.meter import MeteredPool
 from arena.kit.check.report import CheckStep, Outcome, Report
-from arena.kit.check.setting import find_entrant
+from arena.kit.check.setting import conditions_at_home, find_entrant
 from arena.kit.check.sparring import SparringMatch
-from arena.league.protection import choose_confinement
 from arena.match import Limits
 from arena.submissions import Rejected
 from arena.text import counted, listing
@@ -36,9 +34,6 @@ def check(
     sandbox. With `upload`, the summary says what a site does with the bot, and not a league.
     """
     limits = league.limits if league else Limits()
-    # `sandbox: required` is meant for the organiser's machine, and must not stop a contestant
-    # from checking a bot on a machine that has no sandbox.
-    sandbox = "off" if league and league.sandbox == "off" else "auto"
     confined = program = forbidden = False
     notes: list[str] = []
     with temporary_submissions() as store:
@@ -52,8 +47,8 @@ def check(
             evidence.load_failures.append(LoadFailure(None, rejected.reason))
         else:
             name, program = bot.name, all(each.kind == "program" for each in bot.plugin.parts)
-            confined = choose_confinement(sandbox, say)
-            conditions = Conditions(limits, confined, audit=True)
+            conditions = msgspec.structs.replace(conditions_at_home(league, say), audit=True)
+            confined = conditions.confined
             with MeteredPool(store, bot) as pool:
                 evidence = Examination(pool, conditions, league, seconds).run()
 

@@ -1,12 +1,15 @@
 """Turning the arguments of `arena compare` into bots and a game setup, validated before play."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import shlex
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from arena.config.league import League
 from arena.errors import UsageError
 from arena.games import Game
 from arena.games.registry import find_game
@@ -14,13 +17,15 @@ from arena.hosting.handle import Host
 from arena.hosting.memory import own_memory
 from arena.hosting.pool import Conditions, HostPool
 from arena.kit.check.loading import house_bots
+from arena.kit.check.setting import conditions_at_home, entries_here, find_in
 from arena.kit.compare.settings import read_rule_choice
 from arena.league.comparing import in_roles
 from arena.match import Table
 from arena.plugins.entrant import Entrant
 from arena.runner.qualifier import NotLoaded, load
+from arena.store.records import Division
 from arena.submissions import resolve_bot
-from arena.text import counted, listing, shorten
+from arena.text import counted, did_you_mean, listing, shorten
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,30 @@ class MatchupArguments:
     field: Sequence[str] = ()
     """The names or paths of the bots for the other seats."""
     rules: str | None = None
+    league: League | None = None
+    """The config that gives the table, the limits and any bots that it names."""
+    division: str | None = None
+
+    def conditions(self, say: Callable[[str], None]) -> Conditions:
+        """Return the limits and sandbox to play under. `say` is told if there is no sandbox."""
+        return conditions_at_home(self.league, say)
+
+    def finder(self, store: Path) -> Callable[..., Entrant]:
+        """Return a function that freezes a bot, given its name or path and any more params.
+
+        A bot that the config enters has the config's params, unless those replace them.
+        """
+        field = self.league and entries_here(self.league, store)
+
+        def find(use: str, params: Mapping[str, Any] | None = None) -> Entrant:
+            if self.league and field:
+                bot, _ = find_in(field, use, self.league, store)
+                return Entrant.of(
+                    bot.name, bot.plugin, {**bot.params, **(params or {})}, bot.source
+                )
+            return resolve_bot(use, store, params=params)
+
+        return find
 
 
 @dataclass(frozen=True)
@@ -58,20 +87,21 @@ def prepare(request: MatchupArguments, pool: HostPool, conditions: Conditions) -
     A mistake in the arguments raises UsageError here, before any match is played.
     """
     game = find_game(request.game) if request.game is not None else None
-    new = resolve_bot(request.new, pool.submissions, params=request.new_params)
-    old = resolve_bot(request.old, pool.submissions, params=request.old_params)
-    others = [resolve_bot(use, pool.submissions) for use in request.field]
+    find = request.finder(pool.submissions)
+    new, old = find(request.new, request.new_params), find(request.old, request.old_params)
+    others = [find(use) for use in request.field]
     bots = _labelled(new, old)
     plays = {bot.name: load(bot, None, pool, conditions).ready.games for bot in bots + others}
-    game = game or _shared_game(bots, plays)
+    division = _division(request, game, set.intersection(*map(set, plays.values())))
+    game = find_game(division.game) if division else game or _shared_game(bots, plays)
     for name, games in plays.items():
         if game.name not in games:
             raise UsageError(
                 f"{name} does not play {game.name}: it plays {listing(games)}. "
-                "Choose another bot, or another --game."
+                f"Choose another bot, or another --{'division' if division else 'game'}."
             )
-    players = _players(game, request)
-    rules = read_rule_choice(game, request.rules)
+    players = _players(game, replace(request, players=division.players) if division else request)
+    rules = division.rules if division else read_rule_choice(game, request.rules)
 
     if players > 2:
         others = others or house_bots(game.name, pool, conditions)[-1:]
@@ -116,6 +146,44 @@ def _labelled(new: Entrant, old: Entrant) -> list[Entrant]:
 def _with_params(name: str, bot: Entrant) -> str:
     given = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in bot.params.items())
     return f"{name}({shorten(', '.join(given), 60)})" if bot.params else name
+
+
+def _division(request: MatchupArguments, game: Game | None, played: Set[str]) -> Division | None:
+    """Return the config's division to play at: the one named, or else the only one that fits.
+
+    `played` holds the games that all the bots play. Without a config, return None.
+    """
+    league, name = request.league, request.division
+    if league is None:
+        if name is not None:
+            raise UsageError("--division names a division of a config. Add --config FILE.")
+        return None
+    if request.rules is not None:
+        raise UsageError("--config gives the rules. Remove --rules, or else --config.")
+    names = [each.name for each in league.divisions]
+    if name is not None and name not in names:
+        cure = did_you_mean(name, names) or f" Choose {listing(names, 'or')}."
+        raise UsageError(f"{league.path} has no division {name!r}.{cure}")
+    fitting = [
+        each
+        for each in league.divisions
+        if name in (None, each.name) and request.players in (None, each.players)
+        if game is None or game.name == each.game
+    ]
+    if not fitting:
+        which = (
+            f"The division {name} of {league.path} does not have"
+            if name
+            else f"No division of {league.path} has"
+        )
+        raise UsageError(f"{which} that game and number of seats. Remove --game and --players.")
+    fitting = [each for each in fitting if each.game in played] or fitting[:1]
+    if len({(each.game, each.players, repr(each.rules)) for each in fitting}) > 1:
+        options = listing((f"--division {shlex.quote(each.name)}" for each in fitting), "or")
+        raise UsageError(
+            f"The bots could meet in several divisions of {league.path}. Add {options}."
+        )
+    return fitting[0]
 
 
 def _shared_game(pair: Sequence[Entrant], plays: Mapping[str, list[str]]) -> Game:

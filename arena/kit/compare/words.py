@@ -1,7 +1,9 @@
 """The text and JSON that `arena compare` prints."""
 
 import json
+import shlex
 from collections import Counter
+from pathlib import Path
 
 from arena.formats.compare import NEW, OLD, Comparison
 from arena.games.options import name_rules
@@ -86,7 +88,12 @@ def conclusion(
         f"In {counted(result.matches, 'match', 'matches')} ({counted(result.deals, 'deal')}) "
         f"it finished ahead in {ahead:,}, level in {level:,} and behind in {behind:,}.",
     ]
-    if result.verdict == "undecided" and not (interrupted or result.struck_out):
+    if result.repeats:
+        lines.append(
+            f"Only {result.matches - result.repeats:,} of those matches count. The others repeat "
+            "them move for move, since no dice were rolled and the bots never vary."
+        )
+    elif result.verdict == "undecided" and not (interrupted or result.struck_out):
         lines.append("To settle it, raise --max-deals or --margin.")
     return list(map(printable, lines))
 
@@ -112,9 +119,21 @@ def faults(matchup: Matchup, result: Comparison) -> list[str]:
     if lines:
         lines.append(
             "A forfeit counts as a loss. `arena check BOT` shows the position where it happens, "
-            "unless the parameters given here cause it."
+            "unless the parameters given here cause it. To play under a league's limits, give "
+            "either command its --config."
         )
     return list(map(printable, lines))
+
+
+def where_kept(matchup: Matchup, folder: Path) -> str:
+    """Say how to watch the matches that were kept in a folder."""
+    new, old, shown = matchup.labels[NEW], matchup.labels[OLD], shlex.quote(str(folder))
+    return printable(
+        f"\nThe matches are kept, with {new} as `{NEW}` and {old} as `{OLD}`. To study a loss:\n"
+        f"  arena matches {shown} {NEW} --lost\n"
+        f"  arena replay {shown} MATCH --review {NEW}",
+        lines=True,
+    )
 
 
 def lead_as_data(estimate: Estimate) -> dict[str, float | None]:

@@ -25,6 +25,8 @@ class Plot(NamedTuple):
     """The axis labels, keyed by position as a percentage of the plot's width."""
     positions: list[float]
     """Each candidate's position, as a percentage of the plot's width."""
+    is_range: bool
+    """Whether the axis has a range of numbers, and not choices."""
 
 
 def write_page(tuned: Tuned, path: Path) -> None:
@@ -34,7 +36,12 @@ def write_page(tuned: Tuned, path: Path) -> None:
     known = [elo for elo in elos if elo is not None]
     room = max(_LEAST_SPAN_ELO - (max(known) - min(known)), 0) / 2
     plots = [
-        Plot(name, _ticks(param), [_position(param, each.params[name]) for each in candidates])
+        Plot(
+            name,
+            _ticks(param),
+            [_position(param, each.params[name]) for each in candidates],
+            not isinstance(param, Choices),
+        )
         for name, param in tuned.setup.space.items()
     ]
     page = render_page(

@@ -17,6 +17,7 @@ from arena.lab.tuning.search import Candidate, Search
 from arena.lab.tuning.setup import TuningSetup
 from arena.lab.tuning.stages import StageRunner
 from arena.league.progress import progress_bar
+from arena.match import Limits
 from arena.match.seeds import hashed
 from arena.rating import SequentialTest
 from arena.runner.executors import open_executor
@@ -81,6 +82,8 @@ def tune(
     deals = int(matches * _RETEST_SHARE) // retest_a_deal
     search = Search(setup.space, matches - deals * retest_a_deal, players * len(setup.tables))
     table = msgspec.to_builtins(setup.matchup.table)
+    if (limits := setup.matchup.conditions.limits) != Limits():
+        table = [table, msgspec.to_builtins(limits)]
     asked = setup.start.fingerprint, repr(setup.space), table, setup.tables, setup.luck
     unfinished = out / f".unfinished-{hashed(*asked, matches, seed).hex()[:12]}"
     with locked(unfinished), open_writer(unfinished) as store:

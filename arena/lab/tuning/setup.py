@@ -15,7 +15,6 @@ from arena.lab.tuning.space import Choices, Space
 from arena.league.admission import luck_version_of
 from arena.plugins.entrant import Entrant
 from arena.runner.qualifier import load
-from arena.submissions import resolve_bot
 from arena.text import listing
 
 _STRIKES = 5  # kept low: a strike may take seconds, and many candidates may hang
@@ -78,14 +77,15 @@ def set_up(
     `request` names the bot as both new and old. If `against` is empty, the opponent is the untuned
     bot. If the request has no `field`, the bots in `against` fill the other seats too.
     """
-    crowded = (request.players or 2) > 2
-    request = replace(request, field=request.field or (against if crowded else ()))
     matchup = prepare(request, pool, conditions)
+    if against and not request.field and matchup.table.players > 2:
+        matchup = prepare(replace(request, field=against), pool, conditions)
+    find = request.finder(pool.submissions)
     game, seats = matchup.table.game, matchup.table.players - 1
-    name = resolve_bot(request.new, pool.submissions, say=lambda _: None).name
+    name = find(request.new).name
     labels = {**matchup.labels, NEW: f"the tuned {name}", OLD: f"the untuned {name}"}
     _, untuned, *field = (msgspec.structs.replace(b, name=labels[b.name]) for b in matchup.entrants)
-    rivals = [resolve_bot(use, pool.submissions) for use in against]
+    rivals = [find(use) for use in against]
     for rival in rivals:
         if game not in (games := load(rival, None, pool, conditions).ready.games):
             raise UsageError(f"{rival.name} plays {listing(games)}, not {game}. Choose another.")

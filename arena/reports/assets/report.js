@@ -1,4 +1,4 @@
-// Adds sorting, finding a bot and reading the heat map to the report, which is complete without them.
+// Adds sorting and finding a bot to the report, which is complete without them.
 (() => {
   "use strict";
   const MOST_BOTS_PRINTED_OPEN = 12;
@@ -33,17 +33,9 @@
 
   const finder = document.getElementById("finder");
 
-  function trace(id, within = document) {
-    all(".settling [data-bot]", within).forEach((part) => part.classList.toggle("traced", part.dataset.bot === id));
-    all(".tracer", within).forEach((list) => {
-      list.value = id;
-      if (list.selectedIndex < 0) list.value = "";
-    });
-  }
-
   function mark(id) {
     all("tr[data-bot], .bot").forEach((element) => element.classList.toggle("mine", element.dataset.bot === id));
-    trace(id);
+    Plots.trace(id);
     finder.value = id;
   }
 
@@ -87,42 +79,6 @@
   addEventListener("hashchange", () => follow(location.hash));
   follow(location.hash);
 
-  // Return the bot whose line passes nearest to a click, since a line is too thin to hit with a finger.
-  function nearest(area, { clientX, clientY }) {
-    const box = area.getBoundingClientRect();
-    const x = (100 * (clientX - box.left)) / box.width;
-    const y = (100 * (clientY - box.top)) / box.height;
-    const distances = all("polyline", area).map((line) => {
-      const points = [...line.points];
-      const to = points.find((point) => point.x >= x) ?? points.at(-1);
-      const from = points.findLast((point) => point.x <= x) ?? to;
-      if (!to) return [Infinity, ""];
-      if (from.x === to.x) return [Math.hypot(to.x - x, to.y - y), line.dataset.bot];
-      return [Math.abs(from.y + ((to.y - from.y) * (x - from.x)) / (to.x - from.x) - y), line.dataset.bot];
-    });
-    return distances.sort(([a], [b]) => a - b)[0][1];
-  }
-
-  for (const plot of all(".settling")) {
-    const [figure, area] = [plot.parentElement, plot.querySelector(".area")];
-    plot.addEventListener("click", (event) => {
-      const id = area.contains(event.target) ? nearest(area, event) : event.target.closest("[data-bot]")?.dataset.bot;
-      trace(id === plot.querySelector(".traced")?.dataset.bot ? "" : (id ?? ""), figure);
-    });
-    figure.querySelector(".tracer")?.addEventListener("change", ({ target }) => trace(target.value, figure));
-  }
-
-  for (const figure of all(".meetings")) {
-    const readout = figure.querySelector(".readout");
-    figure.addEventListener("pointerover", ({ target }) => {
-      if (!target.matches("td[title]")) return;
-      const link = target.parentElement.querySelector("a");
-      const other = figure.querySelector("thead tr").cells[target.cellIndex].title;
-      readout.textContent = `${link.title || link.textContent} against ${other}: ${target.title}.`;
-      readout.classList.add("answered");
-    });
-  }
-
   let openedForPrint = [];
   addEventListener("beforeprint", () => {
     const few = all(".bot").length <= MOST_BOTS_PRINTED_OPEN;
@@ -131,5 +87,5 @@
   });
   addEventListener("afterprint", () => openedForPrint.forEach((details) => (details.open = false)));
 
-  all("#finder, #replay-picker, .readout, .tracer").forEach((element) => (element.hidden = false));
+  all("#finder, #replay-picker").forEach((element) => (element.hidden = false));
 })();

@@ -24,6 +24,11 @@
     Felt.draw(felt, step.rows.map((row) => replay.rows[row]), {
       names: replay.names, places: over && replay.places, actor: step.seat, eyes: eyes.value,
     });
+    // The result lists the seats by place, so that a phone shows the winner without scrolling.
+    step.rows.forEach((row, index) => {
+      const seat = replay.rows[row][2];
+      if (over) felt.children[index].style.order = seat === null ? replay.names.length + 1 : parseInt(replay.places[seat]);
+    });
     fault.textContent = step.fault ?? step.note ?? "";
     fault.hidden = !fault.textContent;
     fault.classList.toggle("prose", !step.fault);
@@ -82,7 +87,9 @@
   const keys = { Home: "first", ArrowLeft: "back", ArrowRight: "next", End: "last", " ": "play" };
 
   document.addEventListener("click", ({ target }) => {
-    actions[target.closest("[data-do]")?.dataset.do]?.();
+    const action = actions[target.closest("[data-do]")?.dataset.do];
+    action?.();
+    if (action && felt.getBoundingClientRect().bottom > innerHeight) viewer.scrollIntoView();
     const link = target.closest("[data-replay]");
     if (!link) return;
     load(Number(link.dataset.replay));

@@ -1,8 +1,7 @@
-// Refreshes a page's data-live parts, and adds confirmations, copy buttons and drag-and-drop to its
-// forms. Every page works without this script.
+// Adds confirmations, copy buttons, drag-and-drop and a draft of the editor to the site's forms.
+// Every page works without this script.
 (() => {
   "use strict";
-  const QUICK_MILLISECONDS = 1000, SLOW_MILLISECONDS = 4000;
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
   // First move a personal link's token from the address bar into the sign-in form.
@@ -16,51 +15,6 @@
   }
   addEventListener("hashchange", takeToken);
   takeToken();
-
-  const served = new Map(all("[data-live]").map((part) => [part.id, part.innerHTML]));
-  function markOwnRows() {
-    for (const row of all("[data-name]")) row.classList.toggle("mine", row.dataset.name === document.body.dataset.you);
-  }
-
-  function replace(part, fresh) {
-    const opened = all("details[id][open]", part).map((details) => details.id);
-    const scrolled = all(".rows, .scrolls", part).map((box) => [box.scrollLeft, box.scrollTop]);
-    served.set(part.id, fresh.innerHTML);
-    part.replaceChildren(...fresh.childNodes);
-    for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
-    all(".rows, .scrolls", part).forEach((box, at) => {
-      const [left, top] = scrolled[at] ?? [0, 0];
-      box.scrollTo({ left, top, behavior: "instant" });
-    });
-  }
-
-  async function refresh() {
-    // A final's show is large, so say which one is here. The server then leaves it out.
-    const address = new URL(location.href), { final } = document.querySelector("main").dataset;
-    if (final) address.searchParams.set("have", final);
-    const answer = await fetch(address, { redirect: "error" });
-    if (!answer.ok) return;
-    const page = new DOMParser().parseFromString(await answer.text(), "text/html");
-    const main = page.querySelector("main");
-    if (main.dataset.final !== final) return dispatchEvent(new CustomEvent("other-results", { detail: main }));
-    for (const part of all("[data-live]")) {
-      const fresh = page.getElementById(part.id);
-      if (fresh && fresh.innerHTML !== served.get(part.id)) replace(part, fresh);
-    }
-    markOwnRows();
-  }
-
-  // A busy server is asked less often, so that a crowd of viewers cannot swamp it.
-  function keepFresh(lastMilliseconds = 0) {
-    const waiting = document.querySelector(".version .queued, .version .checking");
-    setTimeout(async () => {
-      const began = performance.now();
-      if (!document.hidden) await refresh().catch(() => {});  // the server may be restarting
-      keepFresh(performance.now() - began);
-    }, (waiting ? QUICK_MILLISECONDS : SLOW_MILLISECONDS) + Math.min(10 * lastMilliseconds, 30000));
-  }
-  markOwnRows();
-  if (document.querySelector("main [data-live]")) keepFresh();
 
   document.addEventListener("click", (event) => {
     const button = event.target.closest("button");
@@ -80,6 +34,29 @@
   });
   all("[data-copy]").forEach((button) => (button.hidden = false));
 
+  // A second click would spend a second upload.
+  const upload = document.getElementById("upload");
+  let isSent = false;
+  upload?.addEventListener("submit", (event) => {
+    if (isSent) event.preventDefault();
+    isSent = true;
+  });
+  addEventListener("pageshow", () => (isSent = false));
+
+  const editor = document.querySelector(".editor");
+  if (editor) {
+    // The draft outlives a look at another page, or an upload that the site refuses.
+    const draft = `${document.body.dataset.you} ${location.pathname}${location.search}`;
+    editor.value = sessionStorage.getItem(draft) ?? editor.value;
+    const note = document.getElementById("draft");
+    note.hidden = editor.value === editor.defaultValue;
+    editor.addEventListener("input", () => sessionStorage.setItem(draft, editor.value));
+    upload.addEventListener("reset", () => {
+      sessionStorage.removeItem(draft);
+      note.hidden = true;
+    });
+  }
+
   const chooser = document.querySelector(".drop input");
   if (!chooser) return;
   const checkSize = () =>
@@ -91,8 +68,4 @@
     chooser.files = event.dataTransfer.files;
     checkSize();
   });
-  // A second click would spend a second upload.
-  const send = chooser.form.querySelector("button");
-  chooser.form.addEventListener("submit", () => (send.disabled = true));
-  addEventListener("pageshow", () => (send.disabled = false));
 })();

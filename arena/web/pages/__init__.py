@@ -22,6 +22,7 @@ from arena.web.pages import (
     api,
     contestants,
     entry,
+    learn,
     organiser,
     projector,
     results,
@@ -40,7 +41,7 @@ _ASSETS = {
         *(f"reports/{name}.css" for name in ("base", "report", "plots", "bots", "viewer")),
         *("reports/bracket.css", "web/site.css", "reports/show.css", "web/projector.css"),
     ),
-    "site.js": ("web/site.js",),
+    "site.js": ("web/site.js", "web/live.js", "reports/plots.js"),
     "viewer.js": ("reports/felt.js", "reports/viewer.js"),
     "projector.js": ("reports/felt.js", "reports/show.js", "web/projector.js"),
 }
@@ -65,7 +66,7 @@ def make_app(site: Site) -> Flask:
     access.keep_sessions(app, site)
     _set_up_templates(app, site)
     _serve_assets(app)
-    for part in (access, start, results, projector, entry, organiser, contestants, api):
+    for part in (access, start, learn, results, projector, entry, organiser, contestants, api):
         app.register_blueprint(part.routes)
     app.before_request(uploading.refuse_a_lost_body)  # first, since CSRF reads the body
     CSRFProtect(app).exempt(api.routes)  # the API reads no cookie, so needs no CSRF token
@@ -84,14 +85,16 @@ def _set_up_templates(app: Flask, site: Site) -> None:
     loaders = [jinja2.PackageLoader(package) for package in ("arena.web", "arena.reports")]
     app.jinja_options = {name: getattr(reports, name) for name in alike}
     app.jinja_options["loader"] = jinja2.ChoiceLoader(loaders)
+    app.jinja_env.filters.update(reports.filters)
     app.jinja_env.globals.update(reports.globals, charts=charts, elo_scale=elo_scale, words=words)
     app.jinja_env.globals.update(
-        progress=progress, entry_suffixes=",".join(filter(None, ENTRY_SUFFIXES))
+        progress=progress, entry_suffixes=",".join(filter(None, (*ENTRY_SUFFIXES, ".json")))
     )
     app.jinja_env.globals.update(
         league=site.league,
         written=site.records.rounds.written,
         extension_of=site.contest.extension_of,
+        site_address=access.site_address,
         timetable=access.timetable,
         visitor=access.visitor,
     )

@@ -1,6 +1,7 @@
 """Signing in by personal link, joining with a code, and the session cookie."""
 
 import hashlib
+import hmac
 import re
 import secrets
 import threading
@@ -12,6 +13,7 @@ from flask import (
     Flask,
     abort,
     current_app,
+    flash,
     g,
     redirect,
     render_template,
@@ -22,7 +24,7 @@ from flask import (
 from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 
-from arena.contest.records.accounts import Account, usable_name
+from arena.contest.records.accounts import Account, folded, usable_name
 from arena.contest.records.rounds import Round, Timetable
 from arena.errors import UsageError
 from arena.web.site import Site
@@ -75,6 +77,10 @@ def visitor() -> Account | None:
 
 def signed_in() -> Account:
     """Return the signed-in account, or abort the request with a redirect to the sign-in page."""
+    if not visitor() and request.method == "POST":
+        flash(
+            "What you sent was not saved, since you are not signed in. Sign in and send it again."
+        )
     return visitor() or abort(redirect(url_for("access.enter")))
 
 
@@ -162,6 +168,15 @@ def enter_by_link() -> ResponseReturnValue:
     return redirect(url_for("organiser.page" if account.is_organiser else "entry.page"), 303)
 
 
+def _token_for_joining(name: str) -> str:
+    """Return the token that this browser gets by joining under a name.
+
+    It follows from the browser's own secret, so that a form which is sent twice signs in twice.
+    """
+    secret = f"{session['csrf_token']} {folded(name)}".encode()
+    return hmac.new(current_app.config["SECRET_KEY"].encode(), secret, "sha256").hexdigest()[:48]
+
+
 @routes.post("/join")
 def join() -> ResponseReturnValue:
     """Create an account for a visitor who has the join code, and sign them in."""
@@ -175,16 +190,25 @@ def join() -> ResponseReturnValue:
         name = usable_name(request.form.get("name", ""), site().contest.own_bots)
     except UsageError as error:
         return _form(str(error), 400)
+    token, you = _token_for_joining(name), visitor()
     with site().contest.changing():
-        if records.accounts.named(name):
+        namesake = records.accounts.resembling(name)
+        if you and you == namesake:
+            return redirect(url_for("entry.page"), 303)
+        if you:
+            return _form("To join under another name, sign out first.", 409)
+        if namesake and namesake != records.accounts.with_token(token):
             return _form(
-                f"{name} has already joined. If that is you, open your personal link. "
+                f"{namesake.name} has already joined. If that is you, open your personal link. "
                 "If not, choose another name.",
                 409,
             )
-        if len(records.accounts.contestants()) >= _MOST_CONTESTANTS:
-            return _form("This contest is full.", 403)
-        token = records.accounts.new_token(records.accounts.add(name))
+        if not namesake:
+            if len(records.accounts.contestants()) >= _MOST_CONTESTANTS:
+                return _form("This contest is full.", 403)
+            # The token is spoken for if this browser made an account that has been renamed since.
+            token = "" if records.accounts.with_token(token) else token
+            token = records.accounts.new_token(records.accounts.add(name), token=token)
     sign_in(token)
     return redirect(url_for("entry.page"), 303)
 

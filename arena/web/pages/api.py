@@ -12,6 +12,7 @@ from arena.contest.records.rounds import Round
 from arena.reports import report_data
 from arena.web.pages.access import site, timetable
 from arena.web.pages.organiser import send_everything
+from arena.web.pages.own_matches import send_matches
 from arena.web.pages.selection import selection
 from arena.web.pages.uploading import UploadProgress, progress_of, take_upload
 
@@ -86,6 +87,13 @@ def _version(progress: UploadProgress) -> dict[str, object]:
         "place": progress.place,
         "check": report and report.as_text(),
     }
+
+
+@routes.get("/matches")
+def matches() -> ResponseReturnValue:
+    if (account := _caller()).is_organiser:
+        abort(403, "The organiser has no entry. Use a contestant's token, or `arena export`.")
+    return send_matches(account)
 
 
 @routes.get("/everything.zip")

@@ -12,14 +12,20 @@ from arena.contest.records.accounts import Account
 from arena.contest.records.rounds import Round
 from arena.contest.records.uploads import Upload, counted_today
 from arena.errors import UsageError
+from arena.files.decoding import decode
+from arena.games.registry import find_game
+from arena.plugins.languages import BY_SUFFIX
 from arena.reports.feedback import render_feedback
 from arena.reports.marks import Mark
 from arena.store.students import Enrolment
 from arena.submissions.files import MOST_BYTES
 from arena.web.pages import selection, uploading
-from arena.web.pages.access import signed_in, site, site_address, timetable
+from arena.web.pages.access import signed_in, site, timetable
+from arena.web.pages.own_matches import send_matches
+from arena.web.starter_kit import starter_in_one_file
 
 routes = Blueprint("entry", __name__, url_prefix="/entry")
+_MOST_EDITED = 100_000  # so that the text fits in a form's field, however it is encoded
 _COACHING = threading.BoundedSemaphore(3)
 # The feedback page comes from `arena.reports`, and has its own content security policy that allows
 # its script by hash. This header adds only the other restrictions.
@@ -62,13 +68,16 @@ def page() -> ResponseReturnValue:
         closed=contest.why_no_changes(owner, now),
         extension=contest.extension_of(owner),
         uploads_left=max(0, contest.league.contest.uploads_per_day - used),
+        spent=_why_quota_is_spent(owner),
+        is_editable=is_editable,
+        game=find_game,
+        on_ladder=ladder and any(ladder.name_of(owner) in each for each in ladder.lines),
         shown=shown,
         name=name,
         lines=[lines.get(name or "") for lines in shown.results.lines] if shown else [],
         history=ladder.board.history.get(ladder.name_of(owner) or "", {}) if ladder else {},
         barred=rounds_barred_from().get(owner.id),
         played_in=list(_played_in(owner)),
-        address=site_address(),
         most_bytes=MOST_BYTES,
         too_large=uploading.TOO_LARGE,
         register=None if owner == signed_in() else readable_register(),
@@ -124,6 +133,36 @@ def download(number: int) -> ResponseReturnValue:
     sent = send_file(found.path.resolve(), kind, as_attachment=True, download_name=found.filename)
     sent.headers["Cache-Control"] = "no-store"
     return sent
+
+
+@routes.get("/matches.jsonl")
+def matches() -> ResponseReturnValue:
+    return send_matches(_owner())
+
+
+@routes.get("/edit")
+def editor() -> ResponseReturnValue:
+    """Show a text box with the code of one of the visitor's versions, or else of the starter."""
+    account, number = signed_in(), request.args.get("version", type=int)
+    if number is None:
+        filename, code = "bot.py", starter_in_one_file(site().league)
+    elif is_editable(found := upload_of(account, number)):
+        filename, code = found.filename, decode(found.path.read_bytes()).text
+    else:
+        abort(404, "Only a version that is one small source file can be edited here.")
+    return render_template(
+        "editor.html", number=number, filename=filename, code=code, most=_MOST_EDITED,
+        refusal=site().contest.why_no_changes(account, time.time()) or _why_quota_is_spent(account),
+    )  # fmt: skip
+
+
+def is_editable(upload: Upload) -> bool:
+    return upload.path.suffix in (".py", *BY_SUFFIX) and upload.size <= _MOST_EDITED
+
+
+def _why_quota_is_spent(account: Account) -> str:
+    spent = site().contest.quota_spent(account)
+    return site().contest.when_to_upload_again(account, spent) if spent else ""
 
 
 @routes.get("/feedback")

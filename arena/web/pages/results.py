@@ -11,6 +11,7 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 from werkzeug.exceptions import NotFound
 
+from arena.contest.records.accounts import Account
 from arena.contest.results import Results
 from arena.match import Fault
 from arena.reports.figures import percent
@@ -155,13 +156,12 @@ def match_at(results: Results, table: int, number: int) -> tuple[StoredMatch, in
                 with results.archive() as archive:
                     if rows := archive.rows_of_deal(line, line.deals[deal]):
                         match = archive.match(division, line, rows[rotation])
-                        return _discreet(match, results), count
+                        return as_seen_by(visitor(), match, results), count
     raise NotFound("That match is not among the results. One of its bots may have been replaced.")
 
 
-def _discreet(match: StoredMatch, results: Results) -> StoredMatch:
+def as_seen_by(account: Account | None, match: StoredMatch, results: Results) -> StoredMatch:
     """Return the match without the details of other bots' faults. The organiser sees them all."""
-    account = visitor()
 
     def shown(fault: Fault) -> Fault:
         owner = results.board.accounts.get(match.bots[fault.seat])

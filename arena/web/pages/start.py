@@ -1,4 +1,4 @@
-"""What a newcomer reads first: the start page, the rules, the starter kit and the wheels."""
+"""What a newcomer reads first: the start page, the starter kit and the wheels."""
 
 import io
 import platform
@@ -8,8 +8,6 @@ from functools import cache, lru_cache
 
 from flask import Blueprint, abort, redirect, render_template, send_file, url_for
 from flask.typing import ResponseReturnValue
-from markdown_it import MarkdownIt
-from markupsafe import Markup
 
 from arena.contest.records.uploads import BYTES_A_DAY
 from arena.games.registry import find_game
@@ -18,8 +16,9 @@ from arena.hosting.libraries import libraries_for_bots
 from arena.plugins.languages import Language
 from arena.submissions.files import MOST_BYTES
 from arena.web.pages.access import site, site_address
+from arena.web.pages.learn import rules_of
 from arena.web.starter_kit import starter_kit
-from arena.web.wheels import RULES, install_command, wheels_for
+from arena.web.wheels import install_command, wheels_for
 
 routes = Blueprint("start", __name__)
 _SECONDS_BETWEEN_LOOKS = 60
@@ -39,21 +38,12 @@ def _languages_at(confined: bool, _period: float) -> dict[Language, str]:
     return working_languages(confined)
 
 
-@cache
-def _rules_of(title: str) -> Markup | None:
-    """Return the section of docs/rules.md on the game with this title, as HTML, or None."""
-    text = next((path.read_text("utf-8") for path in RULES if path.is_file()), "")
-    section = text.partition(f"\n## {title}\n")[2].partition("\n## ")[0]
-    markdown = MarkdownIt("js-default").disable(["link", "image"])
-    return Markup(markdown.render(section)) if section else None
-
-
 @routes.get("/")
 def page() -> ResponseReturnValue:
     return render_template(
         "start.html",
         game=find_game,
-        rules_of=_rules_of,
+        rules_of=rules_of,
         libraries=_libraries(),
         languages=_languages(),
         install=install_command(site_address(), site().league.games),

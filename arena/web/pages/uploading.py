@@ -46,6 +46,9 @@ def refuse_a_lost_body() -> None:
 
 def sent_file() -> tuple[str, IO[bytes]]:
     """Return the name and contents of the request's file, or abort if it has none or a huge one."""
+    if code := request.form.get("code"):  # from the editor
+        name = request.form.get("filename", "bot.py")
+        return name, io.BytesIO(code.replace("\r\n", "\n").encode())
     file = request.files.get("file")
     if file is None or not file.filename:
         abort(
@@ -69,10 +72,9 @@ def take_upload(account: Account) -> int:
     except NotAllowed as refusal:
         abort(403, str(refusal))
     except QuotaSpent as spent:
+        wait = math.ceil(spent.until - at) if contest.round_after(account, spent) else None
         raise TooManyRequests(
-            f"You have reached the limit of {spent.limit} in 24 hours. "
-            f"You can upload again at {contest.records.rounds.written(spent.until + 59)}.",
-            retry_after=math.ceil(spent.until - at),
+            contest.when_to_upload_again(account, spent), retry_after=wait
         ) from None
 
 

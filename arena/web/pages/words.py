@@ -7,6 +7,7 @@ from arena.contest.background import EngineStatus
 from arena.contest.board import Board
 from arena.contest.records.rounds import Round, Timetable
 from arena.formats.knockout import MOST_SEEDS, Knockout
+from arena.kit.check.report import Report
 from arena.reports import wording
 from arena.reports.figures import interval, whole
 from arena.reports.model import DivisionSummary, Gap
@@ -94,3 +95,17 @@ def gain(gap: Gap) -> str:
     if gap.low is None and gap.high is None:
         return f"{verdict}: {lead}, with too few matches for an interval."
     return f"{verdict}: {lead} (95% interval: {interval(gap)})."
+
+
+def check_summary(report: Report) -> str:
+    """Return the line that heads an upload's check.
+
+    A stored report may be from an Arena that accepted a bot unseen, or spoke of a league.
+    """
+    if not report.ok:
+        is_ours = report.summary.startswith("This upload")
+        return report.summary if is_ours else "This upload is rejected."
+    if not report.matches:
+        return report.summary
+    warnings = len(report.warnings)
+    return "It passed the check" + (f", with {counted(warnings, 'warning')}." if warnings else ".")
