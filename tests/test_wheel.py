@@ -15,7 +15,7 @@ from unittest import mock
 import pytest
 
 from arena.web.manual import PAGES
-from tests.support import ARENA, ROOT, Contest
+from tests.support import ARENA, ROOT, Contest, needs_node
 from tests.web.served import Server
 
 pytestmark = pytest.mark.slow
@@ -121,6 +121,39 @@ def test_a_contestant_goes_from_nothing_to_a_league(installed, tmp_path):
     matches = map(json.loads, arena("export results/league").splitlines())
     match = next(match for match in matches if "My-Pack" in match["bots"])
     assert "exactly as stored" in arena(f"replay results/league {match['id']} --debug My-Pack")
+
+
+@pytest.fixture
+def from_git(tmp_path):
+    """An installation from the git URL of a repository that has this checkout's present files."""
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    listed = subprocess.run(listing, cwd=ROOT, capture_output=True, encoding="utf-8")
+    if listed.returncode:
+        pytest.skip("needs a git checkout")
+    for name in filter(lambda name: (ROOT / name).is_file(), listed.stdout.split("\0")):
+        (tmp_path / "repository" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, tmp_path / "repository" / name)
+    commit = "-c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -qm all"
+    for command in ("init -q", "add .", commit):
+        subprocess.run(["git", *command.split()], cwd=tmp_path / "repository", check=True)
+    installation, url = Installation(tmp_path / "venv"), (tmp_path / "repository").as_uri()
+    options = "--no-build-isolation", "--ignore-installed"
+    installation.install(*options, f"git+{url}", cwd=tmp_path)
+    return installation
+
+
+@needs_node
+def test_from_a_git_url_a_built_starter_plays_and_a_site_has_its_manual(from_git, tmp_path):
+    contest = Contest(tmp_path / "contest").configure(["random", "bots/*"], matches=4)
+    for line in ("new mine --game perudo --language javascript", "run league.yaml --out tried"):
+        from_git.run("arena", *line.split(), cwd=contest.folder)
+    report = json.loads((contest.folder / "tried" / "report.json").read_bytes())
+    assert [line["faults"] for line in report["divisions"][0]["ranking"]] == [{}, {}]
+    with (
+        mock.patch("tests.web.served.ARENA", [from_git.scripts / "arena"]),
+        Server(contest) as site,
+    ):
+        assert all(site.organiser.ask(f"/learn/{page}").status == 200 for page in PAGES)
 
 
 def test_a_site_hands_out_itself_and_its_game(installed, tmp_path):

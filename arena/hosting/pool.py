@@ -100,11 +100,14 @@ class HostPool:
         self.starts += 1
         host.waited = lambda loading: self.timesheet.charge(entrant.name, replacement, loading)
         host.load()
-        if plugin is not entrant.plugin and game not in host.ready.games:
+        if (
+            (games := entrant.plugin.games_of_parts)
+            and game in games
+            and game not in host.ready.games
+        ):
             host.stop()
             raise HostLost("error", f"Its file for {game} lists no bot for {game} in arena_bots().")
-        elsewhere = {g for each in entrant.plugin.parts if each is not plugin for g in each.games}
-        host.ready.games += sorted(elsewhere - {game, *host.ready.games})
+        host.ready.games = games or host.ready.games
         return host
 
     def build(

@@ -1,6 +1,6 @@
 """Reusing the schedules, matches and house bot versions of earlier runs in the same store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from arena.store.reader import Reader, joined
 from arena.store.records import Division, Manifest
 from arena.store.schema import SCHEDULES
 from arena.store.writer import Writer
+from arena.text import listing
 
 _Earlier = tuple[Manifest, Division]
 
@@ -24,6 +25,22 @@ def house_bots_in(store: Reader) -> list[Entrant]:
         examiners = sorted(run.versions.keys() - {each.name for each in run.entrants})
         bots += *run.entrants, *(store.version(bot, run.versions[bot]).entrant for bot in examiners)
     return [each for each in bots if each.plugin.kind == "house"]
+
+
+def notes_on_leavers(
+    store: Reader, divisions: Sequence[Division], games: Mapping[str, Sequence[str]]
+) -> Iterator[str]:
+    """Yield a note for each bot that was in a division before, and no longer plays its game.
+
+    `games` has the games that each bot plays now.
+    """
+    before = {
+        (d.name, d.game, bot) for run in store.runs() for d in run.divisions for bot in d.entrants
+    }
+    for bot, own in sorted(games.items()):
+        left = [d.name for d in divisions if (d.name, d.game, bot) in before and d.game not in own]
+        if own and left:
+            yield f"{bot} plays only {listing(own)} now, and so has left {listing(left)}."
 
 
 def with_schedule(store: Writer, inputs: RunInputs, division: Division) -> Division:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-import msgspec
+from msgspec.structs import replace
 
 from arena.formats import Format, format_of
 from arena.hosting.pool import Conditions
@@ -57,7 +57,7 @@ def cannot_run_here(archive: Archive, executor: Executor, confined: bool) -> dic
     played = {name for division in run.divisions for name in division.entrants}
     played |= {name for grade in run.grades if grade.played for name in (grade.bot, grade.beats)}
     trials = (
-        Trial(msgspec.structs.replace(bot, plugin=part), (), Conditions(run.limits, confined))
+        Trial(replace(bot, plugin=replace(part, others=())), (), Conditions(run.limits, confined))
         for bot in run.entrants
         for part in bot.plugin.parts
         if part.kind == "program" and bot.name in played and not cannot_play_again(archive, bot)
@@ -79,7 +79,7 @@ def departures(
     `checked` is called with counts of matches as they are played.
     """
     manifest = archive.manifest
-    conditions = Conditions(msgspec.structs.replace(manifest.limits, strikes=sys.maxsize), confined)
+    conditions = Conditions(replace(manifest.limits, strikes=sys.maxsize), confined)
     # Arena 0.1 treated a bot's seeding of the global random generators differently, and a store may
     # hold matches from both versions. So a deal that differs is also tried the old way.
     has_old = any(run.arena_version == "0.1.0" for run in archive.runs())
@@ -96,7 +96,7 @@ def departures(
         )
         found = list(_play_again(archive, format, lines, batcher, executor, checked))
         if found and has_old:
-            as_then = msgspec.structs.replace(conditions, released_generators=True)
+            as_then = replace(conditions, released_generators=True)
             batcher = dataclasses.replace(batcher, conditions=as_then)
             deals = list(dict.fromkeys(deal for deal, _ in found))
             again = _play_again(archive, format, deals, batcher, executor, lambda matches: None)

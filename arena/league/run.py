@@ -16,7 +16,7 @@ from arena.hosting.timesheet import Heartbeat
 from arena.league import protection, secret
 from arena.league.admission import Admission, admit, check_names, check_sizes, remarks_on
 from arena.league.grading import check_examiners, grades_due, house_examiners
-from arena.league.history import house_bots_in, with_schedule
+from arena.league.history import house_bots_in, notes_on_leavers, with_schedule
 from arena.league.inputs import RunInputs
 from arena.league.logs import Logs
 from arena.league.loop import play
@@ -138,6 +138,9 @@ class Run:
             store = store or stack.enter_context(open_writer(folder))
             store.migrate()
             qualifying.record(store)
+            games = {name: result.games for name, result in tried.items()}
+            leavers = notes_on_leavers(store, league.divisions, games)
+            admission = replace(admission, notes=(*admission.notes, *leavers))
             bots = tuple(tried[bot.name].applied_to(bot) for bot in bots)
             manifest = self._record(store, field, bots, admission)
             manifest = self._play_schedule(store, executor, manifest, tried)

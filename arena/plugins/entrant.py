@@ -32,6 +32,14 @@ class Plugin(msgspec.Struct, frozen=True):
         """This plugin, and then its `others`."""
         return self, *self.others
 
+    @property
+    def games_of_parts(self) -> list[str]:
+        """The games of an entry that has `others`, or else [].
+
+        They were read from its text, so one broken file cannot count against another's game.
+        """
+        return sorted(game for each in self.parts for game in each.games) if self.others else []
+
     def for_game(self, game: str | None) -> "Plugin":
         """Return the one of its `others` that plays this game, or else this plugin itself."""
         return next((other for other in self.others if game in other.games), self)

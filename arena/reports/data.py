@@ -61,6 +61,7 @@ def _division(summary: Summary, division: DivisionSummary) -> dict[str, Any]:
         "opponents": list(division.opponents),
         "anchor": division.anchor,
         "matches": division.matches,
+        "repeats": division.repeats,
         "decisions": division.decisions,
         "digest": division.digest if summary.origin else None,
         "depends_on_history": division.depends_on_history,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from itertools import product
 
 import msgspec
@@ -108,8 +109,9 @@ def try_out(trial: Trial, pool: HostPool, watch: Watcher = lambda *_: None) -> Q
     except NotLoaded as failure:
         found.failure = failure.reason
     else:
-        build = pool.build(trial.entrant, trial.conditions)
-        found.toolchain = build.toolchain.description() if build else ""
+        with suppress(HostLost):  # of an entry with several parts, each game's trial will say why
+            build = pool.build(trial.entrant, trial.conditions)
+            found.toolchain = build.toolchain.description() if build else ""
     for table in trial.tables:
         if table.game in found.games:
             output += _qualify(trial, table, pool, found, watch)
@@ -122,8 +124,9 @@ def _games_of(trial: Trial, pool: HostPool) -> list[str]:
 
     Where possible this asks the host that will play the first match, to save loading the bot twice.
     """
-    # One broken file of an entry that has several must not count against its other games.
-    for table in () if trial.entrant.plugin.others else trial.tables[:1]:
+    if games := trial.entrant.plugin.games_of_parts:
+        return games
+    for table in trial.tables[:1]:
         try:
             return load(trial.entrant, table.game, pool, trial.conditions).ready.games
         except NotLoaded as failure:

@@ -107,14 +107,26 @@ def test_every_shape_plays_both_games_in_a_league_and_again_when_verified(league
         assert load_bot(league.bots / "folders.zip", match.game.name).game == match.game.name
 
 
-def test_a_broken_file_costs_only_its_own_game(league):
-    path = league.bots / "ann.zip"
-    path.write_bytes(zipped({"bot.py": PERUDO, "piko.py": PIKO + "1 / 0"}))
+@pytest.mark.parametrize(("broken", "game"), [("bot.py", "perudo"), ("piko.py", "pikopiko")])
+def test_a_broken_file_costs_only_its_own_game(league, broken, game):
+    path, files = league.bots / "ann.zip", {"bot.py": PERUDO, "piko.py": PIKO}
+    path.write_bytes(zipped(files | {broken: files[broken] + "1 / 0"}))
     [out] = league.configure(divisions=BOTH).play().manifest.excluded
-    assert out.division == "pikopiko-2p"
-    assert "ZeroDivisionError in piko.py" in out.reason
+    assert out.division == f"{game}-2p"
+    assert f"ZeroDivisionError in {broken}" in out.reason
     report = check(str(path), read_config(league.config), 1, print)
-    assert "excluded from every division of pikopiko" in report.summary
+    assert f"excluded from every division of {game}" in report.summary
+
+
+@pytest.mark.no_hosts
+def test_a_league_says_when_an_entry_has_dropped_a_game(league):
+    (league.bots / "ann.zip").write_bytes(zipped({"a.py": PERUDO, "b.py": PIKO}))
+    league.configure(divisions=BOTH).play()
+    (league.bots / "ann.zip").write_bytes(zipped({"a.py": PERUDO}))
+    for _ in range(2):
+        assert league.play().manifest.notes == (
+            "ann plays only perudo now, and so has left pikopiko-2p.",
+        )
 
 
 def test_the_rule_on_house_code_covers_each_file(league):

@@ -49,10 +49,10 @@ def test_verdicts_are_true_of_the_site_and_in_the_contestants_own_terms(offline)
     assert "It plays perudo and pikopiko." in verdict()[0]["check"]
     assert in_the_editor(ada, "?version=1") == in_the_editor(ada)
 
-    top = "import numpy; numpy.mean([]); print(__file__, os.environ['TMPDIR'] + '/x')"
+    act = "import numpy; numpy.mean([]); print(__file__, os.environ['TMPDIR'] + '/x')"
     upload(
         ada,
-        notebook("x = 1", bot_source("from arena import Nothing", top)).encode(),
+        notebook("x = 1", bot_source(f"{act}\nfrom arena import Nothing")).encode(),
         "Ada.ipynb.json",
     )
     version, page = verdict()
@@ -265,13 +265,14 @@ def test_a_seat_that_was_out_and_wins_by_forfeit_is_not_called_out(contest):
     contest.add(
         "quitter.py",
         bot_source(
-            "return view.legal_actions[-bool(view.bids)]", more="def finish(self, places): 1 / 0"
+            "self.seat = view.seat; return view.legal_actions[-bool(view.bids)]",
+            more="def finish(self, places): assert not self.seat",
         ),
     )
     outcome = contest.configure(["random", "bots/*"], matches=8).play()
     page = contest.folder / "replay.html"
     labels = set()
-    for match in outcome.matches:
+    for match in (each for each in outcome.matches if each.faults):
         arena("replay", contest.results, match.id, "--html", page)
         [replay] = json.loads(
             re.search(r'id="replay-data">(.*?)</script>', page.read_text("utf-8"))[1]

@@ -121,7 +121,7 @@ class Examination:
         none.
         """
         evidence = self._evidence
-        evidence.games = sorted(self._try_loading(None))
+        evidence.games = self._pool.bot.plugin.games_of_parts or sorted(self._try_loading(None))
         tables = tables_for(evidence.games, self._league)
         games = [game for game in dict.fromkeys(t.game for t in tables) if self._try_loading(game)]
         evidence.tables = [table for table in tables if table.game in games]

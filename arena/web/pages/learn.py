@@ -24,12 +24,10 @@ _LINK = re.compile(r"(?:(?P<page>[\w-]+)\.md)?(?P<anchor>#.*)?")
 
 
 @routes.get("/")
-def first() -> ResponseReturnValue:
-    return redirect(url_for("learn.page", name=PAGES[0]))
-
-
 @routes.get("/<name>")
-def page(name: str) -> ResponseReturnValue:
+def page(name: str = "") -> ResponseReturnValue:
+    if not name:
+        return redirect(url_for("learn.page", name=PAGES[0]))
     title, html = _page(name) if file_of(name) else abort(404)
     return render_template("learn.html", name=name, title=title, html=html, chips=_CHIPS)
 
