@@ -143,7 +143,10 @@ def games_of(files: Files, path: str) -> frozenset[str]:
             return frozenset(source_code.games_in(path, files[path].data))
         folder = posixpath.dirname(path)
         code = python_in(used_by(inside(files, folder), posixpath.basename(path)))
-        names = (name for _, name in _GAME_OF_A_CLASS.findall(code[:_MOST_SEARCHED]))
+        names = (
+            name
+            for _, name in _GAME_OF_A_CLASS.findall(code[:_MOST_SEARCHED].replace(b"\r", b"\n"))
+        )
         return frozenset(find_game(name.decode(errors="replace")).name for name in names)
     return frozenset()
 
@@ -172,7 +175,7 @@ def for_other_games(files: Files, main: str) -> Iterator[list[str]]:
 def _defines_hook(code: bytes) -> bool:
     """Return whether Python source appears to define the `arena_bots` hook."""
     # Dropping nulls finds a hook in UTF-16 too, so that the loader can explain the encoding.
-    return _DEFINES_HOOK.search(code.replace(b"\0", b"")) is not None
+    return _DEFINES_HOOK.search(code.replace(b"\0", b"").replace(b"\r", b"\n")) is not None
 
 
 def _is_manifest(path: str) -> bool:

@@ -66,6 +66,11 @@ def test_tests_examples_and_imported_modules_are_not_entered(files):
     assert len(taken(files)[0]) == 1
 
 
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_any_line_ending_will_do(ending):
+    assert len(taken({"bot.py": PERUDO, "b.py": PIKO.replace("\n", ending)})[0]) == 2
+
+
 def test_of_two_files_for_one_game_the_verdict_says_which_plays():
     found, said = taken({"bot.py": PERUDO, "piko1.py": PIKO, "piko2.py": PIKO, "b.py": PERUDO})
     assert list(found) == ["bot.py", "piko2.py"]
