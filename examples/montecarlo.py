@@ -1,7 +1,7 @@
 """Piko Piko: try each move in many imagined turns, and play the one that wins most worms.
 
 `view.sample(rng)` gives a match that agrees with the view, played by the referee's own rules.
-Every move is tried on the same dice, so that luck does not decide between them.
+Every move is tried with the same seeds, so that less is left to luck.
 The search is sized by a count and not by the clock, so the same seed gives the same match.
 """
 

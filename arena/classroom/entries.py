@@ -20,12 +20,14 @@ from arena.submissions.files import (
     FileCollector,
     Files,
     UnusableSubmission,
+    digest,
     encoded,
     quoted,
     some,
     suffix,
     without_numbers,
 )
+from arena.submissions.import_notes import ImportNotes
 from arena.submissions.layout import POINTER_MARK, REASON_FILE, Shape, shape_of_files
 from arena.submissions.notebooks import without_outputs
 from arena.text import printable
@@ -46,6 +48,7 @@ class StudentEntry(NamedTuple):
     remarks: Sequence[str] = ()
     reason: str = ""
     """Why a league will exclude the entry, if that is already known."""
+    notes: ImportNotes | None = None
 
 
 class _HandedIn(NamedTuple):
@@ -220,7 +223,10 @@ def make_entry(work: StudentWork, keys: Collection[Key], given: Set[bytes]) -> S
         remarks.append(
             f"{quoted(shape.taken)} may be the unchanged starter: most of the class handed it in."
         )
-    return StudentEntry(needed, versions.get(shape.taken, [shape.taken])[-1], remarks)
+    names = [without_ids(each.taken, keys) for each in (shape, *shape.others)]
+    for_student = without_ids(f"{shape.choice} {shape.remark}".strip(), keys)
+    notes = ImportNotes(digest(needed), names, for_student)
+    return StudentEntry(needed, versions.get(shape.taken, [shape.taken])[-1], remarks, notes=notes)
 
 
 def best_copy(works: Sequence[StudentWork]) -> tuple[StudentWork, str]:
@@ -232,7 +238,7 @@ def best_copy(works: Sequence[StudentWork]) -> tuple[StudentWork, str]:
         return works[0], ""
 
     def contents(work: StudentWork) -> frozenset[tuple[str, bytes]] | None:
-        files, _, _, reason = make_entry(work, (), set())
+        files, _, _, reason, _ = make_entry(work, (), set())
         return None if reason else frozenset((path, _likeness(f)) for path, f in files.items())
 
     def moment(work: StudentWork) -> tuple[str, int]:

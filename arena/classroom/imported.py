@@ -10,8 +10,8 @@ from arena.classroom.lateness import UNKNOWN, Timing
 from arena.classroom.people import Key, Person
 from arena.errors import ArenaError
 from arena.files.writing import atomic_file
+from arena.submissions.import_notes import FOLDER
 
-FOLDER = ".arena-import"
 _FILE = "students.json"
 
 

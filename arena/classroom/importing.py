@@ -21,10 +21,11 @@ from arena.errors import UsageError
 from arena.submissions.files import Files, UnusableSubmission, digest, some
 from arena.submissions.folders import read_folder, real
 from arena.submissions.frozen import write_files
+from arena.submissions.import_notes import FOLDER, write_notes
 from arena.submissions.sources import entries_in
 from arena.text import printable
 
-REPLACED = Path(imported.FOLDER, "replaced")
+REPLACED = Path(FOLDER, "replaced")
 """Where replaced entries are kept, relative to the folder of entries."""
 Change = Literal["new", "replaced", "unchanged"]
 
@@ -82,8 +83,8 @@ def import_work(
         classes = [[a for a in arrivals if a not in by_staff] for arrivals in classes]
         if not any(classes):
             raise UsageError("No student's work was found. Give a class's download, zipped or not.")
-        (into / imported.FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
-        stack.enter_context(FileLock(into / imported.FOLDER / "lock"))
+        (into / FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
+        stack.enter_context(FileLock(into / FOLDER / "lock"))
         planner = Planner(into, roster, sources)
         earlier, people, plans = dict(planner.people), planner.people, planner.plans
         for arrivals in classes:
@@ -130,6 +131,8 @@ def _write(into: Path, name: str, plan: EntryPlan) -> Imported:
     record, _, work, remarks = plan.arrival
     entry = make_entry(work, record.identifiers, plan.given)
     change = _install(into, name, entry.files, plan.replaces)
+    if entry.notes:
+        write_notes(into / name, entry.notes)
     late, members = bool(record.timing.is_late), [each.name for each in record.members]
     remarks = [*entry.remarks, *remarks]
     return Imported(name, change, entry.taken, late, entry.reason, remarks, members)
@@ -141,7 +144,7 @@ def _install(into: Path, name: str, files: Files, replaces: Sequence[str]) -> Ch
     with suppress(UnusableSubmission):
         if old == [into / name] and digest(read_folder(old[0], set())) == digest(files):
             return "unchanged"
-    draft = into / imported.FOLDER / "draft"
+    draft = into / FOLDER / "draft"
     shutil.rmtree(draft, ignore_errors=True)
     write_files(files, draft)
     for path in old:

@@ -59,6 +59,9 @@ class Entrant(msgspec.Struct, frozen=True):
 
     They are no part of the fingerprint, since the source is the version.
     """
+    remark: str = ""
+    """What its author should know of its files. It quotes them, so only they and the organiser may
+    see it."""
 
     @classmethod
     def of(cls, name: str, plugin: Plugin, params: Mapping[str, Any], source: str) -> "Entrant":

@@ -126,7 +126,7 @@ def as_handed_in(text: str, plugin: Plugin, folder: Path) -> str:
     if plugin.kind not in ("file", "folder") or main not in text:
         return text
     cells, name = _cell_of_each_line(folder / main), plugin.handed_in_as or main
-    if cells and ".ipynb" not in name.lower():  # as after `arena import`, which keeps no name
+    if cells and ".ipynb" not in name.lower():  # an earlier `arena import` kept no name
         name = "the notebook"
 
     def place(found: re.Match[str]) -> str:

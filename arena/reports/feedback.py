@@ -35,11 +35,14 @@ _LONGEST_NAME_BYTES = 120
 _UNSAFE = re.compile(r"[^\w ,.'()+&@=-]+|^[ .-]+|[ .]+$")
 
 
-def render_feedback(archive: Archive, summary: Summary, bot: str, mark: Mark | None = None) -> str:
+def render_feedback(
+    archive: Archive, summary: Summary, bot: str, mark: Mark | None = None, config: str = ""
+) -> str:
     """Return the HTML of one bot's private page. `summary` must be `summarise(archive)`.
 
     `mark` is its reader's, and by default just the sum of the bot's grades. For a name that is not
-    in the league, the page says that no entry was found.
+    in the league, the page says that no entry was found. `config` is what the reader's copy of the
+    config is called, if not the same as the organiser's.
     """
     manifest = archive.manifest
     entered = {each.name for each in manifest.divisions if bot in each.entrants}
@@ -54,7 +57,8 @@ def render_feedback(archive: Archive, summary: Summary, bot: str, mark: Mark | N
         summary=summary,
         bot=bot,
         version=manifest.versions.get(bot),
-        notes=[note for note in summary.notes if note.startswith((f"{bot}: ", f"{bot} plays "))],
+        notes=_notes(archive, summary, bot),
+        config=config or manifest.config_path,
         mark=mark or Mark(manifest, Enrolment.of_entry(bot)),
         marks=marks,
         missing=bot not in everyone(archive),
@@ -70,7 +74,7 @@ def render_feedback(archive: Archive, summary: Summary, bot: str, mark: Mark | N
 def render_plain_feedback(archive: Archive, summary: Summary, bot: str, mark: Mark) -> str:
     """Return a student's feedback as plain text: the mark, the rank and any error."""
     parts = [f"Feedback from {summary.name} for {bot}", as_text(mark)]
-    parts += [bot_wording.places(summary, bot)]
+    parts += [bot_wording.places(summary, bot), *_notes(archive, summary, bot)]
     parts += [wording.exclusion(out) for out in summary.excluded if out.bot == bot]
     for division in (d for d in summary.divisions if any(x.bot == bot for x in d.ranking)):
         found = review(archive, division, bot, _LEAST_MOVES_A_DIVISION)
@@ -136,6 +140,12 @@ def page_names(bots: Sequence[str]) -> dict[str, str]:
 
     alike = Counter(map(folded, bots))
     return {bot: f"{stem(bot)}.html" for bot in bots}
+
+
+def _notes(archive: Archive, summary: Summary, bot: str) -> list[str]:
+    """Return the league's notes on one entry, and the private remark on its files."""
+    notes = [note for note in summary.notes if note.startswith((f"{bot}: ", f"{bot} plays "))]
+    return notes + [e.remark for e in archive.manifest.entrants if e.name == bot and e.remark]
 
 
 def _replays(reviews: Sequence[Review], bot: str) -> Iterator[Replay]:

@@ -150,11 +150,11 @@ def style(statistic: Statistic, figure: float | None) -> str:
     return percent(figure) if statistic.percent or figure is None else f"{figure:.2f}"
 
 
-def compare_command(new: str, old: str, division: Division) -> str:
+def compare_command(new: str, old: str, division: Division, config: str) -> str:
     """Return the shell command that compares two bots under the conditions of a division."""
-    conditions = ["--config", "league.yaml", "--division", division.name]
+    conditions = ["--config", config, "--division", division.name]
     luck = ["--luck", "adjusted"] if division.luck else []
-    return _command(["arena", "compare", new, old, *conditions, *luck])
+    return command(["arena", "compare", new, old, *conditions, *luck])
 
 
 def replay_command(summary: Summary, match_id: str | None) -> str | None:
@@ -162,10 +162,11 @@ def replay_command(summary: Summary, match_id: str | None) -> str | None:
     if summary.origin is None or match_id is None:
         return None
     folder = summary.origin.folder
-    return _command(
+    return command(
         ["arena", "replay", f"./{folder}" if folder.startswith("-") else folder, match_id]
     )
 
 
-def _command(words: list[str]) -> str:
+def command(words: list[str]) -> str:
+    """Join words into a command for this system's shell."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

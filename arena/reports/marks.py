@@ -178,6 +178,9 @@ def why(grade: Grade, run: Manifest) -> str:
     if not grade.matches:
         barred = (o for o in run.excluded if o.bot == grade.bot and o.kind != "strikes")
         reason = next((o.reason for o in barred if o.division in (None, grade.division)), "")
+        for division in (d for d in run.divisions if d.name == grade.division and not reason):
+            if division.entrants and grade.bot not in division.entrants:
+                reason = f"It has no bot for {division.game}."
         return _joined(f"It did not play {grade.beats}.", reason.partition("\n")[0])
     if grade.share is not None:
         low, high = map(percent, run.worth(grade.name).shares or (0, 1))

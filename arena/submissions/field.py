@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from arena import house
 from arena.config.league import BotChoice, League
 from arena.errors import ArenaError, UsageError
@@ -16,6 +18,7 @@ from arena.submissions.download_names import read_upload
 from arena.submissions.files import UnusableSubmission, quoted, without_numbers
 from arena.submissions.folders import is_link, real
 from arena.submissions.frozen import freeze
+from arena.submissions.import_notes import as_imported
 from arena.submissions.layout import ENTRY_SUFFIXES, POINTER_MARK, Shape, shape_of
 from arena.submissions.names import assign_names, params_key, possible_names, tidy
 from arena.submissions.packages import Installed, shape_of_package
@@ -43,8 +46,11 @@ class Field:
     """Where each entry came from, by name. Excluded entries are included."""
     numbers: Mapping[str, int] = field(default_factory=dict)
     """The version numbers of the entries that already have one, as a site's uploads do."""
-    remarks: Mapping[str, str] = field(default_factory=dict)
-    """Notes that quote an entry's files, by its name. They are for its author and the organiser."""
+
+    @property
+    def remarks(self) -> dict[str, str]:
+        """The private remarks of the entrants that have one, by name."""
+        return {each.name: each.remark for each in self.entrants if each.remark}
 
     @property
     def names(self) -> list[str]:
@@ -59,7 +65,6 @@ class Field:
             tuple(note for note in self.notes if note.partition(": ")[0] not in names),
             {name: source for name, source in self.sources.items() if name not in names},
             {name: number for name, number in self.numbers.items() if name not in names},
-            {name: remark for name, remark in self.remarks.items() if name not in names},
         )
 
     @classmethod
@@ -71,7 +76,6 @@ class Field:
             tuple(note for part in parts for note in part.notes),
             {name: source for part in parts for name, source in part.sources.items()},
             {name: number for part in parts for name, number in part.numbers.items()},
-            {name: remark for part in parts for name, remark in part.remarks.items()},
         )
 
 
@@ -200,7 +204,7 @@ def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> _Frozen:
             "Send the file itself, or list the link by its own path in the config."
         )
     else:
-        shape = shape_of(origin, private, candidate.choice.handed_in_as)
+        shape = as_imported(shape_of(origin, private, candidate.choice.handed_in_as), origin)
     plugin = _plugin(shape, freeze(shape.all_files(), store))
     return _Frozen(plugin, shape.likeness(), shape.choice, shape.remark)
 
@@ -233,7 +237,6 @@ def _build_field(
     alike: dict[str, dict[str, EntrySource]] = defaultdict(dict)
     # Each plugin is read once, so that its variants with other params get the same code.
     frozen: dict[object, _Frozen] = {}
-    remarks = {}
     for name, candidate in named.items():
         try:
             if candidate.identity not in frozen:
@@ -242,10 +245,9 @@ def _build_field(
             excluded.append(unusable.reason(name).excluding(name))
             continue
         plugin, likeness, choice_made, remark = frozen[candidate.identity]
-        if remark:
-            remarks[name] = printable(remark)
         notes += [f"{name}: {without_numbers(choice_made)}"] if choice_made else []
-        entrants.append(Entrant.of(name, plugin, candidate.choice.params, candidate.source))
+        entrant = Entrant.of(name, plugin, candidate.choice.params, candidate.source)
+        entrants.append(msgspec.structs.replace(entrant, remark=printable(remark)))
         alike[likeness][name] = candidate
     notes += [note for group in alike.values() for note in _duplicate_notes(group)]
     sources = {name: candidate.source for name, candidate in named.items()}
@@ -256,7 +258,7 @@ def _build_field(
             "arena import PATH"
         )
     safe_notes = tuple(map(printable, notes))
-    return Field(tuple(entrants), tuple(excluded), safe_notes, sources, remarks=remarks)
+    return Field(tuple(entrants), tuple(excluded), safe_notes, sources)
 
 
 def _duplicate_notes(group: Mapping[str, EntrySource]) -> Iterator[str]:

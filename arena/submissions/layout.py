@@ -79,6 +79,7 @@ _NAMES_A_GAME = re.compile(rb"""(?m)^from arena\b.*|\bgame[ \t]*=[ \t]*["']\w+["
 """Matches where a bot names its game, which is no reference to a folder called after that game."""
 
 _HOOK_EXAMPLE = "`@hookimpl` and `def arena_bots(): return [YourBot]`"
+_WRITE_THE_GAME = "To enter a file for each game, give each class its game as text in quotes."
 _UNREADABLE = "A notebook or zip in it is unreadable."
 _WHOLE_CLASS = (
     "It is a whole class's download. To make an entry for each student, "
@@ -405,6 +406,9 @@ def _best_of(paths: list[str], opened: _Opened) -> Shape:
         files = inside(opened.files, posixpath.dirname(taken))
     else:
         files = _lay_out(without_rivals(opened.files, taken), taken)
+        # Another bot's bot.yaml must not be left at the top, where it would be run instead.
+        manifests = [path for path in possible_bots(files) if path.lower() in MAIN_FILES]
+        files = {p: f for p, f in files.items() if p == "bot.py" or p not in manifests}
     if suffix(taken) in BY_SUFFIX:
         shape = Shape.of(source_code.program_from(files, posixpath.basename(taken)))
     elif list(files) == ["bot.py"]:
@@ -424,8 +428,11 @@ def _with_other_games(shape: Shape, given: Files) -> Shape:
     own = shape.files.get(shape.target or shape.taken)
     alike = [path for path in paths if path == shape.taken or files[path] == own]
     main = min(alike, key=lambda path: (path != shape.taken, len(path)), default=None)
-    if main is None or not (groups := list(for_other_games(files, main))):
+    if main is None:
         return shape
+    if not (groups := list(for_other_games(files, main))):
+        is_unclear = shape.choice and len({bool(games_of(files, path)) for path in paths}) > 1
+        return replace(shape, choice=f"{shape.choice} {_WRITE_THE_GAME}") if is_unclear else shape
     others, said = list[Shape](), []
     for group in groups:
         try:

@@ -45,10 +45,14 @@ _IS_MAIN = re.compile(r"""__name__\s*==\s*(["'])__main__\1|(["'])__main__\2\s*==
 _STAR_IMPORT = re.compile(r"from (\w+)[\w.]* import \*")
 _STAND_INS = {
     "display": "def display(*objects, **options): print(*objects)",
-    "get_ipython": "def get_ipython(): return None",
+    "get_ipython": "def get_ipython(): return type('ZMQInteractiveShell', (), {})()",
 }
-"""Definitions of the names that Jupyter gives every notebook, as they are outside Jupyter."""
-_SAVES = re.compile(r"\.(save\w*|dump|to_csv|write\w*)\(")
+"""Stand-ins for the names that Jupyter gives every notebook."""
+_MAY_CHANGE = re.compile(r"\.(save\w*|dump|to_csv|write\w*)\(|[-+*/@|]=")
+"""Matches code that changes a file, or an object that may have another name too."""
+_ASKS_WHERE_IT_RUNS = re.compile(
+    r"(?s)\b(if|try|in)\b.*\b(get_ipython|colab|ipykernel|KAGGLE\w*)\b"
+)
 _BUILT_IN = {*dir(builtins), "__file__"} - _STAND_INS.keys()
 _MOST_LISTED = 8
 _START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|nbformat|metadata)"\s*:')
@@ -107,6 +111,8 @@ class _CellStatement:
     """The syntax error, if this statement is a placeholder for a cell that does not parse."""
     magic: str = ""
     """The IPython magic that is not run, if this statement is a placeholder for one."""
+    is_script: bool = False
+    """Whether the statement stands for `%run`, whose script may do anything and must be there."""
 
     def add(self, node: ast.stmt) -> None:
         """Record the effects of a parsed statement. Statements joined by `;` are added in turn."""
@@ -149,14 +155,15 @@ def read_notebook(name: str, data: bytes) -> Files:
 def left_out_of(name: str, data: bytes) -> str:
     """Tell a notebook's author what is not run, by cell. Return "" if none of it can matter.
 
-    Nobody can tell from the text alone that a call changes nothing, so nearly every call is listed.
+    Nobody can tell from the text alone that a call changes nothing, so nearly every call is listed,
+    and every change in place. So is a cell that asks whether it is in a notebook.
     """
     statements, _ = _read(name, data)
     kept = {id(each) for each in _needed_statements(statements) if not each.error}
     displays = {name for each in statements for name in each.displays}
     by_cell = defaultdict(list)
     for each in (each for each in statements if id(each) not in kept):
-        calls = each.now.passes - displays or _SAVES.search(each.text)
+        calls = (each.now.passes | each.now.alters) - displays or _MAY_CHANGE.search(each.text)
         is_definition = each.text.startswith(("def ", "class ", "async def ", "@"))
         if each.magic or (calls and not is_definition and each.callee not in displays):
             first = (each.magic or each.text).strip().partition("\n")[0]
@@ -169,11 +176,19 @@ def left_out_of(name: str, data: bytes) -> str:
         else f"cell {cell}"
         for position, (cell, (first, *more)) in enumerate(by_cell.items())
     ]
-    return (
+    asking = sorted(
+        {s.cell for s in statements if id(s) in kept and _ASKS_WHERE_IT_RUNS.search(s.text)}
+    )
+    left_out = (
         f"Arena runs only what the bot depends on in {quoted(name)}, and left out code in "
         f"{listing(cells)}. If any of that trains the bot, save the result to a file, load that "
         "file in the bot, and hand in both."
-    ) * bool(cells)
+    )
+    elsewhere = (
+        f"In {quoted(name)}, {listing(f'cell {cell}' for cell in asking)} may do something else "
+        "here than at home, since a bot plays in neither Jupyter nor Colab."
+    )
+    return " ".join([left_out] * bool(cells) + [elsewhere] * bool(asking))
 
 
 # 1. Split the cells into statements
@@ -292,6 +307,7 @@ def _statements(cell: int, text: str) -> list[_CellStatement]:
                 found.append(_CellStatement(cell, ""))
             end = node.end_lineno or node.lineno
             found[-1].text = _IS_MAIN.sub("True", "\n".join(lines[start - 1 : end]))
+            found[-1].is_script = typed[start - 1].startswith("%run")
             found[-1].add(node)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         said = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else "too deep"
@@ -464,18 +480,18 @@ def _outside_jupyter(kept: list[_CellStatement]) -> list[_CellStatement]:
     """Return the bot's statements, changed so that a notebook's habits do not stop them loading.
 
     They gain the names that Jupyter would provide, and survive a star import that the bot may not
-    need. Code that catches NameError is testing for Jupyter itself, and gains no name.
+    need. Code that catches an exception may be testing for Jupyter itself, and gains no name.
     """
     bound = {name for each in kept for name in each.now.binds | each.later.binds}
-    unbound = {n: s.cell for s in kept for n in (s.now.reads | s.later.reads) - bound - _BUILT_IN}
+    unbound = {n: s for s in kept for n in (s.now.reads | s.later.reads) - bound - _BUILT_IN}
     stand_ins = [
-        _CellStatement(unbound.pop(name), code)
+        _CellStatement(reader.cell, code)
         for name, code in _STAND_INS.items()
-        if name in unbound and not any("NameError" in each.text for each in kept)
+        if (reader := unbound.pop(name, None)) and not re.search(r"\bexcept\b", reader.text)
     ]
     stars = [(each, found[1]) for each in kept if (found := _STAR_IMPORT.fullmatch(each.text))]
     for each, package in stars if len(stars) > 1 or not unbound else ():
-        if package not in {"arena", "numpy", *sys.stdlib_module_names}:
+        if not each.is_script and package not in {"arena", "numpy", *sys.stdlib_module_names}:
             each.text = (
                 f"try:\n    {each.text}\nexcept ModuleNotFoundError as missing:\n"
                 f"    print('Skipped `{each.text}` in cell {each.cell}:', missing)"

@@ -21,6 +21,8 @@ from arena.reports.figures import compare_command
 from arena.submissions.folders import read_folder
 from arena.web.wheels import install_command
 
+CONFIG = "league.yaml"
+"""What the contest's config is called in the kit."""
 _README = """\
 A first bot for {name}
 
@@ -69,14 +71,16 @@ def starter_kit(league: League, url: str, languages: Iterable[Language] = ()) ->
     to_edit = "\n".join(f"    {folder}/{next(iter(files))}" for folder, files in folders.items())
     first = f"bots/{next(iter(bots)).partition('/')[0]}"
     words = {"name": league.name, "url": url}
-    words["compare"] = compare_command(first, first_rival(games[0]), league.practice_divisions[0])
+    words["compare"] = compare_command(
+        first, first_rival(games[0]), league.practice_divisions[0], CONFIG
+    )
     words["several"] = _SEVERAL_GAMES if len(games) > 1 else ""
     words["others"] = _OTHER_LANGUAGES.format(files=to_edit) if folders else ""
     words["install"] = install_command(url, league.games)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as kit:
         kit.writestr("README.txt", _README.format(bot=first, **words))
-        kit.writestr("league.yaml", _public_config(league))
+        kit.writestr(CONFIG, _public_config(league))
         for name, code in bots.items():
             kit.writestr(f"bots/{name}", code)
         for folder, files in folders.items():

@@ -1,5 +1,8 @@
 """A notebook plays as it does in Jupyter, or its author is told what was left out, and where."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from arena.kit.check.verdict import check
@@ -23,6 +26,7 @@ READ = "LIMIT = T['n']"
         "%%prun -q\ntrain()",
         "x = %time train(1)\ntrain(2 * x)",
         "if 'google.colab' in str(get_ipython()):\n    T['n'] = 9\nelse:\n    train()",
+        "if get_ipython().__class__.__name__ == 'ZMQInteractiveShell':\n    train()",
         "try:\n    get_ipython().config\nexcept NameError:\n    train()",
         "def go():\n    display(T, clear=True)\n    train()\ngo()",
         "from not_installed import *\ntrain()",
@@ -47,11 +51,20 @@ def left_out(*cells):
         ("def go():\n    train(len(play_match('x', [])))\ngo()", "`go()`"),
         ("class A:\n    def go(self): train()\nA().go()", "`A().go()`"),
         ("import numpy as np\nnp.save('w', T)", "`np.save('w', T)`"),
+        ("same = T\nsame['n'] = 3", "`same['n'] = 3`"),
+        ("for row in [T]:\n    row |= {'n': 3}", "`for row in [T]:`"),
         ("train(", "a syntax error"),
     ],
 )
 def test_what_could_have_trained_it_and_is_not_run_is_listed_by_cell(cell, shown):
     assert f"left out code in cell 2 ({shown})." in left_out(cell)
+
+
+def test_a_cell_that_asks_where_it_runs_is_pointed_out_and_a_missing_script_is_an_error():
+    asks = "try:\n    import google.colab\n    HERE = True\nexcept ImportError:\n    HERE = False"
+    assert "cell 2 may do something else" in left_out(asks, "if HERE: train()")
+    with pytest.raises(ModuleNotFoundError):
+        limit_of(TRAIN, "%run learn.py", READ, HOOK)
 
 
 def test_plots_and_installs_and_what_is_run_are_not_listed():
@@ -81,13 +94,25 @@ def test_an_error_names_the_cell_however_the_notebook_arrives(contest, name):
     assert f"NameError in {shown}, cell 3: name 'missing'" in verdict(name).as_text()
 
 
-def test_an_imported_notebook_has_cells_too_and_so_has_a_fault_in_play(contest, tmp_path):
-    work = notebook("x = 1", bot_source("1 / 0"))
-    contest.write({"all/Ann Lee.ipynb.json": work, "all/Bo Chen.ipynb": work})
+def test_an_import_keeps_the_names_and_remarks_for_the_students_feedback(contest):
+    work = notebook("%timeit train()", bot_source("assert view.bids"))
+    both = zipped({"perudo.py": bot_source(), "piko.py": bot_source("(", game="pikopiko")})
+    contest.write({"all/Ann Lee.ipynb.json": work, "all/Bo Chen.zip": both})
+    contest.write(
+        {"a.yaml": "bots: [random, bots/*]\ndivisions: [{game: dudo, matches_per_bot: 2}]"}
+    )
     arena("import", "all")
     [problem] = verdict("bots/Ann Lee").steps[1].problems
-    assert "ZeroDivisionError in the notebook, cell 2" in problem.message
-    assert 'File "the notebook", cell 2, in act\n    1 / 0' in problem.traceback
+    assert 'File "Ann Lee.ipynb.json", cell 2, in act\n    assert view.bids' in problem.traceback
+    assert "SyntaxError in piko.py" in verdict("bots/Bo Chen").as_text()
+    arena("run", "a.yaml")
+    arena("report", "results/a", "--feedback")
+    assert "%timeit train()" in Path("results/a/feedback/Ann Lee.html").read_text("utf-8")
+    for shared in ("report.html", "report.json", "feedback/Bo Chen.html"):
+        assert "%timeit" not in Path("results/a", shared).read_text("utf-8")
+
+    shutil.rmtree("bots/.arena-import/notes")  # as an earlier Arena left it
+    assert "AssertionError in the notebook, cell 2" in verdict("bots/Ann Lee").as_text()
 
 
 def test_an_error_names_the_file_that_arena_called_bot_py(contest):

@@ -71,6 +71,11 @@ def test_any_line_ending_will_do(ending):
     assert len(taken({"bot.py": PERUDO, "b.py": PIKO.replace("\n", ending)})[0]) == 2
 
 
+def test_a_game_that_is_not_written_out_is_named_as_the_cause():
+    found, said = taken({"a.py": PERUDO, "b.py": PIKO.replace("game = 'pikopiko'", "game = GAME")})
+    assert len(found) == 1 and "as text in quotes" in said
+
+
 def test_of_two_files_for_one_game_the_verdict_says_which_plays():
     found, said = taken({"bot.py": PERUDO, "piko1.py": PIKO, "piko2.py": PIKO, "b.py": PERUDO})
     assert list(found) == ["bot.py", "piko2.py"]
@@ -97,6 +102,7 @@ def test_every_shape_plays_both_games_in_a_league_and_again_when_verified(league
         "folders": uses_own_helper("perudo") | uses_own_helper("pikopiko"),
         "notebooks": {"a.ipynb": notebook(PERUDO), "b.ipynb": notebook(PIKO)},
         "programs": script,
+        "flat": {"a.py": PERUDO} | {k.split("/")[-1]: v for k, v in script.items() if "piko" in k},
         "mixed": {"a.py": PERUDO} | {k: v for k, v in script.items() if "pikopiko" in k},
     }
     for name, files in entries.items():

@@ -26,6 +26,7 @@ from arena.match.rows import MatchRow
 from arena.runner.qualifier import NotLoaded, Trial, load, try_out
 
 MATCHES_A_GAME = 200
+_FEW_MATCHES = 30
 _END_OF_PLAY = 0.7  # a hard deadline, as a share of the time budget
 # Soft limits, as shares of the time budget: once an activity has used its share, no more of that
 # activity is started.
@@ -69,6 +70,11 @@ class Findings:
     usage: PeakUsage = field(default_factory=PeakUsage)
     noticed: dict[str, Notice] = field(default_factory=dict)
     """The first notice of each kind from the audit, which watches for forbidden calls."""
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether time ran out after so few matches that even a common fault could be missed."""
+        return len(self.matches) < min(_FEW_MATCHES, MATCHES_A_GAME)
 
 
 class Examination:

@@ -187,7 +187,8 @@ def repeats_itself(evidence: Findings, *, program: bool) -> CheckStep:
     if problems:
         return CheckStep(REPEATS, "warning", "", problems)
     if not repeats.matches:
-        return CheckStep(REPEATS, "skipped")
+        no_time = any(not match.fault for match in evidence.matches)
+        return CheckStep(REPEATS, "skipped", "There was no time to play a match again." * no_time)
     again = counted(repeats.matches, "match", "matches")
     return CheckStep(
         REPEATS, "passed", f"{again} went the same way in new processes and another order."

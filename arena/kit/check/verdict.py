@@ -67,6 +67,10 @@ def check(
         summary += f" It has {counted(warnings, 'warning')}."
     elif upload and outcome != "accepted":
         summary = _rejection(evidence) or summary
+    if outcome == "accepted" and evidence.is_thin:
+        more = "" if upload else " To play more, raise --seconds."
+        played = counted(len(evidence.matches), "match", "matches")
+        notes.append(f"The check had time for only {played}, so it may have missed a fault.{more}")
     return Report(
         bot=name,
         ok=outcome == "accepted",

@@ -1,6 +1,7 @@
 """Turning the arguments of `arena compare` into bots and a game setup, validated before play."""
 
 import json
+import os
 import shlex
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
@@ -59,6 +60,11 @@ class MatchupArguments:
         def find(use: str, params: Mapping[str, Any] | None = None) -> Entrant:
             if self.league and field:
                 bot, _ = find_in(field, use, self.league, store)
+                if (
+                    bot in field.entrants
+                    and (path := self.league.path.parent / bot.source).exists()
+                ):
+                    bot = msgspec.structs.replace(bot, source=os.path.normpath(path))
                 return Entrant.of(
                     bot.name, bot.plugin, {**bot.params, **(params or {})}, bot.source
                 )

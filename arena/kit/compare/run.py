@@ -4,12 +4,15 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
+
 from arena.errors import UsageError
 from arena.formats.compare import Compare, Comparison
 from arena.hosting.memory import memory_budget
 from arena.kit.check.loading import temporary_submissions
 from arena.kit.compare.matchup import Matchup
 from arena.league.comparing import compare
+from arena.plugins.entrant import Entrant
 from arena.rating import SequentialTest
 from arena.runner.batching import UnitSize
 from arena.runner.executors import open_executor
@@ -53,7 +56,15 @@ def comparisons(
     """
     with open_executor(submissions, workers or workers_that_fit(matchup)) as executor:
         table, conditions = matchup.table, matchup.conditions
-        yield from compare(table, matchup.entrants, seed, test, conditions, executor, batch, kept)
+        bots = tuple(map(_with_whole_path, matchup.entrants))
+        yield from compare(table, bots, seed, test, conditions, executor, batch, kept)
+
+
+def _with_whole_path(bot: Entrant) -> Entrant:
+    """Return the bot with an absolute source, by which `replay --debug` finds its present code."""
+    if bot.plugin.kind in ("house", "package"):
+        return bot
+    return msgspec.structs.replace(bot, source=str(Path(bot.source).absolute()))
 
 
 def workers_that_fit(matchup: Matchup) -> int:

@@ -22,7 +22,7 @@ from arena.submissions.files import MOST_BYTES
 from arena.web.pages import selection, uploading
 from arena.web.pages.access import signed_in, site, timetable
 from arena.web.pages.own_matches import send_matches
-from arena.web.starter_kit import starter_in_one_file
+from arena.web.starter_kit import CONFIG, starter_in_one_file
 
 routes = Blueprint("entry", __name__, url_prefix="/entry")
 _MOST_EDITED = 100_000  # so that the text fits in a form's field, however it is encoded
@@ -176,7 +176,9 @@ def feedback() -> ResponseReturnValue:
         abort(429, "The coach is busy. Load this page again in a moment.")
     try:
         with shown.results.archive() as archive:
-            page = render_feedback(archive, shown.board.summary, name, _mark_of(name, shown))
+            page = render_feedback(
+                archive, shown.board.summary, name, _mark_of(name, shown), CONFIG
+            )
     finally:
         _COACHING.release()
     return Response(page, headers={"Content-Security-Policy": _FEEDBACK_POLICY})

@@ -105,6 +105,7 @@ def test_a_slow_bot_is_seen_to_finish_at_every_table_however_short_the_check(che
     report = checked(bot_source("time.sleep(0.1)"), seconds=0.001, divisions=tables)
     assert (report.ok, report.matches) == (True, 2)
     assert report.used["match_seconds"] is not None
+    assert "had time for only 2 matches" in report.notes[-1]
 
 
 def test_a_bot_that_would_be_too_slow_late_in_a_match_is_not_accepted_unseen(checked):

@@ -33,7 +33,7 @@ def home(contest):
 @pytest.mark.no_hosts
 def test_the_command_that_a_page_suggests_has_the_leagues_table_limits_and_bots(home):
     division = read_config(home.config).divisions[1]
-    command = shlex.split(compare_command("teacher", "steady", division))
+    command = shlex.split(compare_command("teacher", "steady", division, "league.yaml"))
     said = home.arena(*command[1:], *FEW).stdout
     assert re.search(r"teacher\(least=20\) against steady at Perudo \(.*dice.*\), 3 players", said)
     assert "forfeit" not in said
@@ -84,6 +84,7 @@ def test_kept_matches_can_be_listed_reviewed_and_debugged(home):
     match = lost[0].split()[0]
     assert "new made" in home.arena("replay", "kept", match, "--review", "new").stdout
     assert "as stored" in home.arena("replay", "kept", match, "--debug", "bots/mine.py").stdout
+    assert "the present code in" in home.arena("replay", "kept", match, "--debug", "new").stderr
     assert len(home.arena("export", "kept").stdout.splitlines()) == 12
     for command in ("report", "verify"):
         assert "are no league" in home.arena(command, "kept", status=2).stderr
