@@ -158,8 +158,8 @@ def compare_command(new: str, old: str, division: Division, config: str) -> str:
 
 
 def replay_command(summary: Summary, match_id: str | None) -> str | None:
-    """Return the shell command that replays a match. None with no id, or in an anonymous copy."""
-    if summary.origin is None or match_id is None:
+    """Return the shell command that replays a match. None with no id, or with no folder."""
+    if not (summary.origin and summary.origin.folder) or match_id is None:
         return None
     folder = summary.origin.folder
     return command(

@@ -16,6 +16,7 @@ from arena.house import starters
 from arena.plugins.languages import BY_SUFFIX
 from arena.submissions import source_code
 from arena.submissions.files import Files, UnusableSubmission, encoded, inside, quoted, some, suffix
+from arena.text import listing
 
 _MANIFESTS = ("bot.yaml", "bot.yml")
 _MOST_SEARCHED = 2 * 1024 * 1024
@@ -61,7 +62,9 @@ def choose(paths: list[str], files: Files) -> tuple[str, str]:
             merits: dict[str, Any] = {path: merit(path) for path in left}
             best = max(merits.values())
             left, why = [path for path in left if merits[path] == best], reason
-    return left[0], explain_choice(left[0], [path for path in paths if path != left[0]], why)
+    rivals = [path for path in paths if path != left[0]]
+    edited = [path for path in rivals if not is_unchanged_starter(path, files)]
+    return left[0], explain_choice(left[0], edited or rivals, why)
 
 
 def _criteria(paths: list[str], files: Files) -> list[tuple[Callable[[str], object], str]]:
@@ -76,7 +79,7 @@ def _criteria(paths: list[str], files: Files) -> list[tuple[Callable[[str], obje
         (lambda path: not is_test(path), "it is not a test"),
         (lambda path: not is_unchanged_starter(path, files), "it is not an unchanged starter"),
         (
-            lambda path: _STARTER_OR_OLD_WORDS.isdisjoint(_words(path)),
+            lambda path: -sum(word in _STARTER_OR_OLD_WORDS for word in _words(path)),
             "its name is not that of a starter, an example or an old copy",
         ),
         (lambda path: suffix(path) not in BY_SUFFIX, "it is in Python, or is a bot.yaml"),
@@ -107,6 +110,19 @@ def _words(path: str) -> list[str]:
 def explain_choice(taken: str, rivals: list[str], why: str) -> str:
     """Return a sentence that says why `taken` was chosen over `rivals`, or "" if there are none."""
     return f"Took {quoted(taken)}, not {some(rivals, 'or')}, since {why}." if rivals else ""
+
+
+def who_plays(taken: str, paths: list[str], files: Files) -> str:
+    """Say which games one of an entry's several bots plays, and why it was taken among `paths`.
+
+    Unchanged starters are no rivals worth naming, since the starter kit has many.
+    """
+    rivals = [path for path in paths if path != taken and not is_unchanged_starter(path, files)]
+    best, choice = choose(sorted([taken, *rivals]), files)
+    if best != taken:
+        choice = explain_choice(taken, rivals, "it is the main file")
+    name = posixpath.dirname(taken) if _is_manifest(taken) and "/" in taken else taken
+    return f"{quoted(name)} plays {listing(sorted(games_of(files, taken)))}. {choice}".strip()
 
 
 def without_rivals(files: Files, taken: str) -> Files:

@@ -32,6 +32,7 @@ from arena.submissions.choosing import (
     mentioned,
     possible_bots,
     python_in,
+    who_plays,
     without_rivals,
 )
 from arena.submissions.download_names import is_a_class
@@ -443,15 +444,11 @@ def _with_other_games(shape: Shape, given: Files) -> Shape:
             said.append(f"Left out {quoted(choose(group, files)[0])}: {reason.public}")
         else:
             others.append(other)
-            said.append(f"{quoted(other.taken)} plays {listing(other.games)}. {other.choice}")
+            said.append(who_plays(other.taken, group, files))
     rest = [path for path in paths if all(path not in group for group in groups)]
-    best, choice = choose(rest, files)
-    if best != main:
-        choice = explain_choice(main, [p for p in rest if p != main], "it is the main file")
+    said = [who_plays(main, rest, files), *said, *[_UNREADABLE] * bool(opened.failure)]
     games = tuple(sorted(games_of(files, main)))
-    said = [f"{quoted(main)} plays {listing(games)}. {choice}", *said]
-    said += [_UNREADABLE] if opened.failure else []
-    return replace(shape, games=games, others=tuple(others), choice=" ".join(map(str.strip, said)))
+    return replace(shape, games=games, others=tuple(others), choice=" ".join(said))
 
 
 def _unpack_all(files: Files, kind: str) -> tuple[Files, UnusableSubmission | None]:

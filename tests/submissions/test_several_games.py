@@ -44,12 +44,26 @@ def league(tmp_path):
     ],
 )
 def test_the_starter_kit_plays_the_edited_file_and_the_other_games_too(league, edited, other):
-    files = kit(league)
-    files[edited] += "\n"
+    files = {f"league-starter/{name}": text for name, text in kit(league).items()}
+    files[f"league-starter/{edited}"] += "\n"
     found, said = taken(files)
-    assert list(found) == [edited.replace("bot.rs", "bot.yaml"), other]
+    paths = [path.removeprefix("league-starter/") for path in found]
+    assert paths == [edited.replace("bot.rs", "bot.yaml"), other]
     assert sorted(found.values()) == [("perudo",), ("pikopiko",)]
-    assert all(f"'{path}' plays {games[0]}." in said for path, games in found.items())
+    sentences = (
+        f"'{path.removesuffix('/bot.yaml')}' plays {game}." for path, (game,) in found.items()
+    )
+    assert said == " ".join(sentences)
+
+
+def test_of_two_edited_starters_for_one_game_both_are_named(league):
+    files = {f"league-starter/{name}": text for name, text in kit(league).items()}
+    for edited in ("bots/my_perudo_bot.py", "cpp/perudo-starter/bot.cpp"):
+        files[f"league-starter/{edited}"] += "\n"
+    assert (
+        "my_perudo_bot.py', not 'league-starter/cpp/perudo-starter/bot.yaml', since"
+        in taken(files)[1]
+    )
 
 
 @pytest.mark.parametrize(

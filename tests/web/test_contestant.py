@@ -100,7 +100,8 @@ def test_going_back_keeps_the_log_and_the_next_version_is_compared_with_that_one
     assert "hello" not in ada.get("/entry/feedback").text
     ada.send("/entry/activate", version=2)
     served.settle()
-    assert "hello" in ada.get("/entry/feedback").text
+    feedback = ada.get("/entry/feedback").text
+    assert "hello" in feedback and "arena replay" not in feedback
     served.enter("ada", RANDOM + "##")
     gain = served.settle().history["ada"]["perudo-2p"][4].gain
     assert (gain.other, gain.elo < 0) == ("2", True)
@@ -176,11 +177,12 @@ def test_every_link_in_the_manual_leads_somewhere_on_the_site(offline):
 @no_hosts
 def test_the_tutorials_changes_beat_the_starter_in_the_editor(offline):
     starter = in_the_editor(offline(divisions=BOTH).client("ada"))
-    slack, steal = re.findall(
+    slack, steal, thrift = re.findall(
         r"(?s)```python\n(.*?)```", (ROOT / "docs/first-bot.md").read_text("utf-8")
     )
     better = re.sub(r"(?m)^ +def __init__\(self, slack.*\n", slack, starter)
     better = re.sub(r"(?m)^ +faces =.*\n", lambda line: line[0] + steal, better)
+    better = re.sub(r"(?m)^ +face = .*\n", thrift, better)
 
     def classes(code):
         exec(code, names := {})

@@ -72,3 +72,13 @@ def test_nothing_is_lost_without_a_warning(browser, offline):  # noqa: F811
         assert len(asked) == 2 and all("saved" in each for each in asked)
         page.get_by_role("link", name="Edit the starter here").click()
         expect(page.get_by_label("Code")).to_have_value("# a draft")
+
+
+def test_the_editor_opens_at_the_line_that_was_rejected(browser, offline):  # noqa: F811
+    served = offline()
+    served.enter("ada", "\n" * 90 + "    oops(\n" + "\n" * 90, "rejected", "Error in a.py, line 91")
+    with browsing(browser, served.client("ada")) as page:
+        page.goto(f"{SITE}/entry/edit?version=1")
+        expect(page.locator("#line")).to_have_text("Line 91")
+        selected = "(box) => box.value.slice(box.selectionStart, box.selectionEnd)"
+        assert page.get_by_label("Code").evaluate(selected) == "oops("

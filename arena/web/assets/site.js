@@ -51,6 +51,16 @@
     const note = document.getElementById("draft");
     note.hidden = editor.value === editor.defaultValue;
     editor.addEventListener("input", () => sessionStorage.setItem(draft, editor.value));
+    const sayLine = () => (document.getElementById("line").textContent = `Line ${editor.value.slice(0, editor.selectionStart).split("\n").length}`);
+    for (const kind of ["keyup", "click", "focus"]) editor.addEventListener(kind, sayLine);
+    // Begin at the line that a rejection names.
+    const line = Number(document.getElementById("why")?.textContent.match(/, line (\d+)/)?.[1]);
+    if (line && note.hidden) {
+      const lines = editor.value.split("\n"), end = lines.slice(0, line).join("\n").length;
+      editor.setSelectionRange(end - (lines[line - 1] ?? "").trimStart().length, end);
+      editor.focus();
+      editor.scrollTop = (editor.scrollHeight * line) / lines.length - editor.clientHeight / 2;
+    }
     upload.addEventListener("reset", () => {
       sessionStorage.removeItem(draft);
       note.hidden = true;

@@ -180,23 +180,23 @@ def _token_for_joining(name: str) -> str:
 @routes.post("/join")
 def join() -> ResponseReturnValue:
     """Create an account for a visitor who has the join code, and sign them in."""
-    records = site().records
+    records, typed = site().records, request.form.get("name", "")
+    if you := visitor():
+        if folded(typed) == folded(you.name):  # the form was sent again
+            return redirect(url_for("entry.page"), 303)
+        return _form("To join under another name, sign out first.", 409)
     if site().league.contest.joining != "code" or not timetable().open:
         return _form("This contest cannot be joined with a code now.", 403)
     code = records.database.setting(CODE_SETTING)
     if not current_app.extensions["guesses"].is_right(request.form.get("code", ""), code):
         return _form("That is not the join code.", 403)
     try:
-        name = usable_name(request.form.get("name", ""), site().contest.own_bots)
+        name = usable_name(typed, site().contest.own_bots)
     except UsageError as error:
         return _form(str(error), 400)
-    token, you = _token_for_joining(name), visitor()
+    token = _token_for_joining(name)
     with site().contest.changing():
         namesake = records.accounts.resembling(name)
-        if you and you == namesake:
-            return redirect(url_for("entry.page"), 303)
-        if you:
-            return _form("To join under another name, sign out first.", 409)
         if namesake and namesake != records.accounts.with_token(token):
             return _form(
                 f"{namesake.name} has already joined. If that is you, open your personal link. "

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
@@ -69,7 +70,6 @@ def page() -> ResponseReturnValue:
         extension=contest.extension_of(owner),
         uploads_left=max(0, contest.league.contest.uploads_per_day - used),
         spent=_why_quota_is_spent(owner),
-        is_editable=is_editable,
         game=find_game,
         on_ladder=ladder and any(ladder.name_of(owner) in each for each in ladder.lines),
         shown=shown,
@@ -145,17 +145,18 @@ def editor() -> ResponseReturnValue:
     """Show a text box with the code of one of the visitor's versions, or else of the starter."""
     account, number = signed_in(), request.args.get("version", type=int)
     if number is None:
-        filename, code = "bot.py", starter_in_one_file(site().league)
+        filename, code, why = "bot.py", starter_in_one_file(site().league), None
     elif is_editable(found := upload_of(account, number)):
-        filename, code = found.filename, decode(found.path.read_bytes()).text
+        filename, code, why = found.filename, decode(found.path.read_bytes()).text, found.reason
     else:
         abort(404, "Only a version that is one small source file can be edited here.")
     return render_template(
-        "editor.html", number=number, filename=filename, code=code, most=_MOST_EDITED,
+        "editor.html", number=number, filename=filename, code=code, most=_MOST_EDITED, why=why,
         refusal=site().contest.why_no_changes(account, time.time()) or _why_quota_is_spent(account),
     )  # fmt: skip
 
 
+@routes.app_template_test("editable")
 def is_editable(upload: Upload) -> bool:
     return upload.path.suffix in (".py", *BY_SUFFIX) and upload.size <= _MOST_EDITED
 
@@ -171,14 +172,15 @@ def feedback() -> ResponseReturnValue:
     name = shown and shown.results.name_of(owner)
     if not shown or not name or name not in shown.board.manifest.versions:
         abort(404, "There is no feedback yet. It comes once a version has played.")
+    summary = shown.board.summary
+    # Without a folder, the page suggests no `arena replay` of matches that only the server has.
+    summary = replace(summary, origin=summary.origin and replace(summary.origin, folder=""))
     # Feedback takes a second or two to render, so leave most threads free for other pages.
     if not _COACHING.acquire(timeout=2):
         abort(429, "The coach is busy. Load this page again in a moment.")
     try:
         with shown.results.archive() as archive:
-            page = render_feedback(
-                archive, shown.board.summary, name, _mark_of(name, shown), CONFIG
-            )
+            page = render_feedback(archive, summary, name, _mark_of(name, shown), CONFIG)
     finally:
         _COACHING.release()
     return Response(page, headers={"Content-Security-Policy": _FEEDBACK_POLICY})
