@@ -15,17 +15,16 @@ import warnings
 from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 import msgspec
 
 from arena.plugins.entrant import REST_WITHHELD
+from arena.submissions.cell_statements import HOOK, CellStatement, needed_statements
 from arena.submissions.files import File, FileCollector, Files, UnusableSubmission, quoted
 from arena.text import listing, shorten
 
 MOST_CODE = 1024 * 1024
 MOST_STATEMENTS = 2000
-_HOOK = "arena_bots"
 _SMALL = 1024 * 1024
 """The size in bytes up to which a notebook is parsed whole, with its outputs."""
 
@@ -58,79 +57,6 @@ _MOST_LISTED = 8
 _START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|nbformat|metadata)"\s*:')
 _BINDING = re.compile(r"(?m)^(?:(?:def|class)\s+(\w+)|(\w+)\s*=)")
 
-_PLAYS = {"play_match", "run_league"}
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_DISPLAYS = re.compile(r"\b(matplotlib|pylab|seaborn|plotly|IPython|ipywidgets|colab|rich)\b")
-_SETTINGS = {"seed", "manual_seed", "setrecursionlimit"}
-"""Functions that change global settings, so that a call to one is always kept."""
-_READ_ONLY_CALLS = {
-    *("print", "pprint", "display", "len", "sum", "min", "max", "sorted", "list", "range", "round"),
-    *("repr", "str", "format", "enumerate", "zip", "items", "keys", "values", "get", "head"),
-    *("plot", "bar", "hist", "scatter", "imshow", "heatmap", "DataFrame", "Series", "describe"),
-    *("save", "savez", "savez_compressed", "savetxt", "dump", "dumps", "to_csv", "write", "act"),
-}
-"""Functions and methods that are assumed not to change their arguments or their object."""
-
-
-@dataclass
-class _Effects:
-    """The notebook's global names that a piece of code reads, assigns or may change."""
-
-    reads: set[str] = field(default_factory=set)
-    binds: set[str] = field(default_factory=set)
-    alters: set[str] = field(default_factory=set)
-    """Names whose objects the code changes in place, as in `table[key] = 1`."""
-    passes: set[str] = field(default_factory=set)
-    """Names used in a call that could change them, as in `table.update(x)` or `fill(table)`."""
-    plays: set[str] = field(default_factory=set)
-    """The match-playing functions that the code calls, such as `play_match`."""
-
-
-@dataclass
-class _CellStatement:
-    """One top-level statement of a notebook, with its effects on global names."""
-
-    cell: int
-    text: str
-    now: _Effects = field(default_factory=_Effects)
-    """The effects of running the statement itself."""
-    later: _Effects = field(default_factory=_Effects)
-    """The effects of calling a function that the statement defines."""
-    functions: set[str] = field(default_factory=set)
-    """The names of the functions that the statement defines."""
-    data: set[str] = field(default_factory=set)
-    """The names that the statement assigns to values which a call could change."""
-    displays: set[str] = field(default_factory=set)
-    """The names that the statement imports from plotting and display libraries."""
-    callee: str = ""
-    """The first name of a statement that is only a call: `plt` for `plt.pie(table)`."""
-    always: bool = False
-    """Whether to keep the statement even if the hook does not seem to depend on it."""
-    error: str = ""
-    """The syntax error, if this statement is a placeholder for a cell that does not parse."""
-    magic: str = ""
-    """The IPython magic that is not run, if this statement is a placeholder for one."""
-    is_script: bool = False
-    """Whether the statement stands for `%run`, whose script may do anything and must be there."""
-
-    def add(self, node: ast.stmt) -> None:
-        """Record the effects of a parsed statement. Statements joined by `;` are added in turn."""
-        _record_effects(node, self.now, self.later)
-        is_import = isinstance(node, ast.Import | ast.ImportFrom)
-        is_constant = isinstance(getattr(node, "value", None), ast.Constant)
-        if not (is_import or is_constant or isinstance(node, (ast.ClassDef, *_FUNCTIONS))):
-            self.data |= self.now.binds
-        if is_import and _DISPLAYS.search(self.text):
-            self.displays |= self.now.binds
-        if isinstance(node, ast.FunctionDef):
-            self.functions.add(node.name)
-        elif isinstance(node, ast.ImportFrom):
-            self.always |= node.module == "__future__" or node.names[0].name == "*"
-        elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
-            self.always |= _called_name(call) in _SETTINGS or self.text.startswith("sys.path.")
-            self.callee = next(_root_names(call.func), "")
-
 
 def is_a_notebook(start: bytes) -> bool:
     """Return whether a file that begins with these bytes is a notebook, whatever its name."""
@@ -144,7 +70,7 @@ def read_notebook(name: str, data: bytes) -> Files:
     called `name` with the Python code that the hook depends on.
     """
     statements, written = _read(name, data)
-    if any(_HOOK in each.now.binds and (each.functions or each.error) for each in statements):
+    if any(HOOK in each.now.binds and (each.functions or each.error) for each in statements):
         written[name] = "\n".join(_bot_code(name, statements)) + "\n"
     collector = FileCollector()
     for path, text in written.items():
@@ -159,7 +85,7 @@ def left_out_of(name: str, data: bytes) -> str:
     and every change in place. So is a cell that asks whether it is in a notebook.
     """
     statements, _ = _read(name, data)
-    kept = {id(each) for each in _needed_statements(statements) if not each.error}
+    kept = {id(each) for each in needed_statements(statements) if not each.error}
     displays = {name for each in statements for name in each.displays}
     by_cell = defaultdict(list)
     for each in (each for each in statements if id(each) not in kept):
@@ -249,7 +175,7 @@ def _cells(name: str, data: bytes) -> list[tuple[int, str]]:
     return [(number, re.sub(r"\r\n?", "\n", text)) for number, text in code]
 
 
-def _read(name: str, data: bytes) -> tuple[list[_CellStatement], dict[str, str]]:
+def _read(name: str, data: bytes) -> tuple[list[CellStatement], dict[str, str]]:
     """Return a notebook's statements, and the text of each file that its cells write."""
     written: dict[str, str] = {}
     statements = []
@@ -271,10 +197,10 @@ def _read(name: str, data: bytes) -> tuple[list[_CellStatement], dict[str, str]]
     return statements, written
 
 
-def _not_run(cell: int, magics: Sequence[str]) -> list[_CellStatement]:
+def _not_run(cell: int, magics: Sequence[str]) -> list[CellStatement]:
     """Return a placeholder for the first of a cell's skipped magics that could change the bot."""
     harmful = [magic for magic in magics if not _HARMLESS_MAGIC.match(magic.strip())]
-    return [_CellStatement(cell, "", magic=magic) for magic in harmful[:1]]
+    return [CellStatement(cell, "", magic=magic) for magic in harmful[:1]]
 
 
 def _too_long(name: str) -> UnusableSubmission:
@@ -284,10 +210,10 @@ def _too_long(name: str) -> UnusableSubmission:
     )
 
 
-def _statements(cell: int, text: str) -> list[_CellStatement]:
+def _statements(cell: int, text: str) -> list[CellStatement]:
     """Split a cell into statements. A cell that does not parse becomes one placeholder."""
     lines = (textwrap.dedent(text) if text.lstrip("\n")[:1].isspace() else text).split("\n")
-    typed, found = list(lines), list[_CellStatement]()
+    typed, found = list(lines), list[CellStatement]()
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = _parse(lines).body
@@ -299,19 +225,19 @@ def _statements(cell: int, text: str) -> list[_CellStatement]:
             if isinstance(node, ast.If) and _IS_MAIN.fullmatch(ast.unparse(node.test)):
                 # In Jupyter this block always runs, and its statements are kept or not one by one.
                 for inner in node.body:
-                    found.append(_CellStatement(cell, ast.unparse(inner)))
+                    found.append(CellStatement(cell, ast.unparse(inner)))
                     found[-1].add(inner)
                 continue
             if node.lineno > end:  # otherwise it follows a semicolon on the same line
                 start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-                found.append(_CellStatement(cell, ""))
+                found.append(CellStatement(cell, ""))
             end = node.end_lineno or node.lineno
             found[-1].text = _IS_MAIN.sub("True", "\n".join(lines[start - 1 : end]))
             found[-1].is_script = typed[start - 1].startswith("%run")
             found[-1].add(node)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         said = f"line {error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else "too deep"
-        found = [_CellStatement(cell, "", error=f"cell {cell}, {said}")]
+        found = [CellStatement(cell, "", error=f"cell {cell}, {said}")]
         found[0].now.binds = {first or second for first, second in _BINDING.findall(text)}
     return found
 
@@ -353,112 +279,15 @@ def _replace_magic(lines: list[str], at: int) -> bool:
     return True
 
 
-# 2. Record what each statement does to global names
+# 2. Write the code that the hook depends on
 
 
-def _record_effects(node: ast.AST, now: _Effects, later: _Effects) -> None:
-    """Record which global names a piece of notebook code reads, assigns or may change.
-
-    What running `node` does goes in `now`, and what its function bodies do goes in `later`.
-    """
-    children = list(ast.iter_child_nodes(node))
-    if isinstance(node, (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)):
-        now.binds.add(node.name)
-        now.passes.update(
-            _root_names(*(getattr(each, "func", each) for each in node.decorator_list))
-        )
-    if isinstance(node, (ast.ClassDef, *_FUNCTIONS, *_COMPREHENSIONS)):
-        body = getattr(node, "body", children)
-        body = body if isinstance(body, list) else [body]
-        inner = _Effects()
-        for child in body:
-            _record_effects(child, inner, inner if isinstance(node, _FUNCTIONS) else later)
-        if isinstance(node, _FUNCTIONS):
-            shared = {n for g in ast.walk(node) if isinstance(g, ast.Global) for n in g.names}
-            arguments = {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
-            _merge(inner, later, (inner.binds | arguments) - shared)
-        elif isinstance(node, ast.ClassDef):  # `limit = limit` in a class reads the global
-            _merge(_Effects(inner.reads, set(), inner.alters, inner.passes), now, set())
-        else:
-            _merge(inner, now, inner.binds)
-        inside = set(body)
-        children = [child for child in children if child not in inside]
-    elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Del):
-        (now.reads if isinstance(node.ctx, ast.Load) else now.binds).add(node.id)
-    elif isinstance(node, ast.alias):
-        now.binds.add(node.asname or node.name.partition(".")[0])
-    elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-        now.alters.update(_root_names(node))
-    elif isinstance(node, ast.AugAssign):
-        now.reads.update(_root_names(node.target))
-    elif isinstance(node, ast.Call) and _called_name(node) not in _READ_ONLY_CALLS:
-        changed = now.alters if _called_name(node) == "setattr" else now.passes
-        changed.update(_root_names(node.func, *node.args, *node.keywords))
-        now.plays |= _PLAYS & {_called_name(node)}
-    elif isinstance(node, ast.For):
-        _record_block(node.body, _names(node.target), _names(node.iter), now, later)
-        children = [node.target, node.iter, *node.orelse]
-    elif isinstance(node, ast.With):
-        own = {n for item in node.items if item.optional_vars for n in _names(item.optional_vars)}
-        _record_block(node.body, own, set(), now, later)
-        children = [*node.items]
-    for child in children:
-        _record_effects(child, now, later)
-
-
-def _record_block(
-    body: Sequence[ast.stmt], own: set[str], holders: set[str], now: _Effects, later: _Effects
-) -> None:
-    """Record the effects of the body of a `for` or `with` statement.
-
-    Reading a name that the block has itself assigned (`own`) is no dependency on earlier
-    statements. `holders` are the names that a `for` loop iterates over.
-    """
-    for child in body:
-        step = _Effects()
-        _record_effects(child, step, later)
-        if (step.alters | step.passes) & own:  # changing an item changes its container
-            now.passes |= holders
-        step.reads -= own
-        _merge(step, now, set())
-        own |= step.binds if isinstance(child, ast.Assign) else set()
-
-
-def _merge(inner: _Effects, outer: _Effects, local: set[str]) -> None:
-    """Add the names that nested code reads, assigns or may change to those of the outer code.
-
-    The names in `local` are left out.
-    """
-    for name, names in vars(inner).items():
-        getattr(outer, name).update(names - local)
-
-
-def _called_name(call: ast.Call) -> str:
-    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
-
-
-def _root_names(*nodes: ast.AST) -> Iterator[str]:
-    """Yield the name at the start of each expression: `a` for `a.b[c]`."""
-    for node in nodes:
-        while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred | ast.keyword):
-            node = node.value
-        if isinstance(node, ast.Name):
-            yield node.id
-
-
-def _names(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-
-
-# 3. Keep the statements that the hook depends on
-
-
-def _bot_code(name: str, statements: list[_CellStatement]) -> Iterator[str]:
+def _bot_code(name: str, statements: list[CellStatement]) -> Iterator[str]:
     """Yield the source of the statements that the hook depends on, under a comment for each cell.
 
     Raises UnusableSubmission if the hook depends on a cell that has a syntax error.
     """
-    kept = _needed_statements(statements)
+    kept = needed_statements(statements)
     last = {bound: each for each in statements for bound in each.now.binds}
     for each in kept:
         if each.error and any(last[bound] is each for bound in each.now.binds):
@@ -476,7 +305,7 @@ def _bot_code(name: str, statements: list[_CellStatement]) -> Iterator[str]:
         yield each.text
 
 
-def _outside_jupyter(kept: list[_CellStatement]) -> list[_CellStatement]:
+def _outside_jupyter(kept: list[CellStatement]) -> list[CellStatement]:
     """Return the bot's statements, changed so that a notebook's habits do not stop them loading.
 
     They gain the names that Jupyter would provide, and survive a star import that the bot may not
@@ -485,7 +314,7 @@ def _outside_jupyter(kept: list[_CellStatement]) -> list[_CellStatement]:
     bound = {name for each in kept for name in each.now.binds | each.later.binds}
     unbound = {n: s for s in kept for n in (s.now.reads | s.later.reads) - bound - _BUILT_IN}
     stand_ins = [
-        _CellStatement(reader.cell, code)
+        CellStatement(reader.cell, code)
         for name, code in _STAND_INS.items()
         if (reader := unbound.pop(name, None)) and not re.search(r"\bexcept\b", reader.text)
     ]
@@ -497,49 +326,3 @@ def _outside_jupyter(kept: list[_CellStatement]) -> list[_CellStatement]:
                 f"    print('Skipped `{each.text}` in cell {each.cell}:', missing)"
             )
     return stand_ins + kept
-
-
-def _needed_statements(statements: Sequence[_CellStatement]) -> list[_CellStatement]:
-    """Return, in order, the notebook's statements that its bot needs.
-
-    They define or change something that the `arena_bots` hook depends on.
-    """
-    changers = defaultdict(list)
-    for position, names in enumerate(_changes(statements)):
-        for name in names:
-            changers[name].append(position)
-    end = len(statements)
-    kept: set[int] = set()
-    pending = [position for position, each in enumerate(statements) if each.always]
-    pending += changers[_HOOK]
-    while pending:
-        if (position := pending.pop()) in kept:
-            continue
-        kept.add(position)
-        statement = statements[position]
-        for names, before in ((statement.now.reads, position), (statement.later.reads, end)):
-            for name in names:
-                pending += [other for other in changers[name] if other < before]
-                changers[name] = [other for other in changers[name] if other >= before]
-    return [statements[position] for position in sorted(kept)]
-
-
-def _changes(statements: Sequence[_CellStatement]) -> Iterator[set[str]]:
-    """Yield, for each statement, the names that it may change, directly or through its calls."""
-    data = {name for each in statements for name in each.data}
-    displays = {name for each in statements for name in each.displays}
-    functions = defaultdict(list)
-    for statement in statements:
-        for name in statement.functions:
-            functions[name].append(statement.later)
-    for statement in statements:
-        effects, called = [statement.now], set[str]()
-        for each in effects:
-            fresh = each.passes - called
-            called |= fresh
-            effects += [body for name in fresh for body in functions.get(name, ())]
-        changed = statement.now.binds | statement.now.alters & data
-        if statement.callee not in displays and not any(each.plays for each in effects):
-            for each in effects:
-                changed |= each.binds | each.alters | each.passes & data
-        yield changed
