@@ -49,9 +49,7 @@ _STAND_INS = {
 """Stand-ins for the names that Jupyter gives every notebook."""
 _MAY_CHANGE = re.compile(r"\.(save\w*|dump|to_csv|write\w*)\(|[-+*/@|]=")
 """Matches code that changes a file, or an object that may have another name too."""
-_ASKS_WHERE_IT_RUNS = re.compile(
-    r"(?s)\b(if|try|in)\b.*\b(get_ipython|colab|ipykernel|KAGGLE\w*)\b"
-)
+_ASKS_WHERE_IT_RUNS = re.compile(r"\b(get_ipython|google\.colab|ipykernel)\b|\b(COLAB|KAGGLE)_")
 _BUILT_IN = {*dir(builtins), "__file__"} - _STAND_INS.keys()
 _MOST_LISTED = 8
 _START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|nbformat|metadata)"\s*:')
