@@ -100,11 +100,8 @@ class HostPool:
         self.starts += 1
         host.waited = lambda loading: self.timesheet.charge(entrant.name, replacement, loading)
         host.load()
-        if (
-            (games := entrant.plugin.games_of_parts)
-            and game in games
-            and game not in host.ready.games
-        ):
+        games = entrant.plugin.games_of_parts
+        if game in games and game not in host.ready.games:
             host.stop()
             raise HostLost("error", f"Its file for {game} lists no bot for {game} in arena_bots().")
         host.ready.games = games or host.ready.games
@@ -119,7 +116,7 @@ class HostPool:
         `game` matters only for an entry that has a separate bot for that game.
         """
         if (plugin := entrant.plugin.for_game(game)) is not entrant.plugin:
-            entrant = msgspec.structs.replace(entrant, plugin=plugin, toolchain="")
+            entrant = msgspec.structs.replace(entrant, plugin=plugin)
         if not plugin.build:
             return None
         key = entrant.name, entrant.fingerprint, plugin.content, conditions

@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 import msgspec
 
+BETWEEN_TOOLCHAINS = " and "
+
 
 class Plugin(msgspec.Struct, frozen=True):
     """The location of a bot's code, and how to load it."""
@@ -57,7 +59,8 @@ class Entrant(msgspec.Struct, frozen=True):
     toolchain: str = ""
     """The compilers and their versions, once a program has been built and has had its qualifier.
 
-    They are no part of the fingerprint, since the source is the version.
+    They are no part of the fingerprint, since the source is the version. If its bots for different
+    games use different ones, BETWEEN_TOOLCHAINS separates those.
     """
     remark: str = ""
     """What its author should know of its files. It quotes them, so only they and the organiser may

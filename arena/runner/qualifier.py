@@ -1,7 +1,7 @@
 """The qualifier, which checks before a league that an entrant loads and can finish a match."""
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from contextlib import suppress
 from itertools import product
 
@@ -17,7 +17,7 @@ from arena.house import VERSIONS
 from arena.match import Fault, Strikes, Table
 from arena.match.rows import MatchRow
 from arena.match.seeds import deal_key, dice_key, table_key
-from arena.plugins.entrant import Entrant, Plugin, Reason
+from arena.plugins.entrant import BETWEEN_TOOLCHAINS, Entrant, Plugin, Reason
 from arena.plugins.tracebacks import public_summary
 from arena.runner.units import Deals, Pace, Unit, play_unit
 
@@ -109,14 +109,22 @@ def try_out(trial: Trial, pool: HostPool, watch: Watcher = lambda *_: None) -> Q
     except NotLoaded as failure:
         found.failure = failure.reason
     else:
-        with suppress(HostLost):  # of an entry with several parts, each game's trial will say why
-            build = pool.build(trial.entrant, trial.conditions)
-            found.toolchain = build.toolchain.description() if build else ""
+        found.toolchain = _toolchains(trial, found.games, pool)
     for table in trial.tables:
         if table.game in found.games:
             output += _qualify(trial, table, pool, found, watch)
     found.output = {found.bot: output + pool.take_output().get(found.bot, b"")}
     return found
+
+
+def _toolchains(trial: Trial, games: Collection[str], pool: HostPool) -> str:
+    """Name what the entrant's bots for the trial's games were built with, or return ""."""
+    builds = []
+    for game in sorted({table.game for table in trial.tables if table.game in games}):
+        with suppress(HostLost):  # that game's qualifier will say why
+            builds.append(pool.build(trial.entrant, trial.conditions, game))
+    described = dict.fromkeys(build.toolchain.description() for build in builds if build)
+    return BETWEEN_TOOLCHAINS.join(described)
 
 
 def _games_of(trial: Trial, pool: HostPool) -> list[str]:

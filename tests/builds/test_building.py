@@ -28,7 +28,8 @@ from tests.builds.entries import (
 )
 from tests.classroom.course import table
 from tests.league.loopback import Cluster
-from tests.support import Outcome, arena, needs_sandbox
+from tests.submissions.classes import zipped
+from tests.support import Outcome, arena, bot_source, needs_sandbox
 
 pytestmark = [
     pytest.mark.skipif(sys.platform == "win32", reason="these builds are shell scripts"),
@@ -105,6 +106,23 @@ def test_verify_builds_from_the_source_alone(contest, tmp_path, monkeypatch):
     said = arena("verify", elsewhere, "--bots", status=1).stdout
     assert "does not build with gcc 0.1" in said and "played 4 of 4 matches" in said
     assert said.splitlines()[-1].startswith("Not verified: 1 bot")
+
+
+@needs("gcc")
+def test_the_compiler_of_each_games_bot_is_recorded(contest, tmp_path, monkeypatch):
+    files = {"bot.py": bot_source(game="pikopiko"), "other.c": C_BOT}
+    (contest.bots / "mine.zip").write_bytes(zipped(files))
+    wrap_gcc(tmp_path / "tools", monkeypatch, "1")
+    divisions = [{"game": game, "matches_per_bot": 2} for game in ("pikopiko", "perudo")]
+    run = contest.configure(["random", "bots/*"], divisions=divisions).play()
+    [mine] = (each for each in run.manifest.entrants if each.name == "mine")
+    assert [bool(part.build) for part in mine.plugin.parts] == [False, True]
+    assert mine.toolchain == "gcc 1"
+
+    picky = f'grep -q fgets ./*.c && exit 1; exec {shutil.which("gcc", path=os.defpath)} "$@"'
+    wrap_gcc(tmp_path / "tools", monkeypatch, "0.1", picky)
+    said = arena("verify", contest.results, "--bots", status=1).stdout
+    assert "It was built with gcc 1, and does not build with gcc 0.1" in " ".join(said.split())
 
 
 def test_the_time_limit_holds_whatever_is_cached(contest, empty_cache):

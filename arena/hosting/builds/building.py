@@ -18,7 +18,7 @@ from arena.hosting.missing import MissingRuntime, not_installed
 from arena.hosting.protocols import HostingFailure
 from arena.hosting.timesheet import Heartbeat, no_heartbeat
 from arena.match import Limits
-from arena.plugins.entrant import Entrant
+from arena.plugins.entrant import BETWEEN_TOOLCHAINS, Entrant
 from arena.plugins.languages import LANGUAGES, Language
 from arena.text import shorten
 
@@ -51,7 +51,8 @@ def built(
         for language in toolchain.languages:
             if language.tools[0] in toolchain.paths or _asks_for(language, failure.output):
                 _test_toolchain(language, confined, heartbeat, afresh=True)
-        if entrant.toolchain not in ("", here := toolchain.description()):
+        here = toolchain.description()
+        if entrant.toolchain and here not in entrant.toolchain.split(BETWEEN_TOOLCHAINS):
             said = f"It was built with {entrant.toolchain}, and does not build with {here}."
             raise MissingRuntime(f"{said} Install the first.", failure.why) from None
         raise
