@@ -238,8 +238,9 @@ def best_copy(works: Sequence[StudentWork]) -> tuple[StudentWork, str]:
         return works[0], ""
 
     def contents(work: StudentWork) -> frozenset[tuple[str, bytes]] | None:
-        files, _, _, reason, _ = make_entry(work, (), set())
-        return None if reason else frozenset((path, _likeness(f)) for path, f in files.items())
+        entry = make_entry(work, (), set())
+        likenesses = ((path, _likeness(file)) for path, file in entry.files.items())
+        return None if entry.reason else frozenset(likenesses)
 
     def moment(work: StudentWork) -> tuple[str, int]:
         return str(work.timing.arrived), max(

@@ -115,8 +115,7 @@ class HostPool:
         Raise HostLost if it does not build. The author's mistake is remembered, and not repeated.
         `game` matters only for an entry that has a separate bot for that game.
         """
-        if (plugin := entrant.plugin.for_game(game)) is not entrant.plugin:
-            entrant = msgspec.structs.replace(entrant, plugin=plugin)
+        plugin = entrant.plugin.for_game(game)
         if not plugin.build:
             return None
         key = entrant.name, entrant.fingerprint, plugin.content, conditions
@@ -125,7 +124,8 @@ class HostPool:
             raise known.with_traceback(None)
         if known and cache.use(known.folder.parent):
             return known
-        source = folder_of(entrant.plugin, self.submissions)
+        entrant = msgspec.structs.replace(entrant, plugin=plugin)
+        source = folder_of(plugin, self.submissions)
         heartbeat = partial(self.timesheet.charge, entrant.name, replacement=False, loading=True)
         try:
             made = built(entrant, source, conditions.limits, conditions.confined, heartbeat)

@@ -325,9 +325,8 @@ def _luck_and_adaptive_notes(division: DivisionSummary) -> Iterator[str]:
 def advice(division: DivisionSummary) -> Iterator[str]:
     """Yield advice for the organiser on config options that would separate close leaders."""
     if division.chasers and division.ranking[0].rank_high != 1:
-        from arena.house.luck import (
-            is_worth_adjusting,
-        )  # late, so that a replay does not wait for numpy
+        # Imported late, so that a replay does not wait for numpy.
+        from arena.house.luck import is_worth_adjusting
 
         cures = []
         if division.luck == "raw" and is_worth_adjusting(division.game, division.players):

@@ -133,16 +133,18 @@ def without_rivals(files: Files, taken: str) -> Files:
     rivals = {path for path in possible_bots(files) if path != taken and not is_a_program(path)}
     rivals -= {path for path in rivals if path.endswith("__init__.py")}
     modules = {path for path in rivals if suffix(path) == ".py"}
-    kept = added = {path: file for path, file in files.items() if path not in rivals}
-    while added := {p: files[p] for p in mentioned(python_in(added), modules - kept.keys())}:
-        kept |= added
-    return kept
+    return _with_imports({p: file for p, file in files.items() if p not in rivals}, modules, files)
 
 
 def used_by(files: Files, path: str) -> Files:
     """Return a Python file together with the modules that it imports, directly or not."""
     modules = {each for each in files if suffix(each) == ".py"}
-    used = added = {path: files[path]}
+    return _with_imports({path: files[path]}, modules, files)
+
+
+def _with_imports(code: Files, modules: set[str], files: Files) -> Files:
+    """Return `code` and the `modules` that it imports, directly or not, taken from `files`."""
+    used = added = dict(code)
     while added := {p: files[p] for p in mentioned(python_in(added), modules - used.keys())}:
         used = used | added
     return used

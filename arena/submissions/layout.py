@@ -9,9 +9,10 @@ import posixpath
 import re
 import unicodedata
 import zipfile
-from collections.abc import Set
+from collections.abc import Callable, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
@@ -198,18 +199,19 @@ def shape_of_files(files: Files, *, may_hold_zip: bool = False) -> Shape:
     has no `arena_bots` hook, they are searched for the bot. With `may_hold_zip`, a lone zip is
     unwrapped as a folder would be. Raises UnusableSubmission if there is no usable bot.
     """
-    shape = _shape_of_files(files, may_hold_zip)
+    unpack = cache(partial(_open, files))  # converting notebooks is slow, so do it at most once
+    shape = _shape_of_files(files, unpack, may_hold_zip)
     shape = replace(shape, choice=shape.choice or _explain_starter(shape, files))
     with suppress(UnusableSubmission):  # the search fails on a bot that holds many notebooks
-        shape = _with_other_games(shape, files)
+        shape = _with_other_games(shape, unpack())
     remarks = [each.remark for each in (shape, *shape.others)]
     if shape.kind != "program":  # even one in Python runs on whichever Python is on the PATH
         remarks.append(unmet_requirements({**shape.files, **files}))
     return replace(shape, remark=" ".join(filter(None, remarks)))
 
 
-def _shape_of_files(files: Files, may_hold_zip: bool) -> Shape:
-    """Find the bot in a submission's files, without looking at its requirements.txt."""
+def _shape_of_files(files: Files, unpack: Callable[[], "_Opened"], may_hold_zip: bool) -> Shape:
+    """Find a submission's main bot. `unpack` gives its files opened, if they must be searched."""
     if list(files) == [REASON_FILE]:
         raise UnusableSubmission(
             shorten(files[REASON_FILE].data.decode(errors="replace").strip(), 600),
@@ -218,7 +220,7 @@ def _shape_of_files(files: Files, may_hold_zip: bool) -> Shape:
     try:
         shape = _shape_as_given(files, may_hold_zip=may_hold_zip)
     except _NoMainFile:
-        if found := _shape_by_search(files):
+        if found := _shape_by_search(files, unpack):
             return found
         if not python_in(files) and (why := source_code.why_no_entry(files)):
             raise UnusableSubmission(why) from None
@@ -233,7 +235,7 @@ def _shape_of_files(files: Files, may_hold_zip: bool) -> Shape:
     has_no_hook = not (used or _MAY_GET_A_HOOK.search(main))
     if has_no_hook or (programs and starters.is_unchanged(main)):
         with suppress(UnusableSubmission):  # the loader will then report the missing hook
-            return _shape_by_search(files) or replace(shape, taken=taken)
+            return _shape_by_search(files, unpack) or replace(shape, taken=taken)
     rivals = [path for path in others if path not in used and not is_test(path)]
     rivals += [p for p in files if suffix(p) == ".ipynb" and b"def arena_bots" in files[p].data]
     why = "it is not a notebook" if shape.target else "it is called bot.py"
@@ -362,8 +364,11 @@ class _Opened(NamedTuple):
     """A submission's files with its notebooks converted, and if need be its zips unpacked."""
 
     files: Files
+    """The submission's files, in which each notebook holds the Python code made from it."""
+    bots: list[str]
+    """The paths of those of the `files` that could be a bot."""
     originals: Files
-    """The same files before the notebooks were converted."""
+    """The submission's files with each notebook as its author saved it, to list what is not run."""
     failure: UnusableSubmission | None
     """The error from the first notebook or zip that could not be read."""
 
@@ -371,27 +376,27 @@ class _Opened(NamedTuple):
 def _open(given: Files) -> _Opened:
     """Convert a submission's notebooks, and unpack its zips if there is no bot outside them."""
     files, failure = _unpack_all(given, ".ipynb")
-    if not possible_bots(files):
+    if not (bots := possible_bots(files)):
         given, damage = _unpack_all(given, ".zip")
         files, failure = _unpack_all(given, ".ipynb")
-        failure = failure or damage
-    if len(possible_bots(files)) > _MOST_BOTS:
+        bots, failure = possible_bots(files), failure or damage
+    if len(bots) > _MOST_BOTS:
         raise UnusableSubmission(
             f"More than {_MOST_BOTS} of its files could be the bot. Send just one."
         )
-    return _Opened(files, given, failure)
+    return _Opened(files, bots, given, failure)
 
 
-def _shape_by_search(given: Files) -> Shape | None:
+def _shape_by_search(given: Files, unpack: Callable[[], _Opened]) -> Shape | None:
     """Search a submission's files for a bot, and return it laid out for loading, or None."""
     if is_a_class(given):
         raise UnusableSubmission(_WHOLE_CLASS)
-    opened = _open(given)
-    if not (paths := possible_bots(opened.files)):
+    opened = unpack()
+    if not opened.bots:
         if opened.failure:
             raise opened.failure
         return None
-    shape = _best_of(paths, opened)
+    shape = _best_of(opened.bots, opened)
     if not opened.failure:
         return shape
     # The error itself is left out, since a league's notes are public.
@@ -421,10 +426,9 @@ def _best_of(paths: list[str], opened: _Opened) -> Shape:
     return replace(shape, taken=taken, choice=choice, remark=remark)
 
 
-def _with_other_games(shape: Shape, given: Files) -> Shape:
+def _with_other_games(shape: Shape, opened: _Opened) -> Shape:
     """Return a submission's bot together with its best bot for each game that the first lacks."""
-    files, *_ = opened = _open(given)
-    paths = possible_bots(files)
+    files, paths = opened.files, opened.bots
     # A submission that was taken as it stands has lost the folders that wrapped it.
     own = shape.files.get(shape.target or shape.taken)
     alike = [path for path in paths if path == shape.taken or files[path] == own]

@@ -53,7 +53,7 @@ def find_in(field: Field, use: str, league: League, store: Path) -> tuple[Entran
     notes: list[str] = []
     if bot:
         notes += [note for note in field.notes if note.startswith(f"{use}: ")]
-        notes += [f"{use}: {field.remarks[use]}"] if use in field.remarks else []
+        notes += [f"{use}: {bot.remark}"] if bot.remark else []
     else:
         bot = resolve_bot(use, store, say=notes.append)
     entries = [each for each in field.entrants if each.plugin == bot.plugin]

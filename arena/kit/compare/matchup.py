@@ -87,13 +87,19 @@ class Matchup:
     """Roughly how many bytes of memory one worker's hosts need."""
 
 
-def prepare(request: MatchupArguments, pool: HostPool, conditions: Conditions) -> Matchup:
+def prepare(
+    request: MatchupArguments,
+    pool: HostPool,
+    conditions: Conditions,
+    find: Callable[..., Entrant] | None = None,
+) -> Matchup:
     """Set up a comparison of two bots: load them, and choose the game, rules and other seats.
 
-    A mistake in the arguments raises UsageError here, before any match is played.
+    A mistake in the arguments raises UsageError here, before any match is played. A caller that
+    has the request's `finder` passes it as `find`, since making one freezes all the config's bots.
     """
     game = find_game(request.game) if request.game is not None else None
-    find = request.finder(pool.submissions)
+    find = find or request.finder(pool.submissions)
     new, old = find(request.new, request.new_params), find(request.old, request.old_params)
     others = [find(use) for use in request.field]
     bots = _labelled(new, old)

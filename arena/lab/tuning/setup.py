@@ -77,10 +77,10 @@ def set_up(
     `request` names the bot as both new and old. If `against` is empty, the opponent is the untuned
     bot. If the request has no `field`, the bots in `against` fill the other seats too.
     """
-    matchup = prepare(request, pool, conditions)
-    if against and not request.field and matchup.table.players > 2:
-        matchup = prepare(replace(request, field=against), pool, conditions)
     find = request.finder(pool.submissions)
+    matchup = prepare(request, pool, conditions, find)
+    if against and not request.field and matchup.table.players > 2:
+        matchup = prepare(replace(request, field=against), pool, conditions, find)
     game, seats = matchup.table.game, matchup.table.players - 1
     name = find(request.new).name
     labels = {**matchup.labels, NEW: f"the tuned {name}", OLD: f"the untuned {name}"}
