@@ -78,11 +78,14 @@ class LocalBots:
         self._given = game.name, tuple(map(_from_anywhere, bots))
 
     def __getstate__(self) -> tuple[Any, ...]:
-        """Keep how the bots were given and their match, since a running bot may not pickle."""
+        """Return what is pickled: the game, the bots as they were given, their match and seats.
+
+        The running bots are left out, since they may not pickle.
+        """
         return *self._given, self._match if self._seats else None, list(self._seats)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        """Load the bots again, and take them through the match so far, to restore their memory."""
+        """Unpickle the bots: load them, and replay the match so far to rebuild their state."""
         game, bots, match, seats = state
         LocalBots.__init__(self, find_game(game), bots)
         if match is None:
@@ -168,7 +171,7 @@ def play_locally(
 
 
 def _from_anywhere(bot: object) -> object:
-    """Return a bot as it was given, but with a path that holds in any working folder."""
+    """Make a bot's path absolute, so that it can be unpickled in another working folder."""
     if isinstance(bot, tuple | list):
         return _from_anywhere(bot[0]), *bot[1:]
     is_path = isinstance(bot, str | os.PathLike) and bot not in house.NAMES and Path(bot).exists()

@@ -31,19 +31,19 @@ class Plugin(msgspec.Struct, frozen=True):
 
     @property
     def parts(self) -> tuple["Plugin", ...]:
-        """This plugin, and then its `others`."""
+        """Every bot of the entry: this plugin first, and then those for its other games."""
         return self, *self.others
 
     @property
     def games_of_parts(self) -> list[str]:
-        """The games of an entry that has `others`, or else [].
+        """The games of an entry that has separate bots for different games, or else [].
 
         They were read from its text, so one broken file cannot count against another's game.
         """
         return sorted(game for each in self.parts for game in each.games) if self.others else []
 
     def for_game(self, game: str | None) -> "Plugin":
-        """Return the one of its `others` that plays this game, or else this plugin itself."""
+        """Return the entry's separate bot for this game if it has one, or else this plugin."""
         return next((other for other in self.others if game in other.games), self)
 
 
@@ -63,8 +63,10 @@ class Entrant(msgspec.Struct, frozen=True):
     games use different ones, BETWEEN_TOOLCHAINS separates those.
     """
     remark: str = ""
-    """What its author should know of its files. It quotes them, so only they and the organiser may
-    see it."""
+    """A note for the bot's author about its files, such as the notebook cells that are not run.
+
+    It quotes the files, so only the author and the organiser may see it.
+    """
 
     @classmethod
     def of(cls, name: str, plugin: Plugin, params: Mapping[str, Any], source: str) -> "Entrant":

@@ -110,9 +110,10 @@ class Forecast:
 
 
 def _quirks(points: Floats, chances: Floats, scatter: float) -> float:
-    """Estimate the variance, in log-odds, by which pairs truly depart from their ratings.
+    """Estimate how far head-to-head results differ from what the ratings predict, beyond luck.
 
-    `scatter` is the variance of a pair's points, as a share of that of independent matches.
+    The result is a variance in log-odds. `scatter` is the variance of a pair's points, as a share
+    of that of independent matches.
     """
     matches = points + points.T
     pairs = np.triu(matches > 0, 1)

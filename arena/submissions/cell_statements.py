@@ -196,9 +196,9 @@ def _record_block(
 
 
 def _merge(inner: _Effects, outer: _Effects, local: set[str]) -> None:
-    """Add the names that nested code reads, assigns or may change to those of the outer code.
+    """Add the effects of a nested block, such as a function's body, to those of the code around it.
 
-    The names in `local` are left out.
+    The names in `local` belong to the nested block, and are left out.
     """
     for name, names in vars(inner).items():
         getattr(outer, name).update(names - local)

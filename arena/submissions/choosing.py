@@ -201,7 +201,7 @@ def _is_manifest(path: str) -> bool:
 
 
 def is_a_program(path: str) -> bool:
-    """Return whether one of the `possible_bots` is in another language than Python."""
+    """Return whether a bot's file is a bot.yaml, or source in another language than Python."""
     return _is_manifest(path) or suffix(path) in BY_SUFFIX
 
 

@@ -187,7 +187,7 @@ class _Frozen(NamedTuple):
     choice: str = ""
     """A sentence that says which file was taken as the bot, if others could have been."""
     remark: str = ""
-    """What its author should know, such as requirements that are not installed."""
+    """A private note for the bot's author, such as on requirements that are not installed."""
 
 
 def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> _Frozen:
@@ -210,7 +210,10 @@ def _freeze(candidate: EntrySource, private: Set[Path], store: Path) -> _Frozen:
 
 
 def _plugin(shape: Shape, content: str) -> Plugin:
-    """Return how to load a submission's bot from its frozen copy, which is called `content`."""
+    """Return the Plugin that says where a submission's bot is stored, and how to load it.
+
+    `content` is the folder of its frozen copy, relative to the store of submissions.
+    """
     others = tuple(_plugin(other, f"{content}/{other.subfolder}") for other in shape.others)
     is_moved = shape.kind == "file" or (
         shape.kind == "folder" and POINTER_MARK not in shape.files["bot.py"].data

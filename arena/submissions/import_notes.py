@@ -18,12 +18,14 @@ FOLDER = ".arena-import"
 
 
 class ImportNotes(msgspec.Struct):
+    """The file names and the remark that `arena import` saves for one student's entry."""
+
     content: str
     """The digest of the entry that the notes are about. They lapse if it is edited."""
     taken: list[str]
     """The student's own names for the main file of the bot, and then of each of its `others`."""
     remark: str
-    """What the student should know, such as what was left out of a notebook."""
+    """A note for the student, such as on the code that was left out of a notebook."""
 
 
 def _file_for(entry: Path) -> Path:

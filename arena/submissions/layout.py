@@ -108,7 +108,10 @@ class Shape:
     choice: str = ""
     """A sentence that says why `taken` was chosen, if other files could have been the bot."""
     remark: str = ""
-    """What is not installed, or was left out of a notebook. It quotes files, so it is private."""
+    """A note for the author, on requirements that are not installed and notebook code left out.
+
+    It quotes their files, so only they and the organiser may see it.
+    """
     others: tuple["Shape", ...] = ()
     """The submission's bots for other games. If it has any, each bot's `games` are filled in."""
 

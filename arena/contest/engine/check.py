@@ -34,7 +34,7 @@ def league_for(league: League, upload: Upload) -> League:
 
 
 def longest(league: League) -> float:
-    """Return after how many seconds by the clock a check must have gone wrong."""
+    """Return the seconds by the clock after which an upload's check is killed as stuck."""
     limits = league.limits
     a_table = limits.match_seconds + sleep_allowance(limits.move_seconds) + limits.startup_seconds
     play = SECONDS + 4 * limits.startup_seconds + (len(league.divisions) + 1) * a_table

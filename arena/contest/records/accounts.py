@@ -105,7 +105,7 @@ class Accounts:
         return self._where("id > 0")
 
     def contestant(self, id: int) -> Account | None:
-        """Return the contestant with this id, which may be any number that a visitor typed."""
+        """Return the contestant with this id, or None. An id too large for SQLite has none."""
         return next(iter(self._where("id = ?", id)), None) if 0 < id < 1 << 63 else None
 
     def named(self, name: str) -> Account | None:

@@ -59,7 +59,7 @@ class Upload(NamedTuple):
         return self.account, self.number
 
     def as_entry(self) -> BotChoice:
-        """Return the upload as an item of a config's `bots`."""
+        """Return the BotChoice that enters this upload in a league, under its owner's name."""
         return BotChoice(str(self.path.resolve()), "", self.name, handed_in_as=self.filename)
 
 

@@ -22,7 +22,7 @@ _STRIKES_IN_A_BATCH = 1  # kept low, since each strike may take seconds
 
 
 class Seating(NamedTuple):
-    """All that is needed to play one of a table's matches again."""
+    """The dice, seat and opponent of one test match, which are enough to play it again."""
 
     key: bytes
     """The key to the match's dice."""
